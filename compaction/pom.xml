@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.alluvium</groupId>
+    <artifactId>alluvium</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>alluvium-compaction</artifactId>
+  <description>The compaction policy, the rewriters and vacuum.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-table</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-columnar</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
