@@ -1,0 +1,95 @@
+package io.alluvium.internal.columnar.vector;
+
+import io.alluvium.internal.columnar.type.DataType;
+import java.util.Arrays;
+
+/** Strings as UTF-8, binary values, and decimals of over 18 digits as 16 big-endian bytes, end to end in one array. */
+public final class BytesVector extends Vector {
+    private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
+
+    private int[] offsets = new int[FIRST_CAPACITY + 1];
+    private byte[] data = new byte[0];
+
+    BytesVector(DataType type) {
+        super(type);
+    }
+
+    /** Row {@code r} spans {@code offsets[r]} to {@code offsets[r + 1]} of {@link #data}. Valid until an append. */
+    public int[] offsets() {
+        return offsets;
+    }
+
+    public byte[] data() {
+        return data;
+    }
+
+    public byte[] get(int row) {
+        return Arrays.copyOfRange(data, offsets[row], offsets[row + 1]);
+    }
+
+    public void append(byte[] value) {
+        append(value, 0, value.length);
+    }
+
+    public void append(byte[] source, int from, int length) {
+        int start = offsets[size];
+        reserve(1, length);
+        System.arraycopy(source, from, data, start, length);
+        offsets[++size] = start + length;
+    }
+
+    @Override
+    public long retainedBytes() {
+        return (long) Integer.BYTES * offsets.length + data.length + nulls.size() / Byte.SIZE;
+    }
+
+    @Override
+    public long usedBytes(int from, int to) {
+        return (long) Integer.BYTES * (to - from) + offsets[to] - offsets[from];
+    }
+
+    @Override
+    void appendPlaceholder() {
+        append(data, 0, 0);
+    }
+
+    @Override
+    void copyRange(Vector source, int from, int to) {
+        BytesVector other = (BytesVector) source;
+        int length = other.offsets[to] - other.offsets[from];
+        reserve(to - from, length);
+        System.arraycopy(other.data, other.offsets[from], data, offsets[size], length);
+        int shift = offsets[size] - other.offsets[from];
+        for (int row = 1; row <= to - from; row++) {
+            offsets[size + row] = other.offsets[from + row] + shift;
+        }
+    }
+
+    @Override
+    void copySelected(Vector source, int[] rows, int from, int to) {
+        BytesVector other = (BytesVector) source;
+        int total = 0;
+        for (int index = from; index < to; index++) {
+            total = Math.addExact(total, other.offsets[rows[index] + 1] - other.offsets[rows[index]]);
+        }
+        reserve(to - from, total);
+        int end = offsets[size];
+        for (int index = from; index < to; index++) {
+            int start = other.offsets[rows[index]];
+            int length = other.offsets[rows[index] + 1] - start;
+            System.arraycopy(other.data, start, data, end, length);
+            end += length;
+            offsets[size + 1 + index - from] = end;
+        }
+    }
+
+    private void reserve(int rows, int bytes) {
+        if (size + rows >= offsets.length) {
+            offsets = Arrays.copyOf(offsets, capacityFor(size + rows) + 1);
+        }
+        if (bytes > data.length - offsets[size]) {
+            int needed = Math.addExact(offsets[size], bytes);
+            data = Arrays.copyOf(data, Math.max(needed, (int) Math.min(MAX_ARRAY, data.length * 3L / 2 + 64)));
+        }
+    }
+}

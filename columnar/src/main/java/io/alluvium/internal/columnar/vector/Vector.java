@@ -1,0 +1,128 @@
+package io.alluvium.internal.columnar.vector;
+
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import java.util.BitSet;
+
+/**
+ * The values of one column, for one thread. A null keeps its slot, filled with zero or nothing, so a row has the same
+ * position in a vector and in its siblings. Memory is kept when rows are dropped, so a reused vector stops allocating.
+ */
+public abstract sealed class Vector permits IntVector, LongVector, BytesVector, StructVector, ListVector {
+    static final int FIRST_CAPACITY = 8;
+
+    private final DataType type;
+    final BitSet nulls = new BitSet();
+    int size;
+
+    Vector(DataType type) {
+        this.type = type;
+    }
+
+    public static Vector of(DataType type) {
+        if (type instanceof StructType struct) {
+            return new StructVector(struct);
+        }
+        if (type instanceof ArrayType array) {
+            return new ListVector(type, of(array.element()));
+        }
+        if (type instanceof MapType map) {
+            return new ListVector(type, of(map.entry()));
+        }
+        if (type instanceof DecimalType decimal) {
+            if (decimal.precision() <= DecimalType.MAX_INT_PRECISION) {
+                return new IntVector(type);
+            }
+            return decimal.precision() <= DecimalType.MAX_LONG_PRECISION ? new LongVector(type) : new BytesVector(type);
+        }
+        return switch ((PrimitiveType) type) {
+            case BOOLEAN, BYTE, SHORT, INTEGER, DATE, FLOAT -> new IntVector(type);
+            case LONG, DOUBLE, TIMESTAMP, TIMESTAMP_NTZ -> new LongVector(type);
+            case STRING, BINARY -> new BytesVector(type);
+        };
+    }
+
+    public final DataType type() {
+        return type;
+    }
+
+    public final int size() {
+        return size;
+    }
+
+    public final boolean isNull(int row) {
+        return nulls.get(row);
+    }
+
+    /** The rows that are null, for reading only. */
+    public final BitSet nulls() {
+        return nulls;
+    }
+
+    public final void appendNull() {
+        nulls.set(size);
+        appendPlaceholder();
+    }
+
+    public final void appendNulls(int count) {
+        nulls.set(size, size + count);
+        for (int row = 0; row < count; row++) {
+            appendPlaceholder();
+        }
+    }
+
+    /** Appends rows {@code from} (inclusive) to {@code to} (exclusive) of a vector of the same type. */
+    public final void appendRange(Vector source, int from, int to) {
+        for (int row = source.nulls.nextSetBit(from); row >= 0 && row < to; row = source.nulls.nextSetBit(row + 1)) {
+            nulls.set(size + row - from);
+        }
+        copyRange(source, from, to);
+        size += to - from;
+    }
+
+    /** Appends the rows of a vector of the same type that {@code rows[from]} to {@code rows[to - 1]} name. */
+    public final void appendSelected(Vector source, int[] rows, int from, int to) {
+        if (!source.nulls.isEmpty()) {
+            for (int index = from; index < to; index++) {
+                if (source.nulls.get(rows[index])) {
+                    nulls.set(size + index - from);
+                }
+            }
+        }
+        copySelected(source, rows, from, to);
+        size += to - from;
+    }
+
+    /** Keeps the first {@code rows} rows, and drops the parts of a row that was begun after them. */
+    public void truncate(int rows) {
+        if (nulls.length() > rows) {
+            nulls.clear(rows, nulls.length());
+        }
+        size = rows;
+    }
+
+    public final void clear() {
+        truncate(0);
+    }
+
+    /** The heap that this vector holds, used or not. */
+    public abstract long retainedBytes();
+
+    /** The bytes that the values of these rows take, which is close to their plain encoding. */
+    public abstract long usedBytes(int from, int to);
+
+    abstract void appendPlaceholder();
+
+    abstract void copyRange(Vector source, int from, int to);
+
+    abstract void copySelected(Vector source, int[] rows, int from, int to);
+
+    /** Powers of two, so that a full rowgroup fits exactly. */
+    static int capacityFor(int rows) {
+        return Math.max(FIRST_CAPACITY, Math.multiplyExact(Integer.highestOneBit(rows - 1), 2));
+    }
+}
