@@ -1,0 +1,172 @@
+package io.alluvium.internal.jobs.flink;
+
+import static java.util.Map.entry;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.alluvium.internal.sink.Failures;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.scheduler.exceptionhistory.RootExceptionHistoryEntry;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a job on a Flink cluster inside this JVM, which lives as long as the job and listens on loopback alone. */
+public final class EmbeddedFlink implements JobRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
+    private static final String LOOPBACK = "127.0.0.1";
+    private static final int STOP_SECONDS = 120;
+
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            entry("rest.address", LOOPBACK),
+            entry("rest.bind-address", LOOPBACK),
+            entry("rest.bind-port", "0"),
+            entry("jobmanager.rpc.address", LOOPBACK),
+            entry("jobmanager.bind-host", LOOPBACK),
+            entry("taskmanager.host", LOOPBACK),
+            entry("taskmanager.bind-host", LOOPBACK),
+            // The REST port would otherwise run any local user's jar.
+            entry("web.submit.enable", "false"),
+            // Within one JVM, silence means a busy or suspended machine and never a lost peer.
+            entry("heartbeat.timeout", "365 d"),
+            entry("pekko.ask.timeout", "2 min"),
+            // Rides out some minutes of I/O errors, and then gives up.
+            entry("restart-strategy.type", "exponential-delay"),
+            entry("restart-strategy.exponential-delay.initial-backoff", "200 ms"),
+            entry("restart-strategy.exponential-delay.backoff-multiplier", "2"),
+            entry("restart-strategy.exponential-delay.max-backoff", "15 s"),
+            entry("restart-strategy.exponential-delay.reset-backoff-threshold", "2 min"),
+            entry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "20"));
+
+    private final CompletableFuture<?> stopRequest;
+    private final Consumer<String> notices;
+
+    /**
+     * @param stopRequest completes when the user wants the job to commit what it has and stop
+     * @param notices is told of each restart
+     */
+    public EmbeddedFlink(CompletableFuture<?> stopRequest, Consumer<String> notices) {
+        this.stopRequest = stopRequest;
+        this.notices = notices;
+    }
+
+    @Override
+    public Outcome run(FlinkJob job) throws Exception {
+        if (stopRequest.isDone()) {
+            return Outcome.STOPPED;
+        }
+        Path scratch = Files.createTempDirectory("alluvium-flink-");
+        try {
+            Configuration configuration = Configuration.fromMap(DEFAULTS);
+            configuration.set(CoreOptions.TMP_DIRS, scratch.toString());
+            configuration.set(
+                    CoreOptions.DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors());
+            configuration.setString("web.tmpdir", scratch.toString());
+            configuration.addAll(job.configuration());
+            JobGraph graph = graph(job, configuration);
+            try (Cluster cluster = new Cluster(new MiniClusterConfiguration.Builder()
+                    .setConfiguration(configuration)
+                    .setNumSlotsPerTaskManager(graph.getMaximumParallelism())
+                    .build())) {
+                cluster.start();
+                return await(cluster, cluster.submitJob(graph).get().getJobID(), scratch);
+            }
+        } finally {
+            MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    private static JobGraph graph(FlinkJob job, Configuration configuration) {
+        StreamExecutionEnvironment environment = new StreamExecutionEnvironment(configuration);
+        job.topology().accept(environment);
+        StreamGraph graph = environment.getStreamGraph();
+        graph.setJobName(job.name());
+        return graph.getJobGraph();
+    }
+
+    private Outcome await(Cluster cluster, JobID job, Path scratch) throws Exception {
+        CompletableFuture<JobResult> result = cluster.requestJobResult(job);
+        CompletableFuture<?> either = CompletableFuture.anyOf(result, stopRequest);
+        long lastFailure = 0;
+        while (!either.isDone()) {
+            try {
+                either.get(1, SECONDS);
+            } catch (TimeoutException stillRunning) {
+                lastFailure = reportRestart(cluster, job, lastFailure);
+            }
+        }
+        Outcome outcome = result.isDone() ? Outcome.FINISHED : stop(cluster, job, scratch);
+        if (outcome == Outcome.CANCELLED) {
+            // This fails only for a job that has ended by itself, which its result tells.
+            cluster.cancelJob(job).exceptionally(ended -> null).get();
+        }
+        if (result.get().isSuccess()) {
+            return outcome == Outcome.STOPPED ? outcome : Outcome.FINISHED;
+        }
+        if (result.get().getSerializedThrowable().isPresent()) {
+            throw new ExecutionException(result.get()
+                    .getSerializedThrowable()
+                    .get()
+                    .deserializeError(getClass().getClassLoader()));
+        }
+        return Outcome.CANCELLED;
+    }
+
+    /** A savepoint's barrier makes the last commit. The savepoint itself holds nothing that is needed again. */
+    private static Outcome stop(MiniCluster cluster, JobID job, Path scratch) throws InterruptedException {
+        try {
+            cluster.stopWithSavepoint(job, scratch.toUri().toString(), false, SavepointFormatType.CANONICAL)
+                    .get(STOP_SECONDS, SECONDS);
+            return Outcome.STOPPED;
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.info("The job could not make a last commit, so it is cancelled", e);
+            return Outcome.CANCELLED;
+        }
+    }
+
+    private long reportRestart(Cluster cluster, JobID job, long reportedUpTo) throws Exception {
+        long latest = reportedUpTo;
+        for (RootExceptionHistoryEntry failure : cluster.failures(job)) {
+            if (failure.getTimestamp() > latest) {
+                latest = failure.getTimestamp();
+                Throwable thrown =
+                        failure.getException().deserializeError(getClass().getClassLoader());
+                if (!Failures.isFinal(thrown)) {
+                    notices.accept("Restarting from the last commit. " + Failures.describe(thrown));
+                }
+            }
+        }
+        return latest;
+    }
+
+    /** The history of a job's failures is open to subclasses only. */
+    private static final class Cluster extends MiniCluster {
+        Cluster(MiniClusterConfiguration configuration) {
+            super(configuration);
+        }
+
+        Iterable<RootExceptionHistoryEntry> failures(JobID job) throws ExecutionException, InterruptedException {
+            return getDispatcherGatewayFuture()
+                    .thenCompose(dispatcher -> dispatcher.requestExecutionGraphInfo(job, Duration.ofDays(1)))
+                    .get()
+                    .getExceptionHistory();
+        }
+    }
+}

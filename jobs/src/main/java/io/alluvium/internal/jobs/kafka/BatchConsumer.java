@@ -1,0 +1,98 @@
+package io.alluvium.internal.jobs.kafka;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+
+/** Reads ranges of partitions as batches, each of which starts where the last one ended. For one thread. */
+public final class BatchConsumer implements AutoCloseable {
+    public static final long NO_STOP = Long.MAX_VALUE;
+
+    private record Unread(long from, long stop) {}
+
+    private final KafkaConnection connection;
+    private final PollLimit limit = new PollLimit();
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final Map<TopicPartition, Unread> unread = new HashMap<>();
+
+    public BatchConsumer(KafkaConnection connection) {
+        this.connection = connection;
+        consumer = connection.consumer(limit);
+    }
+
+    public void read(TopicPartition partition, long from, long stop) {
+        if (from < stop) {
+            unread.put(partition, new Unread(from, stop));
+            consumer.assign(unread.keySet());
+            consumer.seek(partition, from);
+        }
+    }
+
+    /** Whether every partition has reached its stop. */
+    public boolean isDone() {
+        return unread.isEmpty();
+    }
+
+    /** @throws OffsetOutOfRangeException if a partition no longer has the offset that is next */
+    public List<PolledBatch> poll(Duration wait) {
+        ConsumerRecords<ByteBuffer, ByteBuffer> polled;
+        limit.startPoll();
+        try {
+            polled = consumer.poll(wait);
+        } catch (OffsetOutOfRangeException | InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            throw connection.explain(e);
+        }
+        List<PolledBatch> batches = new ArrayList<>();
+        for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
+                polled.nextOffsets().entrySet()) {
+            TopicPartition partition = next.getKey();
+            Unread range = unread.get(partition);
+            if (range != null && next.getValue().offset() > range.from()) {
+                batches.add(advance(partition, range, next.getValue().offset(), polled.records(partition)));
+            }
+        }
+        return batches;
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+
+    private PolledBatch advance(
+            TopicPartition partition,
+            Unread range,
+            long position,
+            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+        if (position < range.stop()) {
+            unread.put(partition, new Unread(position, range.stop()));
+            long backlog =
+                    range.stop() == NO_STOP ? consumer.currentLag(partition).orElse(0) : range.stop() - position;
+            return new PolledBatch(partition, range.from(), position, backlog, records);
+        }
+        unread.remove(partition);
+        consumer.assign(unread.keySet());
+        return new PolledBatch(
+                partition,
+                range.from(),
+                range.stop(),
+                0,
+                records.stream()
+                        .filter(record -> record.offset() < range.stop())
+                        .toList());
+    }
+}

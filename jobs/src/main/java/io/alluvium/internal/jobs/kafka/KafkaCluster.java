@@ -1,0 +1,147 @@
+package io.alluvium.internal.jobs.kafka;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import io.alluvium.internal.errors.AlluviumException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** What a cluster knows about its topics. Thread-safe; every call blocks until the cluster answers or times out. */
+public final class KafkaCluster implements AutoCloseable {
+    private static final int TOPICS_TO_NAME = 10;
+
+    private final KafkaConnection connection;
+    private final Admin admin;
+
+    public KafkaCluster(KafkaConnection connection) {
+        this.connection = connection;
+        admin = connection.admin();
+    }
+
+    /** Kafka's own topics are left out. */
+    public SortedSet<String> topicNames() {
+        return new TreeSet<>(await(admin.listTopics().names()));
+    }
+
+    /** Describes those of the topics that exist. */
+    public List<Topic> find(Collection<String> names) {
+        KafkaFuture<String> clusterId = admin.describeCluster().clusterId();
+        Map<String, KafkaFuture<TopicDescription>> described =
+                admin.describeTopics(names).topicNameValues();
+        return names.stream()
+                .flatMap(name -> awaitIfKnown(described.getOrDefault(name, KafkaFuture.completedFuture(null))).stream())
+                .map(topic -> new Topic(
+                        topic.name(),
+                        await(clusterId) + "/" + topic.topicId(),
+                        topic.partitions().size()))
+                .toList();
+    }
+
+    public Topic topic(String name) {
+        return find(List.of(name)).stream().findFirst().orElseThrow(() -> missing(name));
+    }
+
+    public Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetSpec.earliest());
+    }
+
+    /** The last stable offsets: nothing below them belongs to an open transaction. */
+    public Map<TopicPartition, Long> latest(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetSpec.latest());
+    }
+
+    /** The first message of each partition that is not older than {@code time}, or else the partition's end. */
+    public Map<TopicPartition, Long> at(Collection<TopicPartition> partitions, Instant time) {
+        // The ends come first, so that a message which arrives between the two calls is not passed over.
+        Map<TopicPartition, Long> found = latest(partitions);
+        offsets(partitions, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())))
+                .forEach((partition, offset) -> {
+                    if (offset >= 0) {
+                        found.put(partition, offset);
+                    }
+                });
+        return found;
+    }
+
+    /** Gives a consumer group these offsets, without waiting. */
+    public CompletableFuture<Void> copyToGroup(String group, Map<TopicPartition, Long> offsets) {
+        return admin.alterConsumerGroupOffsets(group, Maps.transformValues(offsets, OffsetAndMetadata::new))
+                .all()
+                .toCompletionStage()
+                .toCompletableFuture();
+    }
+
+    /** For requests that have no method here. Pass their futures to {@link #await}. */
+    public Admin admin() {
+        return admin;
+    }
+
+    public <T> T await(Future<T> answer) {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw connection.explain(e);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    /** Gives requests that nobody waits for a moment to finish. */
+    @Override
+    public void close() {
+        admin.close(Duration.ofSeconds(2));
+    }
+
+    private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        await(admin.listOffsets(
+                                Maps.toMap(partitions, partition -> spec),
+                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all())
+                .forEach((partition, found) -> offsets.put(partition, found.offset()));
+        return offsets;
+    }
+
+    private Optional<TopicDescription> awaitIfKnown(Future<TopicDescription> answer) {
+        try {
+            return Optional.ofNullable(await(answer));
+        } catch (RuntimeException e) {
+            if (Throwables.getRootCause(e) instanceof UnknownTopicOrPartitionException) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private AlluviumException missing(String name) {
+        List<String> others = List.copyOf(topicNames());
+        String present = others.isEmpty()
+                ? "It has no topics yet; alluvium produce creates one."
+                : "Create it, or name one of its topics: "
+                        + String.join(", ", others.subList(0, Math.min(others.size(), TOPICS_TO_NAME)))
+                        + (others.size() > TOPICS_TO_NAME
+                                ? " and " + (others.size() - TOPICS_TO_NAME) + " more."
+                                : ".");
+        return new AlluviumException("Topic " + name + " does not exist in " + connection + ". " + present);
+    }
+}

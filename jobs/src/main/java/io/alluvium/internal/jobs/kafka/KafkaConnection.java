@@ -1,0 +1,111 @@
+package io.alluvium.internal.jobs.kafka;
+
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
+
+/** A user's client properties, secrets included, and the clients made from them. */
+public record KafkaConnection(Map<String, String> properties) implements Serializable {
+    /** Exactly-once reading rests on these, so a user's value is ignored, with a notice. */
+    private static final Map<String, String> FIXED = Map.of(
+            "isolation.level", "read_committed",
+            "auto.offset.reset", "none",
+            "enable.auto.commit", "false",
+            "allow.auto.create.topics", "false");
+
+    private static final Map<String, String> CONSUMER_DEFAULTS = Map.of(
+            // A batch of this many rows, decoded, still fits the processor's cache.
+            "max.poll.records", "4096",
+            "max.partition.fetch.bytes", "4194304",
+            // Lets the operating system size the socket's buffer; Kafka's 64 kB costs many small reads.
+            "receive.buffer.bytes", "-1",
+            // A fetch that waits on quiet partitions holds up the busy ones of the same broker.
+            "fetch.max.wait.ms", "100");
+
+    /** Short enough that a wrong address is reported while the user is still looking. */
+    private static final Map<String, String> ADMIN_DEFAULTS = Map.of("default.api.timeout.ms", "15000");
+
+    private static final Map<String, String> PRODUCER_DEFAULTS =
+            Map.of("compression.type", "lz4", "batch.size", "262144", "linger.ms", "20", "max.block.ms", "15000");
+
+    public KafkaConnection {
+        properties = Map.copyOf(properties);
+    }
+
+    public static KafkaConnection to(String brokers) {
+        return new KafkaConnection(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers));
+    }
+
+    public String brokers() {
+        return properties.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "");
+    }
+
+    /** A sentence for each of the user's properties that a consumer will not follow. */
+    public List<String> ignoredProperties() {
+        return new TreeMap<>(FIXED)
+                .entrySet().stream()
+                        .filter(fixed -> !properties
+                                .getOrDefault(fixed.getKey(), fixed.getValue())
+                                .equalsIgnoreCase(fixed.getValue()))
+                        .map(fixed -> "The Kafka property " + fixed.getKey()
+                                + " is ignored: reading exactly once needs " + fixed.getValue() + ".")
+                        .toList();
+    }
+
+    Admin admin() {
+        return create(ADMIN_DEFAULTS, config -> {
+            config.putIfAbsent("request.timeout.ms", config.get("default.api.timeout.ms"));
+            return Admin.create(config);
+        });
+    }
+
+    /** A consumer without a group, whose keys and values are views of the fetched bytes. */
+    Consumer<ByteBuffer, ByteBuffer> consumer(Deserializer<ByteBuffer> values) {
+        return create(CONSUMER_DEFAULTS, config -> {
+            config.putAll(FIXED);
+            config.keySet().removeAll(List.of("group.id", "group.instance.id", "group.protocol"));
+            return new KafkaConsumer<>(config, new ByteBufferDeserializer(), values);
+        });
+    }
+
+    public Producer<byte[], byte[]> producer() {
+        return create(
+                PRODUCER_DEFAULTS,
+                config -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    /** Puts a client's failure into words for a user, as final or as worth trying again. */
+    public RuntimeException explain(Throwable failure) {
+        return KafkaErrors.explain(brokers(), failure);
+    }
+
+    private <C> C create(Map<String, String> defaults, Function<Map<String, Object>, C> client) {
+        Map<String, Object> config = new HashMap<>(defaults);
+        config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
+        config.putAll(properties);
+        try {
+            return client.apply(config);
+        } catch (KafkaException e) {
+            throw KafkaErrors.explainCreation(brokers(), e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Kafka at " + brokers();
+    }
+}

@@ -1,0 +1,72 @@
+package io.alluvium.internal.jobs.kafka;
+
+import com.google.common.collect.Maps;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.Environment;
+import io.alluvium.internal.jobs.TextFiles;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that reaches Kafka. */
+public final class KafkaOptions {
+    @Option(names = "--brokers", paramLabel = "HOST:PORT,...", description = "Kafka's bootstrap servers.")
+    private @Nullable String brokers;
+
+    @Option(
+            names = "--kafka",
+            paramLabel = "K=V",
+            description = "A Kafka client property. A value may name an environment variable as $${NAME}. Repeatable.")
+    private Map<String, String> properties = new LinkedHashMap<>();
+
+    @Option(
+            names = "--kafka-config",
+            paramLabel = "FILE",
+            description = "Kafka client properties, such as the login, in the file format of Kafka's own tools.")
+    private @Nullable Path file;
+
+    public KafkaConnection connection() {
+        return optionalConnection()
+                .orElseThrow(() -> new UsageException("Missing --brokers. Give Kafka's address, as in --brokers"
+                        + " localhost:9092, or start one to try things with: alluvium broker"));
+    }
+
+    /** Empty if no option names a broker. */
+    public Optional<KafkaConnection> optionalConnection() {
+        Map<String, String> all = properties();
+        return all.containsKey(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)
+                ? Optional.of(new KafkaConnection(all))
+                : Optional.empty();
+    }
+
+    /** The file's properties, overridden by the flags. */
+    public Map<String, String> properties() {
+        Environment environment = Environment.ofProcess();
+        Map<String, String> all = new LinkedHashMap<>();
+        if (file != null) {
+            all.putAll(environment.expand(read(file), file + ":"));
+        }
+        all.putAll(environment.expand(properties, "--kafka"));
+        if (brokers != null) {
+            all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
+        }
+        return all;
+    }
+
+    private static Map<String, String> read(Path file) {
+        Properties read = new Properties();
+        try {
+            read.load(new StringReader(TextFiles.read(file, "--kafka-config")));
+        } catch (IOException | IllegalArgumentException e) {
+            throw new UsageException("--kafka-config " + file + " is not a properties file: " + e.getMessage(), e);
+        }
+        return Maps.fromProperties(read);
+    }
+}

@@ -1,0 +1,19 @@
+package io.alluvium.internal.jobs.kafka;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Every committed message of a partition from offset {@code from} up to {@code to}. There may be none, as transaction
+ * markers and aborted messages take offsets too.
+ *
+ * @param backlog how many offsets the partition has past this batch
+ */
+public record PolledBatch(
+        TopicPartition partition,
+        long from,
+        long to,
+        long backlog,
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {}

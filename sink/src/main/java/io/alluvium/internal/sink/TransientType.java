@@ -1,0 +1,94 @@
+package io.alluvium.internal.sink;
+
+import java.io.IOException;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.api.java.typeutils.GenericTypeInfo;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of elements that pass between operators and are never stored, so their form may change between releases.
+ * Chained operators get the very object. Over the network it goes by Java serialization, which suits the few elements
+ * that a checkpoint sends.
+ */
+public final class TransientType<T> extends GenericTypeInfo<T> {
+    private static final long serialVersionUID = 1;
+
+    private TransientType(Class<T> type) {
+        super(type);
+    }
+
+    public static <T> TransientType<T> of(Class<T> type) {
+        return new TransientType<>(type);
+    }
+
+    @Override
+    public TypeSerializer<T> createSerializer(SerializerConfig config) {
+        return new Serializer<>();
+    }
+
+    private static final class Serializer<T> extends TypeSerializerSingleton<T> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public boolean isImmutableType() {
+            return true;
+        }
+
+        @Override
+        public @Nullable T createInstance() {
+            return null;
+        }
+
+        @Override
+        public T copy(T from) {
+            return from;
+        }
+
+        @Override
+        public T copy(T from, T reuse) {
+            return from;
+        }
+
+        @Override
+        public void copy(DataInputView source, DataOutputView target) throws IOException {
+            BytePrimitiveArraySerializer.INSTANCE.copy(source, target);
+        }
+
+        @Override
+        public int getLength() {
+            return -1;
+        }
+
+        @Override
+        public void serialize(T element, DataOutputView target) throws IOException {
+            BytePrimitiveArraySerializer.INSTANCE.serialize(InstantiationUtil.serializeObject(element), target);
+        }
+
+        @Override
+        public T deserialize(DataInputView source) throws IOException {
+            byte[] bytes = BytePrimitiveArraySerializer.INSTANCE.deserialize(source);
+            try {
+                return InstantiationUtil.deserializeObject(bytes, TransientType.class.getClassLoader());
+            } catch (ClassNotFoundException e) {
+                throw new IOException(e);
+            }
+        }
+
+        @Override
+        public T deserialize(T reuse, DataInputView source) throws IOException {
+            return deserialize(source);
+        }
+
+        @Override
+        public TypeSerializerSnapshot<T> snapshotConfiguration() {
+            throw new UnsupportedOperationException("Transient elements have no stored form");
+        }
+    }
+}
