@@ -123,11 +123,25 @@
         <groupId>io.delta</groupId>
         <artifactId>delta-kernel-api</artifactId>
         <version>${delta.version}</version>
+        <exclusions>
+          <!-- A catalog client that we do not use, and which brings a logging backend of its own. -->
+          <exclusion>
+            <groupId>io.unitycatalog</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>io.delta</groupId>
         <artifactId>delta-kernel-defaults</artifactId>
         <version>${delta.version}</version>
+        <exclusions>
+          <!-- A catalog client that we do not use, and which brings a logging backend of its own. -->
+          <exclusion>
+            <groupId>io.unitycatalog</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.avro</groupId>
@@ -168,6 +182,11 @@
         <groupId>org.apache.parquet</groupId>
         <artifactId>parquet-hadoop</artifactId>
         <version>${parquet.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.3.0</version>
       </dependency>
       <dependency>
         <groupId>org.jspecify</groupId>
@@ -234,6 +253,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <!-- Modules depend on test jars, which must exist even where maven.test.skip leaves them empty. -->
+            <skip>false</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -269,6 +292,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- ./alluvium builds apart, so that its unchecked classes never pass for checked ones. -->
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>launcher</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/launcher</directory>
+      </build>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as ./alluvium does when it builds. -->
       <id>checks</id>

@@ -1,0 +1,30 @@
+package io.alluvium.internal.cli;
+
+import io.alluvium.internal.cli.broker.BrokerCommand;
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Shell;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The {@code alluvium} program. */
+public final class Alluvium {
+    private Alluvium() {}
+
+    /** Every command, in the order in which the help lists them. */
+    public static List<Class<? extends Action>> commands() {
+        List<Class<? extends Action>> commands = new ArrayList<>();
+        // Getting rows in
+
+        commands.add(BrokerCommand.class);
+
+        // Keeping tables in shape
+
+        // Looking inside
+
+        return commands;
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(new Shell(commands()).runAsProcess(arguments));
+    }
+}

@@ -1,0 +1,47 @@
+package io.alluvium.internal.cli.broker;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.errors.UsageException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "broker", description = "Runs a Kafka broker on this machine until Ctrl-C, for trying things.")
+public final class BrokerCommand implements Action {
+    private static final int MAX_PORT = 65_535;
+
+    @Option(names = "--port", paramLabel = "P", description = "The port on 127.0.0.1, or 0 for any. Default: 9092.")
+    private int port = 9092;
+
+    @Option(
+            names = "--dir",
+            paramLabel = "DIR",
+            description = "Keeps the topics in this folder. Without it they are gone when the broker stops.")
+    private @Nullable Path folder;
+
+    @Override
+    public void run(Terminal terminal) throws IOException, InterruptedException {
+        if (port < 0 || port > MAX_PORT) {
+            throw new UsageException("--port is " + port + ", but must be from 0 to " + MAX_PORT + ".");
+        }
+        // Kafka does not take well to an interrupt while it starts, so an early Ctrl-C waits for it.
+        terminal.onInterrupt(() -> {});
+        Path data = folder != null ? folder : Files.createTempDirectory("alluvium-broker-");
+        try (EmbeddedBroker broker = EmbeddedBroker.start(data, port, Map.of())) {
+            terminal.print(broker.address());
+            terminal.notice("Kafka is ready: pass --brokers " + broker.address() + ". Ctrl-C stops it.");
+            terminal.awaitInterrupt();
+        } finally {
+            if (folder == null) {
+                MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
+            }
+        }
+    }
+}

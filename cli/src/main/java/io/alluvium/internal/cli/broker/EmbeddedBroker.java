@@ -1,0 +1,147 @@
+package io.alluvium.internal.cli.broker;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.InetAddresses;
+import io.alluvium.internal.errors.AlluviumException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+
+/** A Kafka cluster of one node, which is its own controller and listens on loopback only. */
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final String HOST = "127.0.0.1";
+    private static final int NODE = 1;
+
+    private final KafkaRaftServer server;
+    private final String address;
+
+    private EmbeddedBroker(KafkaRaftServer server, String address) {
+        this.server = server;
+        this.address = address;
+    }
+
+    /**
+     * Returns once clients are served.
+     *
+     * @param folder empty, absent, or that of an earlier broker, whose topics come back
+     * @param port 0 for any free one
+     * @param properties server properties that win over ours, except that {@code listeners} adds to ours
+     */
+    public static EmbeddedBroker start(Path folder, int port, Map<String, String> properties) throws IOException {
+        Path data = Files.createDirectories(folder).toAbsolutePath().normalize();
+        String address = HOST + ":" + claim(port);
+        KafkaConfig config = new KafkaConfig(configure(data, address, properties), false);
+        try {
+            formatIfNew(data);
+            KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
+            server.startup();
+            return new EmbeddedBroker(server, address);
+        } catch (Exception e) {
+            Throwables.throwIfInstanceOf(e, AlluviumException.class);
+            throw new AlluviumException(
+                    "The broker in " + folder + " did not start: "
+                            + Throwables.getRootCause(e).getMessage(),
+                    e);
+        }
+    }
+
+    /** A loopback port that nothing listens on at the moment. */
+    public static int freePort() throws IOException {
+        return claim(0);
+    }
+
+    /** The value for {@code --brokers}. */
+    public String address() {
+        return address;
+    }
+
+    @Override
+    public void close() {
+        server.shutdown();
+        server.awaitShutdown();
+    }
+
+    private static int claim(int port) throws IOException {
+        try (ServerSocket socket = new ServerSocket()) {
+            socket.bind(new InetSocketAddress(InetAddresses.forString(HOST), port));
+            return socket.getLocalPort();
+        } catch (BindException e) {
+            throw new AlluviumException(
+                    "Cannot listen on port " + port + ": " + e.getMessage() + ". Choose another with --port.", e);
+        }
+    }
+
+    private static void formatIfNew(Path data) throws Exception {
+        if (Files.exists(data.resolve("meta.properties"))) {
+            return;
+        }
+        // Kafka takes every folder in there for a partition, and halts the JVM over one that is not.
+        try (Stream<Path> entries = Files.list(data)) {
+            if (entries.findAny().isPresent()) {
+                throw new AlluviumException(data + " holds files that are not a broker's. Choose an empty folder.");
+            }
+        }
+        new Formatter()
+                .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))
+                .setNodeId(NODE)
+                .setClusterId(Uuid.randomUuid().toString())
+                .setControllerListenerName("CONTROLLER")
+                .setDirectories(List.of(data.toString()))
+                .setMetadataLogDirectory(data.toString())
+                .run();
+    }
+
+    private static Map<String, String> configure(Path data, String address, Map<String, String> properties)
+            throws IOException {
+        if (data.toString().contains(",")) {
+            throw new AlluviumException("Kafka cannot keep its data in " + data + ", as the path has a comma.");
+        }
+        String controller = HOST + ":" + freePort();
+        Map<String, String> config = new HashMap<>();
+        config.put("process.roles", "broker,controller");
+        config.put("node.id", String.valueOf(NODE));
+        config.put("controller.quorum.voters", NODE + "@" + controller);
+        config.put("controller.listener.names", "CONTROLLER");
+        config.put(
+                "listener.security.protocol.map",
+                "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL");
+        config.put("log.dirs", data.toString());
+        config.put("log.retention.ms", "-1");
+        for (String topic : List.of("offsets.topic", "transaction.state.log", "share.coordinator.state.topic")) {
+            config.put(topic + ".replication.factor", "1");
+            config.put(topic + ".num.partitions", "1");
+        }
+        config.put("transaction.state.log.min.isr", "1");
+        config.put("share.coordinator.state.topic.min.isr", "1");
+        // With one node there is nobody to wait for or hand over to, and a busy machine must not get it fenced.
+        config.put("group.initial.rebalance.delay.ms", "0");
+        config.put("controlled.shutdown.enable", "false");
+        config.put("broker.session.timeout.ms", "600000");
+        config.put("initial.broker.registration.timeout.ms", "600000");
+        config.put("log.cleaner.dedupe.buffer.size", String.valueOf(4 << 20));
+        config.put("num.network.threads", "2");
+        config.put("num.io.threads", "2");
+        config.put("background.threads", "2");
+        config.putAll(properties);
+        config.merge(
+                "listeners",
+                "PLAINTEXT://" + address + ",CONTROLLER://" + controller,
+                (added, ours) -> ours + "," + added);
+        return config;
+    }
+}

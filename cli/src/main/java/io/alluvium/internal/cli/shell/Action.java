@@ -1,0 +1,10 @@
+package io.alluvium.internal.cli.shell;
+
+/** A command: a class with picocli's annotations, of which each call gets a new instance. */
+public interface Action {
+    /**
+     * Returning gives exit status 0. A {@code UsageException} gives 2 and any other failure 1, with one message on
+     * standard error.
+     */
+    void run(Terminal terminal) throws Exception;
+}

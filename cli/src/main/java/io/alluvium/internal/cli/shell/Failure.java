@@ -1,0 +1,95 @@
+package io.alluvium.internal.cli.shell;
+
+import com.google.common.base.Throwables;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.util.SerializedThrowable;
+import org.apache.kafka.common.KafkaException;
+import picocli.CommandLine.ExitCode;
+
+/** What a user is told about a throwable: the cause that was written for them, out of whatever wraps it. */
+record Failure(String message, int status) {
+    static final Failure INTERRUPTED =
+            new Failure("Interrupted. What was committed stays; the rest has changed nothing.");
+
+    private Failure(String message) {
+        this(message, ExitCode.SOFTWARE);
+    }
+
+    static Failure of(Throwable thrown) {
+        List<Throwable> causes = causes(thrown);
+        Throwable root = causes.get(causes.size() - 1);
+        return first(causes, AlluviumException.class)
+                .map(known -> new Failure(words(known), known instanceof UsageException ? 2 : 1))
+                .or(() -> first(causes, OutOfMemoryError.class).map(Failure::outOfMemory))
+                .or(() -> causes.stream()
+                        .filter(Failure::describesInputOutput)
+                        .findFirst()
+                        .map(cause -> new Failure(withRoot(cause, root))))
+                .or(() -> first(causes, KafkaException.class)
+                        .map(cause -> new Failure("Kafka: " + withRoot(cause, root))))
+                .orElseGet(() -> new Failure("Unexpected " + root + ". --debug shows where it came from, as does the"
+                        + " log in " + LogFile.folder() + "."));
+    }
+
+    private static List<Throwable> causes(Throwable thrown) {
+        List<Throwable> causes = new ArrayList<>();
+        for (Throwable cause : Throwables.getCausalChain(thrown)) {
+            if (cause instanceof SerializedThrowable sent) {
+                Throwable original = sent.deserializeError(Failure.class.getClassLoader());
+                if (!(original instanceof SerializedThrowable)) {
+                    causes.addAll(causes(original));
+                    break;
+                }
+            }
+            causes.add(cause);
+        }
+        return causes;
+    }
+
+    private static <T extends Throwable> Optional<T> first(List<Throwable> causes, Class<T> type) {
+        return causes.stream().filter(type::isInstance).map(type::cast).findFirst();
+    }
+
+    /** A wrapper that was given no words of its own repeats its cause, class name included. */
+    private static boolean describesInputOutput(Throwable cause) {
+        return (cause instanceof IOException || cause instanceof UncheckedIOException)
+                && !String.valueOf(cause.getCause()).equals(cause.getMessage());
+    }
+
+    private static Failure outOfMemory(OutOfMemoryError error) {
+        return new Failure("Java ran out of memory (" + words(error) + ") with a heap of "
+                + (Runtime.getRuntime().maxMemory() >> 20)
+                + " MB. Give it more, as in JAVA_OPTS=-Xmx4g, or lower --memory or --parallelism.");
+    }
+
+    private static String withRoot(Throwable cause, Throwable root) {
+        return words(cause).contains(words(root)) ? words(cause) : words(cause) + ": " + words(root);
+    }
+
+    private static String words(Throwable cause) {
+        String message = cause.getMessage();
+        if (cause instanceof NoSuchFileException) {
+            return message + ": no such file or folder";
+        }
+        if (cause instanceof AccessDeniedException) {
+            return message + ": permission denied";
+        }
+        if (cause instanceof FileAlreadyExistsException) {
+            return message + ": a file of that name is in the way";
+        }
+        if (cause instanceof NotDirectoryException) {
+            return message + ": not a folder";
+        }
+        return message == null ? cause.getClass().getSimpleName() : message;
+    }
+}

@@ -1,0 +1,73 @@
+package io.alluvium.internal.cli.shell;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.collect.Iterators;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/**
+ * The mixin of a command whose result is a table for people or, with {@code --json}, JSON. A record's components are
+ * the columns, in snake case. Their names are a promise to scripts.
+ */
+public final class Output {
+    @Option(names = "--json", description = "Prints JSON instead of a table.")
+    private boolean json;
+
+    public boolean isJson() {
+        return json;
+    }
+
+    /** Prints a row per record, or a JSON array of objects. */
+    public <R extends Record> void print(Terminal terminal, Class<R> type, List<R> records) throws IOException {
+        print(terminal, columns(type), Iterators.transform(records.iterator(), Output::values));
+    }
+
+    /** Prints rows whose columns are only known now. It holds a bounded number of them at a time. */
+    public void print(Terminal terminal, List<String> columns, Iterator<? extends List<?>> rows) throws IOException {
+        terminal.eraseStatus();
+        if (json) {
+            JsonOutput.printArray(terminal.out(), columns, rows);
+        } else {
+            TextTable.print(terminal.out(), columns, rows);
+        }
+    }
+
+    /** Prints a line per component, or one JSON object. */
+    public void printOne(Terminal terminal, Record record) throws IOException {
+        terminal.eraseStatus();
+        if (json) {
+            JsonOutput.printObject(terminal.out(), columns(record.getClass()), values(record));
+        } else {
+            TextTable.printFields(terminal.out(), columns(record.getClass()), values(record));
+        }
+    }
+
+    private static List<String> columns(Class<? extends Record> type) {
+        return Arrays.stream(type.getRecordComponents())
+                .map(component -> CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, component.getName()))
+                .toList();
+    }
+
+    private static List<@Nullable Object> values(Record record) {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (RecordComponent component : record.getClass().getRecordComponents()) {
+            Method accessor = component.getAccessor();
+            accessor.setAccessible(true);
+            try {
+                Object value = accessor.invoke(record);
+                values.add(value instanceof Optional<?> optional ? optional.orElse(null) : value);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("Cannot read " + component, e);
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,125 @@
+package io.alluvium.internal.cli.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ObjectArrays;
+import io.alluvium.internal.errors.AlluviumException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Parses a command line, runs its command, and turns the outcome into a message and an exit status. */
+public final class Shell {
+    private static final int HELP_WIDTH = 100;
+
+    private final List<Class<? extends Action>> commands;
+
+    public Shell(List<Class<? extends Action>> commands) {
+        this.commands = List.copyOf(commands);
+    }
+
+    /** Runs on the process's own streams, with the log file and the signal handlers. */
+    public int runAsProcess(String... arguments) {
+        Terminal terminal = new Terminal(
+                new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),
+                new PrintWriter(new FileOutputStream(FileDescriptor.err), false, UTF_8),
+                // Java cannot tell whether standard error is a terminal, so the launch script does.
+                Boolean.getBoolean("alluvium.terminal"));
+        Signals.onStop(() -> {
+            if (terminal.isInterrupted()) {
+                Runtime.getRuntime().halt(ExitCode.SOFTWARE);
+            }
+            terminal.interrupt();
+        });
+        return run(terminal, root -> LogFile.open(root.debug, terminal), arguments);
+    }
+
+    /** Runs without touching anything that the process shares. */
+    public int run(Terminal terminal, String... arguments) {
+        return run(terminal, root -> {}, arguments);
+    }
+
+    /** The parser of all commands. */
+    public CommandLine parser() {
+        return parser(new RootCommand(), commands);
+    }
+
+    private int run(Terminal terminal, Consumer<RootCommand> prepare, String... arguments) {
+        RootCommand root = new RootCommand();
+        try {
+            CommandLine parser = parser(root, commandsFor(arguments));
+            parser.setOut(terminal.out());
+            ParseResult call = parser.parseArgs(helpAsOption(arguments));
+            if (CommandLine.executeHelpRequest(call) != null) {
+                return ExitCode.OK;
+            }
+            if (!call.hasSubcommand()) {
+                parser.usage(terminal.err());
+                return ExitCode.USAGE;
+            }
+            prepare.accept(root);
+            terminal.run((Action) call.subcommand().commandSpec().userObject());
+            if (terminal.out().checkError()) {
+                throw new AlluviumException("Standard output was closed or is full, so the result is cut short.");
+            }
+            return ExitCode.OK;
+        } catch (ParameterException wrongCall) {
+            terminal.error(WrongCalls.explain(wrongCall));
+            return ExitCode.USAGE;
+        } catch (Exception | Error thrown) {
+            return report(thrown, terminal, root.debug);
+        } finally {
+            terminal.out().flush();
+            terminal.err().flush();
+        }
+    }
+
+    private static int report(Throwable thrown, Terminal terminal, boolean debug) {
+        LoggerFactory.getLogger(Shell.class).error("The command failed", thrown);
+        Failure failure = terminal.wasCutShort() ? Failure.INTERRUPTED : Failure.of(thrown);
+        terminal.error(failure.message());
+        if (debug) {
+            terminal.trace(thrown);
+        }
+        return failure.status();
+    }
+
+    /** "help ingest" means "ingest --help". */
+    private static String[] helpAsOption(String... arguments) {
+        return arguments.length > 0 && arguments[0].equals("help")
+                ? ObjectArrays.concat(Arrays.copyOfRange(arguments, 1, arguments.length), "--help")
+                : arguments;
+    }
+
+    /** Reading a command's annotations takes milliseconds, so a call that names one is spared the others. */
+    private List<Class<? extends Action>> commandsFor(String... arguments) {
+        List<Class<? extends Action>> named = commands.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        return named.isEmpty() ? commands : named;
+    }
+
+    private static CommandLine parser(RootCommand root, List<Class<? extends Action>> commands) {
+        CommandLine parser = new CommandLine(root);
+        for (Class<? extends Action> command : commands) {
+            CommandLine subcommand = new CommandLine(command);
+            subcommand.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
+            parser.addSubcommand(subcommand);
+        }
+        return parser.setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setSeparator("=")
+                .setUsageHelpWidth(HELP_WIDTH)
+                .setUsageHelpLongOptionsMaxWidth(HELP_WIDTH / 4);
+    }
+}

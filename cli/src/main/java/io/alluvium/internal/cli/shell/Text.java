@@ -1,0 +1,46 @@
+package io.alluvium.internal.cli.shell;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Values as people read them. */
+public final class Text {
+    /** Control codes, and the marks that reverse the direction of the text after them. */
+    private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
+
+    private Text() {}
+
+    /** A number with its thousands grouped. */
+    public static String count(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    /** A number and a noun, such as "1 row" or "2,000 rows". */
+    public static String count(long number, String noun) {
+        return count(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** Spells out whatever a terminal would obey, line breaks included. */
+    static String line(String text) {
+        return UNSAFE.matcher(text)
+                .replaceAll(
+                        found -> Matcher.quoteReplacement(spell(found.group().charAt(0))));
+    }
+
+    static String lines(String text) {
+        return Arrays.stream(text.split("\r?\n", -1)).map(Text::line).collect(joining(System.lineSeparator()));
+    }
+
+    private static String spell(char code) {
+        return switch (code) {
+            case '\n' -> "\\n";
+            case '\r' -> "\\r";
+            case '\t' -> "\\t";
+            default -> String.format("\\u%04x", (int) code);
+        };
+    }
+}

@@ -1,0 +1,48 @@
+package io.alluvium.internal.cli.shell;
+
+import com.google.common.base.CharMatcher;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Words for a command line that does not parse. */
+final class WrongCalls {
+    private WrongCalls() {}
+
+    static String explain(ParameterException wrongCall) {
+        CommandSpec command = wrongCall.getCommandLine().getCommandSpec();
+        String cause = wrongCall instanceof UnmatchedArgumentException unmatched
+                        && !unmatched.getUnmatched().isEmpty()
+                ? unknown(unmatched.getUnmatched().get(0), command)
+                : CharMatcher.is('.').trimTrailingFrom(String.valueOf(wrongCall.getMessage())) + ".";
+        return cause + " See '" + command.qualifiedName() + " --help'.";
+    }
+
+    /** Repeats only the first stray word, up to its equals sign, since what follows may be a password. */
+    private static String unknown(String argument, CommandSpec command) {
+        String word = argument.split("=", 2)[0];
+        if (word.startsWith("-")) {
+            return "Unknown option '" + word + "'."
+                    + suggest(word, command.optionsMap().keySet());
+        }
+        if (command.parent() == null) {
+            return "Unknown command '" + word + "'."
+                    + suggest(word, command.subcommands().keySet());
+        }
+        return "Unexpected argument '" + word + "'. A value with spaces needs quotes.";
+    }
+
+    private static String suggest(String typed, Collection<String> names) {
+        String word = typed.toLowerCase(Locale.ROOT);
+        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+        return names.stream()
+                .filter(name -> word.length() > 3 && (name.startsWith(word) || distance.apply(word, name) <= 2))
+                .min(Comparator.comparing(name -> distance.apply(word, name)))
+                .map(name -> " Did you mean '" + name + "'?")
+                .orElse("");
+    }
+}
