@@ -27,6 +27,15 @@ public final class IntVector extends Vector {
         values[size++] = value;
     }
 
+    /** Appends the low 32 bits of each number. */
+    public void append(long[] numbers, int from, int to) {
+        reserve(to - from);
+        for (int index = from; index < to; index++) {
+            values[size + index - from] = (int) numbers[index];
+        }
+        size += to - from;
+    }
+
     @Override
     public long retainedBytes() {
         return (long) Integer.BYTES * values.length + nulls.size() / Byte.SIZE;

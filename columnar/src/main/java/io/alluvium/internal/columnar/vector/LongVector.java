@@ -27,6 +27,12 @@ public final class LongVector extends Vector {
         values[size++] = value;
     }
 
+    public void append(long[] numbers, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(numbers, from, values, size, to - from);
+        size += to - from;
+    }
+
     @Override
     public long retainedBytes() {
         return (long) Long.BYTES * values.length + nulls.size() / Byte.SIZE;

@@ -68,6 +68,11 @@ public abstract sealed class Vector permits IntVector, LongVector, BytesVector, 
         appendPlaceholder();
     }
 
+    /** Makes null a struct whose fields are all null already, or an empty list. */
+    public final void markNull(int row) {
+        nulls.set(row);
+    }
+
     public final void appendNulls(int count) {
         nulls.set(size, size + count);
         for (int row = 0; row < count; row++) {

@@ -1,0 +1,124 @@
+package io.alluvium.internal.columnar.encoding;
+
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Numbers the distinct 64-bit keys of a segment in order of appearance. It is reused from segment to segment. */
+public final class DictionaryBuilder {
+    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+    private static final int FIRST_SLOT_BITS = 8;
+
+    /** Keeps chosen keys from crowding one stretch of the table. Ids do not depend on it. */
+    private final long seed = ThreadLocalRandom.current().nextLong();
+
+    /** An open hash table of id + 1, at most an eighth full so that the first probe nearly always decides. */
+    private int[] slots = new int[1 << FIRST_SLOT_BITS];
+
+    private int slotBits;
+    private long[] keys = new long[1 << FIRST_SLOT_BITS];
+    private int[] firstPositions = new int[1 << FIRST_SLOT_BITS];
+    private int size;
+    private int[] ids = new int[0];
+    private int count;
+
+    /** Starts on a segment of so many values. */
+    public void reset(int values) {
+        if (ids.length < values) {
+            ids = new int[values];
+        }
+        size = 0;
+        count = 0;
+        rehash(FIRST_SLOT_BITS);
+    }
+
+    /** Takes the segment's next values. */
+    public void add(long[] values, int from, int to) {
+        for (int next = addKnown(values, from, to); next < to; next = addKnown(values, next, to)) {
+            insert(values[next], count);
+        }
+    }
+
+    /** The number of distinct keys. */
+    public int size() {
+        return size;
+    }
+
+    /** The key of each id. */
+    public long[] keys() {
+        return keys;
+    }
+
+    /** The id of each value. */
+    public int[] ids() {
+        return ids;
+    }
+
+    /** Where among the values an id first appears. */
+    public int firstPosition(int id) {
+        return firstPositions[id];
+    }
+
+    public long retainedBytes() {
+        return 4L * (slots.length + firstPositions.length + ids.length) + 8L * keys.length;
+    }
+
+    /** Takes values up to the first new one, whose index it returns. */
+    private int addKnown(long[] values, int from, int to) {
+        int mask = (1 << slotBits) - 1;
+        int shift = count - from;
+        int index = from;
+        for (; index < to; index++) {
+            long key = values[index];
+            int slot = slotOf(key);
+            int id = slots[slot] - 1;
+            while (id >= 0 && keys[id] != key) {
+                slot = (slot + 1) & mask;
+                id = slots[slot] - 1;
+            }
+            if (id < 0) {
+                break;
+            }
+            ids[index + shift] = id;
+        }
+        count = index + shift;
+        return index;
+    }
+
+    private void insert(long key, int position) {
+        if (size == keys.length) {
+            keys = Arrays.copyOf(keys, size * 2);
+            firstPositions = Arrays.copyOf(firstPositions, size * 2);
+        }
+        keys[size] = key;
+        firstPositions[size] = position;
+        place(size++);
+        if (size > 1 << (slotBits - 3)) {
+            rehash(slotBits + 2);
+        }
+    }
+
+    private void rehash(int bits) {
+        slotBits = bits;
+        if (slots.length < 1 << bits) {
+            slots = new int[1 << bits];
+        } else {
+            Arrays.fill(slots, 0, 1 << bits, 0);
+        }
+        for (int id = 0; id < size; id++) {
+            place(id);
+        }
+    }
+
+    private void place(int id) {
+        int slot = slotOf(keys[id]);
+        while (slots[slot] != 0) {
+            slot = (slot + 1) & ((1 << slotBits) - 1);
+        }
+        slots[slot] = id + 1;
+    }
+
+    private int slotOf(long key) {
+        long mixed = (key ^ seed) * GOLDEN_RATIO;
+        return (int) (((mixed ^ (mixed >>> 32)) * GOLDEN_RATIO) >>> (Long.SIZE - slotBits));
+    }
+}

@@ -1,0 +1,193 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.encoding.ByteOutput;
+import io.alluvium.internal.columnar.encoding.DeltaEncoder;
+import io.alluvium.internal.columnar.encoding.LittleEndian;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.apache.parquet.format.Encoding;
+
+/**
+ * Encodes strings, binary values and wide decimals by dictionary if enough of them repeat. Otherwise a page holds the
+ * lengths first and then the bytes, end to end as they lie in the vector.
+ */
+final class BytesEncoder extends SegmentEncoder {
+    private static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
+
+    private final DataType type;
+    private final boolean fixedWidth;
+    private final byte[] data;
+    private final int[] offsets;
+    private final int count;
+    private final Encoding encoding;
+
+    BytesEncoder(Leaf leaf, Workspace workspace) {
+        super(workspace);
+        type = leaf.vector().type();
+        fixedWidth = type instanceof DecimalType;
+        data = ((BytesVector) leaf.vector()).data();
+        offsets = workspace.segmentOffsets(leaf.levels().to() - leaf.levels().from() + 1);
+        count = gather(leaf);
+        if (count > 0 && dictionaryPays()) {
+            encoding = Encoding.RLE_DICTIONARY;
+        } else {
+            encoding = fixedWidth || count == 0 ? Encoding.PLAIN : Encoding.DELTA_LENGTH_BYTE_ARRAY;
+        }
+    }
+
+    @Override
+    Encoding encoding() {
+        return encoding;
+    }
+
+    @Override
+    void writeDictionary(ByteOutput page) {
+        for (int id = 0; id < dictionary.size(); id++) {
+            int value = dictionary.firstPosition(id);
+            if (!fixedWidth) {
+                page.writeInt(length(value));
+            }
+            page.write(data, offsets[value], length(value));
+        }
+    }
+
+    @Override
+    void writeValues(int from, int to, ByteOutput page) {
+        if (encoding == Encoding.RLE_DICTIONARY) {
+            writeIds(from, to, page);
+            return;
+        }
+        if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY) {
+            long[] lengths = workspace.pageNumbers(to - from);
+            for (int value = from; value < to; value++) {
+                lengths[value - from] = length(value);
+            }
+            new DeltaEncoder(Integer.BYTES).encode(lengths, 0, to - from, page);
+        }
+        page.write(data, offsets[from], offsets[to] - offsets[from]);
+    }
+
+    @Override
+    Bounds bounds(int from, int to) {
+        boolean[] seen = new boolean[encoding == Encoding.RLE_DICTIONARY ? dictionary.size() : 0];
+        int[] ids = dictionary.ids();
+        int min = from;
+        int max = from;
+        long minPrefix = sortPrefix(from);
+        long maxPrefix = minPrefix;
+        for (int value = from + 1; value < to; value++) {
+            if (seen.length > 0) {
+                if (seen[ids[value]]) {
+                    continue;
+                }
+                seen[ids[value]] = true;
+            }
+            long prefix = sortPrefix(value);
+            if (prefix < minPrefix || (prefix == minPrefix && compare(value, min) < 0)) {
+                min = value;
+                minPrefix = prefix;
+            } else if (prefix > maxPrefix || (prefix == maxPrefix && compare(value, max) > 0)) {
+                max = value;
+                maxPrefix = prefix;
+            }
+        }
+        return Bounds.ofBytes(copy(min), copy(max), type);
+    }
+
+    /** A null takes no bytes, so dropping its offset drops it. */
+    private int gather(Leaf leaf) {
+        int[] slotOffsets = ((BytesVector) leaf.vector()).offsets();
+        int from = leaf.levels().from();
+        int to = leaf.levels().to();
+        if (!leaf.levels().hasNulls(leaf.vector())) {
+            System.arraycopy(slotOffsets, from, offsets, 0, to - from + 1);
+            return to - from;
+        }
+        BitSet nulls = leaf.vector().nulls();
+        int kept = 0;
+        for (int slot = from; slot < to; slot++) {
+            offsets[kept] = slotOffsets[slot];
+            kept += nulls.get(slot) ? 0 : 1;
+        }
+        offsets[kept] = slotOffsets[to];
+        return kept;
+    }
+
+    private boolean dictionaryPays() {
+        dictionary.reset(count);
+        long entryBytes = 0;
+        for (int from = 0; from < count; from += DICTIONARY_STEP) {
+            int to = Math.min(count, from + DICTIONARY_STEP);
+            int known = dictionary.size();
+            boolean exact = addToDictionary(from, to);
+            for (int id = known; id < dictionary.size(); id++) {
+                entryBytes += Integer.BYTES + length(dictionary.firstPosition(id));
+            }
+            if (!exact || entryBytes > MAX_DICTIONARY_BYTES || looksUnique(to)) {
+                return false;
+            }
+        }
+        return dictionary.size() <= count / 2;
+    }
+
+    /** Returns false if two different values have one key. */
+    private boolean addToDictionary(int from, int to) {
+        long[] keys = workspace.pageNumbers(to - from);
+        long anyHashed = 0;
+        for (int value = from; value < to; value++) {
+            long key = key(offsets[value], length(value));
+            keys[value - from] = key;
+            anyHashed |= key;
+        }
+        dictionary.add(keys, 0, to - from);
+        int[] ids = dictionary.ids();
+        for (int value = from; anyHashed < 0 && value < to; value++) {
+            if (keys[value - from] < 0 && !sameLongValue(value, dictionary.firstPosition(ids[value]))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A value of under eight bytes is its own key, beside its length. A longer one has a negative hash. */
+    private long key(int start, int length) {
+        if (length < Long.BYTES) {
+            return LittleEndian.getPrefix(data, start, length) | (long) length << 56;
+        }
+        int lastWord = start + length - Long.BYTES;
+        long hash = length * MULTIPLIER;
+        for (int word = start; word < lastWord; word += Long.BYTES) {
+            hash = mix(hash ^ LittleEndian.getLong(data, word));
+        }
+        return mix(hash ^ LittleEndian.getLong(data, lastWord)) | Long.MIN_VALUE;
+    }
+
+    private static long mix(long word) {
+        return (word * MULTIPLIER) ^ Math.multiplyHigh(word, MULTIPLIER);
+    }
+
+    private boolean sameLongValue(int left, int right) {
+        return Arrays.equals(data, offsets[left], offsets[left + 1], data, offsets[right], offsets[right + 1]);
+    }
+
+    /** The first eight bytes as a number that sorts as the values do: decimals with their sign, the rest without. */
+    private long sortPrefix(int value) {
+        long prefix = Long.reverseBytes(LittleEndian.getPrefix(data, offsets[value], length(value)));
+        return fixedWidth ? prefix : prefix ^ Long.MIN_VALUE;
+    }
+
+    private int compare(int left, int right) {
+        return Arrays.compareUnsigned(data, offsets[left], offsets[left + 1], data, offsets[right], offsets[right + 1]);
+    }
+
+    private byte[] copy(int value) {
+        return Arrays.copyOfRange(data, offsets[value], offsets[value + 1]);
+    }
+
+    private int length(int value) {
+        return offsets[value + 1] - offsets[value];
+    }
+}

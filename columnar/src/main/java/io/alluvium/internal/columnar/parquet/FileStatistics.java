@@ -1,0 +1,6 @@
+package io.alluvium.internal.columnar.parquet;
+
+import java.util.List;
+
+/** What a finished file holds. {@code columns} has the leaves outside arrays and maps, in the schema's order. */
+public record FileStatistics(long rows, long bytes, List<Long> rowgroupRows, List<ColumnStatistics> columns) {}

@@ -1,0 +1,70 @@
+package io.alluvium.internal.columnar.parquet;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.common.io.CountingOutputStream;
+import com.google.common.primitives.Ints;
+import io.alluvium.internal.columnar.encoding.LittleEndian;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Util;
+
+/** The end of a Parquet file: its metadata, their length, and the magic bytes. */
+record Footer(FileMetaData metadata, SchemaNode root) {
+    static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+    private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length;
+
+    static void write(FileMetaData metadata, CountingOutputStream output) throws IOException {
+        long start = output.getCount();
+        Util.writeFileMetaData(metadata, output);
+        output.write(Ints.toByteArray(Integer.reverseBytes(Math.toIntExact(output.getCount() - start))));
+        output.write(MAGIC);
+    }
+
+    static Footer read(FileSource file) throws IOException {
+        checkState(file.length() >= MAGIC.length + TAIL_BYTES, "it has only %s bytes", file.length());
+        long end = file.length() - TAIL_BYTES;
+        byte[] tail = file.range(end, TAIL_BYTES).readNBytes(TAIL_BYTES);
+        checkState(
+                Arrays.equals(tail, Integer.BYTES, TAIL_BYTES, MAGIC, 0, MAGIC.length),
+                "it does not end as a Parquet file does, so it is cut short, encrypted or of another format");
+        int length = LittleEndian.getInt(tail, 0);
+        FileMetaData metadata = Util.readFileMetaData(file.range(end - length, length));
+        SchemaNode root = SchemaNode.parse(metadata.getSchema());
+        int columns = root.leaves().size();
+        for (RowGroup rowgroup : metadata.getRow_groups()) {
+            checkState(rowgroup.getColumnsSize() == columns, "a rowgroup does not have the schema's columns");
+        }
+        return new Footer(metadata, root);
+    }
+
+    /** Where a segment's first page is. Some writers give a dictionary's offset as zero where there is none. */
+    static long start(ColumnMetaData segment) {
+        long dictionary = segment.getDictionary_page_offset();
+        long data = segment.getData_page_offset();
+        return dictionary > 0 && (dictionary < data || data == 0) ? dictionary : data;
+    }
+
+    RowGroup rowgroup(int index) {
+        return metadata.getRow_groups().get(index);
+    }
+
+    ColumnMetaData segment(int rowgroup, SchemaNode leaf) {
+        return rowgroup(rowgroup).getColumns().get(leaf.column()).getMeta_data();
+    }
+
+    /** Whether pages and statistics mean the same under the other schema. The root's name does not matter. */
+    boolean storesAs(List<SchemaElement> other) {
+        List<SchemaElement> own = metadata.getSchema();
+        return own.subList(1, own.size()).equals(other.subList(1, other.size()))
+                && metadata.isSetColumn_orders()
+                && metadata.getColumn_orders().stream().allMatch(ColumnOrder::isSetTYPE_ORDER);
+    }
+}

@@ -1,0 +1,125 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parquet's repetition and definition levels down to one node of the schema, computed once for all leaves beneath it.
+ * Each entry stands for a slot of the node's vector, or for a list above it that is null or empty.
+ *
+ * @param repetitions null if all are zero
+ * @param definitions null if all are {@code maxDefinition}
+ * @param slotDefinition the least definition level of an entry that stands for a slot
+ * @param from the first slot of the node's vector
+ * @param to the end of its slots
+ */
+record Levels(
+        int count,
+        byte @Nullable [] repetitions,
+        byte @Nullable [] definitions,
+        int maxRepetition,
+        int maxDefinition,
+        int slotDefinition,
+        int from,
+        int to) {
+    static Levels ofRows(int from, int to) {
+        return new Levels(to - from, null, null, 0, 0, 0, from, to);
+    }
+
+    /** Steps down to a field that may be null. */
+    Levels optional(Vector vector) {
+        BitSet nulls = vector.nulls();
+        byte[] deeper = null;
+        if (definitions != null || hasNulls(vector)) {
+            deeper = new byte[count];
+            int slot = from;
+            for (int entry = 0; entry < count; entry++) {
+                int level = definition(entry);
+                if (level >= slotDefinition && !nulls.get(slot++)) {
+                    level++;
+                }
+                deeper[entry] = (byte) level;
+            }
+        }
+        return new Levels(count, repetitions, deeper, maxRepetition, maxDefinition + 1, slotDefinition, from, to);
+    }
+
+    /** Steps down from lists to their elements. */
+    Levels repeated(ListVector lists) {
+        int[] offsets = lists.offsets();
+        int capacity = count + offsets[to] - offsets[from];
+        byte[] newRepetitions = new byte[capacity];
+        byte[] newDefinitions = new byte[capacity];
+        Arrays.fill(newRepetitions, (byte) (maxRepetition + 1));
+        Arrays.fill(newDefinitions, (byte) (maxDefinition + 1));
+        int slot = from;
+        int next = 0;
+        for (int entry = 0; entry < count; entry++) {
+            int level = definition(entry);
+            int length = 0;
+            if (level >= slotDefinition) {
+                length = offsets[slot + 1] - offsets[slot];
+                slot++;
+            }
+            newRepetitions[next] = repetitions == null ? 0 : repetitions[entry];
+            if (length == 0) {
+                newDefinitions[next] = (byte) level;
+            }
+            next += Math.max(1, length);
+        }
+        return new Levels(
+                next,
+                newRepetitions,
+                next == offsets[to] - offsets[from] ? null : newDefinitions,
+                maxRepetition + 1,
+                maxDefinition + 1,
+                maxDefinition + 1,
+                offsets[from],
+                offsets[to]);
+    }
+
+    /** Whether the vector is null exactly where these levels say so. */
+    boolean agreesWith(Vector vector) {
+        int nulls = hasNulls(vector) ? vector.nulls().get(from, to).cardinality() : 0;
+        return to - from - nulls == countValues(0, count);
+    }
+
+    boolean hasNulls(Vector vector) {
+        int first = vector.nulls().nextSetBit(from);
+        return first >= 0 && first < to;
+    }
+
+    /** The entries of this stretch that are not null. */
+    int countValues(int fromEntry, int toEntry) {
+        if (definitions == null) {
+            return toEntry - fromEntry;
+        }
+        int values = 0;
+        for (int entry = fromEntry; entry < toEntry; entry++) {
+            values += definitions[entry] == (byte) maxDefinition ? 1 : 0;
+        }
+        return values;
+    }
+
+    /** The entry at which a row begins, so many rows after the one that begins at {@code entry}. */
+    int skipRows(int entry, int rows) {
+        if (repetitions == null) {
+            return entry + rows;
+        }
+        int next = entry;
+        for (int begun = 0; next < count; next++) {
+            begun += repetitions[next] == 0 ? 1 : 0;
+            if (begun > rows) {
+                break;
+            }
+        }
+        return next;
+    }
+
+    private int definition(int entry) {
+        return definitions == null ? maxDefinition : Byte.toUnsignedInt(definitions[entry]);
+    }
+}

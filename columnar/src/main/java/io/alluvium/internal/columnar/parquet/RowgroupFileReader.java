@@ -1,0 +1,74 @@
+package io.alluvium.internal.columnar.parquet;
+
+import com.google.common.io.CountingOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.apache.parquet.io.InputFile;
+
+/**
+ * An open Parquet file of any engine, for one thread. Opening reads only the footer. Every method throws {@link
+ * DamagedFileException} for bytes that make no sense, and {@code IOException} only when the storage fails.
+ */
+public final class RowgroupFileReader implements Closeable {
+    private final FileSource source;
+    private final Footer footer;
+
+    private RowgroupFileReader(FileSource source, Footer footer) {
+        this.source = source;
+        this.footer = footer;
+    }
+
+    /** Messages name the file by its {@code toString}. */
+    public static RowgroupFileReader open(InputFile file) throws IOException {
+        FileSource source = new FileSource(file);
+        try {
+            return new RowgroupFileReader(source, source.parse(() -> Footer.read(source)));
+        } catch (IOException | RuntimeException e) {
+            source.close();
+            throw e;
+        }
+    }
+
+    public long rows() {
+        return footer.metadata().getNum_rows();
+    }
+
+    public int rowgroupCount() {
+        return footer.metadata().getRow_groupsSize();
+    }
+
+    public long rowgroupRows(int rowgroup) {
+        return footer.rowgroup(rowgroup).getNum_rows();
+    }
+
+    /** The bytes that a rowgroup's pages take in the file. */
+    public long rowgroupBytes(int rowgroup) {
+        return footer.rowgroup(rowgroup).getColumns().stream()
+                .mapToLong(chunk -> chunk.getMeta_data().getTotal_compressed_size())
+                .sum();
+    }
+
+    /** What the footer says of the leaves outside arrays and maps. One of which it says nothing is left out. */
+    public List<ColumnStatistics> statistics(int rowgroup) {
+        return FooterStatistics.of(footer.root(), List.of(footer.rowgroup(rowgroup)));
+    }
+
+    Footer footer() {
+        return footer;
+    }
+
+    List<StoredSegment> copyTo(CountingOutputStream output, int rowgroup) throws IOException {
+        return source.parse(() -> new SegmentCopier(source, output).copy(footer.rowgroup(rowgroup)));
+    }
+
+    @Override
+    public void close() throws IOException {
+        source.close();
+    }
+
+    @Override
+    public String toString() {
+        return source.toString();
+    }
+}

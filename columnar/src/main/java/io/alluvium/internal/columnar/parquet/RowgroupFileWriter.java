@@ -1,0 +1,130 @@
+package io.alluvium.internal.columnar.parquet;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.io.CountingOutputStream;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.io.OutputFile;
+
+/** Writes a Parquet file rowgroup by rowgroup, each encoded from vectors or copied from another file. */
+public final class RowgroupFileWriter implements Closeable {
+    /** Readers parse this for an application and a version, and distrust the statistics if they cannot. */
+    private static final String CREATED_BY = "alluvium version 1.0.0 (build columnar)";
+
+    private final StructType schema;
+    private final WriteOptions options;
+    private final List<SchemaElement> elements;
+    private final SchemaNode root;
+    private final OutputStream stream;
+    private final CountingOutputStream output;
+    private final List<RowGroup> rowgroups = new ArrayList<>();
+    private final List<StoredSegment> segments = new ArrayList<>();
+    private boolean closed;
+
+    public RowgroupFileWriter(OutputFile file, StructType schema, WriteOptions options) throws IOException {
+        this.schema = schema;
+        this.options = options;
+        elements = SchemaWriter.elements(schema);
+        root = SchemaNode.parse(elements);
+        stream = file.create(0);
+        output = new CountingOutputStream(new BufferedOutputStream(stream, 32 << 10));
+        output.write(Footer.MAGIC);
+    }
+
+    /** Writes rows {@code from} (inclusive) to {@code to} (exclusive) as one rowgroup, if there are any. */
+    public void write(StructVector rows, int from, int to) throws IOException {
+        checkArgument(rows.schema().equals(schema), "rows of %s do not fit a file of %s", rows.schema(), schema);
+        if (from < to) {
+            try (Workspace workspace = Workspace.borrow()) {
+                add(new RowgroupWriter(options, workspace, output, from, to).write(root, rows), to - from);
+            }
+        }
+    }
+
+    /** Whether the other file stores the same columns in the same way, so that its rowgroups can be copied. */
+    public boolean canCopy(RowgroupFileReader source) {
+        return source.footer().storesAs(elements);
+    }
+
+    /** Copies a rowgroup without decoding it, with its statistics, page index and Bloom filters. */
+    public void copy(RowgroupFileReader source, int rowgroup) throws IOException {
+        checkArgument(canCopy(source), "%s does not store its rows as a file of %s does", source, schema);
+        add(source.copyTo(output, rowgroup), source.rowgroupRows(rowgroup));
+    }
+
+    /** The bytes written so far. */
+    public long bytes() {
+        return output.getCount();
+    }
+
+    /** Completes the file and closes it. */
+    public FileStatistics finish() throws IOException {
+        writePageIndex();
+        List<Long> rowgroupRows = rowgroups.stream().map(RowGroup::getNum_rows).toList();
+        long rows = rowgroupRows.stream().mapToLong(Long::longValue).sum();
+        ColumnOrder order = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
+        Footer.write(
+                new FileMetaData(1, elements, rows, rowgroups)
+                        .setCreated_by(CREATED_BY)
+                        .setColumn_orders(Collections.nCopies(root.leaves().size(), order)),
+                output);
+        output.flush();
+        close();
+        return new FileStatistics(rows, bytes(), rowgroupRows, FooterStatistics.of(root, rowgroups));
+    }
+
+    /** Closes the stream. Before {@link #finish} that leaves a useless file, for the caller to delete. */
+    @Override
+    public void close() throws IOException {
+        if (!closed) {
+            closed = true;
+            stream.close();
+        }
+    }
+
+    private void add(List<StoredSegment> stored, long rows) {
+        List<ColumnChunk> chunks = stored.stream().map(StoredSegment::chunk).toList();
+        long compressed = 0;
+        long uncompressed = 0;
+        for (ColumnChunk chunk : chunks) {
+            compressed += chunk.getMeta_data().getTotal_compressed_size();
+            uncompressed += chunk.getMeta_data().getTotal_uncompressed_size();
+        }
+        rowgroups.add(new RowGroup(chunks, uncompressed, rows)
+                .setFile_offset(Footer.start(chunks.get(0).getMeta_data()))
+                .setTotal_compressed_size(compressed));
+        segments.addAll(stored);
+    }
+
+    private void writePageIndex() throws IOException {
+        for (StoredSegment segment : segments) {
+            if (segment.columnIndex() != null) {
+                long start = bytes();
+                Util.writeColumnIndex(segment.columnIndex(), output);
+                segment.chunk().setColumn_index_offset(start).setColumn_index_length((int) (bytes() - start));
+            }
+        }
+        for (StoredSegment segment : segments) {
+            if (segment.offsetIndex() != null) {
+                long start = bytes();
+                Util.writeOffsetIndex(segment.offsetIndex(), output);
+                segment.chunk().setOffset_index_offset(start).setOffset_index_length((int) (bytes() - start));
+            }
+        }
+    }
+}

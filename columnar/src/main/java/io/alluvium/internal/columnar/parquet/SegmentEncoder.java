@@ -1,0 +1,64 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.encoding.ByteOutput;
+import io.alluvium.internal.columnar.encoding.DictionaryBuilder;
+import io.alluvium.internal.columnar.encoding.HybridEncoder;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import org.apache.parquet.format.Encoding;
+
+/** The values of one segment without its nulls, numbered from zero, and the encoding that was chosen for them all. */
+abstract sealed class SegmentEncoder permits NumberEncoder, BytesEncoder {
+    /** Readers hold a segment's whole dictionary in memory. */
+    static final int MAX_DICTIONARY_BYTES = 2 << 20;
+
+    /** The values that go into the dictionary between two looks at whether it still pays. */
+    static final int DICTIONARY_STEP = 2048;
+
+    /** So many values with hardly a repeat promise more distinct ones than a dictionary may hold. */
+    private static final int UNIQUE_SAMPLE = 16_384;
+
+    final Workspace workspace;
+    final DictionaryBuilder dictionary;
+
+    SegmentEncoder(Workspace workspace) {
+        this.workspace = workspace;
+        dictionary = workspace.dictionary;
+    }
+
+    static SegmentEncoder of(Leaf leaf, Workspace workspace) {
+        return leaf.vector() instanceof BytesVector
+                ? new BytesEncoder(leaf, workspace)
+                : new NumberEncoder(leaf, workspace);
+    }
+
+    abstract Encoding encoding();
+
+    abstract void writeDictionary(ByteOutput page);
+
+    abstract void writeValues(int from, int to, ByteOutput page);
+
+    /** The bounds of at least one value. They mean nothing if the segment holds a NaN. */
+    abstract Bounds bounds(int from, int to);
+
+    int nanCount() {
+        return 0;
+    }
+
+    final boolean looksUnique(int valuesSeen) {
+        return valuesSeen >= UNIQUE_SAMPLE && dictionary.size() > valuesSeen - valuesSeen / 16;
+    }
+
+    final int idBits() {
+        return Math.max(1, HybridEncoder.bitWidth(dictionary.size() - 1));
+    }
+
+    final void writeIds(int from, int to, ByteOutput page) {
+        int[] ids = dictionary.ids();
+        long[] widened = workspace.pageNumbers(to - from);
+        for (int index = from; index < to; index++) {
+            widened[index - from] = ids[index];
+        }
+        page.writeByte(idBits());
+        HybridEncoder.encode(widened, to - from, idBits(), page);
+    }
+}

@@ -1,0 +1,48 @@
+package io.alluvium.internal.columnar.parquet;
+
+import com.google.common.io.MoreFiles;
+import io.alluvium.internal.columnar.vector.StructVector;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.LocalOutputFile;
+
+/** A temporary folder of Parquet files. Unlike JUnit's, it serves properties too. */
+final class TestFiles implements AutoCloseable {
+    private final Path folder;
+    private int count;
+
+    record Written(Path path, FileStatistics statistics) {
+        RowgroupFileReader open() throws IOException {
+            return RowgroupFileReader.open(new LocalInputFile(path));
+        }
+    }
+
+    TestFiles() throws IOException {
+        folder = Files.createTempDirectory("columnar");
+    }
+
+    Path newPath() {
+        return folder.resolve(count++ + ".parquet");
+    }
+
+    Written write(StructVector rows) throws IOException {
+        return write(rows, WriteOptions.COLUMNSTORE, rows.size());
+    }
+
+    Written write(StructVector rows, WriteOptions options, int rowgroupRows) throws IOException {
+        Path path = newPath();
+        try (RowgroupFileWriter writer = new RowgroupFileWriter(new LocalOutputFile(path), rows.schema(), options)) {
+            for (int from = 0; from < rows.size(); from += rowgroupRows) {
+                writer.write(rows, from, Math.min(rows.size(), from + rowgroupRows));
+            }
+            return new Written(path, writer.finish());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        MoreFiles.deleteRecursively(folder);
+    }
+}
