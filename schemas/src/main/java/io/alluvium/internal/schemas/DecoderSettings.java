@@ -1,0 +1,67 @@
+package io.alluvium.internal.schemas;
+
+import io.alluvium.internal.schemas.registry.RegistrySettings;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How messages become rows.
+ *
+ * @param avroSchema the text of {@code --schema}
+ * @param evolution whether messages may add columns
+ * @param widening whether the table lets a column take a wider type
+ * @param columns the top-level fields to keep; empty for all
+ * @param reservedColumns columns that the caller fills: a message may not claim them, and decoded rows lack them
+ * @param primaryKey the table's key, with which a tombstone becomes a delete; empty when rows are only appended
+ */
+public record DecoderSettings(
+        MessageFormat format,
+        @Nullable String avroSchema,
+        @Nullable RegistrySettings registry,
+        boolean evolution,
+        boolean widening,
+        List<String> columns,
+        List<String> reservedColumns,
+        List<String> primaryKey)
+        implements Serializable {
+    public DecoderSettings {
+        columns = List.copyOf(columns);
+        reservedColumns = List.copyOf(reservedColumns);
+        primaryKey = List.copyOf(primaryKey);
+    }
+
+    public static DecoderSettings of(MessageFormat format) {
+        return new DecoderSettings(format, null, null, true, false, List.of(), List.of(), List.of());
+    }
+
+    public DecoderSettings withAvroSchema(@Nullable String text) {
+        return new DecoderSettings(format, text, registry, evolution, widening, columns, reservedColumns, primaryKey);
+    }
+
+    public DecoderSettings withRegistry(@Nullable RegistrySettings server) {
+        return new DecoderSettings(
+                format, avroSchema, server, evolution, widening, columns, reservedColumns, primaryKey);
+    }
+
+    public DecoderSettings withEvolution(boolean on) {
+        return new DecoderSettings(format, avroSchema, registry, on, widening, columns, reservedColumns, primaryKey);
+    }
+
+    public DecoderSettings withWidening(boolean on) {
+        return new DecoderSettings(format, avroSchema, registry, evolution, on, columns, reservedColumns, primaryKey);
+    }
+
+    public DecoderSettings withColumns(List<String> names) {
+        return new DecoderSettings(
+                format, avroSchema, registry, evolution, widening, names, reservedColumns, primaryKey);
+    }
+
+    public DecoderSettings withReservedColumns(List<String> names) {
+        return new DecoderSettings(format, avroSchema, registry, evolution, widening, columns, names, primaryKey);
+    }
+
+    public DecoderSettings withPrimaryKey(List<String> names) {
+        return new DecoderSettings(format, avroSchema, registry, evolution, widening, columns, reservedColumns, names);
+    }
+}

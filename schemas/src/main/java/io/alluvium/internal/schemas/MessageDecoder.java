@@ -1,0 +1,65 @@
+package io.alluvium.internal.schemas;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.RowSource;
+import java.util.BitSet;
+import java.util.List;
+
+/** Appends the rows of messages to one reused batch. For one thread. */
+public final class MessageDecoder {
+    private final GrowingRows batch;
+    private final RowSource source;
+
+    MessageDecoder(GrowingRows batch, RowSource source) {
+        this.batch = batch;
+        this.source = source;
+    }
+
+    /**
+     * Appends the message's rows and returns how many there are. A tombstone has none, unless there is a primary key.
+     * Whatever is thrown, rows and schema are as they were before.
+     *
+     * @throws BadMessageException if the fault lies with this message
+     * @throws io.alluvium.internal.errors.AlluviumException if the job cannot go on: the registry refuses access, or
+     *     the table cannot take a registered schema
+     * @throws java.io.UncheckedIOException if the registry stayed unreachable
+     */
+    public int decode(Message message) throws BadMessageException {
+        int length = message.value().length();
+        if (length > Limits.MESSAGE_BYTES) {
+            throw new BadMessageException(
+                    "The message has " + length + " bytes, and the limit is " + (Limits.MESSAGE_BYTES >> 20) + "MB.");
+        }
+        batch.begin(length);
+        try {
+            source.read(message);
+        } catch (BadMessageException | RuntimeException e) {
+            batch.rollBack();
+            throw e;
+        }
+        return batch.added();
+    }
+
+    /**
+     * The rows since {@link #clear}. Their schema is the table's without the reserved columns, plus what evolution has
+     * added. Each time that it grows, this is another object.
+     */
+    public StructVector rows() {
+        return batch.rows();
+    }
+
+    /** The positions in {@link #rows} that delete their key. Their other columns may be null. */
+    public BitSet deletes() {
+        return batch.deletes();
+    }
+
+    /** Drops the rows, and keeps their schema and their memory. */
+    public void clear() {
+        batch.clear();
+    }
+
+    void learn(List<Message> sample) {
+        source.learn(sample);
+    }
+}

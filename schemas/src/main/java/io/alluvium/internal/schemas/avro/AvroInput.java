@@ -1,0 +1,155 @@
+package io.alluvium.internal.schemas.avro;
+
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.Utf8Check;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+
+/** A cursor over Avro's binary encoding. It trusts no length, and allocates nothing for one. */
+public final class AvroInput {
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private byte[] data = new byte[0];
+    private int position;
+    private int limit;
+
+    public AvroInput reset(byte[] bytes, int from, int to) {
+        data = bytes;
+        position = from;
+        limit = to;
+        return this;
+    }
+
+    public byte[] data() {
+        return data;
+    }
+
+    public int position() {
+        return position;
+    }
+
+    /** Goes to a place that {@link #position} has returned. */
+    public void seek(int place) {
+        position = place;
+    }
+
+    public int remaining() {
+        return limit - position;
+    }
+
+    public long readLong() throws BadMessageException {
+        byte[] bytes = data;
+        int at = position;
+        long zigzag = 0;
+        for (int shift = 0; at < limit; shift += 7) {
+            int next = bytes[at++];
+            if (shift == 63 && (next & ~1) != 0) {
+                throw new BadMessageException("A number is longer than 64 bits.");
+            }
+            zigzag |= (long) (next & 0x7f) << shift;
+            if (next >= 0) {
+                position = at;
+                return (zigzag >>> 1) ^ -(zigzag & 1);
+            }
+        }
+        throw brokenOff();
+    }
+
+    public int readInt() throws BadMessageException {
+        long number = readLong();
+        if (number != (int) number) {
+            throw new BadMessageException(number + " is too large for an int.");
+        }
+        return (int) number;
+    }
+
+    public int readBoolean() throws BadMessageException {
+        int value = data[take(1)];
+        if ((value & ~1) != 0) {
+            throw new BadMessageException("A boolean is 0 or 1, not " + (value & 0xff) + ".");
+        }
+        return value;
+    }
+
+    public int readFloatBits() throws BadMessageException {
+        return (int) INT.get(data, take(Float.BYTES));
+    }
+
+    public long readDoubleBits() throws BadMessageException {
+        return (long) LONG.get(data, take(Double.BYTES));
+    }
+
+    /** Reads the length of a string or of bytes, which are known to follow when this returns. */
+    public int readLength() throws BadMessageException {
+        long length = readSmall();
+        if (length < 0 || length > remaining()) {
+            throw new BadMessageException("It claims " + length + " bytes, but " + remaining() + " are left.");
+        }
+        return (int) length;
+    }
+
+    /** Reads the branch of a union or the symbol of an enum. */
+    public int readIndex(int choices) throws BadMessageException {
+        long index = readSmall();
+        if (index < 0 || index >= choices) {
+            throw new BadMessageException("It picks alternative " + index + ", but the schema has " + choices + ".");
+        }
+        return (int) index;
+    }
+
+    /** Reads how many items of an array or a map follow, which is zero at its end. */
+    public long readItemCount() throws BadMessageException {
+        long count = readSmall();
+        if (count < 0) {
+            readLength();
+            return count == Long.MIN_VALUE ? Long.MAX_VALUE : -count;
+        }
+        return count;
+    }
+
+    /** Moves past some bytes, and returns where they start in {@link #data}. */
+    public int take(int length) throws BadMessageException {
+        if (length > remaining()) {
+            throw brokenOff();
+        }
+        position += length;
+        return position - length;
+    }
+
+    /** As {@link #take}, for bytes that must be text. */
+    public int takeText(int length) throws BadMessageException {
+        int start = take(length);
+        if (!Utf8Check.isValid(data, start, length)) {
+            throw new BadMessageException("The string is not valid UTF-8.");
+        }
+        return start;
+    }
+
+    public String readString() throws BadMessageException {
+        int length = readLength();
+        return new String(data, takeText(length), length, StandardCharsets.UTF_8);
+    }
+
+    public void requireEnd() throws BadMessageException {
+        if (position != limit) {
+            throw new BadMessageException(
+                    remaining() + " bytes are left over after the record, so it was written with another schema.");
+        }
+    }
+
+    /** For numbers that nearly always take one byte. */
+    private long readSmall() throws BadMessageException {
+        if (position < limit && data[position] >= 0) {
+            long zigzag = data[position++];
+            return (zigzag >>> 1) ^ -(zigzag & 1);
+        }
+        return readLong();
+    }
+
+    private static BadMessageException brokenOff() {
+        return new BadMessageException("The data breaks off.");
+    }
+}

@@ -1,0 +1,214 @@
+package io.alluvium.internal.schemas.avro;
+
+import com.google.common.cache.CacheBuilder;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.registry.RegisteredSchema;
+import io.alluvium.internal.schemas.registry.RegistryClient;
+import io.alluvium.internal.schemas.registry.RegistrySettings;
+import io.alluvium.internal.schemas.registry.SchemaId;
+import io.alluvium.internal.schemas.rows.Evolution;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the framing off a message, and hands each datum to the reader for the schema that it was written with. */
+public final class AvroMessages {
+    private static final int SINGLE_OBJECT_PREFIX = 10;
+    private static final int CACHED_READERS = 1000;
+
+    private final AvroInput input = new AvroInput();
+    private final GrowingRows batch;
+    private final Function<Schema, ValueReader> readers;
+    private final @Nullable RegistryClient registry;
+    private final @Nullable ValueReader declared;
+    private final long declaredFingerprint;
+    private final Map<SchemaId, ValueReader> registered = cache(CACHED_READERS);
+    private final Map<String, ValueReader> embedded = cache(16);
+    private @Nullable SchemaId lastId;
+    private @Nullable ValueReader lastReader;
+
+    public AvroMessages(
+            @Nullable Schema declared,
+            @Nullable RegistrySettings registry,
+            GrowingRows batch,
+            Function<Schema, ValueReader> readers) {
+        this.batch = batch;
+        this.readers = readers;
+        this.registry = registry == null ? null : RegistryClient.of(registry);
+        this.declared = declared == null ? null : readers.apply(declared);
+        declaredFingerprint = declared == null ? 0 : SchemaNormalization.parsingFingerprint64(declared);
+    }
+
+    public void read(Message.Part part) throws BadMessageException {
+        if (part.length() == 0) {
+            throw new BadMessageException("The message is empty.");
+        }
+        if (registry != null && readRegistered(registry, part)) {
+            return;
+        }
+        if (AvroContainer.startsAt(part.bytes(), part.offset(), part.end())) {
+            readContainerOrBare(part);
+        } else if (declared != null && isSingleObject(part) && fingerprint(part) == declaredFingerprint) {
+            readDatum(declared, part, SINGLE_OBJECT_PREFIX);
+        } else if (declared != null && registry == null) {
+            readBare(declared, part);
+        } else {
+            throw new BadMessageException((registry == null
+                            ? "Avro outside a container needs --schema or --registry."
+                            : "The message lacks the Confluent framing that --registry expects: a zero byte and"
+                                    + " a schema id of 4 bytes. For bare Avro, give --schema and no --registry.")
+                    + hint(part));
+        }
+    }
+
+    private boolean readRegistered(RegistryClient client, Message.Part part) throws BadMessageException {
+        byte[] header = part.schemaHeader();
+        byte[] bytes = header == null ? part.bytes() : header;
+        int from = header == null ? part.offset() : 0;
+        int to = header == null ? part.end() : header.length;
+        SchemaId id = lastId != null && lastId.startsAt(bytes, from, to) ? lastId : SchemaId.parse(bytes, from, to);
+        if (id == null) {
+            return false;
+        }
+        if (lastReader == null || !id.equals(lastId)) {
+            lastReader = readerFor(client, id);
+            lastId = id;
+        }
+        try {
+            readDatum(lastReader, part, header == null ? id.length() : 0);
+        } catch (AlluviumException e) {
+            throw new AlluviumException("The table cannot take the registry's " + id + ". " + e.getMessage(), e);
+        }
+        return true;
+    }
+
+    private ValueReader readerFor(RegistryClient client, SchemaId id) throws BadMessageException {
+        ValueReader reader = registered.get(id);
+        if (reader == null) {
+            RegisteredSchema schema = client.fetch(id);
+            if (!schema.type().equals("AVRO")) {
+                throw new BadMessageException("The registry's " + id + " is " + schema.type() + ", not Avro."
+                        + (schema.type().equals("JSON") ? " Give --format json." : ""));
+            }
+            reader = readers.apply(AvroSchemas.parse(schema.texts()));
+            registered.put(id, reader);
+        }
+        return reader;
+    }
+
+    private void readDatum(ValueReader reader, Message.Part part, int prefix) throws BadMessageException {
+        reader.read(input.reset(part.bytes(), part.offset() + prefix, part.end()));
+        input.requireEnd();
+    }
+
+    private void readBare(ValueReader reader, Message.Part part) throws BadMessageException {
+        try {
+            readDatum(reader, part, 0);
+        } catch (BadMessageException e) {
+            throw new BadMessageException(e.reason() + hint(part)).within(e.field());
+        }
+    }
+
+    /** The four bytes that open a container are also a sound start for some records. */
+    private void readContainerOrBare(Message.Part part) throws BadMessageException {
+        try {
+            readContainer(part);
+        } catch (BadMessageException notContainer) {
+            if (declared == null || registry != null) {
+                throw notContainer;
+            }
+            batch.rollBack();
+            try {
+                readDatum(declared, part, 0);
+            } catch (BadMessageException notBare) {
+                throw notContainer;
+            }
+        }
+    }
+
+    private void readContainer(Message.Part part) throws BadMessageException {
+        try {
+            AvroContainer container = new AvroContainer(
+                    new ByteArrayInputStream(part.bytes(), part.offset(), part.length()), Limits.MESSAGE_BYTES);
+            ValueReader reader = embedded.get(container.schemaText());
+            if (reader == null) {
+                reader = readers.apply(AvroSchemas.parse(List.of(container.schemaText())));
+                embedded.put(container.schemaText(), reader);
+            }
+            readBlocks(container, reader);
+        } catch (AlluviumException e) {
+            // Nobody has vouched for a schema that comes inside a message.
+            throw new BadMessageException(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void readBlocks(AvroContainer container, ValueReader reader) throws IOException, BadMessageException {
+        long bytes = 0;
+        for (AvroContainer.Block block = container.nextBlock(); block != null; block = container.nextBlock()) {
+            byte[] data = block.decompress(Limits.MESSAGE_BYTES);
+            bytes += data.length;
+            if (bytes > Limits.MESSAGE_BYTES) {
+                throw BlockCodec.tooLarge(Limits.MESSAGE_BYTES);
+            }
+            batch.allow(data.length);
+            input.reset(data, 0, data.length);
+            for (long record = 0; record < block.records(); record++) {
+                reader.read(input);
+                if (record == 0) {
+                    batch.spend(
+                            block.records(),
+                            Math.max(1, Evolution.width(batch.rows().schema())));
+                }
+            }
+            input.requireEnd();
+        }
+    }
+
+    /** Names the framing that a message seems to have, which is only worth saying once it has failed. */
+    private String hint(Message.Part part) {
+        int first = part.bytes()[part.offset()];
+        int last = part.bytes()[part.end() - 1];
+        if (isSingleObject(part)) {
+            return " It starts like Avro's single-object encoding, of a schema with the fingerprint "
+                    + Long.toHexString(fingerprint(part)) + ": give that schema as --schema.";
+        }
+        if (registry == null && (part.schemaHeader() != null || (first == 0 && part.length() > 5))) {
+            return " If the topic has Confluent framing, as this message suggests, give --registry.";
+        }
+        return (first == '{' || first == '[') && (last == '}' || last == ']' || last == '\n')
+                ? " The message looks like JSON: give --format json."
+                : "";
+    }
+
+    private static boolean isSingleObject(Message.Part part) {
+        return part.length() >= SINGLE_OBJECT_PREFIX
+                && part.bytes()[part.offset()] == (byte) 0xc3
+                && part.bytes()[part.offset() + 1] == 1;
+    }
+
+    private static long fingerprint(Message.Part part) {
+        return ByteBuffer.wrap(part.bytes()).order(ByteOrder.LITTLE_ENDIAN).getLong(part.offset() + 2);
+    }
+
+    private static <K> Map<K, ValueReader> cache(int size) {
+        return CacheBuilder.newBuilder()
+                .concurrencyLevel(1)
+                .maximumSize(size)
+                .<K, ValueReader>build()
+                .asMap();
+    }
+}

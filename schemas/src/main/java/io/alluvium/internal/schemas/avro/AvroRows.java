@@ -1,0 +1,73 @@
+package io.alluvium.internal.schemas.avro;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Projection;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each datum of one writer schema as a row. A datum that is not a record fills a single column. */
+public final class AvroRows extends ValueReader {
+    private final Schema writer;
+    private final @Nullable Schema declared;
+    private final Projection projection;
+    private final GrowingRows batch;
+    private @Nullable StructVector boundTo;
+    private @Nullable ValueReader reader;
+
+    /** @param declared the user's schema, for its aliases and defaults */
+    public AvroRows(Schema writer, @Nullable Schema declared, Projection projection, GrowingRows batch) {
+        this.writer = writer;
+        this.declared = declared;
+        this.projection = projection;
+        this.batch = batch;
+    }
+
+    /** A record with one field, which is encoded just as that field's value is. */
+    public static Schema asRecord(Schema value, String column) {
+        return Schema.createRecord("Row", null, "io.alluvium", false, List.of(new Schema.Field(column, value)));
+    }
+
+    /** Whether data of this schema are records, if they are not null. */
+    public static boolean isRecord(Schema schema) {
+        List<Schema> branches = AvroSchemas.branches(schema);
+        return branches.size() == 1 && branches.get(0).getType() == Schema.Type.RECORD;
+    }
+
+    @Override
+    public void read(AvroInput input) throws BadMessageException {
+        (reader != null && boundTo == batch.rows() ? reader : admit()).read(input);
+    }
+
+    /**
+     * Adds the writer's columns to the batch, and returns a reader that is bound to it.
+     *
+     * @throws AlluviumException if the table cannot take them
+     */
+    public ValueReader admit() {
+        Schema record = isRecord(writer) ? AvroSchemas.branches(writer).get(0) : asRecord(writer, "value");
+        Planner.Place root = new Planner.Place("", 0, declared, batch.rows().schema());
+        Plan plan = new Planner(batch).record(record, root, projection).toPlan();
+        if (((StructType) plan.type()).size() == 0 && projection.names().isEmpty()) {
+            throw new AlluviumException("Record " + record.getFullName() + " has no field that can hold a value.");
+        }
+        batch.admit((StructType) plan.type());
+        boundTo = batch.rows();
+        ValueReader rows = plan.bind(boundTo);
+        reader = writer.isUnion() && isRecord(writer) ? refusingNull(rows) : rows;
+        return reader;
+    }
+
+    private ValueReader refusingNull(ValueReader rows) {
+        ValueReader refusal = ValueReader.of(input -> {
+            throw new BadMessageException("The record is null.");
+        });
+        return new NestedReaders.Unions(writer.getTypes().stream()
+                .map(branch -> AvroSchemas.isAlwaysNull(branch) ? refusal : rows)
+                .toList());
+    }
+}

@@ -1,0 +1,61 @@
+package io.alluvium.internal.schemas.avro;
+
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.util.List;
+import org.apache.avro.Schema;
+
+/** Moves past a value that no column wants. */
+public final class AvroSkipper {
+    private AvroSkipper() {}
+
+    public static void skip(Schema schema, AvroInput input, GrowingRows batch) throws BadMessageException {
+        skip(schema, input, batch, 0);
+    }
+
+    static void checkDepth(int depth) throws BadMessageException {
+        if (depth > Limits.TEXT_DEPTH) {
+            throw new BadMessageException("The value is nested more than " + Limits.TEXT_DEPTH + " levels deep.");
+        }
+    }
+
+    private static void skip(Schema schema, AvroInput input, GrowingRows batch, int depth) throws BadMessageException {
+        checkDepth(depth);
+        switch (schema.getType()) {
+            case NULL -> {}
+            case BOOLEAN -> input.readBoolean();
+            case INT, LONG, ENUM -> input.readLong();
+            case FLOAT -> input.take(Float.BYTES);
+            case DOUBLE -> input.take(Double.BYTES);
+            case FIXED -> input.take(schema.getFixedSize());
+            case STRING, BYTES -> input.take(input.readLength());
+            case UNION -> {
+                List<Schema> branches = schema.getTypes();
+                skip(branches.get(input.readIndex(branches.size())), input, batch, depth);
+            }
+            case RECORD -> {
+                List<Schema.Field> fields = schema.getFields();
+                batch.spend(1, fields.size());
+                for (int index = 0; index < fields.size(); index++) {
+                    skip(fields.get(index).schema(), input, batch, depth + 1);
+                }
+            }
+            case ARRAY, MAP -> skipItems(schema, input, batch, depth + 1);
+        }
+    }
+
+    private static void skipItems(Schema schema, AvroInput input, GrowingRows batch, int depth)
+            throws BadMessageException {
+        boolean map = schema.getType() == Schema.Type.MAP;
+        for (long count = input.readItemCount(); count > 0; count = input.readItemCount()) {
+            batch.spend(count, 1);
+            for (int item = 0; item < count; item++) {
+                if (map) {
+                    input.take(input.readLength());
+                }
+                skip(map ? schema.getValueType() : schema.getElementType(), input, batch, depth);
+            }
+        }
+    }
+}

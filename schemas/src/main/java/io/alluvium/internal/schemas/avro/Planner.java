@@ -1,0 +1,125 @@
+package io.alluvium.internal.schemas.avro;
+
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.rows.Evolution;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Projection;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Walks one writer schema, and plans each of its values. */
+final class Planner {
+    private final GrowingRows batch;
+    private final Set<String> enclosingRecords = new HashSet<>();
+    private int columns;
+
+    /**
+     * Where a value lies, and what else is known about that place.
+     *
+     * @param declared the user's schema, which gives aliases and defaults
+     * @param existing the table's column, whose fields aliases may name
+     */
+    record Place(
+            String path,
+            int depth,
+            @Nullable Schema declared,
+            @Nullable DataType existing) {
+        Place field(String name, @Nullable Schema declaredField) {
+            DataType column = existing instanceof StructType struct && struct.indexOf(name) >= 0
+                    ? struct.field(struct.indexOf(name)).type()
+                    : null;
+            return new Place(path.isEmpty() ? name : path + "." + name, depth + 1, declaredField, column);
+        }
+
+        Place item() {
+            DataType column = existing instanceof ArrayType array
+                    ? array.element()
+                    : existing instanceof MapType map ? map.value() : null;
+            return new Place(path, depth + 1, AvroSchemas.itemOf(declared), column);
+        }
+    }
+
+    Planner(GrowingRows batch) {
+        this.batch = batch;
+    }
+
+    Plan plan(Schema writer, Place place) {
+        if (place.depth() > Limits.DEPTH) {
+            throw new AlluviumException("Field " + place.path() + " is nested more than " + Limits.DEPTH
+                    + " levels deep. Leave it out with --columns.");
+        }
+        return switch (writer.getType()) {
+            case RECORD -> nestedRecord(writer, place);
+            case UNION -> union(writer, place);
+            case ARRAY -> array(plan(writer.getElementType(), place.item()));
+            case MAP -> map(plan(writer.getValueType(), place.item()));
+            default -> counted(ScalarPlans.of(writer, place.path()), place);
+        };
+    }
+
+    RecordPlan record(Schema writer, Place place, Projection projection) {
+        enclosingRecords.add(writer.getFullName());
+        RecordPlan plan = new RecordPlan(writer, place, projection, this, batch);
+        enclosingRecords.remove(writer.getFullName());
+        return plan;
+    }
+
+    private Plan nestedRecord(Schema writer, Place place) {
+        if (Meaning.of(writer) != Meaning.PLAIN) {
+            return counted(ScalarPlans.of(writer, place.path()), place);
+        }
+        // A column can be neither recursive nor empty.
+        if (enclosingRecords.contains(writer.getFullName())
+                || writer.getFields().stream().allMatch(field -> AvroSchemas.isAlwaysNull(field.schema()))) {
+            return counted(ScalarPlans.text(input -> AvroText.toJson(writer, input, batch)), place);
+        }
+        return record(writer, place, Projection.ALL).toPlan();
+    }
+
+    /** Named types can be used many times over, so a small schema can stand for any number of columns. */
+    private Plan counted(Plan plan, Place place) {
+        if (++columns > Limits.COLUMNS) {
+            throw Evolution.tooManyColumns(place.path());
+        }
+        return plan;
+    }
+
+    private Plan array(Plan items) {
+        return new Plan(new ArrayType(items.type(), true), vector -> {
+            ListVector lists = (ListVector) vector;
+            return new NestedReaders.Lists(lists, items.bind(lists.elements()), batch);
+        });
+    }
+
+    private Plan map(Plan values) {
+        return new Plan(
+                new MapType(PrimitiveType.STRING, values.type(), true),
+                vector -> NestedReaders.maps((ListVector) vector, values, batch));
+    }
+
+    private Plan union(Schema writer, Place place) {
+        List<Schema> branches = AvroSchemas.branches(writer);
+        if (branches.size() > 1) {
+            return BranchesPlan.of(writer, place, this);
+        }
+        Plan value = plan(branches.isEmpty() ? Schema.create(Schema.Type.NULL) : branches.get(0), place);
+        return new Plan(value.type(), vector -> {
+            List<ValueReader> readers = new ArrayList<>();
+            for (Schema branch : writer.getTypes()) {
+                readers.add(AvroSchemas.isAlwaysNull(branch) ? new NestedReaders.Nulls(vector) : value.bind(vector));
+            }
+            return new NestedReaders.Unions(readers);
+        });
+    }
+}

@@ -1,0 +1,23 @@
+package io.alluvium.internal.schemas.avro;
+
+import io.alluvium.internal.schemas.BadMessageException;
+
+/** Reads one Avro value into the vector that it is bound to. A class, since those are called faster than interfaces. */
+public abstract class ValueReader {
+    public abstract void read(AvroInput input) throws BadMessageException;
+
+    /** The body of a reader for a type that is too rare to deserve a class. */
+    @FunctionalInterface
+    interface Body {
+        void read(AvroInput input) throws BadMessageException;
+    }
+
+    static ValueReader of(Body body) {
+        return new ValueReader() {
+            @Override
+            public void read(AvroInput input) throws BadMessageException {
+                body.read(input);
+            }
+        };
+    }
+}

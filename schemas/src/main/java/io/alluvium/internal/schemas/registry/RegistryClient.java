@@ -1,0 +1,90 @@
+package io.alluvium.internal.schemas.registry;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.net.UrlEscapers;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.BadMessageException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Looks schemas up, and remembers them. The threads of a process share one client for each registry. */
+public final class RegistryClient {
+    private static final int MOST_REFERENCES = 1000;
+    private static final Map<RegistrySettings, RegistryClient> CLIENTS = CacheBuilder.newBuilder()
+            .weakValues()
+            .<RegistrySettings, RegistryClient>build()
+            .asMap();
+
+    private final RegistrySettings settings;
+    private final RegistryConnection connection;
+    private final Cache<SchemaId, RegisteredSchema> known =
+            CacheBuilder.newBuilder().maximumSize(1000).build();
+
+    // Long enough to spare the registry a flood of one bad id, and short enough to notice that it has been imported.
+    private final Cache<SchemaId, Boolean> unknown = CacheBuilder.newBuilder()
+            .maximumSize(1000)
+            .expireAfterWrite(Duration.ofSeconds(2))
+            .build();
+
+    private RegistryClient(RegistrySettings settings) {
+        this.settings = settings;
+        connection = new RegistryConnection(settings);
+    }
+
+    public static RegistryClient of(RegistrySettings settings) {
+        return CLIENTS.computeIfAbsent(settings, RegistryClient::new);
+    }
+
+    /** Throws unless the registry answers and accepts the credentials. */
+    public void check() {
+        connection.get("/schemas/ids/0");
+    }
+
+    /**
+     * @throws BadMessageException if the registry has no such schema
+     * @throws AlluviumException if it refuses to answer
+     * @throws java.io.UncheckedIOException if it stays unavailable
+     */
+    public RegisteredSchema fetch(SchemaId id) throws BadMessageException {
+        RegisteredSchema schema = known.getIfPresent(id);
+        if (schema != null) {
+            return schema;
+        }
+        JsonNode answer = unknown.getIfPresent(id) == null ? connection.get(id.path()) : null;
+        if (answer == null) {
+            unknown.asMap().computeIfAbsent(id, absent -> true);
+            throw new BadMessageException("The registry at " + settings + " has no " + id + ".");
+        }
+        List<String> texts = new ArrayList<>();
+        collect(answer, new HashSet<>(), texts);
+        schema = new RegisteredSchema(answer.path("schemaType").asText("AVRO"), List.copyOf(texts));
+        known.put(id, schema);
+        return schema;
+    }
+
+    private void collect(JsonNode schema, Set<String> visited, List<String> texts) {
+        for (JsonNode reference : schema.path("references")) {
+            String subject = reference.path("subject").asText();
+            int version = reference.path("version").asInt();
+            // Messages outlive the soft deletion of their schemas.
+            String path = "/subjects/" + UrlEscapers.urlPathSegmentEscaper().escape(subject) + "/versions/" + version
+                    + "?deleted=true";
+            if (visited.add(path)) {
+                JsonNode referred = visited.size() > MOST_REFERENCES ? null : connection.get(path);
+                if (referred == null) {
+                    throw new AlluviumException("A schema in the registry at " + settings + " refers to version "
+                            + version + " of subject " + subject + ", which is missing or past the limit of "
+                            + MOST_REFERENCES + " references.");
+                }
+                collect(referred, visited, texts);
+            }
+        }
+        texts.add(schema.path("schema").asText());
+    }
+}

@@ -1,0 +1,143 @@
+package io.alluvium.internal.schemas.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Throwables;
+import io.alluvium.internal.errors.AlluviumException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.cert.CertificateException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Requests to a registry. It retries what may pass, and tells that from what will not. */
+final class RegistryConnection {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+    private final RegistrySettings settings;
+    private final HttpClient http;
+
+    RegistryConnection(RegistrySettings settings) {
+        this.settings = settings;
+        http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .sslContext(RegistryTls.context(settings.options()))
+                .build();
+    }
+
+    /** Returns the schema at this path, or null if the registry says that there is none. */
+    @Nullable
+    JsonNode get(String path) {
+        List<URI> servers = settings.servers();
+        long deadline = System.nanoTime() + settings.retryTimeout().toNanos();
+        try {
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return interpret(send(servers.get((attempt - 1) % servers.size()), path));
+                } catch (IOException e) {
+                    if (attempt >= servers.size() && System.nanoTime() - deadline >= 0) {
+                        throw new UncheckedIOException(
+                                "The registry at " + settings + " is not available: " + e.getMessage() + ".", e);
+                    }
+                }
+                Thread.sleep(Math.min(LONGEST_PAUSE_MILLIS, 25L << Math.min(attempt, 10)));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UncheckedIOException(new InterruptedIOException("Interrupted while asking the registry"));
+        }
+    }
+
+    private HttpResponse<String> send(URI server, String path) throws IOException, InterruptedException {
+        // A request's own time-out ends with the headers, and would let a stalled body block for ever.
+        CompletableFuture<HttpResponse<String>> response =
+                http.sendAsync(request(server, path), HttpResponse.BodyHandlers.ofString());
+        try {
+            return response.get(settings.requestTimeout().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            throw new IOException("no answer in " + settings.requestTimeout().toMillis() + " ms", e);
+        } catch (ExecutionException e) {
+            if (Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)
+                    || Throwables.getRootCause(e) instanceof java.security.GeneralSecurityException) {
+                throw new AlluviumException(
+                        "The certificate of the registry at " + settings + " is not trusted: "
+                                + Throwables.getRootCause(e).getMessage()
+                                + ". Name its authority with --registry-option ssl.truststore.location=FILE.",
+                        e);
+            }
+            throw new IOException(
+                    e.getCause() instanceof ConnectException ? "cannot connect" : String.valueOf(e.getCause()), e);
+        } finally {
+            response.cancel(true);
+        }
+    }
+
+    private HttpRequest request(URI server, String path) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(RegistrySettings.withoutSecret(server) + path))
+                .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");
+        Map<String, String> options = settings.options();
+        String userInfo = settings.userInfo();
+        if (options.containsKey(RegistrySettings.TOKEN)) {
+            request.header("Authorization", "Bearer " + options.get(RegistrySettings.TOKEN));
+        } else if (userInfo != null) {
+            request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(userInfo.getBytes(UTF_8)));
+        }
+        Map.of(
+                        RegistrySettings.CLUSTER,
+                        "target-sr-cluster",
+                        RegistrySettings.IDENTITY_POOL,
+                        "Confluent-Identity-Pool-Id")
+                .forEach((option, header) -> {
+                    if (options.containsKey(option)) {
+                        request.header(header, options.get(option));
+                    }
+                });
+        return request.build();
+    }
+
+    private @Nullable JsonNode interpret(HttpResponse<String> response) throws IOException {
+        int status = response.statusCode();
+        if (status >= 500 || status == 408 || status == 429) {
+            throw new IOException("it answers with status " + status);
+        }
+        if (status == 401 || status == 403) {
+            throw new AlluviumException("The registry at " + settings + " refuses access with status " + status
+                    + ". Give valid credentials with --registry-option " + RegistrySettings.USER_INFO
+                    + "=USER:PASSWORD or " + RegistrySettings.TOKEN + "=TOKEN.");
+        }
+        JsonNode body = parse(response.body());
+        if (status == 200 && body.path("schema").isTextual()) {
+            return body;
+        }
+        // A wrong address also gives 404, but without a registry's code for a missing subject, version or schema.
+        if (status == 404 && body.path("error_code").asInt() / 100 == 404) {
+            return null;
+        }
+        throw new AlluviumException("The server at " + settings + " does not answer as a schema registry does: status "
+                + status + " for " + response.uri().getPath() + ". Check --registry.");
+    }
+
+    private static JsonNode parse(String body) {
+        try {
+            return JSON.readTree(body);
+        } catch (IOException e) {
+            return MissingNode.getInstance();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.alluvium.internal.schemas.registry;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** How a message names its schema: a zero byte and a number of 4 bytes, or a one and a GUID of 16. */
+public final class SchemaId {
+    private static final int NUMBER_LENGTH = 5;
+    private static final int GUID_LENGTH = 17;
+
+    private final byte[] encoded;
+
+    private SchemaId(byte[] encoded) {
+        this.encoded = encoded;
+    }
+
+    /** Returns the id that these bytes start with, or null. */
+    public static @Nullable SchemaId parse(byte[] bytes, int from, int to) {
+        if (from == to || (bytes[from] != 0 && bytes[from] != 1)) {
+            return null;
+        }
+        int length = bytes[from] == 0 ? NUMBER_LENGTH : GUID_LENGTH;
+        return to - from < length ? null : new SchemaId(Arrays.copyOfRange(bytes, from, from + length));
+    }
+
+    public boolean startsAt(byte[] bytes, int from, int to) {
+        return to - from >= encoded.length
+                && Arrays.equals(bytes, from, from + encoded.length, encoded, 0, encoded.length);
+    }
+
+    public int length() {
+        return encoded.length;
+    }
+
+    String path() {
+        return (encoded.length == NUMBER_LENGTH ? "/schemas/ids/" : "/schemas/guids/") + name();
+    }
+
+    private String name() {
+        ByteBuffer bytes = ByteBuffer.wrap(encoded, 1, encoded.length - 1);
+        return encoded.length == NUMBER_LENGTH
+                ? Integer.toString(bytes.getInt())
+                : new UUID(bytes.getLong(), bytes.getLong()).toString();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SchemaId id && Arrays.equals(encoded, id.encoded);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(encoded);
+    }
+
+    @Override
+    public String toString() {
+        return "schema " + name();
+    }
+}

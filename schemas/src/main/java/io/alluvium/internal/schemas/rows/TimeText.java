@@ -1,0 +1,162 @@
+package io.alluvium.internal.schemas.rows;
+
+import io.alluvium.internal.schemas.BadMessageException;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.Year;
+
+/**
+ * Reads ISO 8601 dates and times in the spellings that producers use: {@code T} or a space, optional seconds, any
+ * number of fraction digits, and {@code Z}, {@code UTC}, {@code +02}, {@code +0200} or {@code +02:00}. It takes a
+ * twentieth of the time of a {@code DateTimeFormatter}. One instance holds the last result.
+ */
+public final class TimeText {
+    private static final long MICROS_PER_SECOND = 1_000_000;
+    private static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
+    private static final long MICROS_PER_DAY = 24 * 60 * MICROS_PER_MINUTE;
+
+    /** What a text turned out to be. */
+    public enum Kind {
+        OTHER,
+        DATE,
+        LOCAL_TIME,
+        INSTANT,
+        /** A time with digits below the microsecond, which no Delta type holds. */
+        TOO_PRECISE
+    }
+
+    private char[] text = new char[0];
+    private int at;
+    private int end;
+    private long micros;
+    private boolean tooPrecise;
+
+    /** Microseconds since the epoch, where a time without an offset counts as UTC. */
+    public long toMicros(char[] chars, int from, int length, boolean offsetAllowed) throws BadMessageException {
+        Kind kind = parse(chars, from, length);
+        if (kind == Kind.DATE || kind == Kind.LOCAL_TIME || (kind == Kind.INSTANT && offsetAllowed)) {
+            return micros;
+        }
+        throw new BadMessageException(Excerpt.quoted(new String(chars, from, length))
+                + switch (kind) {
+                    case TOO_PRECISE ->
+                        " has digits below a microsecond, which a timestamp cannot hold. Declare the field a string.";
+                    case INSTANT -> " has an offset, which a timestamp_ntz column cannot hold.";
+                    default -> " is not a timestamp like 2024-05-17T09:30:00.250Z.";
+                });
+    }
+
+    public int toDays(char[] chars, int from, int length) throws BadMessageException {
+        if (parse(chars, from, length) != Kind.DATE) {
+            throw new BadMessageException(
+                    Excerpt.quoted(new String(chars, from, length)) + " is not a date like 2024-05-17.");
+        }
+        return (int) (micros / MICROS_PER_DAY);
+    }
+
+    /** Scales a count of units since the epoch. */
+    public static long toMicros(long count, long microsPerUnit) throws BadMessageException {
+        try {
+            return Math.multiplyExact(count, microsPerUnit);
+        } catch (ArithmeticException e) {
+            throw new BadMessageException(count + " is outside the range of a timestamp.");
+        }
+    }
+
+    public Kind parse(char[] chars, int from, int length) {
+        text = chars;
+        at = from;
+        end = from + length;
+        tooPrecise = false;
+        if (!date()) {
+            return Kind.OTHER;
+        }
+        if (at == end) {
+            return Kind.DATE;
+        }
+        if (!(accept('T') || accept(' ') || accept('t')) || !time()) {
+            return Kind.OTHER;
+        }
+        boolean local = at == end;
+        if (!local && !(offset() && at == end)) {
+            return Kind.OTHER;
+        }
+        return tooPrecise ? Kind.TOO_PRECISE : local ? Kind.LOCAL_TIME : Kind.INSTANT;
+    }
+
+    private boolean date() {
+        int year = digits(4, 9999);
+        int month = year >= 0 && accept('-') ? digits(2, 12) : -1;
+        int day = month > 0 && accept('-') ? digits(2, Month.of(month).length(Year.isLeap(year))) : -1;
+        if (day > 0) {
+            micros = LocalDate.of(year, month, day).toEpochDay() * MICROS_PER_DAY;
+        }
+        return day > 0;
+    }
+
+    private boolean time() {
+        int hour = digits(2, 23);
+        int minute = hour >= 0 && accept(':') ? digits(2, 59) : -1;
+        micros += (hour * 60L + minute) * MICROS_PER_MINUTE;
+        if (minute < 0 || !accept(':')) {
+            return minute >= 0;
+        }
+        int second = digits(2, 59);
+        micros += second * MICROS_PER_SECOND;
+        return second >= 0 && (!(accept('.') || accept(',')) || fraction());
+    }
+
+    private boolean fraction() {
+        int start = at;
+        long unit = MICROS_PER_SECOND;
+        for (int digit = digits(1, 9); digit >= 0; digit = digits(1, 9)) {
+            unit /= 10;
+            micros += digit * unit;
+            tooPrecise |= unit == 0 && digit != 0;
+        }
+        return at > start;
+    }
+
+    private boolean offset() {
+        accept(' ');
+        if (accept('U')) {
+            return accept('T') && accept('C');
+        }
+        if (accept('Z') || accept('z')) {
+            return true;
+        }
+        int sign = accept('+') ? 1 : accept('-') ? -1 : 0;
+        int hours = digits(2, 18);
+        int minutes = accept(':') || at < end ? digits(2, 59) : 0;
+        micros -= sign * (hours * 60L + minutes) * MICROS_PER_MINUTE;
+        return sign != 0 && hours >= 0 && minutes >= 0;
+    }
+
+    private boolean accept(char expected) {
+        boolean found = at < end && text[at] == expected;
+        if (found) {
+            at++;
+        }
+        return found;
+    }
+
+    /** Returns -1, and stays where it is, unless the next characters are a number up to {@code most}. */
+    private int digits(int count, int most) {
+        if (end - at < count) {
+            return -1;
+        }
+        int number = 0;
+        for (int index = at; index < at + count; index++) {
+            int digit = text[index] - '0';
+            if (digit < 0 || digit > 9) {
+                return -1;
+            }
+            number = number * 10 + digit;
+        }
+        if (number > most) {
+            return -1;
+        }
+        at += count;
+        return number;
+    }
+}
