@@ -1,8 +1,10 @@
 package io.alluvium.internal.columnar.parquet;
 
 import com.google.common.io.CountingOutputStream;
+import io.alluvium.internal.columnar.type.StructType;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.io.InputFile;
 
@@ -30,6 +32,13 @@ public final class RowgroupFileReader implements Closeable {
         }
     }
 
+    /** The file's own columns. Unsigned numbers get the next wider type. */
+    public StructType schema() {
+        return new StructType(footer.root().children().stream()
+                .map(node -> FileColumn.of(node).field())
+                .toList());
+    }
+
     public long rows() {
         return footer.metadata().getNum_rows();
     }
@@ -52,6 +61,25 @@ public final class RowgroupFileReader implements Closeable {
     /** What the footer says of the leaves outside arrays and maps. One of which it says nothing is left out. */
     public List<ColumnStatistics> statistics(int rowgroup) {
         return FooterStatistics.of(footer.root(), List.of(footer.rowgroup(rowgroup)));
+    }
+
+    /** Every leaf's segment. This reads the header of each one's first page. */
+    public List<Segment> segments(int rowgroup) throws IOException {
+        return source.parse(() -> {
+            List<Segment> segments = new ArrayList<>();
+            for (SchemaNode leaf : footer.root().leaves()) {
+                segments.add(Segment.read(source, footer, rowgroup, leaf));
+            }
+            return segments;
+        });
+    }
+
+    /**
+     * Starts reading a rowgroup as rows of {@code wanted}. Fields are matched by name; one that the file lacks reads
+     * null, a narrower one is widened, and one that is not wanted is not read.
+     */
+    public RowgroupReader read(int rowgroup, StructType wanted) throws IOException {
+        return source.parse(() -> new RowgroupReader(source, footer, rowgroup, wanted));
     }
 
     Footer footer() {

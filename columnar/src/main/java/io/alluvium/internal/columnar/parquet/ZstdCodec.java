@@ -29,11 +29,11 @@ final class ZstdCodec implements AutoCloseable {
     }
 
     /** Returns how many bytes it wrote, at most {@code capacity}. */
-    int decompress(byte[] input, int from, int length, byte[] output, int outputFrom, int capacity) {
+    int decompress(byte[] input, int from, int length, byte[] output, int capacity) {
         source = atLeast(source, length).put(0, input, from, length);
         target = atLeast(target, capacity);
         int written = decompressor.decompressDirectByteBuffer(target, 0, capacity, source, 0, length);
-        target.get(0, output, outputFrom, written);
+        target.get(0, output, 0, written);
         return written;
     }
 

@@ -27,6 +27,19 @@ class RoundTripTest {
         }
     }
 
+    @Property(seed = "2", tries = 200, shrinking = ShrinkingMode.OFF)
+    void theVectorisedReaderReadsWhatWasWritten(@ForAll long seed) throws IOException {
+        Random random = new Random(seed);
+        int count = random.nextInt(random.nextInt(10) == 0 ? 10_000 : 600);
+        StructVector rows = RandomRows.rows(random, RandomRows.schema(random), count);
+        try (TestFiles files = new TestFiles();
+                RowgroupFileReader file =
+                        files.write(rows, options(random), count / 2 + 1).open()) {
+            assertThat(file.schema()).isEqualTo(rows.schema());
+            assertThat(TestFiles.read(file, rows.schema())).isEqualTo(Rows.toList(rows));
+        }
+    }
+
     private static WriteOptions options(Random random) {
         return new WriteOptions(random.nextInt(2), random.nextInt(5, 400), random.nextBoolean());
     }

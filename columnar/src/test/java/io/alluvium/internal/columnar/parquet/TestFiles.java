@@ -1,10 +1,14 @@
 package io.alluvium.internal.columnar.parquet;
 
 import com.google.common.io.MoreFiles;
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.LocalOutputFile;
 
@@ -17,6 +21,23 @@ final class TestFiles implements AutoCloseable {
         RowgroupFileReader open() throws IOException {
             return RowgroupFileReader.open(new LocalInputFile(path));
         }
+    }
+
+    static List<List<Object>> read(Path path) throws IOException {
+        try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(path))) {
+            return read(file, file.schema());
+        }
+    }
+
+    static List<List<Object>> read(RowgroupFileReader file, StructType wanted) throws IOException {
+        List<List<Object>> rows = new ArrayList<>();
+        for (int rowgroup = 0; rowgroup < file.rowgroupCount(); rowgroup++) {
+            RowgroupReader batches = file.read(rowgroup, wanted);
+            for (StructVector batch = batches.next(); batch != null; batch = batches.next()) {
+                rows.addAll(Rows.toList(batch));
+            }
+        }
+        return rows;
     }
 
     TestFiles() throws IOException {

@@ -1,0 +1,78 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.StructType;
+import java.util.List;
+import org.apache.parquet.format.ConvertedType;
+
+/**
+ * A field of a file as vectors hold it, whichever of Parquet's old and new spellings of lists and maps the file uses.
+ *
+ * @param node for an array or a map, its repeated node
+ * @param children a struct's fields, an array's element, or the struct of a map's key and value
+ */
+record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
+    /** The column that a node stands for in its struct. */
+    static FileColumn of(SchemaNode node) {
+        return node.isRepeated() ? array(node, node, value(node)) : value(node);
+    }
+
+    static FileColumn struct(SchemaNode node, List<FileColumn> fields) {
+        StructType type = new StructType(fields.stream().map(FileColumn::field).toList());
+        return new FileColumn(field(node, type), node, fields);
+    }
+
+    DataType type() {
+        return field.type();
+    }
+
+    private static FileColumn value(SchemaNode node) {
+        if (node.isLeaf()) {
+            return new FileColumn(field(node, LeafTypes.typeOf(node)), node, List.of());
+        }
+        SchemaNode first = node.child(0);
+        boolean wrapsRepeated = node.children().size() == 1 && first.isRepeated();
+        if (wrapsRepeated && isList(node)) {
+            return array(node, first, isElement(node, first) ? value(first) : of(first.child(0)));
+        }
+        if (wrapsRepeated && isMap(node) && first.children().size() == 2) {
+            FileColumn key = of(first.child(0));
+            FileColumn mapped = of(first.child(1));
+            MapType type = new MapType(key.type(), mapped.type(), mapped.field.nullable());
+            return new FileColumn(field(node, type), first, List.of(struct(first, List.of(key, mapped))));
+        }
+        return struct(node, node.children().stream().map(FileColumn::of).toList());
+    }
+
+    private static FileColumn array(SchemaNode node, SchemaNode repeated, FileColumn element) {
+        ArrayType type = new ArrayType(element.type(), element.field.nullable());
+        return new FileColumn(field(node, type), repeated, List.of(element));
+    }
+
+    /** The format's rules for lists that were written before the element got a node of its own. */
+    private static boolean isElement(SchemaNode list, SchemaNode repeated) {
+        return repeated.children().size() != 1
+                || repeated.child(0).isRepeated()
+                || repeated.name().equals("array")
+                || repeated.name().equals(list.name() + "_tuple");
+    }
+
+    private static boolean isList(SchemaNode node) {
+        return node.element().getConverted_type() == ConvertedType.LIST
+                || LeafTypes.logical(node.element()).isSetLIST();
+    }
+
+    private static boolean isMap(SchemaNode node) {
+        ConvertedType converted = node.element().getConverted_type();
+        return converted == ConvertedType.MAP
+                || converted == ConvertedType.MAP_KEY_VALUE
+                || LeafTypes.logical(node.element()).isSetMAP();
+    }
+
+    private static Field field(SchemaNode node, DataType type) {
+        return new Field(node.name(), type, node.isOptional());
+    }
+}

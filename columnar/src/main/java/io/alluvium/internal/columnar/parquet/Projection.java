@@ -1,0 +1,69 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Cuts a file's columns down to those that a schema wants, under the schema's names. Their types stay the file's. */
+final class Projection {
+    /** Types with the same bytes, between which older writers' annotations do not tell. */
+    private static final List<Set<DataType>> ALIKE = List.of(
+            Set.of(PrimitiveType.TIMESTAMP, PrimitiveType.TIMESTAMP_NTZ),
+            Set.of(PrimitiveType.STRING, PrimitiveType.BINARY));
+
+    private Projection() {}
+
+    static FileColumn of(SchemaNode root, StructType wanted) {
+        Map<String, SchemaNode> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        root.children().forEach(node -> byName.putIfAbsent(node.name(), node));
+        List<FileColumn> kept = new ArrayList<>();
+        for (Field field : wanted.fields()) {
+            SchemaNode node = byName.get(field.name());
+            if (node != null) {
+                kept.add(project(FileColumn.of(node), field));
+            }
+        }
+        return FileColumn.struct(root, kept);
+    }
+
+    private static FileColumn project(FileColumn column, Field wanted) {
+        DataType type = column.type();
+        List<FileColumn> children = column.children();
+        if (type instanceof StructType own && wanted.type() instanceof StructType struct) {
+            children = fields(children, own, struct);
+            type = new StructType(children.stream().map(FileColumn::field).toList());
+        } else if (type instanceof ArrayType && wanted.type() instanceof ArrayType array) {
+            children = List.of(project(children.get(0), new Field("element", array.element(), array.containsNull())));
+            type = new ArrayType(children.get(0).type(), array.containsNull());
+        } else if (type instanceof MapType && wanted.type() instanceof MapType map) {
+            FileColumn entry = children.get(0);
+            FileColumn key = project(entry.children().get(0), map.entry().field(0));
+            FileColumn value = project(entry.children().get(1), map.entry().field(1));
+            children = List.of(FileColumn.struct(entry.node(), List.of(key, value)));
+            type = new MapType(key.type(), value.type(), map.valueContainsNull());
+        } else if (ALIKE.stream().anyMatch(alike -> alike.contains(column.type()) && alike.contains(wanted.type()))) {
+            type = wanted.type();
+        }
+        return new FileColumn(wanted.withType(type), column.node(), children);
+    }
+
+    private static List<FileColumn> fields(List<FileColumn> columns, StructType own, StructType wanted) {
+        List<FileColumn> kept = new ArrayList<>();
+        for (Field field : wanted.fields()) {
+            int index = own.indexOf(field.name());
+            if (index >= 0) {
+                kept.add(project(columns.get(index), field));
+            }
+        }
+        // Only a leaf's levels tell where the struct itself is null.
+        return kept.isEmpty() ? List.of(columns.get(0)) : kept;
+    }
+}
