@@ -1,0 +1,117 @@
+package io.alluvium.internal.table;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.DeletionVector;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+
+/** Checks a commit's files against the version that it would follow. */
+final class CommitChecks {
+    private final TableSnapshot snapshot;
+    private final Commit commit;
+    private final long horizon;
+
+    CommitChecks(TableSnapshot snapshot, Commit commit) {
+        this.snapshot = snapshot;
+        this.commit = commit;
+        horizon = snapshot.transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
+    }
+
+    void run(TableSnapshot after) throws IOException {
+        Set<String> removed = checkRemoved();
+        checkAdded(removed, after.partitioning().names());
+        if (!commit.dataChange) {
+            checkArgument(
+                    liveRows(commit.added) == liveRows(commit.removed),
+                    "a commit that changes no data would turn %s rows into %s",
+                    liveRows(commit.removed),
+                    liveRows(commit.added));
+        } else if (!removed.isEmpty() && snapshot.settings().get(Settings.APPEND_ONLY)) {
+            throw new AlluviumException("Cannot delete or change rows of "
+                    + snapshot.table().location() + ": it is append-only. Set delta.appendOnly=false to allow it.");
+        }
+        if (commit.checkedConstraints != null
+                && !commit.added.isEmpty()
+                && !commit.checkedConstraints
+                        .entrySet()
+                        .containsAll(after.constraints().entrySet())) {
+            throw conflict("a CHECK constraint was added while the rows were being written");
+        }
+    }
+
+    static long liveRows(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::liveRows).sum();
+    }
+
+    private Set<String> checkRemoved() {
+        Set<String> removed = new HashSet<>();
+        for (DataFile file : commit.removed) {
+            checkArgument(removed.add(file.id()), "%s is removed twice", file.path());
+            if (!snapshot.isLive(file)) {
+                throw conflict("another writer has removed " + file.path() + " or deleted rows from it");
+            }
+        }
+        return removed;
+    }
+
+    private void checkAdded(Set<String> removed, List<String> partitionColumns) throws IOException {
+        Set<String> added = new HashSet<>();
+        Set<String> vectorFiles = new HashSet<>();
+        Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        columns.addAll(partitionColumns);
+        for (DataFile file : commit.added) {
+            checkArgument(added.add(file.id()), "%s is added twice", file.path());
+            if (!removed.contains(file.id())) {
+                if (snapshot.file(file.id()).isPresent()) {
+                    throw new AlluviumException("The file " + file.path() + " is already part of "
+                            + snapshot.table().location() + ", so it is not committed again.");
+                }
+                checkStored(file);
+            }
+            if (!columns.equals(file.partition().values().keySet())) {
+                throw conflict("the table's partition columns have changed");
+            }
+            DeletionVector vector = file.deletionVector();
+            if (vector != null) {
+                vector.storagePath().ifPresent(vectorFiles::add);
+            }
+        }
+        for (DataFile file : commit.changeFiles) {
+            checkStored(file);
+        }
+        for (String path : vectorFiles) {
+            checkStored(path, () -> !commit.attemptFiles.contains(path));
+        }
+    }
+
+    private void checkStored(DataFile file) throws IOException {
+        checkStored(
+                file.storagePath(),
+                () -> snapshot.tombstones().stream()
+                        .anyMatch(tombstone -> tombstone.file().id().equals(file.id())));
+    }
+
+    /** @param known whether the log already names the file, so that vacuum cannot take it for an orphan */
+    private void checkStored(String path, BooleanSupplier known) throws IOException {
+        if (snapshot.table().storage().stat(path).isEmpty()) {
+            throw conflict("the file " + path + " is missing");
+        }
+        boolean fenced = FileNames.creationTime(path).orElse(Long.MAX_VALUE) <= horizon;
+        if (fenced && !commit.sparedByVacuum && !known.getAsBoolean()) {
+            throw conflict("the file " + path + " was begun before a vacuum that may delete it");
+        }
+    }
+
+    private CommitConflictException conflict(String reason) {
+        return new CommitConflictException(
+                "Nothing was committed to " + snapshot.table().location() + ": " + reason + ". Run again.");
+    }
+}

@@ -1,0 +1,74 @@
+package io.alluvium.internal.table;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
+
+import com.google.common.base.Splitter;
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that identify a row of a keyed table.
+ *
+ * @param sequenceBy the column whose highest value wins; without one, the latest change does
+ */
+public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) implements Serializable {
+    /** A table that only appends. */
+    public static final PrimaryKey NONE = new PrimaryKey(List.of(), null);
+
+    private static final String COLUMNS_PROPERTY = "alluvium.primary-key";
+    private static final String SEQUENCE_PROPERTY = "alluvium.sequence-by";
+
+    public PrimaryKey {
+        columns = columns.stream().map(String::strip).toList();
+    }
+
+    public boolean isEmpty() {
+        return columns.isEmpty();
+    }
+
+    static PrimaryKey of(Map<String, String> properties) {
+        return new PrimaryKey(
+                Splitter.on(',').omitEmptyStrings().splitToList(properties.getOrDefault(COLUMNS_PROPERTY, "")),
+                properties.get(SEQUENCE_PROPERTY));
+    }
+
+    /** Checks this key against a new table's columns, and puts it into that table's properties. */
+    void store(StructType schema, Map<String, String> properties) {
+        List<String> names = columns.stream()
+                .map(column -> find(schema, column, "--primary-key").name())
+                .distinct()
+                .toList();
+        if (!isEmpty()) {
+            properties.put(COLUMNS_PROPERTY, String.join(",", names));
+        }
+        if (sequenceBy != null) {
+            Field sequence = find(schema, sequenceBy, "--sequence-by");
+            if (isEmpty() || names.contains(sequence.name()) || sequence.type() == BOOLEAN) {
+                throw new UsageException("--sequence-by " + sequenceBy + " needs a --primary-key, and must be a number,"
+                        + " time or string column outside that key.");
+            }
+            properties.put(SEQUENCE_PROPERTY, sequence.name());
+        }
+    }
+
+    private static Field find(StructType schema, String column, String option) {
+        int index = schema.indexOf(column);
+        if (index < 0) {
+            throw new UsageException(
+                    option + " names " + column + ", but the columns are " + String.join(", ", schema.names()) + ".");
+        }
+        Field field = schema.field(index);
+        if (!(field.type() instanceof PrimitiveType || field.type() instanceof DecimalType)) {
+            throw new UsageException(option + " names " + column + ", which is " + field.type()
+                    + ". Choose a column that is not nested.");
+        }
+        return field;
+    }
+}

@@ -1,0 +1,242 @@
+package io.alluvium.internal.table;
+
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.log.CommitInfo;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.DeltaLog;
+import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.table.log.LogState;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.StoredFile;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A Delta table, which may not exist yet. An instance follows the log from the last version that it saw, so keep it
+ * rather than open the table again. Safe for several threads. I/O errors are {@code UncheckedIOException}s.
+ */
+public final class Table {
+    /**
+     * The {@code txn} whose version is a time in milliseconds. Vacuum commits it before it deletes orphans whose {@link
+     * FileNames#creationTime} is that or earlier, and from then on no commit can add such a file.
+     */
+    public static final String VACUUM_HORIZON = "alluvium.vacuum.horizon";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Table.class);
+
+    private final TableLocation location;
+    private final Storage storage;
+    private final Clock clock;
+    private final DeltaLog log;
+    private final DeleteBitmaps deleteBitmaps;
+
+    private final AtomicLong arrivalOrder = new AtomicLong();
+
+    private Table(TableLocation location, Clock clock) {
+        this.location = location;
+        this.clock = clock;
+        storage = Storage.of(location);
+        log = new DeltaLog(location, storage);
+        deleteBitmaps = new DeleteBitmaps(location, storage, clock);
+    }
+
+    public static Table open(TableLocation location) {
+        return open(location, Clock.systemUTC());
+    }
+
+    /** @param clock dates commits, tombstones and the arrival of rows */
+    public static Table open(TableLocation location, Clock clock) {
+        return new Table(location, clock);
+    }
+
+    public TableLocation location() {
+        return location;
+    }
+
+    public Storage storage() {
+        return storage;
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public DeltaLog log() {
+        return log;
+    }
+
+    public DeleteBitmaps deleteBitmaps() {
+        return deleteBitmaps;
+    }
+
+    /** The present microsecond, made greater than any that this instance gave before. It orders delta files. */
+    public long nextArrivalOrder() {
+        long now = Values.micros(clock.instant());
+        return arrivalOrder.updateAndGet(last -> Math.max(last + 1, now));
+    }
+
+    public boolean exists() {
+        return unchecked(log::latest).isPresent();
+    }
+
+    /** The latest version. It costs two look-ups in storage if nothing has been committed since the last call. */
+    public TableSnapshot snapshot() {
+        return new TableSnapshot(this, unchecked(log::latest).orElseThrow(this::notATable));
+    }
+
+    public TableSnapshot snapshot(long version) {
+        TableSnapshot latest = snapshot();
+        return version == latest.version() ? latest : new TableSnapshot(this, unchecked(() -> log.at(version)));
+    }
+
+    /** The table as {@link #create} would leave it, with nothing changed. A writer can start from it. */
+    public TableSnapshot preview(TableDefinition definition) {
+        return withSettings(latestOrNew(definition), definition);
+    }
+
+    /** Creates the table if it is absent, and otherwise checks it against the definition and applies its settings. */
+    public TableSnapshot create(TableDefinition definition) {
+        return commit(definition, snapshot -> Commit.none()).snapshot();
+    }
+
+    /**
+     * Makes the next version.
+     *
+     * @param planner called with the latest snapshot on every attempt; it may throw, or return {@link Commit#none}
+     * @throws CommitConflictException if the commit does not apply to the latest version
+     * @throws CommitOutcomeUnknownException if it may have been made; after any other exception it was not
+     */
+    public CommitResult commit(Function<TableSnapshot, Commit> planner) {
+        return unchecked(() -> new CommitLoop(this).run(this::snapshot, planner));
+    }
+
+    /** Does {@link #create} and {@link #commit(Function)} in one version. */
+    public CommitResult commit(TableDefinition definition, Function<TableSnapshot, Commit> planner) {
+        return unchecked(() -> new CommitLoop(this)
+                .run(
+                        () -> latestOrNew(definition),
+                        base -> planner.apply(withSettings(base, definition)).settings(definition.settings())));
+    }
+
+    /** Every version that the log still holds, newest first. */
+    public List<HistoryEntry> history() {
+        return history(Integer.MAX_VALUE);
+    }
+
+    public List<HistoryEntry> history(int limit) {
+        List<HistoryEntry> history = new ArrayList<>();
+        for (long version = snapshot().version(); version >= 0 && history.size() < limit; version--) {
+            Optional<LogEntry> entry = entry(version);
+            if (entry.isEmpty()) {
+                break;
+            }
+            CommitInfo info = entry.get().info();
+            history.add(new HistoryEntry(
+                    version, info.timestamp(), info.operation(), info.parameters(), info.metrics(), info.engine()));
+        }
+        return history;
+    }
+
+    /** The actions of one commit, or empty if the log does not hold it. */
+    public Optional<LogEntry> entry(long version) {
+        return unchecked(() -> log.read(version));
+    }
+
+    /** Writes a log checkpoint of this version now. Commits write the regular ones. */
+    public void checkpoint(TableSnapshot snapshot) {
+        snapshot.checkWritable();
+        try {
+            log.checkpoint(snapshot.state());
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Deletes files that are known to be in no commit. One that resists is left to vacuum. */
+    public void discard(Collection<DataFile> files) {
+        deleteUncommitted(files.stream().map(DataFile::storagePath).toList());
+    }
+
+    /** As {@link #discard}, by path. */
+    public void deleteUncommitted(Collection<String> storagePaths) {
+        for (String path : storagePaths) {
+            try {
+                storage.delete(path);
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("Could not delete the uncommitted file {} of {}", path, location, e);
+            }
+        }
+    }
+
+    /** An I/O error, with the table that it struck. */
+    public UncheckedIOException failure(IOException error) {
+        return new UncheckedIOException("Storage failed for the table " + location + ": " + error, error);
+    }
+
+    private TableSnapshot withSettings(TableSnapshot base, TableDefinition definition) {
+        MetadataChange change = MetadataChange.of(base, Commit.none().settings(definition.settings()));
+        return new TableSnapshot(this, base.state().with(change.protocol(), change.metadata()));
+    }
+
+    private TableSnapshot latestOrNew(TableDefinition definition) {
+        Optional<LogState> latest = unchecked(log::latest);
+        if (latest.isPresent()) {
+            TableSnapshot snapshot = new TableSnapshot(this, latest.get());
+            definition.checkMatches(snapshot);
+            return snapshot;
+        }
+        Optional<String> stranger = unchecked(() -> findStranger(""));
+        if (stranger.isPresent()) {
+            throw new AlluviumException(location + " is not a Delta table, and it holds other files, such as "
+                    + stranger.get() + ". Give an empty or a new folder, or the folder of a table.");
+        }
+        return new TableSnapshot(this, definition.toState(clock.millis()));
+    }
+
+    /** Vacuum would delete a user's file as an orphan, so a table is not created around one. */
+    private Optional<String> findStranger(String folder) throws IOException {
+        for (StoredFile file : storage.list(folder)) {
+            if (file.name().startsWith(".") || file.path().equals(DeltaLog.FOLDER)) {
+                continue;
+            }
+            Optional<String> stranger = file.folder()
+                    ? findStranger(file.path())
+                    : Optional.of(file.path())
+                            .filter(path -> FileNames.creationTime(path).isEmpty());
+            if (stranger.isPresent()) {
+                return stranger;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private AlluviumException notATable() {
+        boolean absent = unchecked(() -> storage.stat("")).isEmpty();
+        return new AlluviumException(location + " is not a Delta table: "
+                + (absent ? "there is no such folder" : "it has no commit in " + DeltaLog.FOLDER)
+                + ". Check the path; 'alluvium ingest' and 'alluvium load' create tables.");
+    }
+
+    private <T> T unchecked(StorageCall<T> call) {
+        try {
+            return call.run();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private interface StorageCall<T> {
+        T run() throws IOException;
+    }
+}

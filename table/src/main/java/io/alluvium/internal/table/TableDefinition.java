@@ -1,0 +1,127 @@
+package io.alluvium.internal.table;
+
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.log.Features;
+import io.alluvium.internal.table.log.LogState;
+import io.alluvium.internal.table.log.Metadata;
+import io.alluvium.internal.table.log.Protocol;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.SettingChanges;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The table that a writer asks for. If the table exists, its schema stays, an empty partitioning or key means the
+ * table's own and a different one is an error.
+ *
+ * @param schema without derived partition columns; every column becomes nullable
+ * @param settings as users type them
+ */
+public record TableDefinition(
+        StructType schema, Partitioning partitioning, PrimaryKey primaryKey, Map<String, String> settings)
+        implements Serializable {
+    static final String PARTITION_PROPERTY = "alluvium.partition-by";
+
+    public TableDefinition {
+        settings = Map.copyOf(settings);
+        SettingChanges.check(settings);
+    }
+
+    public static TableDefinition of(StructType schema) {
+        return new TableDefinition(schema, Partitioning.NONE, PrimaryKey.NONE, Map.of());
+    }
+
+    public TableDefinition withPartitioning(Partitioning newPartitioning) {
+        return new TableDefinition(schema, newPartitioning, primaryKey, settings);
+    }
+
+    public TableDefinition withPrimaryKey(PrimaryKey newKey) {
+        return new TableDefinition(schema, partitioning, newKey, settings);
+    }
+
+    public TableDefinition withSettings(Map<String, String> newSettings) {
+        return new TableDefinition(schema, partitioning, primaryKey, newSettings);
+    }
+
+    /** The new table, before its settings are applied. */
+    LogState toState(long time) {
+        if (schema.size() == 0) {
+            throw new UsageException("A table needs at least one column, and the rows have none.");
+        }
+        Partitioning resolved = partitioning.resolve(schema);
+        Map<String, String> properties = new HashMap<>();
+        if (!resolved.derivedNames().isEmpty()) {
+            properties.put(PARTITION_PROPERTY, resolved.toString());
+        }
+        primaryKey.store(schema, properties);
+        if (!primaryKey.isEmpty()) {
+            properties.put(Settings.DELETION_VECTORS.property(), "true");
+        }
+        Metadata metadata = Metadata.create(resolved.tableSchema(nullable(schema)), resolved.names(), time)
+                .withProperties(properties);
+        return LogState.beforeFirstCommit(Features.forSchema(Protocol.PLAIN, metadata), metadata);
+    }
+
+    void checkMatches(TableSnapshot table) {
+        checkSame(
+                table,
+                "--partition-by",
+                partitioning.toString(),
+                table.partitioning().toString());
+        checkSame(
+                table,
+                "--primary-key",
+                sorted(primaryKey.columns()),
+                sorted(table.primaryKey().columns()));
+        checkSame(
+                table,
+                "--sequence-by",
+                Objects.toString(primaryKey.sequenceBy(), ""),
+                Objects.toString(table.primaryKey().sequenceBy(), ""));
+    }
+
+    /** The same fields, with nulls allowed at every level. */
+    public static StructType nullable(StructType struct) {
+        return new StructType(struct.fields().stream()
+                .map(field -> Field.nullable(field.name(), nullableType(field.type())))
+                .toList());
+    }
+
+    private static DataType nullableType(DataType type) {
+        if (type instanceof ArrayType array) {
+            return new ArrayType(nullableType(array.element()), true);
+        }
+        if (type instanceof MapType map) {
+            return new MapType(nullableType(map.key()), nullableType(map.value()), true);
+        }
+        return type instanceof StructType struct ? nullable(struct) : type;
+    }
+
+    private static String sorted(List<String> columns) {
+        return String.join(
+                ",",
+                columns.stream()
+                        .map(column -> column.toLowerCase(Locale.ROOT))
+                        .sorted()
+                        .distinct()
+                        .toList());
+    }
+
+    private static void checkSame(TableSnapshot table, String option, String given, String stored) {
+        if (!given.isEmpty() && !given.equalsIgnoreCase(stored)) {
+            throw new UsageException(option + " is " + given + ", but the table "
+                    + table.table().location() + " was created " + (stored.isEmpty() ? "without it" : "with " + stored)
+                    + ". Leave the option out, or write to a new table.");
+        }
+    }
+}

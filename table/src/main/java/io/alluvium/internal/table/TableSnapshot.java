@@ -1,0 +1,129 @@
+package io.alluvium.internal.table;
+
+import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
+
+import com.google.common.collect.ImmutableSortedMap;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.Features;
+import io.alluvium.internal.table.log.LogState;
+import io.alluvium.internal.table.log.Protocol;
+import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Settings;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** One version of a table. It never changes. */
+public final class TableSnapshot {
+    private final Table table;
+    private final LogState state;
+
+    TableSnapshot(Table table, LogState state) {
+        Features.checkReadable(table.location(), state.protocol(), state.metadata());
+        this.table = table;
+        this.state = state;
+    }
+
+    public Table table() {
+        return table;
+    }
+
+    /** -1 for the {@link Table#preview} of a table that does not exist yet. */
+    public long version() {
+        return state.version();
+    }
+
+    public Instant timestamp() {
+        return state.timestamp();
+    }
+
+    /** Differs between a table and one that was later created in its place. */
+    public String tableId() {
+        return state.metadata().id();
+    }
+
+    /** With the partition columns, derived ones too. */
+    public StructType schema() {
+        return state.metadata().schema();
+    }
+
+    public Partitioning partitioning() {
+        return Partitioning.of(
+                state.metadata().partitionColumns(),
+                Partitioning.parse(properties().getOrDefault(TableDefinition.PARTITION_PROPERTY, "")));
+    }
+
+    public PrimaryKey primaryKey() {
+        return PrimaryKey.of(properties());
+    }
+
+    public Settings settings() {
+        return state.metadata().settings();
+    }
+
+    public Map<String, String> properties() {
+        return state.metadata().properties();
+    }
+
+    /** The SQL of each CHECK constraint, by name. */
+    public Map<String, String> constraints() {
+        ImmutableSortedMap.Builder<String, String> constraints = ImmutableSortedMap.naturalOrder();
+        properties().forEach((key, sql) -> {
+            if (key.startsWith(CONSTRAINT_PREFIX)) {
+                constraints.put(key.substring(CONSTRAINT_PREFIX.length()), sql);
+            }
+        });
+        return constraints.buildOrThrow();
+    }
+
+    public Protocol protocol() {
+        return state.protocol();
+    }
+
+    /** The live files. */
+    public List<DataFile> files() {
+        return List.copyOf(state.files().values());
+    }
+
+    /** The live file with this {@link DataFile#id}, with the deletion vector that it has now. */
+    public Optional<DataFile> file(String id) {
+        return Optional.ofNullable(state.files().get(id));
+    }
+
+    /** Whether the file is part of this version, with the same rows deleted. */
+    public boolean isLive(DataFile file) {
+        return file(file.id())
+                .filter(live -> Objects.equals(live.deletionVector(), file.deletionVector()))
+                .isPresent();
+    }
+
+    public long liveRows() {
+        return state.files().values().stream().mapToLong(DataFile::liveRows).sum();
+    }
+
+    /**
+     * The removals within {@code vacuum.retention} that the log's checkpoints have kept, and perhaps older ones. The
+     * list is computed on each call.
+     */
+    public List<Tombstone> tombstones() {
+        return state.tombstones();
+    }
+
+    /** The version of every {@code txn}, by application id. */
+    public Map<String, Long> transactions() {
+        return state.transactions();
+    }
+
+    /** Refuses, by name, a feature that a writer would have to implement. Every commit checks this too. */
+    public void checkWritable() {
+        Features.checkWritable(table.location(), state.protocol(), state.metadata());
+    }
+
+    LogState state() {
+        return state;
+    }
+}

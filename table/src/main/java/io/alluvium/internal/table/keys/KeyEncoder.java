@@ -1,0 +1,86 @@
+package io.alluvium.internal.table.keys;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
+import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
+import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
+
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Turns each row of some primitive columns into bytes that are equal exactly when the values are. The bytes of a
+ * single column also sort as its values do, with null first. They are never stored.
+ */
+public final class KeyEncoder {
+    private final BytesVector keys = (BytesVector) Vector.of(BINARY);
+    private ByteBuffer key = ByteBuffer.allocate(64);
+
+    /** The result is valid until the next call. */
+    public BytesVector encode(List<? extends Vector> columns, int rows) {
+        keys.clear();
+        Vector[] vectors = columns.toArray(Vector[]::new);
+        for (int row = 0; row < rows; row++) {
+            key.clear();
+            for (int column = 0; column < vectors.length; column++) {
+                put(vectors[column], row, column == vectors.length - 1);
+            }
+            keys.append(key.array(), 0, key.position());
+        }
+        return keys;
+    }
+
+    /** Orders two encoded keys. */
+    public static int compare(BytesVector left, int leftRow, BytesVector right, int rightRow) {
+        return Arrays.compareUnsigned(
+                left.data(),
+                left.offsets()[leftRow],
+                left.offsets()[leftRow + 1],
+                right.data(),
+                right.offsets()[rightRow],
+                right.offsets()[rightRow + 1]);
+    }
+
+    private void put(Vector vector, int row, boolean last) {
+        reserve(1 + Long.BYTES);
+        if (vector.isNull(row)) {
+            key.put((byte) 0);
+        } else if (vector instanceof BytesVector bytes) {
+            int length = bytes.offsets()[row + 1] - bytes.offsets()[row];
+            key.put((byte) 1);
+            if (!last) {
+                key.putInt(length);
+            }
+            reserve(length);
+            int start = key.position();
+            key.put(bytes.data(), bytes.offsets()[row], length);
+            if (vector.type() instanceof DecimalType) {
+                key.put(start, (byte) (key.get(start) ^ Byte.MIN_VALUE));
+            }
+        } else {
+            key.put((byte) 1).putLong(sortable(vector, row) ^ Long.MIN_VALUE);
+        }
+    }
+
+    private static long sortable(Vector vector, int row) {
+        long bits = vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
+        if (vector.type() != FLOAT && vector.type() != DOUBLE) {
+            return bits;
+        }
+        // As in SQL, the two zeros are one value, and so are all NaNs.
+        double value = vector.type() == FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+        long canonical = Double.doubleToLongBits(value + 0.0);
+        return canonical < 0 ? canonical ^ Long.MAX_VALUE : canonical;
+    }
+
+    private void reserve(int bytes) {
+        if (key.remaining() < bytes) {
+            key = ByteBuffer.allocate(2 * key.position() + bytes).put(key.flip());
+        }
+    }
+}

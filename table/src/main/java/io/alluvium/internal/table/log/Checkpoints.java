@@ -1,0 +1,104 @@
+package io.alluvium.internal.table.log;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Ints;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
+import io.alluvium.internal.columnar.parquet.RowgroupReader;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.StoredFile;
+import io.alluvium.internal.table.storage.StreamOutputFile;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Reads a log's checkpoints, and writes them: whole in memory first, so that a partial one is never published. */
+final class Checkpoints {
+    private static final String POINTER = DeltaLog.FOLDER + "/_last_checkpoint";
+    private static final int ACTIONS_PER_ROWGROUP = 50_000;
+    private static final int ACTIONS_PER_COMMIT = 100;
+    private static final int LONGEST_DEFAULT_INTERVAL = 100;
+
+    private final Storage storage;
+    private final AtomicLong latestKnown = new AtomicLong();
+
+    Checkpoints(Storage storage) {
+        this.storage = storage;
+    }
+
+    /** Counts from the last checkpoint that exists, so one that a crash left out is made up for at once. */
+    boolean isDue(LogState state) throws IOException {
+        Settings settings = state.metadata().settings();
+        int interval = settings.get(Settings.CHECKPOINT_INTERVAL);
+        if (!settings.isSet(Settings.CHECKPOINT_INTERVAL)) {
+            // A checkpoint costs as much as it has actions, so this keeps its cost per commit level.
+            interval =
+                    Ints.constrainToRange(state.actionCount() / ACTIONS_PER_COMMIT, interval, LONGEST_DEFAULT_INTERVAL);
+        }
+        return state.version() - latestKnown.get() >= interval && state.version() - readPointer() >= interval;
+    }
+
+    void write(LogState state) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        long actions = 0;
+        try (RowgroupFileWriter writer =
+                new RowgroupFileWriter(new StreamOutputFile(bytes), ActionRows.SCHEMA, WriteOptions.DELTASTORE)) {
+            StructVector rows = new StructVector(ActionRows.SCHEMA);
+            for (Iterator<JsonNode> all = state.asCheckpoint().actions().iterator(); all.hasNext(); actions++) {
+                ActionRows.append(rows, all.next());
+                if (rows.size() == ACTIONS_PER_ROWGROUP || !all.hasNext()) {
+                    writer.write(rows, 0, rows.size());
+                    rows.clear();
+                }
+            }
+            writer.finish();
+        }
+        storage.createIfAbsent(DeltaLog.path(state.version(), ".checkpoint.parquet"), bytes.toByteArray());
+        if (readPointer() <= state.version()) {
+            JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
+            storage.replace(POINTER, Json.MAPPER.writeValueAsBytes(pointer));
+        }
+        latestKnown.accumulateAndGet(state.version(), Math::max);
+    }
+
+    LogEntry read(long version, long time, List<StoredFile> parts) throws IOException {
+        LogEntry.Parser entry = new LogEntry.Parser();
+        for (StoredFile part : parts) {
+            try (RowgroupFileReader file = RowgroupFileReader.open(storage.open(part.path()))) {
+                for (int index = 0; index < file.rowgroupCount(); index++) {
+                    RowgroupReader rowgroup = file.read(index, ActionRows.SCHEMA);
+                    for (StructVector rows = rowgroup.next(); rows != null; rows = rowgroup.next()) {
+                        for (int row = 0; row < rows.size(); row++) {
+                            entry.add(ActionRows.get(rows, row));
+                        }
+                    }
+                }
+            }
+        }
+        return entry.finish(version, time);
+    }
+
+    /** Forgets what it knew of a log that has been replaced. */
+    void reset() {
+        latestKnown.set(0);
+    }
+
+    /** The pointer is a hint for other engines, and may be absent or torn. */
+    private long readPointer() throws IOException {
+        try {
+            long version =
+                    Json.MAPPER.readTree(storage.read(POINTER)).path("version").asLong();
+            latestKnown.accumulateAndGet(version, Math::max);
+            return version;
+        } catch (NoSuchFileException | JacksonException e) {
+            return 0;
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package io.alluvium.internal.table.log;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.google.common.base.Strings;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.StoredFile;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One table's {@code _delta_log} folder. It holds the latest state, and follows the log from there without listing
+ * it. That relies on log clean-up deleting the oldest commits first: while the held version's own file is unchanged,
+ * an absent successor has never existed.
+ */
+public final class DeltaLog {
+    public static final String FOLDER = "_delta_log";
+
+    private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
+
+    private final TableLocation location;
+    private final Storage storage;
+    private final Checkpoints checkpoints;
+    private @Nullable LogState held;
+    private @Nullable StoredFile heldCommit;
+
+    public DeltaLog(TableLocation location, Storage storage) {
+        this.location = location;
+        this.storage = storage;
+        checkpoints = new Checkpoints(storage);
+    }
+
+    public static String commitPath(long version) {
+        return path(version, ".json");
+    }
+
+    static String path(long version, String ending) {
+        return FOLDER + "/" + Strings.padStart(Long.toString(version), 20, '0') + ending;
+    }
+
+    public LogListing list() throws IOException {
+        return LogListing.of(storage.list(FOLDER));
+    }
+
+    /** Empty if there is no table. */
+    public synchronized Optional<LogState> latest() throws IOException {
+        if (held == null || !follow(held)) {
+            checkpoints.reset();
+            LogListing listing = list();
+            long version = listing.latestVersion();
+            held = version < 0 ? null : load(listing, version);
+            heldCommit = listing.commits().get(version);
+        }
+        return Optional.ofNullable(held);
+    }
+
+    public LogState at(long version) throws IOException {
+        LogListing listing = list();
+        if (version < listing.oldestVersion() || version > listing.latestVersion()) {
+            throw new AlluviumException("The table " + location + " has no version " + version + ". Its log holds "
+                    + listing.oldestVersion() + " to " + listing.latestVersion() + ".");
+        }
+        return load(listing, version);
+    }
+
+    /** The state after the commit that follows {@code state}. */
+    public LogState next(LogState state, LogEntry entry) {
+        LogState.Replay replay = new LogState.Replay(state);
+        replay.apply(entry);
+        return replay.finish(this::countRows);
+    }
+
+    /** Empty if that commit has not been made, or has been cleaned up. */
+    public Optional<LogEntry> read(long version) throws IOException {
+        Optional<StoredFile> file = storage.stat(commitPath(version));
+        try {
+            return file.isEmpty() ? Optional.empty() : Optional.of(read(version, file.get()));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Returns false if the version is taken. */
+    public boolean create(LogEntry entry) throws IOException {
+        return storage.createIfAbsent(commitPath(entry.version()), entry.toBytes());
+    }
+
+    public void checkpoint(LogState state) throws IOException {
+        checkpoints.write(state);
+    }
+
+    public void checkpointIfDue(LogState state) throws IOException {
+        if (checkpoints.isDue(state)) {
+            checkpoints.write(state);
+        }
+    }
+
+    /** Returns false if the held state is no longer part of this log. */
+    private boolean follow(LogState state) throws IOException {
+        Optional<StoredFile> next = storage.stat(commitPath(state.version() + 1));
+        if (heldCommit == null || !storage.stat(heldCommit.path()).equals(Optional.of(heldCommit))) {
+            return false;
+        }
+        if (next.isPresent()) {
+            LogState.Replay replay = new LogState.Replay(state);
+            StoredFile last = next.get();
+            for (long version = state.version() + 1; next.isPresent(); next = storage.stat(commitPath(++version))) {
+                last = next.get();
+                replay.apply(read(version, last));
+            }
+            held = replay.finish(this::countRows);
+            heldCommit = last;
+        }
+        return true;
+    }
+
+    private LogState load(LogListing listing, long version) throws IOException {
+        LogState.Replay replay = new LogState.Replay(null);
+        for (long next = applyCheckpoint(listing, version, replay) + 1; next <= version; next++) {
+            StoredFile commit = listing.commits().get(next);
+            // A listing can miss a file that is created while it is under way.
+            replay.apply(commit != null ? read(next, commit) : readUnlisted(next));
+        }
+        return replay.finish(this::countRows);
+    }
+
+    /** Returns the checkpoint's version, or -1. A damaged one is passed over if the commits before it remain. */
+    private long applyCheckpoint(LogListing listing, long version, LogState.Replay replay) throws IOException {
+        for (Map.Entry<Long, List<StoredFile>> checkpoint :
+                listing.checkpoints().headMap(version, true).descendingMap().entrySet()) {
+            long at = checkpoint.getKey();
+            StoredFile commit =
+                    listing.commits().getOrDefault(at, checkpoint.getValue().get(0));
+            try {
+                replay.apply(checkpoints.read(at, commit.modificationTime(), checkpoint.getValue()));
+                return at;
+            } catch (AlluviumException e) {
+                if (!listing.commits().containsKey(at - 1)) {
+                    throw e;
+                }
+                LOG.warn("Passing over the checkpoint of version {} of {}: {}", at, location, e.getMessage());
+            }
+        }
+        return -1;
+    }
+
+    private LogEntry readUnlisted(long version) throws IOException {
+        return read(version)
+                .orElseThrow(() -> new AlluviumException("The log of " + location + " lacks " + commitPath(version)
+                        + ", and no checkpoint covers it (those of the v2Checkpoint feature are not supported)."
+                        + " Restore the file from a backup."));
+    }
+
+    private LogEntry read(long version, StoredFile file) throws IOException {
+        byte[] content = storage.read(file.path());
+        try (MappingIterator<JsonNode> actions =
+                Json.MAPPER.readerFor(JsonNode.class).readValues(content)) {
+            if (!actions.hasNextValue()) {
+                throw new IOException("it is empty");
+            }
+            LogEntry.Parser entry = new LogEntry.Parser();
+            while (actions.hasNextValue()) {
+                entry.add(actions.nextValue());
+            }
+            return entry.finish(version, file.modificationTime());
+        } catch (IOException | IllegalArgumentException e) {
+            throw new AlluviumException(
+                    "The log entry " + location + "/" + file.path() + " is damaged. Restore it from a backup. ("
+                            + String.valueOf(e.getMessage()).lines().findFirst().orElse("") + ")",
+                    e);
+        }
+    }
+
+    private long countRows(DataFile file) {
+        try (RowgroupFileReader reader = RowgroupFileReader.open(storage.open(file.storagePath()))) {
+            return reader.rows();
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "Cannot count the rows of " + location + "/" + file.id() + ", which has no statistics: " + e, e);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package io.alluvium.internal.table.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The actions of one commit, or of a checkpoint.
+ *
+ * @param changeFiles the {@code cdc} actions
+ * @param dataChange whether the added and removed files change the table's rows, rather than only move them
+ */
+public record LogEntry(
+        long version,
+        CommitInfo info,
+        @Nullable Protocol protocol,
+        @Nullable Metadata metadata,
+        Map<String, Long> transactions,
+        List<DataFile> added,
+        List<Tombstone> removed,
+        List<DataFile> changeFiles,
+        boolean dataChange) {
+
+    byte[] toBytes() {
+        StringBuilder lines = new StringBuilder();
+        Stream.concat(Stream.of(action("commitInfo", info.toJson())), actions())
+                .forEach(action -> lines.append(action).append('\n'));
+        return lines.toString().getBytes(UTF_8);
+    }
+
+    /** Every action but {@code commitInfo}. */
+    Stream<JsonNode> actions() {
+        return Stream.of(
+                        Stream.ofNullable(protocol).map(body -> action("protocol", body.toJson())),
+                        Stream.ofNullable(metadata).map(body -> action("metaData", body.toJson())),
+                        transactions.entrySet().stream().map(LogEntry::transaction),
+                        removed.stream()
+                                .map(file -> action("remove", file.toJson().put("dataChange", dataChange))),
+                        added.stream().map(file -> action("add", file.toJson().put("dataChange", dataChange))),
+                        changeFiles.stream()
+                                .map(file -> action("cdc", file.identity().put("dataChange", false))))
+                .reduce(Stream.empty(), Stream::concat);
+    }
+
+    /** Without {@code lastUpdated}, by which engines expire transactions. */
+    private static JsonNode transaction(Map.Entry<String, Long> transaction) {
+        return action("txn", Json.object().put("appId", transaction.getKey()).put("version", transaction.getValue()));
+    }
+
+    private static JsonNode action(String kind, ObjectNode body) {
+        return Json.object().set(kind, body);
+    }
+
+    /** Collects an entry from its actions. */
+    static final class Parser {
+        private final Map<String, Long> transactions = new LinkedHashMap<>();
+        private final List<DataFile> added = new ArrayList<>();
+        private final List<Tombstone> removed = new ArrayList<>();
+        private final List<DataFile> changeFiles = new ArrayList<>();
+        private JsonNode info = MissingNode.getInstance();
+        private @Nullable Protocol protocol;
+        private @Nullable Metadata metadata;
+        private boolean dataChange;
+
+        void add(JsonNode action) {
+            action.forEachEntry((kind, value) -> {
+                if (value instanceof ObjectNode body) {
+                    add(kind, body);
+                }
+            });
+        }
+
+        LogEntry finish(long version, long fileTime) {
+            CommitInfo commitInfo = CommitInfo.fromJson(info, fileTime);
+            return new LogEntry(
+                    version, commitInfo, protocol, metadata, transactions, added, removed, changeFiles, dataChange);
+        }
+
+        private void add(String kind, ObjectNode body) {
+            dataChange |= body.path("dataChange").asBoolean();
+            switch (kind) {
+                case "commitInfo" -> info = body;
+                case "protocol" -> protocol = Protocol.fromJson(body);
+                case "metaData" -> metadata = new Metadata(body);
+                case "txn" ->
+                    transactions.put(
+                            body.required("appId").asText(),
+                            body.required("version").asLong());
+                case "add" -> added.add(DataFile.fromJson(body));
+                case "remove" -> removed.add(Tombstone.fromJson(body));
+                case "cdc" -> changeFiles.add(DataFile.fromJson(body));
+                default -> {} // Any other that matters belongs to a feature, which is refused.
+            }
+        }
+    }
+}

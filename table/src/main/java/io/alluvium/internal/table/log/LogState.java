@@ -1,0 +1,194 @@
+package io.alluvium.internal.table.log;
+
+import com.google.common.collect.Lists;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.settings.Settings;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log replayed up to a version. Tombstones outnumber live files by far under trickle, so a state shares them with
+ * the one before it, and following a commit costs nothing for them.
+ */
+public final class LogState {
+    private static final int COMMITS_BETWEEN_PRUNING = 4096;
+
+    private final long version;
+    private final Instant timestamp;
+    private final Protocol protocol;
+    private final Metadata metadata;
+    private final Map<String, DataFile> files;
+    private final Map<String, Long> transactions;
+    private final @Nullable Removals removals;
+
+    private record Removals(
+            List<Tombstone> tombstones, @Nullable Removals earlier, int length, int total) {}
+
+    private record FileVersion(String id, @Nullable DeletionVector vector) {
+        FileVersion(DataFile file) {
+            this(file.id(), file.deletionVector());
+        }
+    }
+
+    private LogState(Replay replay, Protocol protocol, Metadata metadata) {
+        version = replay.version;
+        timestamp = replay.timestamp;
+        this.protocol = protocol;
+        this.metadata = metadata;
+        files = Collections.unmodifiableMap(replay.files);
+        transactions = Collections.unmodifiableMap(replay.transactions);
+        Removals all = replay.removals;
+        removals = all == null || all.length < COMMITS_BETWEEN_PRUNING ? all : link(unexpired(distinct(all)), null);
+    }
+
+    /** The state of a table that has no commit yet. */
+    public static LogState beforeFirstCommit(Protocol protocol, Metadata metadata) {
+        return new LogState(new Replay(null), protocol, metadata);
+    }
+
+    /** This state as it would be with another protocol and other metadata. */
+    public LogState with(Protocol newProtocol, Metadata newMetadata) {
+        return new LogState(new Replay(this), newProtocol, newMetadata);
+    }
+
+    public long version() {
+        return version;
+    }
+
+    public Instant timestamp() {
+        return timestamp;
+    }
+
+    public Protocol protocol() {
+        return protocol;
+    }
+
+    public Metadata metadata() {
+        return metadata;
+    }
+
+    /** The live files by {@link DataFile#id}. */
+    public Map<String, DataFile> files() {
+        return files;
+    }
+
+    public Map<String, Long> transactions() {
+        return transactions;
+    }
+
+    public List<Tombstone> tombstones() {
+        return distinct(removals);
+    }
+
+    /** About how many actions a checkpoint of this version would hold. */
+    int actionCount() {
+        return files.size() + transactions.size() + (removals == null ? 0 : removals.total);
+    }
+
+    /** The actions that a checkpoint of this version holds. */
+    LogEntry asCheckpoint() {
+        CommitInfo info = new CommitInfo("", timestamp, "", Map.of(), Map.of(), "");
+        List<DataFile> live = List.copyOf(files.values());
+        return new LogEntry(
+                version, info, protocol, metadata, transactions, live, unexpired(tombstones()), List.of(), false);
+    }
+
+    private static Removals link(List<Tombstone> tombstones, @Nullable Removals earlier) {
+        return earlier == null
+                ? new Removals(tombstones, null, 1, tombstones.size())
+                : new Removals(tombstones, earlier, earlier.length + 1, earlier.total + tombstones.size());
+    }
+
+    private List<Tombstone> unexpired(List<Tombstone> tombstones) {
+        long oldest = timestamp
+                .minus(metadata.settings().get(Settings.VACUUM_RETENTION))
+                .toEpochMilli();
+        return tombstones.stream()
+                .filter(tombstone -> tombstone.deletionTime() >= oldest)
+                .toList();
+    }
+
+    /** The latest removal of each file that has not been added again, oldest first. */
+    private List<Tombstone> distinct(@Nullable Removals newest) {
+        Set<FileVersion> seen = new HashSet<>();
+        files.values().forEach(file -> seen.add(new FileVersion(file)));
+        List<Tombstone> tombstones = new ArrayList<>();
+        for (Removals link = newest; link != null; link = link.earlier) {
+            for (Tombstone tombstone : Lists.reverse(link.tombstones)) {
+                if (seen.add(new FileVersion(tombstone.file()))) {
+                    tombstones.add(tombstone);
+                }
+            }
+        }
+        return List.copyOf(Lists.reverse(tombstones));
+    }
+
+    /** Applies entries, in order, to a copy of a state. */
+    static final class Replay {
+        private final Map<String, DataFile> files = new LinkedHashMap<>();
+        private final Map<String, Long> transactions = new TreeMap<>();
+        private long version = -1;
+        private Instant timestamp = Instant.EPOCH;
+        private @Nullable Protocol protocol;
+        private @Nullable Metadata metadata;
+        private @Nullable Removals removals;
+
+        Replay(@Nullable LogState base) {
+            if (base != null) {
+                files.putAll(base.files);
+                transactions.putAll(base.transactions);
+                version = base.version;
+                timestamp = base.timestamp;
+                protocol = base.protocol;
+                metadata = base.metadata;
+                removals = base.removals;
+            }
+        }
+
+        void apply(LogEntry entry) {
+            version = entry.version();
+            timestamp = entry.info().timestamp();
+            protocol = entry.protocol() == null ? protocol : entry.protocol();
+            metadata = entry.metadata() == null ? metadata : entry.metadata();
+            transactions.putAll(entry.transactions());
+            if (!entry.removed().isEmpty()) {
+                List<Tombstone> tombstones = new ArrayList<>();
+                entry.removed().forEach(tombstone -> tombstones.add(remove(tombstone)));
+                removals = link(tombstones, removals);
+            }
+            entry.added().forEach(file -> files.put(file.id(), file));
+        }
+
+        /** @param rowCounter counts the rows of a file that has no statistics */
+        LogState finish(ToLongFunction<DataFile> rowCounter) {
+            if (protocol == null || metadata == null) {
+                throw new AlluviumException("The table's log has no protocol or no schema up to version " + version
+                        + ". Restore its _delta_log folder from a backup.");
+            }
+            files.replaceAll((id, file) ->
+                    file.rows() == DataFile.UNKNOWN_ROWS ? file.withRows(rowCounter.applyAsLong(file)) : file);
+            return new LogState(this, protocol, metadata);
+        }
+
+        /** Returns the tombstone with what the live file knew, less its bulky statistics. */
+        private Tombstone remove(Tombstone tombstone) {
+            DataFile live = files.get(tombstone.file().id());
+            if (live == null
+                    || !Objects.equals(live.deletionVector(), tombstone.file().deletionVector())) {
+                return tombstone;
+            }
+            files.remove(live.id());
+            return new Tombstone(live.withoutStatistics(), tombstone.deletionTime());
+        }
+    }
+}

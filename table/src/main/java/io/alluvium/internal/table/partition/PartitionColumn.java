@@ -1,0 +1,55 @@
+package io.alluvium.internal.table.partition;
+
+import io.alluvium.internal.errors.UsageException;
+import java.io.Serializable;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A column that partitions a table: one of the rows' own, or one derived from it, as {@code day(ts)} is. */
+public record PartitionColumn(String source, Transform transform) implements Serializable {
+    private static final Pattern CALL = Pattern.compile("(\\w+)\\s*\\(\\s*(.+?)\\s*\\)");
+
+    /** How the value comes from the source column. Times are cut in UTC. */
+    public enum Transform {
+        IDENTITY,
+        HOUR,
+        DAY,
+        MONTH;
+
+        String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    static PartitionColumn parse(String text) {
+        Matcher call = CALL.matcher(text.strip());
+        if (!call.matches()) {
+            return new PartitionColumn(text.strip(), Transform.IDENTITY);
+        }
+        Transform transform =
+                switch (call.group(1).toLowerCase(Locale.ROOT)) {
+                    case "hour", "hours" -> Transform.HOUR;
+                    case "day", "days" -> Transform.DAY;
+                    case "month", "months" -> Transform.MONTH;
+                    default ->
+                        throw new UsageException("Cannot partition by " + text.strip()
+                                + ". Give a column, or hour(column), day(column) or month(column).");
+                };
+        return new PartitionColumn(call.group(2), transform);
+    }
+
+    public boolean isDerived() {
+        return transform != Transform.IDENTITY;
+    }
+
+    /** The column's name in the table, such as {@code ts_day}. */
+    public String name() {
+        return isDerived() ? source + "_" + transform.label() : source;
+    }
+
+    @Override
+    public String toString() {
+        return isDerived() ? transform.label() + "(" + source + ")" : source;
+    }
+}

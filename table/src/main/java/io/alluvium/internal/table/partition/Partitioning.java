@@ -1,0 +1,138 @@
+package io.alluvium.internal.table.partition;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
+import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.partition.PartitionColumn.Transform;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The columns that partition a table, in order. It prints as {@code --partition-by} takes it. */
+public record Partitioning(List<PartitionColumn> columns) implements Serializable {
+    public static final Partitioning NONE = new Partitioning(List.of());
+
+    public Partitioning {
+        columns = List.copyOf(columns);
+    }
+
+    /** Reads a list such as {@code region,day(ts)}. */
+    public static Partitioning parse(String text) {
+        return new Partitioning(Splitter.on(',')
+                .trimResults()
+                .omitEmptyStrings()
+                .splitToStream(text)
+                .map(PartitionColumn::parse)
+                .toList());
+    }
+
+    /** The partitioning of a table with these partition columns, of which {@code declared} derives some. */
+    public static Partitioning of(List<String> names, Partitioning declared) {
+        return new Partitioning(names.stream()
+                .map(name -> declared.columns.stream()
+                        .filter(column -> column.name().equals(name))
+                        .findFirst()
+                        .orElse(new PartitionColumn(name, Transform.IDENTITY)))
+                .toList());
+    }
+
+    public boolean isEmpty() {
+        return columns.isEmpty();
+    }
+
+    public List<String> names() {
+        return columns.stream().map(PartitionColumn::name).toList();
+    }
+
+    /** The columns that the writer computes, and that a message therefore may not claim. */
+    public List<String> derivedNames() {
+        return columns.stream()
+                .filter(PartitionColumn::isDerived)
+                .map(PartitionColumn::name)
+                .toList();
+    }
+
+    /** The table's schema less the derived columns: what a source has to supply. */
+    public StructType sourceSchema(StructType tableSchema) {
+        return without(tableSchema, derivedNames());
+    }
+
+    /** The table's schema less all partition columns: what a data file holds. */
+    public StructType fileSchema(StructType tableSchema) {
+        return without(tableSchema, names());
+    }
+
+    /** Checks this partitioning against a new table's columns, and spells its columns as they do. */
+    public Partitioning resolve(StructType source) {
+        List<PartitionColumn> resolved = new ArrayList<>();
+        for (PartitionColumn column : columns) {
+            int index = source.indexOf(column.source());
+            if (index < 0) {
+                throw refusal(column, "there is no such column. The columns are " + String.join(", ", source.names()));
+            }
+            checkType(column, source.field(index).type());
+            if (column.isDerived() && source.indexOf(column.name()) >= 0) {
+                throw refusal(column, "the rows already have a column " + column.name() + ". Partition by that");
+            }
+            PartitionColumn spelt = new PartitionColumn(source.field(index).name(), column.transform());
+            if (resolved.contains(spelt)) {
+                throw refusal(column, "it is named twice");
+            }
+            resolved.add(spelt);
+        }
+        Partitioning result = new Partitioning(resolved);
+        if (!isEmpty() && result.fileSchema(source).size() == 0) {
+            throw new UsageException("Cannot partition by " + this + ": that leaves no column for the data files.");
+        }
+        return result;
+    }
+
+    /** The schema of a new table: the source's columns, then the derived ones. */
+    public StructType tableSchema(StructType source) {
+        List<Field> fields = new ArrayList<>(source.fields());
+        for (PartitionColumn column : columns) {
+            if (column.isDerived()) {
+                fields.add(Field.nullable(column.name(), column.transform() == Transform.DAY ? DATE : STRING));
+            }
+        }
+        return new StructType(fields);
+    }
+
+    @Override
+    public String toString() {
+        return columns.stream().map(PartitionColumn::toString).collect(joining(","));
+    }
+
+    private static void checkType(PartitionColumn column, DataType type) {
+        if (column.isDerived()) {
+            if (type != TIMESTAMP && type != TIMESTAMP_NTZ && (type != DATE || column.transform() == Transform.HOUR)) {
+                throw refusal(column, column.source() + " is " + type + ", not a timestamp. Type it with --schema");
+            }
+        } else if (type == BINARY || !(type instanceof PrimitiveType || type instanceof DecimalType)) {
+            throw refusal(column, "it is " + type + ". Choose a string, number, boolean, date or timestamp column");
+        }
+    }
+
+    private static UsageException refusal(PartitionColumn column, String reason) {
+        return new UsageException("Cannot partition by " + column + ": " + reason + ".");
+    }
+
+    private static StructType without(StructType schema, List<String> names) {
+        return names.isEmpty()
+                ? schema
+                : new StructType(schema.fields().stream()
+                        .filter(field -> names.stream().noneMatch(field.name()::equalsIgnoreCase))
+                        .toList());
+    }
+}

@@ -1,0 +1,183 @@
+package io.alluvium.internal.table.read;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.RowgroupReader;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.PartitionValues;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads some rows of one data file in order, batch by batch, with their partition values. For one thread. */
+public final class TableReader implements AutoCloseable {
+    private final Table table;
+    private final DataFile file;
+    private final StructType schema;
+    private final StructType storedSchema;
+    private final RoaringBitmap wanted;
+    private final RowgroupFileReader reader;
+    private final StructVector selected;
+    private final @Nullable Vector[] constants;
+    private @Nullable RowgroupReader rowgroup;
+    private int nextRowgroup;
+    private long nextRow;
+    private long rowgroupEnd;
+    private long batchStart;
+    private int @Nullable [] selection;
+
+    private TableReader(TableSnapshot snapshot, DataFile file, StructType schema, RoaringBitmap wanted) {
+        this.file = file;
+        this.schema = schema;
+        this.wanted = wanted;
+        table = snapshot.table();
+        storedSchema = snapshot.partitioning().fileSchema(schema);
+        selected = new StructVector(storedSchema);
+        constants = new Vector[schema.size()];
+        reader = openFile(table, file);
+    }
+
+    /** The file's live rows, in the table's schema. */
+    public static TableReader open(TableSnapshot snapshot, DataFile file) {
+        return open(snapshot, FileSlice.of(file), snapshot.schema());
+    }
+
+    /** The live rows of a slice, in the table's schema or some of its columns. */
+    public static TableReader open(TableSnapshot snapshot, FileSlice slice, StructType schema) {
+        RoaringBitmap live = RoaringBitmap.bitmapOfRange(slice.fromRow(), slice.toRow());
+        live.andNot(snapshot.table().deleteBitmaps().read(slice.file()));
+        return open(snapshot, slice.file(), schema, live);
+    }
+
+    /** The rows at these positions, deleted or not. A Parquet row group without any is not read. */
+    public static TableReader open(TableSnapshot snapshot, DataFile file, StructType schema, RoaringBitmap positions) {
+        return new TableReader(snapshot, file, schema, positions);
+    }
+
+    /** Opens the Parquet file itself, and checks that it holds the rows that the log says. */
+    public static RowgroupFileReader openFile(Table table, DataFile file) {
+        try {
+            RowgroupFileReader reader = RowgroupFileReader.open(table.storage().open(file.storagePath()));
+            if (file.rows() != DataFile.UNKNOWN_ROWS && reader.rows() != file.rows()) {
+                reader.close();
+                throw new AlluviumException("The file " + table.location() + "/" + file.id() + " holds " + reader.rows()
+                        + " rows, but the log says " + file.rows() + ". 'alluvium verify' checks the whole table.");
+            }
+            return reader;
+        } catch (NoSuchFileException e) {
+            throw new AlluviumException(
+                    "The file " + table.location() + "/" + file.id() + " is missing. Vacuum deletes the files of old"
+                            + " versions; 'alluvium verify' checks the latest.",
+                    e);
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+
+    /** The next rows, never none, valid until the next call; null at the end. */
+    public @Nullable StructVector next() {
+        try {
+            for (StructVector batch = nextStored(); batch != null; batch = nextStored()) {
+                batchStart = nextRow;
+                nextRow += batch.size();
+                int count = (int) wanted.rangeCardinality(batchStart, nextRow);
+                if (count > 0) {
+                    selection = null;
+                    return withPartitionValues(count == batch.size() ? batch : select(batch, count));
+                }
+            }
+            return null;
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+
+    /** Where in the file a row of the last batch is stored. */
+    public int position(int row) {
+        return Math.toIntExact(batchStart + (selection == null ? row : selection[row]));
+    }
+
+    @Override
+    public void close() {
+        try {
+            reader.close();
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+
+    private @Nullable StructVector nextStored() throws IOException {
+        while (true) {
+            if (rowgroup != null && nextRow < rowgroupEnd && wanted.intersects(nextRow, rowgroupEnd)) {
+                return rowgroup.next();
+            }
+            if (nextRowgroup == reader.rowgroupCount()) {
+                return null;
+            }
+            nextRow = rowgroupEnd;
+            rowgroupEnd += reader.rowgroupRows(nextRowgroup);
+            rowgroup = wanted.intersects(nextRow, rowgroupEnd) ? reader.read(nextRowgroup, storedSchema) : null;
+            nextRowgroup++;
+        }
+    }
+
+    private StructVector select(StructVector batch, int count) {
+        int[] rows = new int[count];
+        PeekableIntIterator positions = wanted.getIntIterator();
+        positions.advanceIfNeeded((int) batchStart);
+        for (int index = 0; index < count; index++) {
+            rows[index] = (int) (positions.next() - batchStart);
+        }
+        selection = rows;
+        selected.clear();
+        selected.appendSelected(batch, rows, 0, count);
+        return selected;
+    }
+
+    private StructVector withPartitionValues(StructVector stored) {
+        if (storedSchema.size() == schema.size()) {
+            return stored;
+        }
+        List<Vector> children = new ArrayList<>();
+        int nextStored = 0;
+        for (int index = 0; index < schema.size(); index++) {
+            boolean isStored = nextStored < storedSchema.size()
+                    && storedSchema.field(nextStored).equals(schema.field(index));
+            children.add(isStored ? stored.child(nextStored++) : constant(index, stored.size()));
+        }
+        return new StructVector(schema, children, stored.size());
+    }
+
+    private Vector constant(int column, int rows) {
+        Field field = schema.field(column);
+        Vector vector = constants[column];
+        if (vector == null) {
+            vector = Vector.of(field.type());
+            Values.append(
+                    vector,
+                    PartitionValues.parse(
+                            field.type(), file.partition().values().get(field.name())));
+            constants[column] = vector;
+        }
+        if (vector.size() < rows) {
+            Vector one = Vector.of(field.type());
+            one.appendRange(vector, 0, 1);
+            int missing = rows - vector.size();
+            vector.appendSelected(one, new int[missing], 0, missing);
+        }
+        vector.truncate(rows);
+        return vector;
+    }
+}

@@ -1,0 +1,57 @@
+package io.alluvium.internal.table.rowgroups;
+
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of the rowgroup directory.
+ *
+ * @param slices its rows in order: one slice if it is compressed, and one per delta file otherwise
+ * @param trimReason null in the deltastore, and for another engine's file that is not full
+ * @param transition null in the deltastore, and for another engine's file
+ * @param createdTime when its first row arrived, or when it was compressed
+ * @param lastArrival when its last row arrived; for a closed one, when the file that filled it got its last row
+ */
+public record Rowgroup(
+        Partition partition,
+        RowgroupState state,
+        List<FileSlice> slices,
+        @Nullable TrimReason trimReason,
+        @Nullable Transition transition,
+        Instant createdTime,
+        Instant lastArrival)
+        implements Serializable {
+    public Rowgroup {
+        slices = List.copyOf(slices);
+    }
+
+    /** The stored rows, deleted ones included. */
+    public long totalRows() {
+        return slices.stream().mapToLong(FileSlice::rows).sum();
+    }
+
+    public long deletedRows() {
+        return slices.stream().mapToLong(FileSlice::deletedRows).sum();
+    }
+
+    public long liveRows() {
+        return totalRows() - deletedRows();
+    }
+
+    public long sizeInBytes() {
+        return slices.stream().mapToLong(FileSlice::sizeInBytes).sum();
+    }
+
+    public List<DataFile> files() {
+        return slices.stream().map(FileSlice::file).toList();
+    }
+
+    /** Null while it is open. */
+    public @Nullable Instant closedTime() {
+        return state == RowgroupState.OPEN ? null : lastArrival;
+    }
+}

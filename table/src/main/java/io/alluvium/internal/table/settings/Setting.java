@@ -1,0 +1,88 @@
+package io.alluvium.internal.table.settings;
+
+import io.alluvium.internal.errors.UsageException;
+import java.util.function.Function;
+
+/** One setting: the key that users type, the table property that stores it, its default, its range and its help. */
+public final class Setting<T> {
+    private final String key;
+    private final String property;
+    private final ValueType<T> type;
+    private final ValueType<T> storedType;
+    private final T defaultValue;
+    private final String help;
+
+    private Setting(
+            String key, String property, ValueType<T> type, ValueType<T> storedType, T defaultValue, String help) {
+        this.key = key;
+        this.property = property;
+        this.type = type;
+        this.storedType = storedType;
+        this.defaultValue = defaultValue;
+        this.help = help;
+    }
+
+    static <T> Setting<T> of(String key, ValueType<T> type, String defaultText, String help) {
+        String property = key.startsWith("delta.") ? key : "alluvium." + key;
+        return new Setting<>(key, property, type, type, type.parser().apply(defaultText), help);
+    }
+
+    /** The same setting, kept in one of Delta's standard properties and in that property's spelling. */
+    Setting<T> storedAs(String deltaProperty, Function<String, T> parser, Function<T, String> printer) {
+        return new Setting<>(key, deltaProperty, type, new ValueType<>(range(), parser, printer), defaultValue, help);
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public String property() {
+        return property;
+    }
+
+    public T defaultValue() {
+        return defaultValue;
+    }
+
+    public String defaultText() {
+        return format(defaultValue);
+    }
+
+    public String range() {
+        return type.range();
+    }
+
+    public String help() {
+        return help;
+    }
+
+    public String format(T value) {
+        return type.printer().apply(value);
+    }
+
+    /** Checks what a user typed, and spells it as the property does. */
+    String toStored(String text, boolean inStoredSpelling) {
+        try {
+            T value = (inStoredSpelling ? storedType : type).parser().apply(text.strip());
+            return storedType.printer().apply(type.parser().apply(format(value)));
+        } catch (UsageException | IllegalArgumentException e) {
+            throw new UsageException("The setting " + key + " must be " + range() + ", not '" + text + "'.", e);
+        }
+    }
+
+    T fromStored(String text) {
+        try {
+            return storedType.parser().apply(text.strip());
+        } catch (UsageException | IllegalArgumentException e) {
+            throw new UsageException(
+                    "The table's property " + property + " is '" + text + "', but must be " + range()
+                            + ". Change it with: alluvium config TABLE " + key + "=VALUE",
+                    e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return key;
+    }
+}

@@ -1,0 +1,69 @@
+package io.alluvium.internal.table.settings;
+
+import io.alluvium.internal.errors.Spelling;
+import io.alluvium.internal.errors.UsageException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Turns the {@code K=V} pairs that users type into table properties. An empty value restores the default. */
+public final class SettingChanges {
+    public static final String CONSTRAINT_PREFIX = "delta.constraints.";
+
+    /** Asks for a protocol feature, as in Spark. The commit raises the protocol and stores no property. */
+    public static final String FEATURE_PREFIX = "delta.feature.";
+
+    public static final String TRANSACTION_RETENTION = "delta.setTransactionRetentionDuration";
+
+    private SettingChanges() {}
+
+    /** @throws UsageException for an unknown key or a value out of range */
+    public static Map<String, String> apply(Map<String, String> properties, Map<String, String> typed) {
+        Map<String, String> result = new TreeMap<>(properties);
+        typed.forEach((key, value) -> change(result, key.strip(), value.strip()));
+        return result;
+    }
+
+    /** Refuses what {@link #apply} would, before there is a table. */
+    public static void check(Map<String, String> typed) {
+        typed.forEach((key, value) -> change(new TreeMap<>(), key.strip(), value.strip()));
+    }
+
+    private static void change(Map<String, String> properties, String key, String value) {
+        for (Setting<?> setting : Settings.all()) {
+            boolean byKey = key.equalsIgnoreCase(setting.key());
+            if (byKey || key.equalsIgnoreCase(setting.property())) {
+                put(properties, setting.property(), value.isEmpty() ? "" : setting.toStored(value, !byKey));
+                return;
+            }
+        }
+        String lowerCase = key.toLowerCase(Locale.ROOT);
+        if (lowerCase.startsWith(CONSTRAINT_PREFIX) && key.length() > CONSTRAINT_PREFIX.length()) {
+            properties.keySet().removeIf(key::equalsIgnoreCase);
+            put(properties, lowerCase, value);
+        } else if (key.startsWith(FEATURE_PREFIX)) {
+            if (!value.equalsIgnoreCase("supported")) {
+                throw new UsageException("The setting " + key + " must be supported, not '" + value + "'.");
+            }
+            properties.put(key, value);
+        } else if (value.isEmpty() && key.startsWith("delta.") && properties.containsKey(key)) {
+            properties.remove(key);
+        } else if (key.equalsIgnoreCase(TRANSACTION_RETENTION)) {
+            throw new UsageException(TRANSACTION_RETENTION + " is refused: it would let the table's Kafka offsets"
+                    + " expire, and rows would be ingested twice.");
+        } else {
+            throw new UsageException("Unknown setting '" + key + "'."
+                    + Spelling.hint(
+                            key, Settings.all().stream().map(Setting::key).toList())
+                    + " 'alluvium config TABLE' lists the settings.");
+        }
+    }
+
+    private static void put(Map<String, String> properties, String property, String value) {
+        if (value.isEmpty()) {
+            properties.remove(property);
+        } else {
+            properties.put(property, value);
+        }
+    }
+}

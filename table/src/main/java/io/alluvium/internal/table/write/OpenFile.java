@@ -1,0 +1,83 @@
+package io.alluvium.internal.table.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.alluvium.internal.columnar.parquet.FileStatistics;
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.storage.StreamOutputFile;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+
+/** A Parquet file of a table while it is being written. */
+public final class OpenFile {
+    private final TableSnapshot snapshot;
+    private final Partition partition;
+    private final StructType schema;
+    private final String path;
+    private final long begun;
+    private final OutputStream stream;
+    private final RowgroupFileWriter writer;
+
+    /** @param path from {@link #newPath} */
+    public OpenFile(TableSnapshot snapshot, Partition partition, String path, StructType schema, WriteOptions options)
+            throws IOException {
+        this.snapshot = snapshot;
+        this.partition = partition;
+        this.schema = schema;
+        this.path = path;
+        begun = snapshot.table().clock().millis();
+        stream = snapshot.table().storage().create(path);
+        try {
+            writer = new RowgroupFileWriter(new StreamOutputFile(stream), schema, options);
+        } catch (IOException | RuntimeException e) {
+            abort();
+            throw e;
+        }
+    }
+
+    public static String newPath(TableSnapshot snapshot, Partition partition, String kind) {
+        return partition.folder(snapshot.partitioning().names())
+                + FileNames.parquet(kind, snapshot.table().clock());
+    }
+
+    public RowgroupFileWriter writer() {
+        return writer;
+    }
+
+    /** Equal for files of one schema. */
+    String schemaId() {
+        return Hashing.farmHashFingerprint64()
+                .hashString(schema.toString(), UTF_8)
+                .toString();
+    }
+
+    /** Makes the file durable. */
+    public DataFile finish(Map<String, String> tags) throws IOException {
+        FileStatistics statistics = writer.finish();
+        String json = LogStatistics.toJson(statistics, snapshot);
+        return new DataFile(
+                DataFile.logPath(path), partition, statistics.bytes(), begun, statistics.rows(), json, tags, null);
+    }
+
+    /** Closes and deletes the file. */
+    public void abort() {
+        Table table = snapshot.table();
+        try {
+            stream.close();
+        } catch (IOException | RuntimeException e) {
+            LoggerFactory.getLogger(OpenFile.class).debug("Could not close the abandoned file {}", path, e);
+        }
+        table.deleteUncommitted(List.of(path));
+    }
+}

@@ -1,0 +1,155 @@
+package io.alluvium.internal.table.write;
+
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
+import io.alluvium.internal.table.rowgroups.Transition;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.settings.Compression;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Decides what a buffer's rows become, and writes the files. Full rowgroups of a partition share a file up to the
+ * target size. A trimmed one gets its own, so that merging it later disturbs no other.
+ */
+final class RowgroupOutput {
+    private static final int MAX_OPEN_FILES = 16;
+
+    private final WriteMode mode;
+    private final Map<Partition, Pending> open = new LinkedHashMap<>();
+    private final List<DataFile> finished = new ArrayList<>();
+    private TableSnapshot snapshot;
+
+    private record Pending(OpenFile file, List<RowgroupTag> rowgroups) {}
+
+    /** When the first and the last of some rows arrived. */
+    record Arrival(long first, long last) {}
+
+    RowgroupOutput(TableSnapshot snapshot, WriteMode mode) {
+        this.snapshot = snapshot;
+        this.mode = mode;
+    }
+
+    void use(TableSnapshot newer) {
+        snapshot = newer;
+    }
+
+    /** @param cause why these rows are written now */
+    void write(Partition partition, StructVector rows, TrimReason cause, Arrival arrival) throws IOException {
+        Settings settings = snapshot.settings();
+        boolean full = cause == TrimReason.NO_TRIM || cause == TrimReason.DICTIONARY_SIZE;
+        if (mode instanceof WriteMode.Deltastore) {
+            pending(partition, rows, WriteOptions.DELTASTORE).file.writer().write(rows, 0, rows.size());
+        } else if (mode instanceof WriteMode.Compress rewrite) {
+            TrimReason reason = cause == TrimReason.BULKLOAD ? rewrite.remnantReason() : cause;
+            long now = snapshot.table().clock().millis();
+            long closed =
+                    rewrite.closedTime() == null ? now : rewrite.closedTime().toEpochMilli();
+            Compression level = Objects.requireNonNullElse(rewrite.compression(), settings.get(Settings.COMPRESSION));
+            compress(
+                    partition,
+                    rows,
+                    full,
+                    level,
+                    new RowgroupTag(rows.size(), reason, rewrite.transition(), now, closed));
+        } else if ((mode == WriteMode.LOAD
+                        || settings.get(Settings.COMPRESSION_DELAY).isZero())
+                && (full || rows.size() >= settings.get(Settings.ROWGROUP_BULK_MIN_ROWS))) {
+            long now = snapshot.table().clock().millis();
+            RowgroupTag tag = new RowgroupTag(rows.size(), cause, Transition.BULKLOAD, now, now);
+            compress(partition, rows, full, settings.get(Settings.COMPRESSION), tag);
+        } else {
+            close(partition);
+            OpenFile file = pending(partition, rows, WriteOptions.DELTASTORE).file;
+            file.writer().write(rows, 0, rows.size());
+            long order = snapshot.table().nextArrivalOrder();
+            finish(partition, file, new FileTags.Deltastore(order, arrival.first, arrival.last, 0));
+        }
+    }
+
+    void closeAll() throws IOException {
+        for (Partition partition : List.copyOf(open.keySet())) {
+            close(partition);
+        }
+    }
+
+    /** Hands over every file. Those of one partition are in the order of their rows. */
+    List<DataFile> drain() throws IOException {
+        closeAll();
+        List<DataFile> files = List.copyOf(finished);
+        finished.clear();
+        return files;
+    }
+
+    void adopt(List<DataFile> files) {
+        finished.addAll(files);
+    }
+
+    void abort() {
+        open.values().forEach(pending -> pending.file.abort());
+        open.clear();
+        snapshot.table().discard(finished);
+        finished.clear();
+    }
+
+    private void compress(Partition partition, StructVector rows, boolean full, Compression level, RowgroupTag tag)
+            throws IOException {
+        if (!full) {
+            close(partition);
+        }
+        WriteOptions options =
+                switch (level) {
+                    case COLUMNSTORE -> WriteOptions.COLUMNSTORE;
+                    case ARCHIVE -> WriteOptions.ARCHIVE;
+                    case NONE -> WriteOptions.NONE;
+                };
+        Pending pending = pending(partition, rows, options);
+        pending.file.writer().write(rows, 0, rows.size());
+        pending.rowgroups.add(tag);
+        long bytes = pending.file.writer().bytes();
+        long withAnother = bytes + bytes / pending.rowgroups.size();
+        if (!full
+                || open.size() > MAX_OPEN_FILES
+                || withAnother > snapshot.settings().get(Settings.FILE_TARGET_SIZE)) {
+            close(partition);
+        }
+    }
+
+    private Pending pending(Partition partition, StructVector rows, WriteOptions options) throws IOException {
+        Pending pending = open.get(partition);
+        if (pending == null) {
+            String path = OpenFile.newPath(
+                    snapshot, partition, options.equals(WriteOptions.DELTASTORE) ? "delta" : "rowgroups");
+            pending = new Pending(new OpenFile(snapshot, partition, path, rows.schema(), options), new ArrayList<>());
+            open.put(partition, pending);
+        }
+        return pending;
+    }
+
+    private void close(Partition partition) throws IOException {
+        Pending pending = open.get(partition);
+        if (pending != null) {
+            finish(
+                    partition,
+                    pending.file,
+                    mode instanceof WriteMode.Deltastore given
+                            ? given.tags()
+                            : new FileTags.Compressed(pending.rowgroups, pending.file.schemaId()));
+        }
+    }
+
+    private void finish(Partition partition, OpenFile file, FileTags tags) throws IOException {
+        finished.add(file.finish(tags.toMap()));
+        open.remove(partition);
+    }
+}

@@ -1,0 +1,76 @@
+package io.alluvium.internal.table.write;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Copies whole compressed rowgroups into one new file as bytes, with their tags. */
+public final class RowgroupPacker {
+    private RowgroupPacker() {}
+
+    /**
+     * Deleted rows are copied too, and the result has no deletion vector: mapping those is the caller's job.
+     *
+     * @param rowgroups of one partition, from files with the same {@link FileTags.Compressed#schemaId}
+     */
+    public static DataFile pack(TableSnapshot snapshot, List<FileSlice> rowgroups) {
+        DataFile first = rowgroups.get(0).file();
+        Partition partition = first.partition();
+        try {
+            StructType schema;
+            try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), first)) {
+                schema = reader.schema();
+            }
+            String path = OpenFile.newPath(snapshot, partition, "rowgroups");
+            OpenFile file = new OpenFile(snapshot, partition, path, schema, WriteOptions.COLUMNSTORE);
+            try {
+                List<RowgroupTag> tags = new ArrayList<>();
+                for (FileSlice rowgroup : rowgroups) {
+                    tags.add(copy(snapshot, rowgroup, file));
+                }
+                return file.finish(new FileTags.Compressed(tags, tagsOf(first).schemaId()).toMap());
+            } catch (IOException | RuntimeException e) {
+                file.abort();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
+    }
+
+    private static RowgroupTag copy(TableSnapshot snapshot, FileSlice rowgroup, OpenFile target) throws IOException {
+        List<RowgroupTag> tags = tagsOf(rowgroup.file()).rowgroups();
+        int index = 0;
+        long start = 0;
+        while (start < rowgroup.fromRow()) {
+            start += tags.get(index++).rows();
+        }
+        checkArgument(
+                start == rowgroup.fromRow() && tags.get(index).rows() == rowgroup.rows(),
+                "%s is not a whole rowgroup",
+                rowgroup);
+        try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), rowgroup.file())) {
+            target.writer().copy(reader, index);
+        }
+        return tags.get(index);
+    }
+
+    private static FileTags.Compressed tagsOf(DataFile file) {
+        if (FileTags.of(file).orElse(null) instanceof FileTags.Compressed tags) {
+            return tags;
+        }
+        throw new IllegalArgumentException(file.path() + " is not one of our compressed files");
+    }
+}

@@ -1,0 +1,200 @@
+package io.alluvium.internal.table.write;
+
+import io.alluvium.internal.columnar.type.Schemas;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.TypeConflictException;
+import io.alluvium.internal.columnar.vector.Conform;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.partition.DerivedColumns;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one path from rows to a table's files, for one thread. It commits nothing, and it does not check NOT NULL or
+ * CHECK constraints. Rows of one partition keep their order. After an exception, only {@link #abort} may be called.
+ */
+public final class TableWriter implements AutoCloseable {
+    /** The partitions that may get rows between two flushes. */
+    public static final int MAX_OPEN_PARTITIONS = 20_000;
+
+    private final Table table;
+    private final WriteMode mode;
+    private final MemoryBudget budget;
+    private final Partitioning partitioning;
+    private final RowgroupOutput output;
+    private final PartitionRouter router = new PartitionRouter();
+    private final Map<Partition, PartitionBuffer> buffers = new LinkedHashMap<>();
+    private TableSnapshot snapshot;
+    private PartitionBuffer.Limits limits;
+    private StructType schema;
+    private StructType fileSchema;
+    private @Nullable StructType lastAccepted;
+
+    public TableWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+        snapshot.checkWritable();
+        this.snapshot = snapshot;
+        this.mode = mode;
+        this.budget = budget;
+        table = snapshot.table();
+        partitioning = snapshot.partitioning();
+        output = new RowgroupOutput(snapshot, mode);
+        limits = new PartitionBuffer.Limits(snapshot.settings());
+        schema = snapshot.schema();
+        fileSchema = partitioning.fileSchema(schema);
+    }
+
+    /** The table's schema, grown to hold every row written so far. */
+    public StructType schema() {
+        return schema;
+    }
+
+    /**
+     * Copies the rows, so the caller can reuse the batch. Columns are matched by name: missing ones are null, new ones
+     * grow the schema, and derived partition columns are computed.
+     */
+    public void write(StructVector rows) {
+        if (rows.size() == 0) {
+            return;
+        }
+        accept(rows.schema());
+        if (partitioning.isEmpty()) {
+            buffer(Partition.NONE).append(Conform.to(fileSchema, rows), null, 0, rows.size(), limits);
+            return;
+        }
+        // A rewrite must leave a row in the partition that it is in, even if another engine chose that.
+        StructVector whole = Conform.to(
+                schema,
+                mode instanceof WriteMode.Arriving
+                        ? DerivedColumns.recompute(rows, partitioning)
+                        : DerivedColumns.addTo(rows, partitioning));
+        StructVector stored = Conform.to(fileSchema, whole);
+        router.route(
+                whole,
+                partitioning.names(),
+                (partition, selection, from, to) -> buffer(partition)
+                        .append(stored, to - from == rows.size() ? null : selection, from, to, limits));
+    }
+
+    /** Writes rows that are known to belong to this partition, which keeps the spelling of its values. */
+    public void write(Partition partition, StructVector rows) {
+        if (rows.size() > 0) {
+            accept(rows.schema());
+            buffer(partition).append(Conform.to(fileSchema, rows), null, 0, rows.size(), limits);
+        }
+    }
+
+    /**
+     * Takes over another writer's files and buffered rows, so that the bulk threshold applies to their joined
+     * remnants. The other's thread must have finished with it. Give this writer a budget that can hold both.
+     */
+    public void absorb(TableWriter other) {
+        accept(other.schema);
+        try {
+            output.adopt(other.output.drain());
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+        other.buffers.forEach((partition, buffer) -> {
+            StructVector rows = buffer.take();
+            if (rows != null) {
+                write(partition, rows);
+            }
+        });
+        other.buffers.clear();
+    }
+
+    /** Writes the remnants and hands over all files since the last flush. Streaming then takes up new settings. */
+    public WrittenFiles flush() {
+        buffers.values().removeIf(buffer -> !buffer.flush());
+        if (mode == WriteMode.STREAMING) {
+            refresh();
+        }
+        try {
+            return new WrittenFiles(output.drain(), schema);
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+
+    /** Drops the rows and deletes the files that no flush has handed over. */
+    public void abort() {
+        buffers.values().forEach(PartitionBuffer::discard);
+        buffers.clear();
+        output.abort();
+    }
+
+    /** The same as {@link #abort}. */
+    @Override
+    public void close() {
+        abort();
+    }
+
+    private void refresh() {
+        if (snapshot.version() >= 0) {
+            snapshot = table.snapshot();
+            output.use(snapshot);
+            limits = new PartitionBuffer.Limits(snapshot.settings());
+        }
+    }
+
+    private void accept(StructType incoming) {
+        if (incoming.equals(lastAccepted)) {
+            return;
+        }
+        StructType grown;
+        try {
+            grown = merge(schema, incoming);
+        } catch (TypeConflictException e) {
+            if (mode != WriteMode.STREAMING) {
+                throw e;
+            }
+            // Widening may have been turned on, or done, since the last flush.
+            TableSnapshot latest = snapshot.version() < 0 ? snapshot : table.snapshot();
+            boolean widening = latest.settings().get(Settings.TYPE_WIDENING);
+            grown = Schemas.merge(
+                    Schemas.merge(schema, latest.schema(), true), TableDefinition.nullable(incoming), widening);
+        }
+        if (!grown.equals(schema)) {
+            try {
+                output.closeAll();
+            } catch (IOException e) {
+                throw table.failure(e);
+            }
+            schema = grown;
+            fileSchema = partitioning.fileSchema(grown);
+            buffers.values().forEach(buffer -> buffer.evolve(fileSchema));
+        }
+        lastAccepted = incoming;
+    }
+
+    private StructType merge(StructType existing, StructType incoming) {
+        return Schemas.merge(
+                existing,
+                TableDefinition.nullable(incoming),
+                snapshot.settings().get(Settings.TYPE_WIDENING));
+    }
+
+    private PartitionBuffer buffer(Partition partition) {
+        PartitionBuffer buffer = buffers.get(partition);
+        if (buffer == null) {
+            if (buffers.size() == MAX_OPEN_PARTITIONS) {
+                throw new AlluviumException("The rows of one commit to " + table.location() + " fall into more than "
+                        + MAX_OPEN_PARTITIONS + " partitions of " + partitioning + ", such as " + partition
+                        + ". Partition by something coarser, such as day(column), or write fewer rows at a time.");
+            }
+            buffer = new PartitionBuffer(table, partition, fileSchema, output, budget);
+            buffers.put(partition, buffer);
+        }
+        return buffer;
+    }
+}
