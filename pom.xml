@@ -24,6 +24,8 @@
     <module>sink</module>
     <module>jobs</module>
     <module>cli</module>
+    <module>it/spark</module>
+    <module>it</module>
   </modules>
 
   <properties>

@@ -33,6 +33,7 @@ public final class BrokerCommand implements Action {
         }
         // Kafka does not take well to an interrupt while it starts, so an early Ctrl-C waits for it.
         terminal.onInterrupt(() -> {});
+        EmbeddedBroker.explainFatalFaults(terminal);
         Path data = folder != null ? folder : Files.createTempDirectory("alluvium-broker-");
         try (EmbeddedBroker broker = EmbeddedBroker.start(data, port, Map.of())) {
             terminal.print(broker.address());

@@ -1,7 +1,11 @@
 package io.alluvium.internal.cli.broker;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import com.google.common.base.Throwables;
 import com.google.common.net.InetAddresses;
+import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,6 +13,7 @@ import java.io.PrintStream;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +24,7 @@ import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Exit;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
@@ -48,6 +54,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         KafkaConfig config = new KafkaConfig(configure(data, address, properties), false);
         try {
             formatIfNew(data);
+            requireUnused(data);
             KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
             server.startup();
             return new EmbeddedBroker(server, address);
@@ -84,6 +91,25 @@ public final class EmbeddedBroker implements AutoCloseable {
             throw new AlluviumException(
                     "Cannot listen on port " + port + ": " + e.getMessage() + ". Choose another with --port.", e);
         }
+    }
+
+    /** Kafka takes this lock too, but halts the JVM without a word if it cannot. */
+    private static void requireUnused(Path data) throws IOException {
+        try (FileChannel lock = FileChannel.open(data.resolve(".lock"), CREATE, WRITE)) {
+            if (lock.tryLock() == null) {
+                throw new AlluviumException("Another broker is using " + data + ". Stop it, or choose another folder.");
+            }
+        }
+    }
+
+    /** Kafka ends the process on a fault such as a full disk. This gives the user a reason first. */
+    public static void explainFatalFaults(Terminal terminal) {
+        Exit.Procedure halt = (status, message) -> {
+            terminal.notice("error: The embedded broker failed, as it does on a full disk. Its log has the cause.");
+            Runtime.getRuntime().halt(1);
+        };
+        Exit.setHaltProcedure(halt);
+        Exit.setExitProcedure(halt);
     }
 
     private static void formatIfNew(Path data) throws Exception {
@@ -128,11 +154,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         config.put("transaction.state.log.min.isr", "1");
         config.put("share.coordinator.state.topic.min.isr", "1");
-        // With one node there is nobody to wait for or hand over to, and a busy machine must not get it fenced.
         config.put("group.initial.rebalance.delay.ms", "0");
-        config.put("controlled.shutdown.enable", "false");
-        config.put("broker.session.timeout.ms", "600000");
-        config.put("initial.broker.registration.timeout.ms", "600000");
+        // Starting and stopping each take a heartbeat or two.
+        config.put("broker.heartbeat.interval.ms", "500");
+        // A busy machine must not get its only broker fenced, but a start after a kill has to wait this long.
+        config.put("broker.session.timeout.ms", "20000");
         config.put("log.cleaner.dedupe.buffer.size", String.valueOf(4 << 20));
         config.put("num.network.threads", "2");
         config.put("num.io.threads", "2");

@@ -9,7 +9,7 @@ import java.util.concurrent.Callable;
 /** A command that runs beside the test. Closing it ends it. */
 public interface Running extends AutoCloseable {
     /** Long enough for a busy machine. A test that passes never waits this long. */
-    Duration PATIENCE = Duration.ofMinutes(4);
+    Duration PATIENCE = Duration.ofMinutes(3);
 
     /** Standard output so far. */
     String out();

@@ -1,0 +1,89 @@
+package io.alluvium.internal.it.spark;
+
+import com.google.common.base.Throwables;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.collection.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Answers each statement on standard input with its rows, or with an error's text, and ends with that input. Both
+ * ways it is Java serialization, which keeps every value exact.
+ */
+public final class SqlServer {
+    private SqlServer() {}
+
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+        ObjectOutputStream answers = new ObjectOutputStream(System.out);
+        answers.flush();
+        System.setOut(System.err);
+        SparkSession spark = session();
+        try (ObjectInputStream statements = new ObjectInputStream(System.in)) {
+            while (true) {
+                answers.writeObject(answer(spark, (String) statements.readObject()));
+                answers.reset();
+                answers.flush();
+            }
+        } catch (EOFException end) {
+            System.exit(0);
+        }
+    }
+
+    private static SparkSession session() {
+        return SparkSession.builder()
+                .master("local[2]")
+                .config("spark.log.level", "WARN")
+                .config("spark.ui.enabled", false)
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.driver.bindAddress", "127.0.0.1")
+                .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
+                .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+                .config("spark.sql.session.timeZone", "UTC")
+                .config("spark.sql.datetime.java8API.enabled", true)
+                // The tables are tiny, so planning and compiling a query are all of its cost.
+                .config("spark.sql.shuffle.partitions", 1)
+                .config("spark.databricks.delta.snapshotPartitions", 1)
+                .config("spark.sql.adaptive.enabled", false)
+                .config("spark.sql.codegen.wholeStage", false)
+                .config("spark.sql.codegen.cache.maxEntries", 1000)
+                .getOrCreate();
+    }
+
+    private static @Nullable Object answer(SparkSession spark, String statement) {
+        try {
+            return toList(spark.sql(statement).collectAsList());
+        } catch (Exception e) {
+            return Throwables.getStackTraceAsString(e);
+        }
+    }
+
+    private static @Nullable Object toJava(@Nullable Object value) {
+        if (value instanceof Row row) {
+            return toJava(row.toSeq());
+        }
+        if (value instanceof Seq<?> elements) {
+            return toList(CollectionConverters.asJava(elements));
+        }
+        if (value instanceof scala.collection.Map<?, ?> pairs) {
+            Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+            CollectionConverters.asJava(pairs).forEach((key, mapped) -> map.put(toJava(key), toJava(mapped)));
+            return map;
+        }
+        return value;
+    }
+
+    private static List<@Nullable Object> toList(List<?> elements) {
+        List<@Nullable Object> list = new ArrayList<>();
+        elements.forEach(element -> list.add(toJava(element)));
+        return list;
+    }
+}

@@ -1,0 +1,87 @@
+package io.alluvium.internal.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureIT {
+    /** Each may use only those after it. */
+    private static final List<String> MODULES =
+            List.of("cli", "jobs", "sink", "compaction", "schemas", "table", "columnar");
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .importPaths(MODULES.stream()
+                    .map(module -> Path.of("..", module, "target", "classes"))
+                    .toList());
+
+    private static String packagesOf(String module) {
+        return "io.alluvium.internal." + module + "..";
+    }
+
+    @Test
+    void dependenciesPointDownTheListOfModules() {
+        for (int index = 1; index < MODULES.size(); index++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(packagesOf(MODULES.get(index)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(MODULES.subList(0, index).stream()
+                            .map(ArchitectureIT::packagesOf)
+                            .toArray(String[]::new))
+                    .check(PRODUCT);
+        }
+    }
+
+    @ParameterizedTest(name = "{0} knows nothing of {1}")
+    @CsvSource(textBlock = """
+            sink,       org.apache.kafka.. kafka..
+            compaction, org.apache.flink.. org.apache.kafka..
+            schemas,    org.apache.flink.. io.delta.. io.alluvium.internal.table..
+            table,      org.apache.flink.. org.apache.kafka..
+            columnar,   org.apache.flink.. org.apache.kafka.. io.delta..
+            """)
+    void aModuleKnowsNothingOfTheSystemsAboveIt(String module, String foreign) {
+        noClasses()
+                .that()
+                .resideInAPackage(packagesOf(module))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(foreign.split(" "))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void kernelInternalsAreUsedInOnePackageAtMost() {
+        assertThat(PRODUCT.stream()
+                        .filter(user -> user.getDirectDependenciesFromSelf().stream()
+                                .map(dependency -> dependency.getTargetClass().getPackageName())
+                                .anyMatch(name -> name.startsWith("io.delta.") && name.contains(".internal")))
+                        .map(user -> user.getPackageName())
+                        .distinct())
+                .hasSizeLessThanOrEqualTo(1);
+    }
+
+    @Test
+    void nothingIsPublicApi() {
+        classes().should().resideInAPackage("io.alluvium.internal..").check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(PRODUCT.stream()
+                        .map(type -> type.getPackage())
+                        .distinct()
+                        .filter(found -> !found.isAnnotatedWith(NullMarked.class)))
+                .isEmpty();
+    }
+}
