@@ -1,0 +1,247 @@
+package io.alluvium.internal.table;
+
+import static io.alluvium.internal.columnar.type.Field.nullable;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static io.alluvium.internal.table.testing.FaultyStorage.Call.CREATE_IF_ABSENT;
+import static io.alluvium.internal.table.testing.FaultyStorage.Call.STAT;
+import static io.alluvium.internal.table.testing.Tables.IDS;
+import static io.alluvium.internal.table.testing.Tables.ids;
+import static java.util.Arrays.asList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.DeltaLog;
+import io.alluvium.internal.table.settings.Compression;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.table.testing.KernelReader;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CommitLoopTest {
+    @TempDir
+    Path folder;
+
+    private FaultyStorage faults;
+    private Table table;
+    private Table rival;
+
+    @BeforeEach
+    void createTable() {
+        faults = FaultyStorage.at(folder);
+        table = Tables.create(faults.location(), TableDefinition.of(IDS));
+        rival = Table.open(TableLocation.of(folder));
+    }
+
+    @Test
+    void racingWritersEachGetTheirOwnVersions() throws Exception {
+        Callable<Void> increment = () -> {
+            Table own = Table.open(TableLocation.of(folder));
+            for (int count = 0; count < 40; count++) {
+                own.commit(snapshot -> Commit.of("WRITE")
+                        .transaction("n", snapshot.transactions().getOrDefault("n", 0L) + 1));
+            }
+            return null;
+        };
+        ExecutorService threads = Executors.newFixedThreadPool(4);
+        for (Future<Void> result : threads.invokeAll(Collections.nCopies(4, increment))) {
+            result.get();
+        }
+        threads.shutdown();
+
+        assertThat(table.snapshot().transactions()).containsEntry("n", 160L);
+        assertThat(table.snapshot().version()).isEqualTo(160);
+    }
+
+    @Test
+    void aCommitThatChangesNothingMakesNoVersion() {
+        table.commit(snapshot -> Commit.of("WRITE").transaction("offset", 5).settings(Map.of("compression", "none")));
+
+        CommitResult again = table.commit(snapshot -> Commit.of("WRITE")
+                .transaction("offset", 5)
+                .settings(Map.of("compression", "NONE"))
+                .mergeSchema(IDS));
+
+        assertThat(again.committed()).isFalse();
+        assertThat(again.version()).isEqualTo(1);
+    }
+
+    @Test
+    void aCommitThatIsWrittenButReportedAsFailedCountsOnce() {
+        faults.failAfter(CREATE_IF_ABSENT, ".json", 1);
+
+        assertThat(Tables.append(table, ids(0, 3)).version()).isEqualTo(1);
+        assertThat(Tables.readIds(rival)).containsExactly(0L, 1L, 2L);
+    }
+
+    @Test
+    void aPassingStorageErrorIsRetried() {
+        faults.fail(CREATE_IF_ABSENT, ".json", 2);
+
+        assertThat(Tables.append(table, ids(0, 1)).version()).isEqualTo(1);
+    }
+
+    @Test
+    void whenStorageCannotSayWhetherItCommittedTheFilesStay() {
+        WrittenFiles files = Tables.write(table, ids(0, 2));
+        faults.after(CREATE_IF_ABSENT, ".json", 1, () -> {
+            faults.fail(STAT, "", 100);
+            throw new IOException("timeout");
+        });
+
+        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE")
+                        .add(files)
+                        .deleteIfUncommitted(files.files().get(0).storagePath())))
+                .isInstanceOf(CommitOutcomeUnknownException.class)
+                .hasMessageContaining("version 1", "may or may not be committed");
+        assertThat(Tables.readIds(rival)).containsExactly(0L, 1L);
+    }
+
+    @Test
+    void aFinalStorageErrorIsPassedOnWithNothingCommitted() {
+        faults.before(CREATE_IF_ABSENT, ".json", 100, () -> {
+            throw new AlluviumException("the disk is full");
+        });
+
+        assertThatThrownBy(() -> Tables.append(table, ids(0, 1)))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessage("the disk is full");
+        assertThat(rival.snapshot().version()).isZero();
+    }
+
+    @Test
+    void aRewriteCommitsPastAppendsButNotPastARivalRewrite() {
+        List<DataFile> input = Tables.append(table, ids(0, 2)).files();
+        WrittenFiles first = Tables.write(table, ids(0, 2));
+        WrittenFiles second = Tables.write(table, ids(0, 2));
+        faults.before(CREATE_IF_ABSENT, ".json", 3, () -> Tables.append(rival, ids(7, 8)));
+
+        table.commit(snapshot ->
+                Commit.of("OPTIMIZE").dataChange(false).remove(input).add(first));
+
+        assertThatThrownBy(() -> rival.commit(snapshot ->
+                        Commit.of("OPTIMIZE").dataChange(false).remove(input).add(second)))
+                .isInstanceOf(CommitConflictException.class)
+                .hasMessageContaining(
+                        "another writer has removed " + input.get(0).path());
+        assertThat(Tables.readIds(table)).containsExactly(0L, 1L, 7L, 7L, 7L);
+    }
+
+    @Test
+    void aRewriteThatWouldLoseRowsIsRefused() {
+        List<DataFile> input = Tables.append(table, ids(0, 5)).files();
+        WrittenFiles output = Tables.write(table, ids(0, 4));
+
+        assertThatThrownBy(() -> table.commit(snapshot ->
+                        Commit.of("OPTIMIZE").dataChange(false).remove(input).add(output)))
+                .hasMessageContaining("5 rows into 4");
+    }
+
+    @Test
+    void aMissingFileIsNeverCommitted() {
+        WrittenFiles files = Tables.write(table, ids(0, 1));
+        table.discard(files.files());
+
+        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(files)))
+                .isInstanceOf(CommitConflictException.class)
+                .hasMessageContaining("is missing");
+    }
+
+    @Test
+    void theVacuumHorizonFencesOrphansButNotFilesThatTheLogKnows() {
+        List<DataFile> known = Tables.append(table, ids(0, 1)).files();
+        table.commit(snapshot -> Commit.of("DELETE").remove(known));
+        WrittenFiles orphan = Tables.write(table, ids(1, 2));
+        long horizon = FileNames.creationTime(orphan.files().get(0).path()).orElseThrow();
+        rival.commit(snapshot -> Commit.of("VACUUM").transaction(Table.VACUUM_HORIZON, horizon));
+
+        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(orphan)))
+                .isInstanceOf(CommitConflictException.class)
+                .hasMessageContaining("before a vacuum");
+        table.commit(snapshot -> Commit.of("RESTORE").add(known));
+        assertThat(Tables.readIds(table)).containsExactly(0L);
+    }
+
+    @Test
+    void anAppendOnlyTableRefusesDeletes() {
+        Tables.set(table, "delta.appendOnly=true");
+        List<DataFile> files = Tables.append(table, ids(0, 1)).files();
+
+        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("DELETE").remove(files)))
+                .hasMessageContaining("append-only", "delta.appendOnly=false");
+    }
+
+    @Test
+    void rowsThatWereWrittenBeforeAConstraintAreAConflict() {
+        WrittenFiles files = Tables.write(table, ids(0, 1));
+        Tables.set(rival, "delta.constraints.positive=id > 0");
+
+        assertThatThrownBy(() ->
+                        table.commit(snapshot -> Commit.of("WRITE").add(files).checkedAgainst(Map.of())))
+                .isInstanceOf(CommitConflictException.class)
+                .hasMessageContaining("CHECK constraint");
+    }
+
+    @Test
+    void aSchemaChangeIsBuiltOnARivalsChange() {
+        WrittenFiles files = Tables.write(table, Rows.of(StructType.of(nullable("ours", STRING)), List.of("x")));
+        faults.before(
+                CREATE_IF_ABSENT,
+                ".json",
+                1,
+                () -> rival.commit(snapshot -> Commit.of("ALTER")
+                        .mergeSchema(StructType.of(nullable("theirs", LONG)))
+                        .settings(Map.of("compression", "archive"))));
+
+        TableSnapshot after =
+                table.commit(snapshot -> Commit.of("WRITE").add(files)).snapshot();
+
+        assertThat(after.schema().names()).containsExactly("id", "theirs", "ours");
+        assertThat(after.settings().get(Settings.COMPRESSION)).isEqualTo(Compression.ARCHIVE);
+        assertThat(KernelReader.read(folder)).containsExactly(asList(null, null, "x"));
+    }
+
+    @Test
+    void anAppendMakesTheseStorageCallsAndNoListing() {
+        WrittenFiles files = Tables.write(table, ids(0, 1));
+
+        assertThat(faults.callsDuring(
+                        () -> table.commit(snapshot -> Commit.of("WRITE").add(files))))
+                .containsExactly(
+                        "STAT " + DeltaLog.commitPath(1),
+                        "STAT " + DeltaLog.commitPath(0),
+                        "STAT " + files.files().get(0).path(),
+                        "CREATE_IF_ABSENT " + DeltaLog.commitPath(1));
+    }
+
+    @Test
+    void theHistoryListsOperationsWithTheirMetricsNewestFirst() {
+        WrittenFiles files = Tables.write(table, ids(0, 3));
+        table.commit(snapshot ->
+                Commit.of("WRITE").add(files).parameter("mode", "Append").metric("numDeadLetters", 2));
+
+        List<HistoryEntry> history = rival.history();
+
+        assertThat(history).extracting(HistoryEntry::operation).containsExactly("WRITE", "CREATE TABLE");
+        assertThat(history.get(0).parameters()).containsEntry("mode", "Append");
+        assertThat(history.get(0).metrics()).contains(entry("numAddedRows", "3"), entry("numDeadLetters", "2"));
+    }
+}
