@@ -26,6 +26,9 @@
     <module>cli</module>
     <module>it/spark</module>
     <module>it</module>
+    <module>bench</module>
+    <module>bench/flink</module>
+    <module>bench/spark</module>
   </modules>
 
   <properties>

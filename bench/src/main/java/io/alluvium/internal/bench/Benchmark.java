@@ -1,0 +1,65 @@
+package io.alluvium.internal.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import io.alluvium.internal.bench.frame.Bench;
+import io.alluvium.internal.bench.frame.BenchOptions;
+import io.alluvium.internal.bench.frame.Case;
+import io.alluvium.internal.bench.ingest.HeapCase;
+import io.alluvium.internal.bench.ingest.IngestCase;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bench/run",
+        description = "Measures Alluvium beside its peers, and prints the results as Markdown.",
+        footerHeading = "Cases:%n")
+public final class Benchmark implements Callable<Integer> {
+    private static final List<Case> CASES =
+            List.of(IngestCase.lineitem(), IngestCase.nestedAvro(), IngestCase.nestedJson(), new HeapCase());
+
+    @Parameters(paramLabel = "CASE", description = "The cases to run. Default: all.")
+    private List<String> names = new ArrayList<>();
+
+    @Mixin
+    private BenchOptions options = new BenchOptions();
+
+    public static void main(String[] arguments) {
+        CommandLine command = new CommandLine(new Benchmark());
+        command.getCommandSpec()
+                .usageMessage()
+                .footer(CASES.stream()
+                        .map(each -> "  %-13s %s".formatted(each.name(), each.description()))
+                        .toArray(String[]::new));
+        System.exit(command.execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        List<Case> chosen =
+                names.isEmpty() ? CASES : names.stream().map(this::find).toList();
+        try (Bench bench = new Bench(options)) {
+            for (Case each : chosen) {
+                System.out.printf("%n## %s: %s%n%n", each.name(), each.description());
+                each.run(bench);
+            }
+        }
+        return 0;
+    }
+
+    private Case find(String name) {
+        return CASES.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new ParameterException(
+                        new CommandLine(new Benchmark()),
+                        "There is no case " + name + ". There are "
+                                + CASES.stream().map(Case::name).collect(joining(", ")) + "."));
+    }
+}

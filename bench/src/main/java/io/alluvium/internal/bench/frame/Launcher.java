@@ -1,0 +1,111 @@
+package io.alluvium.internal.bench.frame;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Stopwatch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Runs a contender to its end in a JVM of its own, with the same heap and collector as every other, and measures it. */
+public record Launcher(Path folder, String heap, boolean profile) {
+    private static final Path ROOT = Path.of(System.getProperty("bench.root", "."));
+    static final Path ALLUVIUM = ROOT.resolve("cli/target/launcher/dist/alluvium/bin/alluvium");
+    private static final double TICKS_PER_SECOND = 100;
+
+    /** The packages that Spark reaches into. */
+    private static final List<String> OPENED = List.of(
+            "java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar");
+
+    public Launcher withHeap(String otherHeap) {
+        return new Launcher(folder, otherHeap, profile);
+    }
+
+    /** Where the last run's standard output and error are. */
+    public Path log() {
+        return folder.resolve("output.log");
+    }
+
+    public Usage alluvium(Object... arguments) throws IOException, InterruptedException {
+        List<String> flags = flags();
+        if (profile) {
+            flags.add("-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
+            flags.add("-XX:StartFlightRecording=settings=profile,filename=profile.jfr");
+        }
+        ProcessBuilder process = process(List.of(ALLUVIUM.toString()), arguments);
+        process.environment().put("JAVA_OPTS", String.join(" ", flags));
+        process.environment().put("ALLUVIUM_LOG_DIR", folder.toString());
+        return measure(process);
+    }
+
+    /**
+     * Runs a main class of a peer.
+     *
+     * @param module its folder under {@code bench}, which has its class path, or "" for the benchmark's own
+     */
+    public Usage peer(String module, String mainClass, Object... arguments) throws IOException, InterruptedException {
+        Path build = ROOT.resolve("bench").resolve(module).resolve("target/launcher");
+        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
+        command.addAll(flags());
+        OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+        command.addAll(List.of("-cp", build.resolve("classes") + ":" + Files.readString(build.resolve("classpath"))));
+        command.add(mainClass);
+        ProcessBuilder process = process(command, arguments);
+        process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+        return measure(process);
+    }
+
+    private List<String> flags() {
+        return new ArrayList<>(List.of("-Xmx" + heap, "-XX:+UseParallelGC", "-XX:-UsePerfData"));
+    }
+
+    private ProcessBuilder process(List<String> command, Object... arguments) {
+        return new ProcessBuilder(
+                        Stream.concat(command.stream(), Stream.of(arguments).map(String::valueOf))
+                                .toList())
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log().toFile());
+    }
+
+    private Usage measure(ProcessBuilder builder) throws IOException, InterruptedException {
+        System.err.println("Running " + folder.getFileName());
+        double cpuBefore = cpuSecondsOfEndedChildren();
+        Stopwatch wall = Stopwatch.createStarted();
+        Process process = builder.start();
+        long peak = 0;
+        try {
+            do {
+                peak = Math.max(peak, peakBytes(process));
+            } while (!process.waitFor(50, MILLISECONDS));
+        } finally {
+            process.destroyForcibly();
+        }
+        if (process.exitValue() != 0) {
+            throw new IllegalStateException(folder.getFileName() + " failed:\n" + Files.readString(log()));
+        }
+        return new Usage(cpuSecondsOfEndedChildren() - cpuBefore, wall.elapsed(MILLISECONDS) / 1e3, peak);
+    }
+
+    /** Fields 16 and 17 of {@code stat}, which are counted from after the program's name, the second. */
+    private static double cpuSecondsOfEndedChildren() throws IOException {
+        String stat = Files.readString(Path.of("/proc/self/stat"));
+        List<String> fields = Splitter.on(' ').splitToList(stat.substring(stat.lastIndexOf(')') + 2));
+        return (Long.parseLong(fields.get(13)) + Long.parseLong(fields.get(14))) / TICKS_PER_SECOND;
+    }
+
+    private static long peakBytes(Process process) {
+        try {
+            return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+                    .sum();
+        } catch (IOException ended) {
+            return 0;
+        }
+    }
+}

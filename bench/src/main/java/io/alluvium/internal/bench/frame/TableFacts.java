@@ -1,0 +1,68 @@
+package io.alluvium.internal.bench.frame;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.RowgroupReader;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.parquet.io.LocalInputFile;
+
+/**
+ * What a contender left behind, read back outside its timing.
+ *
+ * @param bytes those of the live data files
+ * @param checksum the sum of one column of longs
+ */
+public record TableFacts(long rows, long bytes, int files, long checksum) {
+    /** Reads a Delta table without deleted rows, or else all Parquet files of a folder. */
+    public static TableFacts of(Path table, String checksumColumn) throws IOException {
+        StructType column = StructType.of(Field.nullable(checksumColumn, LONG));
+        List<Path> files = Files.exists(table.resolve("_delta_log")) ? liveFiles(table) : parquetFiles(table);
+        long rows = 0;
+        long bytes = 0;
+        long checksum = 0;
+        for (Path path : files) {
+            bytes += Files.size(path);
+            try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(path))) {
+                rows += file.rows();
+                checksum += sum(file, column);
+            }
+        }
+        return new TableFacts(rows, bytes, files.size(), checksum);
+    }
+
+    private static long sum(RowgroupFileReader file, StructType column) throws IOException {
+        long sum = 0;
+        for (int rowgroup = 0; rowgroup < file.rowgroupCount(); rowgroup++) {
+            RowgroupReader batches = file.read(rowgroup, column);
+            for (StructVector batch = batches.next(); batch != null; batch = batches.next()) {
+                sum += Arrays.stream(((LongVector) batch.child(0)).values(), 0, batch.size())
+                        .sum();
+            }
+        }
+        return sum;
+    }
+
+    private static List<Path> liveFiles(Path table) {
+        return Table.open(TableLocation.of(table)).snapshot().files().stream()
+                .map(file -> table.resolve(file.storagePath()))
+                .toList();
+    }
+
+    private static List<Path> parquetFiles(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(".parquet")).toList();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The cases that pour a topic into a table. */
+@NullMarked
+package io.alluvium.internal.bench.ingest;
+
+import org.jspecify.annotations.NullMarked;

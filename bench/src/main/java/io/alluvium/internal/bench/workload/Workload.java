@@ -1,0 +1,36 @@
+package io.alluvium.internal.bench.workload;
+
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import org.apache.avro.Schema;
+
+/** A repeatable stream of messages, one row each. */
+public interface Workload {
+    /** Rows go to a partition in runs of this many, much as a producer's sticky partitioner sends them. */
+    int RUN = 1024;
+
+    /** Takes the messages. Those of one group go to one partition. */
+    interface Sink {
+        void send(int group, byte[] value);
+    }
+
+    String name();
+
+    /** As {@code --format} spells it. */
+    default String format() {
+        return "avro";
+    }
+
+    Schema schema() throws IOException;
+
+    /** A column of longs, by whose sum a table is checked against its topic. */
+    String checksumColumn();
+
+    /** Sends so many messages, and returns the sum of their checksum column. */
+    long generate(int rows, Sink sink) throws IOException;
+
+    static Schema readSchema(String resource) throws IOException {
+        return new Schema.Parser().parse(Resources.toString(Resources.getResource(resource), StandardCharsets.UTF_8));
+    }
+}
