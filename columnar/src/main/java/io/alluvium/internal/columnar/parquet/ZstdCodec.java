@@ -11,6 +11,9 @@ import java.nio.ByteBuffer;
  * the garbage collector, and another thread's large allocation then fails although there is room.
  */
 final class ZstdCodec implements AutoCloseable {
+    /** Above this level, a second try at the fastest one adds little to the cost. */
+    private static final int THOROUGH_LEVEL = 6;
+
     private final ZstdCompressCtx compressor = new ZstdCompressCtx();
     private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
     private ByteBuffer source = ByteBuffer.allocateDirect(0);
@@ -21,11 +24,21 @@ final class ZstdCodec implements AutoCloseable {
         int length = page.size();
         source = atLeast(source, length).put(0, page.bytes(), 0, length);
         target = atLeast(target, Math.toIntExact(Zstd.compressBound(length)));
+        compressSource(length, level, page, Integer.MAX_VALUE);
+        if (level > THOROUGH_LEVEL) {
+            // A long search also takes short matches that cost more than they save, as in random digits.
+            compressSource(length, 1, page, page.size());
+        }
+    }
+
+    private void compressSource(int length, int level, ByteOutput page, int ifSmallerThan) {
         int compressed =
                 compressor.setLevel(level).compressDirectByteBuffer(target, 0, target.capacity(), source, 0, length);
-        page.clear();
-        int start = page.advance(compressed);
-        target.get(0, page.bytes(), start, compressed);
+        if (compressed < ifSmallerThan) {
+            page.clear();
+            int start = page.advance(compressed);
+            target.get(0, page.bytes(), start, compressed);
+        }
     }
 
     /** Returns how many bytes it wrote, at most {@code capacity}. */

@@ -2,13 +2,18 @@ package io.alluvium.internal.columnar.parquet;
 
 import com.google.common.io.MoreFiles;
 import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.LocalOutputFile;
 
@@ -21,6 +26,13 @@ final class TestFiles implements AutoCloseable {
         RowgroupFileReader open() throws IOException {
             return RowgroupFileReader.open(new LocalInputFile(path));
         }
+    }
+
+    /** Rows of one nullable column, named c. */
+    static StructVector column(DataType type, Stream<?> values) {
+        StructVector rows = new StructVector(StructType.of(Field.nullable("c", type)));
+        values.forEach(value -> Values.append(rows, Collections.singletonList(value)));
+        return rows;
     }
 
     static List<List<Object>> read(Path path) throws IOException {
