@@ -1,0 +1,117 @@
+package io.alluvium.internal.table.deadletters;
+
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitConflictException;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.progress.Progress;
+
+/**
+ * Changes a dead-letter table exactly when its main table commits. The main commit decides:
+ *
+ * <ol>
+ *   <li>{@link #prepare} makes the change durable as a manifest.
+ *   <li>{@link #decide} names the manifest in a {@code txn} of the main commit.
+ *   <li>{@link #finish} applies it, under a {@code txn} of the same version. Anyone may do that, any number of times.
+ * </ol>
+ *
+ * Ids only grow, and no manifest is decided before the last one is finished. So a ledger has at most one outstanding,
+ * and one whose id the main table has passed without naming it is void.
+ */
+public final class Ledger {
+    private final Table letters;
+    private final Manifests manifests;
+    private final String decision;
+    private final String name;
+    private long finished;
+
+    private Ledger(Table letters, String decision, String name) {
+        this.letters = letters;
+        this.decision = decision;
+        this.name = name;
+        manifests = new Manifests(letters);
+    }
+
+    /** The ledger through which a pipeline adds its letters. */
+    public static Ledger ofPipeline(Progress progress) {
+        TableSnapshot main = progress.snapshot();
+        return new Ledger(
+                Table.open(DeadLetters.locationOf(progress), main.table().clock()),
+                progress.key("dead-letters"),
+                main.tableId() + ".add." + progress.pipeline());
+    }
+
+    /** The ledger through which replay removes letters. */
+    public static Ledger ofReplay(TableSnapshot main, Table letters) {
+        return new Ledger(letters, "alluvium.replay.v1:" + letters.snapshot().tableId(), main.tableId() + ".replay");
+    }
+
+    public Table letters() {
+        return letters;
+    }
+
+    /** The id of the last manifest that the main table committed to, or 0. */
+    public long decided(TableSnapshot main) {
+        return main.transactions().getOrDefault(decision, 0L);
+    }
+
+    /** Returns the manifest's id. */
+    public long prepare(TableSnapshot main, Manifest manifest) {
+        long id = Math.max(decided(main) + 1, Values.micros(letters.clock().instant()));
+        while (!manifests.create(name, id, manifest)) {
+            id++;
+        }
+        // Vacuum commits its horizon and then reads the manifests, so it sees this one or is seen here.
+        long horizon = letters.snapshot().transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
+        for (DataFile file : manifest.added()) {
+            if (FileNames.creationTime(file.storagePath()).orElse(Long.MAX_VALUE) <= horizon) {
+                abandon(id);
+                throw new CommitConflictException("A vacuum of " + letters.location() + " may have deleted "
+                        + file.path() + " before it was committed. Run again.");
+            }
+        }
+        return id;
+    }
+
+    /** Makes {@code commit}, which is planned on {@code main}, the one that decides. */
+    public void decide(Commit commit, TableSnapshot main, long id) {
+        finish(main);
+        if (id <= decided(main)) {
+            throw new CommitConflictException(
+                    "Another writer has changed the dead letters in " + letters.location() + ". Run again.");
+        }
+        commit.transaction(decision, id);
+    }
+
+    /** Deletes a manifest that is known not to be decided. */
+    public void abandon(long id) {
+        manifests.delete(name, id);
+    }
+
+    /** Applies what {@code main} has decided, if that is outstanding. */
+    public void finish(TableSnapshot main) {
+        long id = decided(main);
+        if (id > finished) {
+            manifests.read(name, id).ifPresent(manifest -> {
+                letters.commit(snapshot -> apply(snapshot, id, manifest));
+                manifests.deleteUpTo(name, id);
+            });
+            finished = id;
+        }
+    }
+
+    private Commit apply(TableSnapshot snapshot, long id, Manifest manifest) {
+        String transaction = "alluvium.ledger.v1:" + name;
+        if (snapshot.transactions().getOrDefault(transaction, 0L) >= id) {
+            return Commit.none();
+        }
+        Commit commit = manifest.replayed().isEmpty()
+                ? Commit.of("STREAMING UPDATE").add(manifest.added()).sparedByVacuum()
+                : LetterIds.delete(snapshot, manifest.replayed());
+        manifest.properties().forEach(commit::property);
+        return commit.transaction(transaction, id);
+    }
+}

@@ -1,0 +1,75 @@
+package io.alluvium.internal.table.deadletters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.log.Json;
+import io.alluvium.internal.table.storage.StoredFile;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The manifests in a dead-letter table's folder, named by their ledger and id. Every engine skips that subfolder. */
+record Manifests(Table letters) {
+    private static final String FOLDER = "_manifests";
+    private static final String SUFFIX = ".json";
+
+    /** Returns false if that ledger has a manifest of this id. */
+    boolean create(String ledger, long id, Manifest manifest) {
+        try {
+            return letters.storage()
+                    .createIfAbsent(
+                            path(ledger, id), Json.write(manifest.toJson()).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw letters.failure(e);
+        }
+    }
+
+    Optional<Manifest> read(String ledger, long id) {
+        return read(path(ledger, id));
+    }
+
+    List<Manifest> all() {
+        return paths().stream().flatMap(path -> read(path).stream()).toList();
+    }
+
+    void delete(String ledger, long id) {
+        letters.deleteUncommitted(List.of(path(ledger, id)));
+    }
+
+    /** Takes those of crashed writers too, which can no longer be committed to. */
+    void deleteUpTo(String ledger, long id) {
+        String last = path(ledger, id);
+        letters.deleteUncommitted(paths().stream()
+                .filter(path -> path.startsWith(FOLDER + "/" + ledger + "@") && path.compareTo(last) <= 0)
+                .toList());
+    }
+
+    private List<String> paths() {
+        try {
+            return letters.storage().list(FOLDER).stream()
+                    .map(StoredFile::path)
+                    .filter(path -> path.endsWith(SUFFIX))
+                    .toList();
+        } catch (IOException e) {
+            throw letters.failure(e);
+        }
+    }
+
+    private Optional<Manifest> read(String path) {
+        try {
+            String text = new String(letters.storage().read(path), UTF_8);
+            return Optional.of(Manifest.fromJson(Json.parse(text), letters.location() + "/" + path));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw letters.failure(e);
+        }
+    }
+
+    private static String path(String ledger, long id) {
+        return String.format(Locale.ROOT, "%s/%s@%020d%s", FOLDER, ledger, id, SUFFIX);
+    }
+}

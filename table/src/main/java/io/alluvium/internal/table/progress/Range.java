@@ -1,0 +1,17 @@
+package io.alluvium.internal.table.progress;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.io.Serializable;
+
+/** Positions {@code from} (inclusive) to {@code to} (exclusive) of the input that has this name. */
+public record Range(String name, long from, long to) implements Serializable {
+    public Range {
+        checkArgument(0 <= from && from <= to, "%s cannot go from %s to %s", name, from, to);
+    }
+
+    public Range followedBy(Range next) {
+        checkArgument(next.name.equals(name) && next.from == to, "%s does not follow %s", next, this);
+        return new Range(name, from, next.to);
+    }
+}
