@@ -1,0 +1,43 @@
+package io.alluvium.internal.sink;
+
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.progress.Range;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Everything that the writers have sent for one table since its last commit, in each writer's order. */
+record Intake(List<WriteResult> results) {
+    /** Below this a backlog is read in a moment, however little came in the last interval. */
+    private static final long LEAST_LAG = 10_000;
+
+    Map<String, Range> ranges() {
+        return results.stream()
+                .flatMap(result -> result.ranges().stream())
+                .collect(Collectors.toMap(Range::name, range -> range, Range::followedBy, TreeMap::new));
+    }
+
+    List<WriteResult> withRows() {
+        return results.stream().filter(result -> result.tally().rows() > 0).toList();
+    }
+
+    List<DataFile> files() {
+        return results.stream()
+                .flatMap(result -> result.rows().files().stream())
+                .toList();
+    }
+
+    List<DataFile> deadLetters() {
+        return results.stream().flatMap(result -> result.deadLetters().stream()).toList();
+    }
+
+    Tally tally() {
+        return results.stream().map(WriteResult::tally).reduce(Tally.NONE, Tally::plus);
+    }
+
+    /** Whether more is waiting than one interval took in. */
+    boolean lagging() {
+        return results.stream().mapToLong(WriteResult::backlog).sum() > Math.max(LEAST_LAG, tally().messages());
+    }
+}

@@ -1,0 +1,169 @@
+package io.alluvium.internal.sink;
+
+import io.alluvium.internal.columnar.type.Schemas;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.TypeConflictException;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitConflictException;
+import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.Ledger;
+import io.alluvium.internal.table.deadletters.Manifest;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.progress.Range;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * Makes one version of a table out of files and the ranges of input that they hold. Every attempt checks that each
+ * range starts at the table's position, and that check alone is what keeps a row from being lost or doubled. When it
+ * fails the files are dropped, and the job restarts and reads from the table's positions.
+ */
+final class TableCommitter {
+    private static final String OPERATION = "STREAMING UPDATE";
+
+    private final Table table;
+    private final String pipeline;
+    private final long epoch;
+    private final CommitHooks hooks;
+    private final Ledger ledger;
+    private final List<WriteResult> waiting = new ArrayList<>();
+
+    TableCommitter(Table table, String pipeline, long epoch, CommitHooks hooks) {
+        this.table = table;
+        this.pipeline = pipeline;
+        this.epoch = epoch;
+        this.hooks = hooks;
+        ledger = Ledger.ofPipeline(progress(table.snapshot()));
+    }
+
+    void add(WriteResult result) {
+        waiting.add(result);
+    }
+
+    CommitNotice commit() {
+        Intake intake = new Intake(List.copyOf(waiting));
+        waiting.clear();
+        TableSnapshot after;
+        try {
+            after = commit(intake);
+        } catch (CommitOutcomeUnknownException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            discard(intake);
+            if (e instanceof CommitConflictException) {
+                prepareRetry(intake);
+            }
+            throw e;
+        }
+        if (!intake.ranges().isEmpty()) {
+            hooks.committed(progress(after), intake.tally());
+        }
+        ledger.finish(after);
+        return new CommitNotice(table.location(), intake.lagging());
+    }
+
+    void abort() {
+        discard(new Intake(waiting));
+    }
+
+    private TableSnapshot commit(Intake intake) {
+        Progress before = progress(table.snapshot());
+        before.checkNotFenced(epoch);
+        Set<String> inputs = intake.ranges().keySet();
+        if (inputs.isEmpty()) {
+            return before.snapshot();
+        }
+        hooks.check(before, inputs, intake.tally());
+        OptionalLong manifest = prepareDeadLetters(before, intake);
+        return table.commit(snapshot -> {
+                    Commit commit = plan(progress(snapshot), intake);
+                    manifest.ifPresent(id -> ledger.decide(commit, snapshot, id));
+                    return commit;
+                })
+                .snapshot();
+    }
+
+    private OptionalLong prepareDeadLetters(Progress progress, Intake intake) {
+        if (intake.deadLetters().isEmpty()) {
+            return OptionalLong.empty();
+        }
+        Map<String, String> properties = hooks.replayProperties(
+                progress, intake.ranges().keySet(), ledger.letters().snapshot());
+        return OptionalLong.of(ledger.prepare(progress.snapshot(), Manifest.adding(intake.deadLetters(), properties)));
+    }
+
+    private Commit plan(Progress progress, Intake intake) {
+        Commit commit = Commit.of(OPERATION).parameter("pipeline", pipeline);
+        progress.claim(commit, epoch);
+        for (Range range : intake.ranges().values()) {
+            if (!progress.position(range.name()).equals(OptionalLong.of(range.from()))) {
+                throw new CommitConflictException("Another writer has moved the offset of " + range.name() + " in "
+                        + table.location() + " from " + range.from() + ".");
+            }
+            progress.setPosition(commit, range.name(), range.to());
+        }
+        List<TypeConflictException> conflicts = new ArrayList<>();
+        growSchema(progress.snapshot(), intake, conflicts);
+        if (!conflicts.isEmpty()) {
+            throw new CommitConflictException("Two writers gave a new column different types. "
+                    + conflicts.get(0).getMessage());
+        }
+        for (WriteResult result : intake.withRows()) {
+            if (!result.constraints().equals(progress.snapshot().constraints())) {
+                throw new CommitConflictException("The constraints of " + table.location() + " have changed.");
+            }
+            commit.add(result.rows());
+        }
+        Tally tally = intake.tally();
+        return commit.metric("numMessages", tally.messages())
+                .metric("numDeadLetters", tally.deadLetters())
+                .metric("numTombstones", tally.tombstones())
+                .metric("numFilteredRows", tally.filtered());
+    }
+
+    /**
+     * Sees to it that reading again does not meet the same conflict: an older copy of the pipeline is fenced, and a
+     * new column keeps the first writer's type.
+     */
+    private void prepareRetry(Intake intake) {
+        table.commit(snapshot -> {
+            Commit commit = Commit.of("TAKE OVER").parameter("pipeline", pipeline);
+            progress(snapshot).claim(commit, epoch);
+            List<TypeConflictException> conflicts = new ArrayList<>();
+            StructType schema = growSchema(snapshot, intake, conflicts);
+            return conflicts.isEmpty() ? commit : commit.mergeSchema(schema);
+        });
+    }
+
+    /** The table's schema with the columns of every writer that agrees with those before it. */
+    private static StructType growSchema(TableSnapshot snapshot, Intake intake, List<TypeConflictException> conflicts) {
+        boolean widening = snapshot.settings().get(Settings.TYPE_WIDENING);
+        StructType schema = snapshot.schema();
+        for (WriteResult result : intake.withRows()) {
+            try {
+                StructType grown = Schemas.merge(schema, result.rows().schema(), widening);
+                // Without widening, a file may not hold a narrower type than its table either.
+                Schemas.merge(result.rows().schema(), grown, widening);
+                schema = grown;
+            } catch (TypeConflictException e) {
+                conflicts.add(e);
+            }
+        }
+        return schema;
+    }
+
+    private void discard(Intake intake) {
+        table.discard(intake.files());
+        ledger.letters().discard(intake.deadLetters());
+    }
+
+    private Progress progress(TableSnapshot snapshot) {
+        return new Progress(snapshot, pipeline);
+    }
+}

@@ -1,0 +1,23 @@
+package io.alluvium.internal.sink;
+
+import java.io.Serializable;
+
+/**
+ * What became of some messages.
+ *
+ * @param tombstones messages without a value that were passed over
+ * @param filtered rows that did not match the pipeline's filter
+ */
+public record Tally(long messages, long rows, long deadLetters, long tombstones, long filtered)
+        implements Serializable {
+    public static final Tally NONE = new Tally(0, 0, 0, 0, 0);
+
+    public Tally plus(Tally other) {
+        return new Tally(
+                messages + other.messages,
+                rows + other.rows,
+                deadLetters + other.deadLetters,
+                tombstones + other.tombstones,
+                filtered + other.filtered);
+    }
+}

@@ -1,0 +1,77 @@
+package io.alluvium.internal.sink;
+
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.write.MemoryBudget;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Fills rowgroup buffers, and ahead of each barrier closes its files and sends them on. Nothing outlives a barrier. */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+final class WriteOperator extends AbstractStreamOperator<WriteResult>
+        implements OneInputStreamOperator<RowBatch, WriteResult>, BoundedOneInput {
+    private static final long serialVersionUID = 1;
+
+    /** The rest is for fetched messages, the arrays of a buffer while it grows, the encoders and compaction. */
+    private static final double SHARE_OF_HEAP = 0.4;
+
+    private final TableSink sink;
+    private transient MemoryBudget budget;
+    private transient Map<TableLocation, TableOutput> outputs;
+
+    WriteOperator(TableSink sink) {
+        this.sink = sink;
+    }
+
+    @Override
+    public void open() {
+        int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+        int slotsInThisJvm = getContainingTask()
+                .getEnvironment()
+                .getTaskManagerInfo()
+                .getConfiguration()
+                .get(TaskManagerOptions.NUM_TASK_SLOTS);
+        budget = new MemoryBudget(
+                sink.memory() != null
+                        ? sink.memory() / writers
+                        : (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP) / slotsInThisJvm);
+        outputs = new LinkedHashMap<>();
+    }
+
+    @Override
+    public void processElement(StreamRecord<RowBatch> element) {
+        RowBatch batch = element.getValue();
+        Failures.endJobIfFinal(() -> outputs.computeIfAbsent(
+                        batch.table(), table -> new TableOutput(Table.open(table), sink.pipeline(), budget))
+                .write(batch));
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) {
+        flush();
+    }
+
+    @Override
+    public void endInput() {
+        flush();
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (outputs != null) {
+            outputs.values().forEach(TableOutput::abort);
+            outputs.clear();
+        }
+        super.close();
+    }
+
+    private void flush() {
+        Failures.endJobIfFinal(
+                () -> outputs.values().forEach(table -> output.collect(new StreamRecord<>(table.flush()))));
+    }
+}

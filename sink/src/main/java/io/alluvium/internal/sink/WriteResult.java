@@ -1,0 +1,20 @@
+package io.alluvium.internal.sink;
+
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.progress.Range;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/** One writer's durable files for one table, which hold exactly what these ranges of input held. */
+record WriteResult(
+        TableLocation table,
+        List<Range> ranges,
+        WrittenFiles rows,
+        List<DataFile> deadLetters,
+        Map<String, String> constraints,
+        Tally tally,
+        long backlog)
+        implements Serializable {}
