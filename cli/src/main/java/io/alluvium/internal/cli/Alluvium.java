@@ -1,6 +1,10 @@
 package io.alluvium.internal.cli;
 
 import io.alluvium.internal.cli.broker.BrokerCommand;
+import io.alluvium.internal.cli.ingest.IngestCommand;
+import io.alluvium.internal.cli.ingest.OffsetsCommand;
+import io.alluvium.internal.cli.ingest.ReplayCommand;
+import io.alluvium.internal.cli.ingest.ResetOffsetsCommand;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Shell;
 import java.util.ArrayList;
@@ -14,6 +18,9 @@ public final class Alluvium {
     public static List<Class<? extends Action>> commands() {
         List<Class<? extends Action>> commands = new ArrayList<>();
         // Getting rows in
+        commands.add(IngestCommand.class);
+        commands.add(ReplayCommand.class);
+        commands.add(ResetOffsetsCommand.class);
 
         commands.add(BrokerCommand.class);
 
@@ -21,6 +28,7 @@ public final class Alluvium {
 
         // Looking inside
 
+        commands.add(OffsetsCommand.class);
         return commands;
     }
 

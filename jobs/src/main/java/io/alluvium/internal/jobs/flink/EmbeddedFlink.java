@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -81,6 +82,7 @@ public final class EmbeddedFlink implements JobRunner {
             configuration.setString("web.tmpdir", scratch.toString());
             configuration.addAll(job.configuration());
             JobGraph graph = graph(job, configuration);
+            configuration.set(TaskManagerOptions.NUM_TASK_SLOTS, graph.getMaximumParallelism());
             try (Cluster cluster = new Cluster(new MiniClusterConfiguration.Builder()
                     .setConfiguration(configuration)
                     .setNumSlotsPerTaskManager(graph.getMaximumParallelism())

@@ -40,6 +40,11 @@ public final class BatchConsumer implements AutoCloseable {
         }
     }
 
+    public void drop(TopicPartition partition) {
+        unread.remove(partition);
+        consumer.assign(unread.keySet());
+    }
+
     /** Whether every partition has reached its stop. */
     public boolean isDone() {
         return unread.isEmpty();
@@ -84,8 +89,7 @@ public final class BatchConsumer implements AutoCloseable {
                     range.stop() == NO_STOP ? consumer.currentLag(partition).orElse(0) : range.stop() - position;
             return new PolledBatch(partition, range.from(), position, backlog, records);
         }
-        unread.remove(partition);
-        consumer.assign(unread.keySet());
+        drop(partition);
         return new PolledBatch(
                 partition,
                 range.from(),

@@ -38,6 +38,10 @@ public final class KafkaCluster implements AutoCloseable {
         admin = connection.admin();
     }
 
+    public String brokers() {
+        return connection.brokers();
+    }
+
     /** Kafka's own topics are left out. */
     public SortedSet<String> topicNames() {
         return new TreeSet<>(await(admin.listTopics().names()));

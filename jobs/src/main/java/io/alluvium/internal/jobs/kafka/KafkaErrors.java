@@ -5,6 +5,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
@@ -77,7 +78,7 @@ final class KafkaErrors {
 
     private static String rootMessage(Throwable failure) {
         Throwable root = Throwables.getRootCause(failure);
-        return root instanceof java.nio.file.NoSuchFileException ? message(root) + " does not exist" : message(root);
+        return root instanceof NoSuchFileException ? message(root) + " does not exist" : message(root);
     }
 
     private static String message(Throwable failure) {

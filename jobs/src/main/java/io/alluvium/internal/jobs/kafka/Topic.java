@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.kafka;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -9,7 +10,7 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param identity the ids of the cluster and the topic, which differ for a recreated topic of the same name
  */
-public record Topic(String name, String identity, int partitionCount) {
+public record Topic(String name, String identity, int partitionCount) implements Serializable {
     public List<TopicPartition> partitions() {
         return IntStream.range(0, partitionCount)
                 .mapToObj(partition -> new TopicPartition(name, partition))

@@ -1,0 +1,78 @@
+package io.alluvium.internal.cli.ingest;
+
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.ProgressLine;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.jobs.flink.EmbeddedFlink;
+import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
+import io.alluvium.internal.jobs.ingest.DryRun;
+import io.alluvium.internal.jobs.ingest.Ingest;
+import io.alluvium.internal.jobs.ingest.IngestListener;
+import io.alluvium.internal.jobs.pipeline.IngestOptions;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.Tally;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "ingest", description = "Pours Kafka topics into Delta tables, exactly once, on embedded Flink.")
+public final class IngestCommand implements Action {
+    @Mixin
+    private IngestOptions flags = new IngestOptions();
+
+    @Override
+    public void run(Terminal terminal) throws Exception {
+        IngestOptions options = flags.withFile();
+        Pipeline pipeline = options.pipeline();
+        if (options.dryRun()) {
+            DryRun.run(pipeline, terminal::print, terminal::notice);
+            return;
+        }
+        CompletableFuture<Boolean> stop = new CompletableFuture<>();
+        terminal.onInterrupt(() -> stop.complete(true));
+        Ingest.Summary summary;
+        try (ProgressLine line = terminal.progress("Ingesting")) {
+            summary = Ingest.run(pipeline, new EmbeddedFlink(stop, terminal::notice), new Shown(terminal, line));
+        }
+        if (summary.outcome() == Outcome.CANCELLED) {
+            terminal.notice("The job was in no state for a last commit. The next run reads on from the one before.");
+        }
+        terminal.print(describe(summary));
+    }
+
+    private static String describe(Ingest.Summary summary) {
+        Tally tally = summary.committed();
+        String tables = summary.tables().size() == 1
+                ? summary.tables().get(0).toString()
+                : Text.count(summary.tables().size(), "table");
+        if (tally.messages() == 0) {
+            return "No new messages for " + tables + ".";
+        }
+        StringBuilder text = new StringBuilder("Committed " + Text.count(tally.rows(), "row") + " to " + tables);
+        if (tally.filtered() > 0) {
+            text.append("; --where left out ").append(Text.count(tally.filtered(), "row"));
+        }
+        if (tally.tombstones() > 0) {
+            text.append("; passed over ").append(Text.count(tally.tombstones(), "tombstone"));
+        }
+        if (tally.deadLetters() > 0) {
+            text.append("; set aside ")
+                    .append(Text.count(tally.deadLetters(), "dead letter"))
+                    .append(", which alluvium replay tries again");
+        }
+        return text.append('.').toString();
+    }
+
+    private record Shown(Terminal terminal, ProgressLine line) implements IngestListener {
+        @Override
+        public void notice(String text) {
+            terminal.notice(text);
+        }
+
+        @Override
+        public void progress(long rows, long lag) {
+            line.update(rows, lag);
+        }
+    }
+}

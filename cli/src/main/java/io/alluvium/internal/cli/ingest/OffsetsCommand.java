@@ -1,0 +1,100 @@
+package io.alluvium.internal.cli.ingest;
+
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Output;
+import io.alluvium.internal.cli.shell.TableArgument;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.KafkaConnection;
+import io.alluvium.internal.jobs.kafka.KafkaOptions;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.progress.Progress;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "offsets",
+        description = "Shows how far each Kafka partition has been read and, with --brokers, its lag.")
+public final class OffsetsCommand implements Action {
+    public record Row(String name, String topic, int partition, long nextOffset) {}
+
+    public record RowWithLag(
+            String name,
+            String topic,
+            int partition,
+            long nextOffset,
+            @Nullable Long lag) {}
+
+    @Mixin
+    private TableArgument table = new TableArgument();
+
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        TableSnapshot snapshot = table.open().snapshot();
+        List<Offsets> pipelines = Progress.pipelines(snapshot).stream()
+                .map(name -> new Offsets(new Progress(snapshot, name)))
+                .toList();
+        Optional<KafkaConnection> connection = kafka.optionalConnection();
+        if (connection.isEmpty()) {
+            output.print(
+                    terminal,
+                    Row.class,
+                    pipelines.stream()
+                            .flatMap(offsets -> rows(offsets).stream())
+                            .toList());
+            return;
+        }
+        List<RowWithLag> rows = new ArrayList<>();
+        try (KafkaCluster cluster = new KafkaCluster(connection.get())) {
+            for (Offsets offsets : pipelines) {
+                Map<TopicPartition, Long> ends = ends(offsets, cluster, terminal);
+                for (Row row : rows(offsets)) {
+                    Long end = ends.get(new TopicPartition(row.topic(), row.partition()));
+                    Long lag = end == null ? null : Math.max(0, end - row.nextOffset());
+                    rows.add(new RowWithLag(row.name(), row.topic(), row.partition(), row.nextOffset(), lag));
+                }
+            }
+        }
+        output.print(terminal, RowWithLag.class, rows);
+    }
+
+    private static List<Row> rows(Offsets offsets) {
+        return offsets.all().entrySet().stream()
+                .map(offset -> new Row(
+                        offsets.progress().pipeline(),
+                        offset.getKey().topic(),
+                        offset.getKey().partition(),
+                        offset.getValue()))
+                .toList();
+    }
+
+    private static Map<TopicPartition, Long> ends(Offsets offsets, KafkaCluster cluster, Terminal terminal) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        for (String name : offsets.topics()) {
+            List<Topic> found = cluster.find(List.of(name));
+            if (found.isEmpty() || offsets.areOfAnother(found.get(0))) {
+                terminal.warn("Topic " + name + " has no lag to show: it was deleted or recreated, or these brokers"
+                        + " are another cluster.");
+            } else {
+                ends.putAll(cluster.latest(found.get(0).partitions()));
+            }
+        }
+        return ends;
+    }
+}

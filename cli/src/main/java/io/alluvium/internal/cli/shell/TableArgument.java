@@ -1,0 +1,19 @@
+package io.alluvium.internal.cli.shell;
+
+import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.table.Table;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The one table that a command works on. */
+public final class TableArgument {
+    @Parameters(index = "0", paramLabel = "TABLE", description = "The table's path or URI.")
+    private String table = "";
+
+    @Mixin
+    private StorageOptions storage = new StorageOptions();
+
+    public Table open() {
+        return Table.open(storage.locate(table));
+    }
+}

@@ -1,0 +1,54 @@
+package io.alluvium.internal.jobs.decode;
+
+import com.google.common.collect.Streams;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a user wants messages turned into rows.
+ *
+ * @param decoder without what depends on the table
+ */
+public record Decoding(DecoderSettings decoder, @Nullable String where, boolean kafkaColumns) implements Serializable {
+    /** The decoder's settings for a table of this kind. */
+    public DecoderSettings decoderFor(Partitioning partitioning, PrimaryKey key, Settings settings) {
+        return decoder.withWidening(settings.get(Settings.TYPE_WIDENING))
+                .withPrimaryKey(key.columns())
+                .withColumns(Streams.concat(decoder.columns().stream(), filterOnly().stream())
+                        .toList())
+                .withReservedColumns(Streams.concat(partitioning.derivedNames().stream(), addedColumns())
+                        .toList());
+    }
+
+    /** The columns that a table gets from decoded rows of this schema. */
+    public StructType storedSchema(StructType decoded) {
+        return without(filterOnly(), withAddedColumns(decoded));
+    }
+
+    /** The columns that the filter sees. */
+    public StructType withAddedColumns(StructType decoded) {
+        return kafkaColumns ? KafkaColumns.addTo(decoded) : decoded;
+    }
+
+    /** The fields that {@code --where} needs although {@code --columns} leaves them out. */
+    public List<String> filterOnly() {
+        return List.of();
+    }
+
+    static StructType without(List<String> names, StructType schema) {
+        return new StructType(schema.fields().stream()
+                .filter(field -> names.stream().noneMatch(field.name()::equalsIgnoreCase))
+                .toList());
+    }
+
+    private Stream<String> addedColumns() {
+        return kafkaColumns ? KafkaColumns.SCHEMA.names().stream() : Stream.empty();
+    }
+}

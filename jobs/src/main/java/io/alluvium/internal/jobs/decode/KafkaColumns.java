@@ -1,0 +1,43 @@
+package io.alluvium.internal.jobs.decode;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** The columns of {@code --kafka-columns}. They are those of a dead letter, with an underscore in front. */
+final class KafkaColumns {
+    static final StructType SCHEMA = new StructType(Stream.of(
+                    "topic", "partition", "offset", "timestamp", "key", "headers")
+            .map(name -> Field.nullable(
+                    "_" + name,
+                    DeadLetters.SCHEMA.field(DeadLetters.SCHEMA.indexOf(name)).type()))
+            .toList());
+
+    private final StructVector columns = new StructVector(SCHEMA);
+
+    static StructType addTo(StructType schema) {
+        return new StructType(ImmutableList.copyOf(Iterables.concat(schema.fields(), SCHEMA.fields())));
+    }
+
+    /** @param sources for each row, the index of its record */
+    StructVector addTo(StructVector rows, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int[] sources) {
+        columns.clear();
+        for (int row = 0; row < rows.size(); row++) {
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(sources[row]);
+            RecordColumns.appendOrigin(columns, record);
+            RecordColumns.appendHeaders(columns.child(5), record.headers());
+            columns.endRow();
+        }
+        return new StructVector(
+                addTo(rows.schema()),
+                ImmutableList.copyOf(Iterables.concat(rows.children(), columns.children())),
+                rows.size());
+    }
+}

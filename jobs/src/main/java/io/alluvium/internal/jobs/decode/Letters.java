@@ -1,0 +1,71 @@
+package io.alluvium.internal.jobs.decode;
+
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** Kafka records as rows of a dead-letter table, and back. */
+public final class Letters {
+    private static final int VALUE = 5;
+    private static final int HEADERS = 6;
+    private static final int ERROR = 7;
+
+    private Letters() {}
+
+    static void append(StructVector letters, ConsumerRecord<ByteBuffer, ByteBuffer> record, String error) {
+        RecordColumns.appendOrigin(letters, record);
+        RecordColumns.appendBytes(letters.child(VALUE), record.value());
+        RecordColumns.appendHeaders(letters.child(HEADERS), record.headers());
+        Values.append(letters.child(ERROR), error);
+        letters.endRow();
+    }
+
+    public static ConsumerRecord<ByteBuffer, ByteBuffer> toRecord(StructVector letters, int row) {
+        Instant time = (Instant) Values.get(letters.child(3), row);
+        return new ConsumerRecord<>(
+                (String) required(letters.child(0), row),
+                (Integer) required(letters.child(1), row),
+                (Long) required(letters.child(2), row),
+                time == null ? ConsumerRecord.NO_TIMESTAMP : time.toEpochMilli(),
+                TimestampType.CREATE_TIME,
+                ConsumerRecord.NULL_SIZE,
+                ConsumerRecord.NULL_SIZE,
+                bytes(letters.child(4), row),
+                bytes(letters.child(VALUE), row),
+                headers((ListVector) letters.child(HEADERS), row),
+                Optional.empty());
+    }
+
+    /** Where a record is, for messages. */
+    public static String place(ConsumerRecord<?, ?> record) {
+        return "topic " + record.topic() + ", partition " + record.partition() + ", offset " + record.offset();
+    }
+
+    private static Headers headers(ListVector list, int row) {
+        StructVector pairs = (StructVector) list.elements();
+        Headers headers = new RecordHeaders();
+        for (int pair = list.offsets()[row]; pair < list.offsets()[row + 1]; pair++) {
+            headers.add((String) required(pairs.child(0), pair), (byte[]) Values.get(pairs.child(1), pair));
+        }
+        return headers;
+    }
+
+    private static @Nullable ByteBuffer bytes(Vector column, int row) {
+        byte[] bytes = (byte[]) Values.get(column, row);
+        return bytes == null ? null : ByteBuffer.wrap(bytes);
+    }
+
+    private static Object required(Vector column, int row) {
+        return Objects.requireNonNull(Values.get(column, row), "a dead letter lacks its position");
+    }
+}

@@ -1,0 +1,79 @@
+package io.alluvium.internal.jobs.decode;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.registry.RegistrySettings;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.Json;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a dead-letter table remembers of a topic, so that {@code replay} needs no options: whose letters they are, and
+ * how ingest was decoding when it wrote the last of them. It holds no login.
+ */
+public record Recipe(String tableId, String pipeline, String brokers, Decoding decoding) {
+    private static final int FORMAT = 1;
+    private static final String PROPERTY = "alluvium.replay.";
+
+    public static Optional<Recipe> of(TableSnapshot letters, String topic) {
+        return Optional.ofNullable(letters.properties().get(PROPERTY + topic))
+                .map(text -> fromJson(Json.parse(text), letters));
+    }
+
+    /** Refuses to mix one topic's letters for two tables, as replay could not tell them apart. */
+    public static void checkOwner(TableSnapshot letters, String topic, TableSnapshot main) {
+        if (of(letters, topic)
+                .filter(recipe -> !recipe.tableId.equals(main.tableId()))
+                .isPresent()) {
+            throw new AlluviumException(letters.table().location() + " holds dead letters of topic " + topic
+                    + " that belong to another table, or to an earlier one at "
+                    + main.table().location() + ". Move or delete it, or choose another place with --dead-letters.");
+        }
+    }
+
+    public Map.Entry<String, String> toProperty(String topic) {
+        DecoderSettings decoder = decoding.decoder();
+        ObjectNode json = Json.object()
+                .put("version", FORMAT)
+                .put("table", tableId)
+                .put("pipeline", pipeline)
+                .put("brokers", brokers)
+                .put("format", decoder.format().toString())
+                .put("schema", decoder.avroSchema())
+                // A registry prints as its addresses, without the login that they may hold.
+                .put(
+                        "registry",
+                        decoder.registry() == null ? null : decoder.registry().toString())
+                .put("evolution", decoder.evolution())
+                .put("where", decoding.where())
+                .put("kafkaColumns", decoding.kafkaColumns());
+        decoder.columns().forEach(json.putArray("columns")::add);
+        return Map.entry(PROPERTY + topic, Json.write(json));
+    }
+
+    private static Recipe fromJson(JsonNode json, TableSnapshot letters) {
+        if (json.path("version").asInt() != FORMAT) {
+            throw new AlluviumException(letters.table().location() + " was written by a newer Alluvium. Upgrade.");
+        }
+        String registry = json.path("registry").textValue();
+        DecoderSettings decoder = DecoderSettings.of(
+                        MessageFormat.parse(json.path("format").asText()))
+                .withAvroSchema(json.path("schema").textValue())
+                .withRegistry(registry == null ? null : new RegistrySettings(registry, Map.of()))
+                .withEvolution(json.path("evolution").asBoolean())
+                .withColumns(
+                        json.path("columns").valueStream().map(JsonNode::asText).toList());
+        return new Recipe(
+                json.path("table").asText(),
+                json.path("pipeline").asText(),
+                json.path("brokers").asText(),
+                new Decoding(
+                        decoder,
+                        json.path("where").textValue(),
+                        json.path("kafkaColumns").asBoolean()));
+    }
+}

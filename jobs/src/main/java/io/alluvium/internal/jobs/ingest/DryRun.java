@@ -1,0 +1,86 @@
+package io.alluvium.internal.jobs.ingest;
+
+import io.alluvium.internal.columnar.type.Schemas;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.jobs.decode.Decoding;
+import io.alluvium.internal.jobs.decode.Letters;
+import io.alluvium.internal.jobs.decode.RowMaker;
+import io.alluvium.internal.jobs.decode.Sample;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.schemas.registry.RegistryClient;
+import io.alluvium.internal.schemas.registry.RegistrySettings;
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.TableSnapshot;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Shows what a pipeline would do, and fails where it would fail at once. It changes nothing. */
+public final class DryRun {
+    private static final int FAULTS_TO_SHOW = 3;
+
+    private final Pipeline pipeline;
+    private final KafkaCluster cluster;
+    private final Consumer<String> out;
+
+    private DryRun(Pipeline pipeline, KafkaCluster cluster, Consumer<String> out) {
+        this.pipeline = pipeline;
+        this.cluster = cluster;
+        this.out = out;
+    }
+
+    public static void run(Pipeline pipeline, Consumer<String> out, IngestListener listener) {
+        IngestJob.configuration(pipeline.execution());
+        try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
+            RegistrySettings registry = pipeline.decoding().decoder().registry();
+            if (registry != null) {
+                RegistryClient.of(registry).check();
+                out.accept("The registry at " + registry + " answers.");
+            }
+            Ingest.plan(pipeline, cluster, listener).forEach(new DryRun(pipeline, cluster, out)::show);
+        }
+        out.accept("This was a dry run: nothing was changed.");
+    }
+
+    private void show(TopicPlan plan) {
+        out.accept("Topic " + plan.topic().name() + " of " + pipeline.kafka() + ", as "
+                + pipeline.decoding().decoder().format() + ", into the "
+                + (plan.table().exists() ? "table " : "new table ")
+                + plan.table().location());
+        Map<TopicPartition, Long> ends =
+                plan.stops().isEmpty() ? cluster.latest(plan.topic().partitions()) : plan.stops();
+        out.accept("Start offsets:");
+        for (TopicPartition partition : plan.topic().partitions()) {
+            long start = plan.starts().getOrDefault(partition, 0L);
+            out.accept("  partition " + partition.partition() + ": " + start + ", with "
+                    + Math.max(0, ends.getOrDefault(partition, start) - start) + " to read");
+        }
+        if (plan.schema() != null) {
+            showSample(
+                    plan.table().preview(pipeline.definition(plan.schema())),
+                    Sample.take(pipeline.kafka(), plan.starts(), ends));
+        }
+    }
+
+    private void showSample(TableSnapshot table, Sample sample) {
+        Decoding decoding = pipeline.decoding();
+        RowMaker maker = new RowMaker(decoding, table);
+        DecodedRows decoded = maker.make(sample.records());
+        StructType schema = Schemas.merge(table.schema(), decoded.rows().schema(), true);
+        out.accept("Schema:\n" + TopicOpener.describe(schema));
+        if (!table.partitioning().isEmpty()) {
+            out.accept("Partitioned by: " + table.partitioning());
+        }
+        Tally tally = decoded.tally();
+        out.accept("Sample: messages " + tally.messages() + ", rows " + tally.rows() + ", dead letters "
+                + tally.deadLetters() + (decoding.where() == null ? "" : ", filtered out " + tally.filtered()));
+        maker.rejections().entrySet().stream()
+                .limit(FAULTS_TO_SHOW)
+                .forEach(fault -> out.accept(
+                        "  " + Letters.place(sample.records().get(fault.getKey())) + ": " + fault.getValue()));
+        new BadMessageGuard(pipeline.badMessages(), !table.primaryKey().isEmpty())
+                .check(sample.records(), maker.rejections());
+    }
+}

@@ -1,0 +1,99 @@
+package io.alluvium.internal.jobs.ingest;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.flink.JobRunner;
+import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.kafka.common.TopicPartition;
+
+/** Runs a pipeline: checks it, opens its topics, submits the job, and makes sure that a bounded run is complete. */
+public final class Ingest {
+    /** @param committed all zero for a job on a cluster, whose operators are out of earshot */
+    public record Summary(Outcome outcome, Tally committed, List<TableLocation> tables) {}
+
+    private Ingest() {}
+
+    public static Summary run(Pipeline pipeline, JobRunner runner, IngestListener listener) throws Exception {
+        Configuration configuration = IngestJob.configuration(pipeline.execution());
+        List<TopicPlan> plans;
+        try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
+            plans = plan(pipeline, cluster, listener);
+        }
+        Submission submission = submission(pipeline, plans);
+        List<TopicPlan> ready = plans.stream().filter(TopicPlan::isReady).toList();
+        TopicOpener opener = new TopicOpener(pipeline, submission.epoch(), listener::notice);
+        ready.forEach(plan -> opener.open(plan, true));
+        List<TableLocation> tables =
+                plans.stream().map(plan -> plan.table().location()).distinct().toList();
+        if (pipeline.until() != null && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
+            return new Summary(Outcome.FINISHED, Tally.NONE, tables);
+        }
+        try (LiveRun run = LiveRun.watch(submission.id(), listener)) {
+            Outcome outcome = runner.run(IngestJob.of(
+                    submission,
+                    ready.stream().flatMap(plan -> plan.splits().stream()).toList(),
+                    configuration));
+            if (outcome == Outcome.FINISHED) {
+                ready.forEach(plan -> checkComplete(pipeline, plan));
+            }
+            return new Summary(outcome, run.committed(), tables);
+        }
+    }
+
+    /** All topics are planned before any is opened, as {@code --start} holds only while a table has no offsets. */
+    static List<TopicPlan> plan(Pipeline pipeline, KafkaCluster cluster, IngestListener listener) {
+        pipeline.kafka().ignoredProperties().forEach(listener::notice);
+        List<Topic> topics = pipeline.route().find(cluster);
+        if (topics.isEmpty()) {
+            String none = "No topic of " + pipeline.kafka() + " matches --topic-pattern "
+                    + pipeline.route().pattern() + ", which must match a whole name.";
+            if (pipeline.until() != null) {
+                throw new AlluviumException(none);
+            }
+            listener.notice(none + " The job waits for one.");
+        }
+        TopicPlanner planner = new TopicPlanner(pipeline, cluster, listener::notice);
+        return topics.stream().map(planner::planAtSubmission).toList();
+    }
+
+    private static Submission submission(Pipeline pipeline, List<TopicPlan> plans) {
+        long epoch = plans.stream()
+                .filter(plan -> plan.table().exists())
+                .mapToLong(plan -> progress(pipeline, plan).nextEpoch())
+                .max()
+                .orElseGet(System::currentTimeMillis);
+        Map<TopicPartition, Long> waitingStarts = new HashMap<>();
+        plans.stream().filter(plan -> !plan.isReady()).forEach(plan -> waitingStarts.putAll(plan.starts()));
+        List<Topic> opened =
+                plans.stream().filter(TopicPlan::isReady).map(TopicPlan::topic).toList();
+        return new Submission(UUID.randomUUID(), pipeline, epoch, opened, waitingStarts);
+    }
+
+    private static void checkComplete(Pipeline pipeline, TopicPlan plan) {
+        if (!isComplete(pipeline, plan)) {
+            throw new AlluviumException("The job has ended, but " + plan.table().location() + " has not reached the end"
+                    + " of topic " + plan.topic().name() + ". Run again to read the rest.");
+        }
+    }
+
+    private static boolean isComplete(Pipeline pipeline, TopicPlan plan) {
+        Map<TopicPartition, Long> offsets = new Offsets(progress(pipeline, plan)).all();
+        return plan.stops().entrySet().stream()
+                .allMatch(stop -> offsets.getOrDefault(stop.getKey(), -1L) >= stop.getValue());
+    }
+
+    private static Progress progress(Pipeline pipeline, TopicPlan plan) {
+        return new Progress(plan.table().snapshot(), pipeline.name());
+    }
+}

@@ -1,0 +1,87 @@
+package io.alluvium.internal.jobs.ingest;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.flink.FlinkJob;
+import io.alluvium.internal.jobs.kafka.PolledBatch;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.jobs.source.BatchSource;
+import io.alluvium.internal.jobs.source.PartitionSplit;
+import io.alluvium.internal.sink.CommitNotice;
+import io.alluvium.internal.sink.RowBatch;
+import io.alluvium.internal.sink.TableSink;
+import io.alluvium.internal.sink.TransientType;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The ingest job as Flink sees it. The operator ids are part of every savepoint, and must never change. */
+final class IngestJob {
+    /** The protocol rests on these, so they override a cluster's defaults and a user may not change them. */
+    private static final Map<String, String> REQUIRED = Map.of(
+            "execution.runtime-mode", "STREAMING",
+            "execution.checkpointing.mode", "EXACTLY_ONCE",
+            "execution.checkpointing.unaligned.enabled", "false",
+            "execution.checkpointing.checkpoints-after-tasks-finish", "true",
+            "pipeline.operator-chaining.enabled", "true");
+
+    /** Older names that Flink still accepts. */
+    private static final Map<String, String> RENAMED = Map.of(
+            "execution.checkpointing.unaligned", "execution.checkpointing.unaligned.enabled",
+            "pipeline.operator-chaining", "pipeline.operator-chaining.enabled");
+
+    private IngestJob() {}
+
+    static Configuration configuration(Pipeline.Execution execution) {
+        execution.flink().forEach(IngestJob::checkOption);
+        Configuration configuration = Configuration.fromMap(execution.flink());
+        REQUIRED.forEach(configuration::setString);
+        configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, execution.commitInterval());
+        if (execution.parallelism() != null) {
+            configuration.set(CoreOptions.DEFAULT_PARALLELISM, execution.parallelism());
+        }
+        return configuration;
+    }
+
+    static FlinkJob of(Submission submission, List<PartitionSplit> splits, Configuration configuration) {
+        return new FlinkJob(
+                "Alluvium: ingest " + submission.pipeline().route(),
+                configuration,
+                environment -> build(environment, submission, splits));
+    }
+
+    private static void build(
+            StreamExecutionEnvironment environment, Submission submission, List<PartitionSplit> splits) {
+        Pipeline pipeline = submission.pipeline();
+        DataStream<RowBatch> rows = environment
+                .fromSource(
+                        new BatchSource(pipeline, splits, () -> new TopicDiscovery(submission)),
+                        WatermarkStrategy.noWatermarks(),
+                        "kafka",
+                        TransientType.of(PolledBatch.class))
+                .uid("alluvium-source")
+                .transform("decode", TransientType.of(RowBatch.class), new DecodeOperator(submission))
+                .uid("alluvium-decode");
+        TableSink sink = new TableSink(
+                pipeline.name(),
+                submission.epoch(),
+                pipeline.execution().memory(),
+                () -> new KafkaCommitHooks(submission));
+        DataStream<CommitNotice> unused = sink.attach(rows);
+    }
+
+    private static void checkOption(String key, String value) {
+        String required = REQUIRED.get(RENAMED.getOrDefault(key, key));
+        if (required != null && !required.equalsIgnoreCase(value.strip())) {
+            throw new UsageException("--flink " + key + "=" + value + " is refused: committing exactly once needs "
+                    + required + ". Leave the option out.");
+        }
+        if (key.equals(CheckpointingOptions.CHECKPOINTING_INTERVAL.key())) {
+            throw new UsageException("Give --commit-interval instead of --flink " + key + ".");
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package io.alluvium.internal.jobs.ingest;
+
+/** Hears how an ingest job is doing, on any thread. Of a job on a cluster it hears only what precedes submission. */
+public interface IngestListener {
+    void notice(String text);
+
+    /**
+     * @param rows taken in so far, committed or not
+     * @param lag the messages that are still to be read
+     */
+    default void progress(long rows, long lag) {}
+}

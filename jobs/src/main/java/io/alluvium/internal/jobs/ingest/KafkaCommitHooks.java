@@ -1,0 +1,76 @@
+package io.alluvium.internal.jobs.ingest;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.alluvium.internal.jobs.decode.Recipe;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.CommitHooks;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.progress.Progress;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What ingest does around each commit. */
+final class KafkaCommitHooks implements CommitHooks {
+    private final Pipeline pipeline;
+    private final LiveRun run;
+    private final KafkaCluster cluster;
+    private final AtomicBoolean groupFailing = new AtomicBoolean();
+
+    KafkaCommitHooks(Submission submission) {
+        pipeline = submission.pipeline();
+        run = LiveRun.find(submission.id());
+        cluster = new KafkaCluster(pipeline.kafka());
+    }
+
+    @Override
+    public void check(Progress progress, Set<String> inputs, Tally tally) {
+        // A flood that is spread over the writers may be too thin for any one of them to see.
+        double maxPercent = pipeline.badMessages().maxPercent();
+        if (BadMessageGuard.isFlood(tally.deadLetters(), tally.messages(), maxPercent)) {
+            throw BadMessageGuard.flood(tally.deadLetters(), tally.messages(), maxPercent, "");
+        }
+        // A consumer follows a topic's name, and would read a recreated topic on from the old one's offsets.
+        topics(inputs).forEach(topic -> new Offsets(progress).checkIdentity(cluster.topic(topic), cluster));
+    }
+
+    @Override
+    public Map<String, String> replayProperties(Progress progress, Set<String> inputs, TableSnapshot deadLetters) {
+        TableSnapshot main = progress.snapshot();
+        Set<String> topics = topics(inputs);
+        topics.forEach(topic -> Recipe.checkOwner(deadLetters, topic, main));
+        Recipe recipe = new Recipe(main.tableId(), pipeline.name(), cluster.brokers(), pipeline.decoding());
+        return topics.stream().map(recipe::toProperty).collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The copy is a courtesy, and must not hold up the next commit.
+    public void committed(Progress progress, Tally tally) {
+        run.committed(tally);
+        String group = pipeline.group();
+        if (group != null) {
+            cluster.copyToGroup(group, new Offsets(progress).all()).whenComplete((done, failure) -> {
+                if (!groupFailing.getAndSet(failure != null) && failure != null) {
+                    run.notice("The offsets could not be copied to group " + group + ", which must have no consumers"
+                            + " of its own. The table is not affected. "
+                            + pipeline.kafka().explain(failure).getMessage());
+                }
+            });
+        }
+    }
+
+    @Override
+    public void close() {
+        run.interrupted();
+        cluster.close();
+    }
+
+    private static Set<String> topics(Set<String> inputs) {
+        return inputs.stream().map(input -> Offsets.partitionOf(input).topic()).collect(toSet());
+    }
+}

@@ -1,0 +1,18 @@
+package io.alluvium.internal.jobs.ingest;
+
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What is decided once when a job is submitted, and stays the same however often it restarts.
+ *
+ * @param opened the topics whose tables have their offsets
+ * @param waitingStarts where to start the topics that have given no schema yet
+ */
+record Submission(UUID id, Pipeline pipeline, long epoch, List<Topic> opened, Map<TopicPartition, Long> waitingStarts)
+        implements Serializable {}

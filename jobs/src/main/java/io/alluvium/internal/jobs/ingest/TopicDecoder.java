@@ -1,0 +1,57 @@
+package io.alluvium.internal.jobs.ingest;
+
+import io.alluvium.internal.jobs.decode.Letters;
+import io.alluvium.internal.jobs.decode.RowMaker;
+import io.alluvium.internal.jobs.kafka.PolledBatch;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.RowBatch;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.progress.Range;
+import java.util.SortedMap;
+
+/** Decodes one topic for one writer, by the table's schema and constraints as of the last barrier. */
+final class TopicDecoder {
+    private final Pipeline pipeline;
+    private final Table table;
+    private final LiveRun run;
+    private final BadMessageGuard guard;
+    private RowMaker maker;
+    private boolean outdated;
+    private boolean toldOfBadMessage;
+
+    TopicDecoder(Pipeline pipeline, String topic, LiveRun run) {
+        this.pipeline = pipeline;
+        this.run = run;
+        table = Table.open(pipeline.route().tableOf(topic));
+        TableSnapshot snapshot = table.snapshot();
+        guard = new BadMessageGuard(
+                pipeline.badMessages(), !snapshot.primaryKey().isEmpty());
+        maker = new RowMaker(pipeline.decoding(), snapshot);
+    }
+
+    void barrierPassed() {
+        outdated = true;
+    }
+
+    RowBatch decode(PolledBatch batch) {
+        if (outdated) {
+            TableSnapshot latest = table.snapshot();
+            maker = maker.suits(latest) ? maker : new RowMaker(pipeline.decoding(), latest);
+            outdated = false;
+        }
+        DecodedRows decoded = maker.make(batch.records());
+        SortedMap<Integer, String> rejections = maker.rejections();
+        guard.check(batch.records(), rejections);
+        if (!rejections.isEmpty() && !toldOfBadMessage) {
+            toldOfBadMessage = true;
+            run.notice("Dead letter at " + Letters.place(batch.records().get(rejections.firstKey())) + ": "
+                    + rejections.get(rejections.firstKey()));
+        }
+        run.read(batch.partition(), decoded.tally().rows(), batch.backlog());
+        Range range = new Range(Offsets.inputOf(batch.partition()), batch.from(), batch.to());
+        return new RowBatch(table.location(), range, batch.backlog(), decoded);
+    }
+}

@@ -1,0 +1,75 @@
+package io.alluvium.internal.jobs.ingest;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitConflictException;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.deadletters.Ledger;
+import io.alluvium.internal.table.progress.Progress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Commits where a topic starts, and what it is, before any of it is read. It creates the table in the same commit. */
+record TopicOpener(Pipeline pipeline, long epoch, Consumer<String> notices) {
+    /** @param withSettings false where the table may have had {@code --set} already, and been changed since */
+    void open(TopicPlan plan, boolean withSettings) {
+        TableDefinition definition = pipeline.definition(requireNonNull(plan.schema()));
+        if (plan.table().exists()) {
+            Progress progress = new Progress(plan.table().snapshot(), pipeline.name());
+            Ledger.ofPipeline(progress).finish(progress.snapshot());
+            if (!withSettings && !progress.positions().isEmpty()) {
+                definition = definition.withSettings(Map.of());
+            }
+        }
+        CommitResult result =
+                plan.table().commit(definition, snapshot -> start(plan, new Progress(snapshot, pipeline.name())));
+        if (result.committed() && result.version() == 0) {
+            boolean inferred = pipeline.decoding().decoder().avroSchema() == null;
+            notices.accept("Created " + plan.table().location()
+                    + (inferred
+                            ? ", with the schema of a sample of topic "
+                                    + plan.topic().name() + ":\n"
+                                    + describe(result.snapshot().schema())
+                            : "."));
+        }
+    }
+
+    static String describe(StructType schema) {
+        return schema.fields().stream().map(field -> "  " + field).collect(joining("\n"));
+    }
+
+    private Commit start(TopicPlan plan, Progress progress) {
+        Topic topic = plan.topic();
+        Offsets offsets = new Offsets(progress);
+        progress.checkNotFenced(epoch);
+        if (offsets.areOfAnother(topic)) {
+            throw new CommitConflictException(
+                    "Another writer has begun another topic " + topic.name() + ". Run again.");
+        }
+        Map<TopicPartition, Long> missing = new HashMap<>(plan.starts());
+        missing.keySet().removeAll(offsets.of(topic.name()).keySet());
+        Commit commit = missing.isEmpty() ? Commit.none() : Commit.of(operation(progress));
+        if (!missing.isEmpty()) {
+            commit.parameter("pipeline", pipeline.name()).parameter("topic", topic.name());
+            missing.forEach((partition, offset) -> offsets.set(commit, partition, offset));
+            progress.claim(commit, epoch);
+        }
+        progress.setIdentity(commit, topic.name(), topic.identity());
+        pipeline.route().deadLettersOf(topic.name()).ifPresent(place -> DeadLetters.remember(commit, progress, place));
+        return commit;
+    }
+
+    private static String operation(Progress progress) {
+        return progress.snapshot().version() < 0 ? "CREATE TABLE" : "START OFFSETS";
+    }
+}

@@ -1,0 +1,128 @@
+package io.alluvium.internal.jobs.offsets;
+
+import static java.util.stream.Collectors.joining;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.progress.Progress;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Moves a pipeline's offsets, adopts its topics as they are now, and fences its writers, in one commit. */
+public final class OffsetReset {
+    /**
+     * @param oldOffset null if the table had none that applies to this topic
+     * @param skipped offsets that will never be read
+     * @param repeated offsets that will be read again
+     */
+    public record Move(
+            String topic, int partition, @Nullable Long oldOffset, long newOffset, long skipped, long repeated) {}
+
+    private record Destination(Topic topic, Map<TopicPartition, Long> earliest, Map<TopicPartition, Long> offsets) {}
+
+    private final Table table;
+    private final String pipeline;
+    private final ResetTarget target;
+    private final List<Destination> destinations = new ArrayList<>();
+
+    /** @param topic null for all that the pipeline has read */
+    public OffsetReset(Table table, String pipeline, @Nullable String topic, ResetTarget target, KafkaCluster cluster) {
+        this.table = table;
+        this.pipeline = pipeline;
+        this.target = target;
+        for (String name : topics(table.snapshot(), topic)) {
+            Topic found = cluster.topic(name);
+            destinations.add(
+                    new Destination(found, cluster.earliest(found.partitions()), target.resolve(found, cluster)));
+        }
+    }
+
+    public List<Move> preview() {
+        return moves(offsets(table.snapshot()));
+    }
+
+    public List<Move> commit() {
+        List<Move> made = new ArrayList<>();
+        table.commit(snapshot -> {
+            Offsets offsets = offsets(snapshot);
+            made.clear();
+            made.addAll(moves(offsets));
+            return plan(offsets, made);
+        });
+        return made;
+    }
+
+    private Collection<String> topics(TableSnapshot snapshot, @Nullable String named) {
+        Collection<String> known = offsets(snapshot).topics();
+        if (named != null) {
+            return List.of(named);
+        }
+        if (known.isEmpty()) {
+            Collection<String> others = Progress.pipelines(snapshot);
+            throw new UsageException(table.location() + " has no offsets under the name '" + pipeline + "'. "
+                    + (others.isEmpty() ? "" : "--name can be " + String.join(" or ", others) + ". ")
+                    + "To set the first ones, give --topic.");
+        }
+        if (known.size() > 1 && target.moment() == null) {
+            throw new UsageException("Say with --topic whose partitions --to means: " + String.join(", ", known) + ".");
+        }
+        return known;
+    }
+
+    private List<Move> moves(Offsets offsets) {
+        List<Move> moves = new ArrayList<>();
+        for (Destination destination : destinations) {
+            Topic topic = destination.topic();
+            Map<TopicPartition, Long> old = offsets.areOfAnother(topic) ? Map.of() : offsets.of(topic.name());
+            for (TopicPartition partition : topic.partitions()) {
+                long from = old.getOrDefault(partition, destination.earliest().getOrDefault(partition, 0L));
+                long to = destination.offsets().getOrDefault(partition, from);
+                moves.add(new Move(
+                        topic.name(),
+                        partition.partition(),
+                        old.get(partition),
+                        to,
+                        Math.max(0, to - from),
+                        Math.max(0, from - to)));
+            }
+        }
+        return moves;
+    }
+
+    private Commit plan(Offsets offsets, List<Move> moves) {
+        Progress progress = offsets.progress();
+        Commit commit = Commit.of("RESET OFFSETS")
+                .parameter("pipeline", pipeline)
+                .parameter("to", target.text())
+                .parameter("moves", moves.stream().map(OffsetReset::describe).collect(joining(", ")));
+        for (Destination destination : destinations) {
+            Topic topic = destination.topic();
+            progress.setIdentity(commit, topic.name(), topic.identity());
+            // A recreated topic may have fewer partitions.
+            offsets.of(topic.name()).keySet().forEach(old -> progress.clearPosition(commit, Offsets.inputOf(old)));
+        }
+        for (Move move : moves) {
+            offsets.set(commit, new TopicPartition(move.topic(), move.partition()), move.newOffset());
+            commit.metric("numSkippedMessages", move.skipped()).metric("numRepeatedMessages", move.repeated());
+        }
+        progress.fence(commit);
+        return commit;
+    }
+
+    private static String describe(Move move) {
+        return move.topic() + ":" + move.partition() + (move.oldOffset() == null ? "" : " from " + move.oldOffset())
+                + " to " + move.newOffset();
+    }
+
+    private Offsets offsets(TableSnapshot snapshot) {
+        return new Offsets(new Progress(snapshot, pipeline));
+    }
+}

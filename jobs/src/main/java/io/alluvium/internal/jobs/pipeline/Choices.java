@@ -1,0 +1,47 @@
+package io.alluvium.internal.jobs.pipeline;
+
+import com.google.common.base.Splitter;
+import io.alluvium.internal.errors.UsageException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the values of options, as people type them. */
+final class Choices {
+    private Choices() {}
+
+    /** Whether the value is the first of two words. */
+    static boolean isFirst(String option, String value, String first, String second) {
+        String word = value.strip().toLowerCase(Locale.ROOT).replace('_', '-');
+        word = switch (word) {
+            case "true", "yes" -> "on";
+            case "false", "no" -> "off";
+            default -> word;
+        };
+        if (!word.equals(first) && !word.equals(second)) {
+            throw new UsageException(option + " takes " + first + " or " + second + ", not '" + value + "'.");
+        }
+        return word.equals(first);
+    }
+
+    static List<String> names(@Nullable String list) {
+        return list == null
+                ? List.of()
+                : Splitter.on(',')
+                        .trimResults()
+                        .omitEmptyStrings()
+                        .splitToStream(list)
+                        .distinct()
+                        .toList();
+    }
+
+    /** Names the option in the parser's complaint. */
+    static <T> T parse(String option, String value, Function<String, T> parser) {
+        try {
+            return parser.apply(value);
+        } catch (UsageException | IllegalArgumentException e) {
+            throw new UsageException(option + ": " + e.getMessage(), e);
+        }
+    }
+}

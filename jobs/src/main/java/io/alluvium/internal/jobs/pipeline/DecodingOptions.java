@@ -1,0 +1,88 @@
+package io.alluvium.internal.jobs.pipeline;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.Environment;
+import io.alluvium.internal.jobs.TextFiles;
+import io.alluvium.internal.jobs.decode.Decoding;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.registry.RegistrySettings;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How messages become rows, for {@code ingest} and {@code replay}. */
+public final class DecodingOptions {
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "avro, json, debezium-json or debezium-avro. Default: avro with a schema or a registry, else"
+                    + " json.")
+    private @Nullable String format;
+
+    @Option(
+            names = "--schema",
+            paramLabel = "F.avsc",
+            description = "The Avro schema of the messages. It types JSON too. Default: the registry's, the table's, or"
+                    + " inferred from JSON.")
+    private @Nullable Path schema;
+
+    @Option(
+            names = "--registry",
+            paramLabel = "URL",
+            description = "A schema registry. Messages then carry Confluent's framing.")
+    private @Nullable String registry;
+
+    @Option(
+            names = "--registry-option",
+            paramLabel = "K=V",
+            description = "A login or TLS option of the registry, such as basic.auth.user.info=$${LOGIN}. Repeatable.")
+    private Map<String, String> registryOptions = new LinkedHashMap<>();
+
+    @Option(
+            names = "--evolution",
+            paramLabel = "on|off",
+            description = "Whether messages may add columns; off enforces the table's schema. Default: on.")
+    private @Nullable String evolution;
+
+    @Option(names = "--columns", paramLabel = "C,...", description = "Keeps only these fields. Default: all.")
+    private @Nullable String columns;
+
+    @Option(names = "--where", paramLabel = "SQL", description = "Keeps only the rows that match this predicate.")
+    private @Nullable String where;
+
+    @Option(
+            names = "--kafka-columns",
+            description = "Adds the columns _topic, _partition, _offset, _timestamp, _key and _headers.")
+    private boolean kafkaColumns;
+
+    public Decoding decoding() {
+        MessageFormat usual = schema != null || registry != null ? MessageFormat.AVRO : MessageFormat.JSON;
+        return over(new Decoding(DecoderSettings.of(usual), null, false));
+    }
+
+    /** The options that were given, and {@code base} for the rest. */
+    public Decoding over(Decoding base) {
+        DecoderSettings old = base.decoder();
+        DecoderSettings settings = DecoderSettings.of(format == null ? old.format() : MessageFormat.parse(format))
+                .withAvroSchema(schema == null ? old.avroSchema() : TextFiles.read(schema, "--schema"))
+                .withRegistry(registry(old.registry()))
+                .withEvolution(
+                        evolution == null ? old.evolution() : Choices.isFirst("--evolution", evolution, "on", "off"))
+                .withColumns(columns == null ? old.columns() : Choices.names(columns));
+        return new Decoding(settings, where == null ? base.where() : where, kafkaColumns || base.kafkaColumns());
+    }
+
+    private @Nullable RegistrySettings registry(@Nullable RegistrySettings old) {
+        String url = registry == null && old != null ? old.url() : registry;
+        if (url != null) {
+            return new RegistrySettings(url, Environment.ofProcess().expand(registryOptions, "--registry-option"));
+        }
+        if (!registryOptions.isEmpty()) {
+            throw new UsageException("--registry-option needs --registry.");
+        }
+        return null;
+    }
+}

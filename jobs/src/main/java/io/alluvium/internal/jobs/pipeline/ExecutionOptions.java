@@ -1,0 +1,65 @@
+package io.alluvium.internal.jobs.pipeline;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.settings.Durations;
+import io.alluvium.internal.table.settings.Sizes;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code ingest} that change its cost and pace, and never the rows. */
+final class ExecutionOptions {
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
+    private static final int MAX_PARALLELISM = 32_768;
+    private static final long LEAST_MEMORY = 1 << 20;
+
+    @Option(
+            names = "--commit-interval",
+            paramLabel = "D",
+            description = "How often rows become readable. Default: 10s.")
+    private String commitInterval = "10s";
+
+    @Option(
+            names = "--parallelism",
+            paramLabel = "N",
+            description = "The number of writers. Default: the cores, or the cluster's default.")
+    private @Nullable Integer parallelism;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            description = "The budget of all rowgroup buffers, such as 512MB. Default: 40%% of the heap.")
+    private @Nullable String memory;
+
+    @Option(
+            names = "--compaction",
+            paramLabel = "inline|off",
+            description = "off leaves compaction to a job of its own. Default: inline.")
+    private String compaction = "inline";
+
+    @Option(names = "--flink", paramLabel = "K=V", description = "A Flink option. Repeatable.")
+    private Map<String, String> flink = new LinkedHashMap<>();
+
+    Pipeline.Execution execution() {
+        Duration interval = Choices.parse("--commit-interval", commitInterval, Durations::parse);
+        if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
+            throw new UsageException("--commit-interval is " + commitInterval + ", but must be at least 10ms.");
+        }
+        if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
+            throw new UsageException(
+                    "--parallelism is " + parallelism + ", but must be from 1 to " + MAX_PARALLELISM + ".");
+        }
+        Long bytes = memory == null ? null : Choices.parse("--memory", memory, Sizes::parse);
+        if (bytes != null && bytes < LEAST_MEMORY) {
+            throw new UsageException("--memory is " + memory + ", but must be at least 1MB.");
+        }
+        return new Pipeline.Execution(
+                interval,
+                parallelism,
+                bytes,
+                Choices.isFirst("--compaction", compaction, "inline", "off"),
+                Map.copyOf(flink));
+    }
+}

@@ -1,0 +1,74 @@
+package io.alluvium.internal.jobs.pipeline;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options of {@code ingest} that say what goes where. */
+final class RouteOptions {
+    @Option(names = "--topic", paramLabel = "T", description = "The topic to read, or several with commas between.")
+    private @Nullable String topic;
+
+    @Option(
+            names = "--topic-pattern",
+            paramLabel = "REGEX",
+            description = "Reads every topic whose whole name matches, new ones too, instead of --topic.")
+    private @Nullable String pattern;
+
+    @Option(
+            names = "--table",
+            paramLabel = "TABLE",
+            description = "The table's path. It is created if it is absent. {topic} in it gives each topic its own.")
+    private @Nullable String table;
+
+    @Option(
+            names = "--dead-letters",
+            paramLabel = "TABLE",
+            description = "Where bad messages go. Default: the last one given, or the table's path + _dead_letters.")
+    private @Nullable String deadLetters;
+
+    @Mixin
+    private StorageOptions storage = new StorageOptions();
+
+    Route route() {
+        List<String> topics = Choices.names(topic);
+        if (topics.isEmpty() == (pattern == null)) {
+            throw new UsageException(
+                    pattern == null
+                            ? "Missing --topic. Name the topic to read, or several with --topic-pattern."
+                            : "Give --topic or --topic-pattern, not both.");
+        }
+        if (table == null) {
+            throw new UsageException("Missing --table. Give the table's path; it is created if it is absent.");
+        }
+        TableLocation main = locate(table);
+        TableLocation letters = deadLetters == null ? null : locate(deadLetters);
+        if (letters != null && (letters.uri() + "/").startsWith(main.uri() + "/")) {
+            throw new UsageException("--dead-letters must lie outside the table's folder, " + main + ".");
+        }
+        return new Route(topics, pattern == null ? null : compile(pattern), main, letters);
+    }
+
+    private TableLocation locate(String text) {
+        // A path is escaped on its way to a URI, but a URI has to be valid as it is.
+        boolean uri = text.matches("[a-z][a-z0-9+.-]+:/.*");
+        return storage.locate(uri ? text.replace(Route.PLACEHOLDER, Route.ESCAPED_PLACEHOLDER) : text);
+    }
+
+    private static Pattern compile(String regex) {
+        try {
+            return Pattern.compile(regex);
+        } catch (PatternSyntaxException e) {
+            throw new UsageException(
+                    "--topic-pattern " + regex + " is not a regular expression: " + e.getDescription()
+                            + ". Write .* for any text.",
+                    e);
+        }
+    }
+}

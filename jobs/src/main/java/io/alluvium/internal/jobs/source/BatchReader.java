@@ -1,0 +1,132 @@
+package io.alluvium.internal.jobs.source;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.kafka.BatchConsumer;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.PolledBatch;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls on the task's own thread, so a batch is decoded by the core that has just decompressed it. A poll waits only
+ * briefly, since a barrier cannot pass meanwhile.
+ */
+final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
+    private static final Duration POLL_WAIT = Duration.ofMillis(50);
+
+    private final Pipeline pipeline;
+    private final Map<TableLocation, Table> tables = new HashMap<>();
+    private final List<PartitionSplit> received = new ArrayList<>();
+    private CompletableFuture<Void> available = new CompletableFuture<>();
+    private @Nullable BatchConsumer consumer;
+    private boolean noMoreSplits;
+
+    BatchReader(Pipeline pipeline) {
+        this.pipeline = pipeline;
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public InputStatus pollNext(ReaderOutput<PolledBatch> output) throws IOException {
+        try {
+            received.forEach(split -> output.collect(begin(split)));
+            received.clear();
+            if (consumer != null && !consumer.isDone()) {
+                poll(consumer).forEach(output::collect);
+                return InputStatus.MORE_AVAILABLE;
+            }
+        } catch (RuntimeException e) {
+            throw Failures.forFlink(e);
+        }
+        if (noMoreSplits) {
+            return InputStatus.END_OF_INPUT;
+        }
+        available = available.isDone() ? new CompletableFuture<>() : available;
+        return InputStatus.NOTHING_AVAILABLE;
+    }
+
+    @Override
+    public CompletableFuture<Void> isAvailable() {
+        return available;
+    }
+
+    @Override
+    public void addSplits(List<PartitionSplit> splits) {
+        received.addAll(splits);
+        available.complete(null);
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        noMoreSplits = true;
+        available.complete(null);
+    }
+
+    @Override
+    public List<PartitionSplit> snapshotState(long checkpointId) {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        if (consumer != null) {
+            consumer.close();
+        }
+    }
+
+    /** Returns an empty batch, by which the operators downstream learn of a table that gets no messages. */
+    private PolledBatch begin(PartitionSplit split) {
+        TopicPartition partition = split.partition();
+        Progress progress = progress(partition.topic());
+        long from = progress.position(Offsets.inputOf(partition))
+                .orElseThrow(() -> new AlluviumException("The offset of " + partition + " is gone from "
+                        + progress.snapshot().table().location()
+                        + ", which was restored or replaced while the job ran. Start the job again."));
+        if (consumer == null) {
+            consumer = new BatchConsumer(pipeline.kafka());
+        }
+        consumer.read(partition, from, split.stop());
+        long backlog = split.stop() == BatchConsumer.NO_STOP ? 0 : Math.max(0, split.stop() - from);
+        return new PolledBatch(partition, from, from, backlog, List.of());
+    }
+
+    private List<PolledBatch> poll(BatchConsumer reading) throws IOException {
+        try {
+            return reading.poll(POLL_WAIT);
+        } catch (OffsetOutOfRangeException e) {
+            try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
+                for (TopicPartition partition : e.partitions()) {
+                    new Offsets(progress(partition.topic())).check(cluster.topic(partition.topic()), cluster);
+                }
+            }
+            // The table's offsets are in range, so another writer has moved them, and a restart finds them.
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    private Progress progress(String topic) {
+        return new Progress(
+                tables.computeIfAbsent(pipeline.route().tableOf(topic), Table::open)
+                        .snapshot(),
+                pipeline.name());
+    }
+}
