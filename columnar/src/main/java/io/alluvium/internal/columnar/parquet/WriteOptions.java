@@ -20,7 +20,7 @@ public record WriteOptions(int zstdLevel, int pageRows, boolean pageIndex) {
     public static final WriteOptions COLUMNSTORE = new WriteOptions(1, PAGE_ROWS, true);
 
     /** For data that is written once and kept long. */
-    public static final WriteOptions ARCHIVE = new WriteOptions(15, 4 * PAGE_ROWS, true);
+    public static final WriteOptions ARCHIVE = new WriteOptions(12, 4 * PAGE_ROWS, true);
 
     public WriteOptions {
         checkArgument(pageRows > 0, "a page cannot hold %s rows", pageRows);
