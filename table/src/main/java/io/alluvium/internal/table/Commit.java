@@ -23,6 +23,7 @@ public final class Commit {
     final Map<String, String> settings = new LinkedHashMap<>();
     final Map<String, String> properties = new LinkedHashMap<>();
     final List<String> attemptFiles = new ArrayList<>();
+    final List<String> spentFiles = new ArrayList<>();
     boolean dataChange = true;
     boolean sparedByVacuum;
 
@@ -144,5 +145,17 @@ public final class Commit {
     public Commit deleteIfUncommitted(String storagePath) {
         attemptFiles.add(storagePath);
         return this;
+    }
+
+    /** Names a file that the commit is made from, and that nothing needs once it has been made. */
+    @CanIgnoreReturnValue
+    public Commit deleteIfCommitted(String storagePath) {
+        spentFiles.add(storagePath);
+        return this;
+    }
+
+    /** Deletes the files of this attempt. The commit loop does that, unless the planner throws. */
+    public void abandon(Table table) {
+        table.deleteUncommitted(attemptFiles);
     }
 }

@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.DeletionVector;
-import io.alluvium.internal.table.settings.Settings;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -34,9 +33,8 @@ final class CommitChecks {
                     "a commit that changes no data would turn %s rows into %s",
                     liveRows(commit.removed),
                     liveRows(commit.added));
-        } else if (!removed.isEmpty() && snapshot.settings().get(Settings.APPEND_ONLY)) {
-            throw new AlluviumException("Cannot delete or change rows of "
-                    + snapshot.table().location() + ": it is append-only. Set delta.appendOnly=false to allow it.");
+        } else if (!removed.isEmpty()) {
+            snapshot.checkDeletable();
         }
         if (commit.checkedConstraints != null
                 && !commit.added.isEmpty()

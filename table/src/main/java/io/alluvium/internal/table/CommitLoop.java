@@ -47,19 +47,21 @@ final class CommitLoop {
             try {
                 entry = prepare(snapshot, commit);
                 if (entry == null) {
+                    table.deleteUncommitted(commit.spentFiles);
                     return new CommitResult(false, snapshot);
                 }
                 after = table.log().next(snapshot.state(), entry);
                 new CommitChecks(snapshot, commit).run(new TableSnapshot(table, after));
             } catch (IOException | RuntimeException e) {
-                table.deleteUncommitted(commit.attemptFiles);
+                commit.abandon(table);
                 throw e;
             }
             if (claim(entry)) {
+                table.deleteUncommitted(commit.spentFiles);
                 checkpoint(after);
                 return new CommitResult(true, new TableSnapshot(table, after));
             }
-            table.deleteUncommitted(commit.attemptFiles);
+            commit.abandon(table);
             pause(ThreadLocalRandom.current().nextInt(Math.min(attempt, 50) + 1));
         }
         throw new CommitConflictException("Nothing was committed to " + table.location() + ": other writers came first "

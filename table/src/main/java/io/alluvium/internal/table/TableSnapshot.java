@@ -4,6 +4,7 @@ import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREF
 
 import com.google.common.collect.ImmutableSortedMap;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.Features;
 import io.alluvium.internal.table.log.LogState;
@@ -121,6 +122,14 @@ public final class TableSnapshot {
     /** Refuses, by name, a feature that a writer would have to implement. Every commit checks this too. */
     public void checkWritable() {
         Features.checkWritable(table.location(), state.protocol(), state.metadata());
+    }
+
+    /** Refuses to go on if the table is append-only. Every commit that removes rows checks this too. */
+    public void checkDeletable() {
+        if (settings().get(Settings.APPEND_ONLY)) {
+            throw new AlluviumException("Cannot delete or change rows of " + table.location()
+                    + ": it is append-only. Set delta.appendOnly=false to allow it.");
+        }
     }
 
     LogState state() {

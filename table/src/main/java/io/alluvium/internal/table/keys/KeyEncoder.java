@@ -46,6 +46,16 @@ public final class KeyEncoder {
                 right.offsets()[rightRow + 1]);
     }
 
+    /** Whether the encoded key of a single column is null. */
+    public static boolean isNull(BytesVector keys, int row) {
+        return keys.data()[keys.offsets()[row]] == 0;
+    }
+
+    /** The value of the encoded key of a single column of whole numbers. */
+    public static long number(BytesVector keys, int row) {
+        return ByteBuffer.wrap(keys.data()).getLong(keys.offsets()[row] + 1) ^ Long.MIN_VALUE;
+    }
+
     private void put(Vector vector, int row, boolean last) {
         reserve(1 + Long.BYTES);
         if (vector.isNull(row)) {

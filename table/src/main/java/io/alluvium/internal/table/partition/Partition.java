@@ -19,7 +19,7 @@ public record Partition(Map<String, @Nullable String> values) implements Seriali
     public static final Partition NONE = new Partition(Map.of());
 
     private static final Escaper ESCAPER = new PercentEscaper("-_.", false);
-    private static final int MAX_FOLDER_NAME = 128;
+    private static final int MAX_FOLDER_NAME = 255;
 
     public Partition {
         Map<String, @Nullable String> copy = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -28,8 +28,8 @@ public record Partition(Map<String, @Nullable String> values) implements Seriali
     }
 
     /**
-     * The folder for this partition's files, with a closing slash unless it is the table's own. Readers take values
-     * from the log, so a long name can be cut.
+     * The folder for this partition's files, with a closing slash unless it is the table's own. A name that is too
+     * long for a file system is cut; the log holds the whole value.
      */
     public String folder(List<String> columns) {
         StringBuilder folder = new StringBuilder();

@@ -5,7 +5,6 @@ import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
@@ -43,7 +42,9 @@ public final class TableReader implements AutoCloseable {
         this.schema = schema;
         this.wanted = wanted;
         table = snapshot.table();
-        storedSchema = snapshot.partitioning().fileSchema(schema);
+        storedSchema = new StructType(schema.fields().stream()
+                .filter(field -> !file.partition().values().containsKey(field.name()))
+                .toList());
         selected = new StructVector(storedSchema);
         constants = new Vector[schema.size()];
         reader = openFile(table, file);
@@ -163,19 +164,11 @@ public final class TableReader implements AutoCloseable {
     private Vector constant(int column, int rows) {
         Field field = schema.field(column);
         Vector vector = constants[column];
-        if (vector == null) {
-            vector = Vector.of(field.type());
-            Values.append(
-                    vector,
-                    PartitionValues.parse(
-                            field.type(), file.partition().values().get(field.name())));
+        if (vector == null || vector.size() < rows) {
+            Object value = PartitionValues.parse(
+                    field.type(), file.partition().values().get(field.name()));
+            vector = Constants.repeat(field.type(), value, rows);
             constants[column] = vector;
-        }
-        if (vector.size() < rows) {
-            Vector one = Vector.of(field.type());
-            one.appendRange(vector, 0, 1);
-            int missing = rows - vector.size();
-            vector.appendSelected(one, new int[missing], 0, missing);
         }
         vector.truncate(rows);
         return vector;

@@ -32,7 +32,7 @@ public final class RowgroupDirectory {
     private final Map<Partition, List<Rowgroup>> partitions = new LinkedHashMap<>();
     private final Function<DataFile, RoaringBitmap> deleteBitmaps;
     private final int maxRows;
-    private final int bulkMinRows;
+    private final Settings settings;
 
     private record DeltaFile(DataFile file, Deltastore tags) {}
 
@@ -40,7 +40,7 @@ public final class RowgroupDirectory {
             Collection<DataFile> files, Settings settings, Function<DataFile, RoaringBitmap> deleteBitmaps) {
         this.deleteBitmaps = deleteBitmaps;
         maxRows = settings.get(Settings.ROWGROUP_MAX_ROWS);
-        bulkMinRows = Math.min(maxRows, settings.get(Settings.ROWGROUP_BULK_MIN_ROWS));
+        this.settings = settings;
         new TreeMap<>(files.stream().collect(groupingBy(DataFile::partition)))
                 .forEach((partition, members) -> partitions.put(partition, classify(members)));
     }
@@ -53,6 +53,16 @@ public final class RowgroupDirectory {
     public static RowgroupDirectory of(
             Collection<DataFile> files, Settings settings, Function<DataFile, RoaringBitmap> deleteBitmaps) {
         return new RowgroupDirectory(files, settings, deleteBitmaps);
+    }
+
+    /** Another engine's file is one if it has too few rows to have been compressed directly. */
+    public static boolean isDeltaFile(DataFile file, Settings settings) {
+        return FileTags.of(file)
+                .map(Deltastore.class::isInstance)
+                .orElseGet(() -> file.rows()
+                        < Math.min(
+                                settings.get(Settings.ROWGROUP_MAX_ROWS),
+                                settings.get(Settings.ROWGROUP_BULK_MIN_ROWS)));
     }
 
     /** The removed files that are still in storage, which this looks up one by one. */
@@ -96,7 +106,7 @@ public final class RowgroupDirectory {
                 addCompressed(file, compressed, rowgroups);
             } else if (tags instanceof Deltastore delta) {
                 deltastore.add(new DeltaFile(file, delta));
-            } else if (file.rows() < bulkMinRows) {
+            } else if (isDeltaFile(file, settings)) {
                 deltastore.add(new DeltaFile(file, Deltastore.of(file)));
             } else {
                 Instant time = Instant.ofEpochMilli(file.modificationTime());

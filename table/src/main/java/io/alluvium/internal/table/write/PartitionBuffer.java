@@ -111,7 +111,11 @@ final class PartitionBuffer implements MemoryBudget.Holder {
 
     @Override
     public void release() {
-        write(TrimReason.MEMORY_LIMITATION);
+        release(TrimReason.MEMORY_LIMITATION);
+    }
+
+    void release(TrimReason cause) {
+        write(cause);
         discard();
     }
 

@@ -13,6 +13,7 @@ import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -40,8 +41,19 @@ public final class TableWriter implements AutoCloseable {
     private StructType fileSchema;
     private @Nullable StructType lastAccepted;
 
+    /** New rows of a keyed table go through a {@code KeyedWriter} instead. */
     public TableWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+        this(snapshot, mode, budget, false);
+    }
+
+    private TableWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget, boolean keysAreResolved) {
         snapshot.checkWritable();
+        if (mode instanceof WriteMode.Arriving
+                && !keysAreResolved
+                && !snapshot.primaryKey().isEmpty()) {
+            throw new AlluviumException("Cannot append to " + snapshot.table().location()
+                    + ": it has a primary key, and takes only upserts.");
+        }
         this.snapshot = snapshot;
         this.mode = mode;
         this.budget = budget;
@@ -51,6 +63,16 @@ public final class TableWriter implements AutoCloseable {
         limits = new PartitionBuffer.Limits(snapshot.settings());
         schema = snapshot.schema();
         fileSchema = partitioning.fileSchema(schema);
+    }
+
+    /** For a caller that has the commit delete the rows that these replace. */
+    public static TableWriter forDistinctKeys(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+        return new TableWriter(snapshot, mode, budget, true);
+    }
+
+    /** The settings that are in force until the next flush. */
+    public Settings settings() {
+        return snapshot.settings();
     }
 
     /** The table's schema, grown to hold every row written so far. */
@@ -116,6 +138,17 @@ public final class TableWriter implements AutoCloseable {
     /** Writes the remnants and hands over all files since the last flush. Streaming then takes up new settings. */
     public WrittenFiles flush() {
         buffers.values().removeIf(buffer -> !buffer.flush());
+        return drain();
+    }
+
+    /** As {@link #flush}, but gives the remnants this trim reason and keeps no memory. */
+    public WrittenFiles flushAndRelease(TrimReason cause) {
+        buffers.values().forEach(buffer -> buffer.release(cause));
+        buffers.clear();
+        return drain();
+    }
+
+    private WrittenFiles drain() {
         if (mode == WriteMode.STREAMING) {
             refresh();
         }
@@ -147,7 +180,8 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    private void accept(StructType incoming) {
+    /** Grows the schema to hold rows of this one, as {@link #write} does. */
+    public void accept(StructType incoming) {
         if (incoming.equals(lastAccepted)) {
             return;
         }

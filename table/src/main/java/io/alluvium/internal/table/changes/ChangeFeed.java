@@ -1,0 +1,164 @@
+package io.alluvium.internal.table.changes;
+
+import static io.alluvium.internal.columnar.type.Field.nullable;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
+
+import com.google.common.collect.Maps;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.table.log.Metadata;
+import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.read.Constants;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads the change data feed of a range of versions, batch by batch. For one thread. */
+public final class ChangeFeed implements AutoCloseable {
+    private static final Field VERSION = nullable("_commit_version", LONG);
+    private static final Field TIME = nullable("_commit_timestamp", TIMESTAMP);
+
+    private final TableSnapshot last;
+    private final Deque<Source> sources = new ArrayDeque<>();
+    private long nextVersion;
+    private @Nullable TableReader reader;
+
+    /** @param type null for a file of the feed, whose rows hold their own */
+    private record Source(
+            long version,
+            Instant time,
+            DataFile file,
+            RoaringBitmap positions,
+            @Nullable ChangeType type) {}
+
+    private ChangeFeed(TableSnapshot last, long from) {
+        this.last = last;
+        nextVersion = from;
+    }
+
+    /** Both ends are included. It refuses a range in which rows changed while the feed was off. */
+    public static ChangeFeed open(Table table, long from, long to) {
+        TableSnapshot first = table.snapshot(from);
+        if (to < from) {
+            throw new UsageException("The last version, " + to + ", is before the first, " + from + ".");
+        }
+        ChangeFeed feed = new ChangeFeed(table.snapshot(to), from);
+        Settings settings = first.settings();
+        long lastOff = -1;
+        for (long version = from; version <= to; version++) {
+            Metadata changed = feed.entry(version).metadata();
+            settings = changed == null ? settings : changed.settings();
+            lastOff = settings.get(Settings.CHANGE_DATA_FEED) ? lastOff : version;
+        }
+        if (lastOff >= 0) {
+            throw new AlluviumException(
+                    "The change data feed of " + table.location() + " was off at version " + lastOff + ". "
+                            + (lastOff < to
+                                    ? "It starts at version " + (lastOff + 1) + "."
+                                    : "Turn it on for later commits with: alluvium config TABLE delta.enableChangeDataFeed=true"));
+        }
+        return feed;
+    }
+
+    /** The columns of the last version, then the change's type, version and time. */
+    public StructType schema() {
+        return Constants.append(Constants.append(Constants.append(last.schema(), ChangeType.COLUMN), VERSION), TIME);
+    }
+
+    /** The next rows, valid until the next call; null at the end. */
+    public @Nullable StructVector next() {
+        while (!sources.isEmpty() || nextVersion <= last.version()) {
+            if (sources.isEmpty()) {
+                plan(entry(nextVersion++));
+                continue;
+            }
+            Source source = sources.getFirst();
+            if (reader == null) {
+                StructType columns =
+                        source.type == null ? Constants.append(last.schema(), ChangeType.COLUMN) : last.schema();
+                reader = TableReader.open(last, source.file, columns, source.positions);
+            }
+            StructVector rows = reader.next();
+            if (rows != null) {
+                StructVector typed =
+                        source.type == null ? rows : Constants.append(rows, ChangeType.COLUMN, source.type.toString());
+                return Constants.append(Constants.append(typed, VERSION, source.version), TIME, source.time);
+            }
+            close();
+            sources.removeFirst();
+        }
+        return null;
+    }
+
+    @Override
+    public void close() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+
+    /** Without files of its own, a commit's feed is the rows that are live on only one side of it. */
+    private void plan(LogEntry entry) {
+        if (!entry.changeFiles().isEmpty()) {
+            entry.changeFiles().forEach(file -> queue(entry, file, liveRows(file), null));
+        } else if (entry.dataChange()) {
+            List<DataFile> removed =
+                    entry.removed().stream().map(Tombstone::file).toList();
+            queueDifference(entry, removed, entry.added(), ChangeType.DELETE);
+            queueDifference(entry, entry.added(), removed, ChangeType.INSERT);
+        }
+    }
+
+    private void queueDifference(LogEntry entry, List<DataFile> files, List<DataFile> others, ChangeType type) {
+        Map<String, DataFile> othersById = Maps.uniqueIndex(others, DataFile::id);
+        for (DataFile file : files) {
+            DataFile other = othersById.get(file.id());
+            queue(
+                    entry,
+                    file,
+                    other == null ? liveRows(file) : RoaringBitmap.andNot(liveRows(file), liveRows(other)),
+                    type);
+        }
+    }
+
+    private void queue(LogEntry entry, DataFile file, RoaringBitmap positions, @Nullable ChangeType type) {
+        sources.add(new Source(entry.version(), entry.info().timestamp(), file, positions, type));
+    }
+
+    private RoaringBitmap liveRows(DataFile file) {
+        long rows = file.rows();
+        if (rows == DataFile.UNKNOWN_ROWS) {
+            try (RowgroupFileReader footer = TableReader.openFile(last.table(), file)) {
+                rows = footer.rows();
+            } catch (IOException e) {
+                throw last.table().failure(e);
+            }
+        }
+        return RoaringBitmap.flip(last.table().deleteBitmaps().read(file), 0, rows);
+    }
+
+    private LogEntry entry(long version) {
+        return last.table()
+                .entry(version)
+                .orElseThrow(
+                        () -> new AlluviumException("The log of " + last.table().location()
+                                + " no longer holds the commit of version " + version + ". Start from a later one."));
+    }
+}

@@ -1,0 +1,160 @@
+package io.alluvium.internal.table.changes;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.columnar.type.Schemas;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.rowgroups.Transition;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The rows that one attempt at a commit adds to a snapshot and deletes from it. Collect them, then {@link #applyTo}
+ * the commit: it writes the delete bitmaps, or the rewritten files, and the change data feed.
+ */
+public final class RowChanges {
+    private static final long REWRITE_MEMORY = Runtime.getRuntime().maxMemory() / 4;
+
+    private final TableSnapshot snapshot;
+    private final List<ChangedFile> files = new ArrayList<>();
+    private final List<String> spentFiles = new ArrayList<>();
+    private final boolean feed;
+    private StructType schema;
+
+    public RowChanges(TableSnapshot snapshot) {
+        this.snapshot = snapshot;
+        schema = snapshot.schema();
+        feed = snapshot.settings().get(Settings.CHANGE_DATA_FEED);
+        snapshot.files()
+                .forEach(file ->
+                        files.add(new ChangedFile(file, false, snapshot.table().deleteBitmaps())));
+    }
+
+    public TableSnapshot snapshot() {
+        return snapshot;
+    }
+
+    /** The table's schema, grown to hold the added files. */
+    public StructType schema() {
+        return schema;
+    }
+
+    /** The live files and those added so far, less any whose rows are all deleted. */
+    public List<ChangedFile> files() {
+        return files.stream().filter(ChangedFile::hasLiveRows).toList();
+    }
+
+    @CanIgnoreReturnValue
+    public List<ChangedFile> add(WrittenFiles written) {
+        schema = Schemas.merge(schema, written.schema(), snapshot.settings().get(Settings.TYPE_WIDENING));
+        List<ChangedFile> added = written.files().stream()
+                .map(file -> new ChangedFile(file, true, snapshot.table().deleteBitmaps()))
+                .toList();
+        files.addAll(added);
+        return added;
+    }
+
+    /** Deletes a row because a row of an added file has its key. */
+    public void replace(ChangedFile old, int oldPosition, ChangedFile added, int position) {
+        old.delete(oldPosition);
+        if (feed) {
+            added.replaces(position, old, oldPosition);
+        }
+    }
+
+    /** Names a writer's file that has served its purpose once the commit is made. */
+    public void spend(DataFile file) {
+        spentFiles.add(file.storagePath());
+    }
+
+    /** The rows of the snapshot that are deleted or replaced. */
+    public long deletedRows() {
+        return files.stream()
+                .filter(file -> !file.isAdded())
+                .mapToLong(ChangedFile::deletedNow)
+                .sum();
+    }
+
+    @CanIgnoreReturnValue
+    public Commit applyTo(Commit commit) {
+        if (deletedRows() > 0) {
+            snapshot.checkDeletable();
+            commit.metric("numDeletedRows", deletedRows());
+        }
+        boolean changesRows = deletedRows() > 0 || files.stream().anyMatch(ChangedFile::isAdded);
+        spentFiles.forEach(commit::deleteIfCommitted);
+        try {
+            boolean wholeFiles = applyToFiles(commit);
+            files.forEach(ChangedFile::markUpdates);
+            // Readers derive the feed from the actions themselves when whole files only come and go.
+            if (feed && changesRows && (!wholeFiles || files.stream().anyMatch(ChangedFile::hasUpdates))) {
+                ChangeFileWriter.write(snapshot, schema, files, commit);
+            }
+        } catch (RuntimeException e) {
+            commit.abandon(snapshot.table());
+            throw e;
+        }
+        return commit.mergeSchema(schema).dataChange(changesRows);
+    }
+
+    /** Returns false if some file keeps only a part of its rows. */
+    private boolean applyToFiles(Commit commit) {
+        boolean bitmapsAllowed = snapshot.settings().get(Settings.DELETION_VECTORS)
+                && snapshot.protocol().supports("deletionVectors");
+        Map<DataFile, RoaringBitmap> bitmaps = new LinkedHashMap<>();
+        boolean rewritten = false;
+        for (ChangedFile changed : files) {
+            DataFile file = changed.file();
+            if (changed.deletedNow() == 0 && !changed.isPurged()) {
+                commit.add(changed.isAdded() ? List.of(file) : List.of());
+                continue;
+            }
+            commit.remove(changed.isAdded() ? List.of() : List.of(file));
+            if (changed.hasLiveRows() && bitmapsAllowed && !changed.isPurged()) {
+                bitmaps.put(file, changed.allDeleted());
+                continue;
+            }
+            if (changed.isAdded()) {
+                commit.deleteIfCommitted(file.storagePath());
+            }
+            if (changed.hasLiveRows()) {
+                rewrite(changed, commit);
+                rewritten = true;
+            }
+        }
+        commit.add(snapshot.table().deleteBitmaps().write(bitmaps, commit));
+        return bitmaps.isEmpty() && !rewritten;
+    }
+
+    /** Copy-on-write. A delta file keeps its place in the deltastore. */
+    private void rewrite(ChangedFile changed, Commit commit) {
+        DataFile file = changed.file();
+        WriteMode mode = RowgroupDirectory.isDeltaFile(file, snapshot.settings())
+                ? WriteMode.deltastore(FileTags.Deltastore.of(file))
+                : WriteMode.compress(Transition.REORG_NORMAL, TrimReason.REORG);
+        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(REWRITE_MEMORY));
+                TableReader reader = TableReader.open(snapshot, file, schema, changed.liveRows())) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                writer.write(file.partition(), rows);
+            }
+            WrittenFiles copies = writer.flush();
+            copies.files().forEach(copy -> commit.deleteIfUncommitted(copy.storagePath()));
+            commit.add(copies).metric("numCopiedRows", copies.rows());
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.alluvium.internal.table.keyed;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
+import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
+
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.read.Constants;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields of a primary key in some schema.
+ *
+ * @param sequence null if the latest change wins
+ */
+record KeyColumns(StructType key, @Nullable Field sequence) {
+    private static final Set<DataType> WHOLE_NUMBERS =
+            Set.of(PrimitiveType.BYTE, PrimitiveType.SHORT, INTEGER, LONG, DATE, TIMESTAMP, TIMESTAMP_NTZ);
+
+    static KeyColumns of(PrimaryKey primaryKey, StructType schema) {
+        String sequenceBy = primaryKey.sequenceBy();
+        return new KeyColumns(
+                new StructType(primaryKey.columns().stream()
+                        .map(name -> field(schema, name))
+                        .toList()),
+                sequenceBy == null ? null : field(schema, sequenceBy));
+    }
+
+    /** The key's columns, and then the sequence column if there is one. */
+    StructType withSequence() {
+        return sequence == null ? key : Constants.append(key, sequence);
+    }
+
+    /** Whether the key is one column whose values a long holds and orders. */
+    boolean isNumber() {
+        return key.size() == 1 && WHOLE_NUMBERS.contains(key.field(0).type());
+    }
+
+    List<Vector> keyOf(StructVector rows) {
+        return key.fields().stream().map(field -> column(rows, field)).toList();
+    }
+
+    static Vector column(StructVector rows, Field field) {
+        return rows.child(rows.schema().indexOf(field.name()));
+    }
+
+    static long number(Vector vector, int row) {
+        return vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
+    }
+
+    private static Field field(StructType schema, String name) {
+        int index = schema.indexOf(name);
+        if (index < 0) {
+            throw new AlluviumException(
+                    "The table's primary key needs the column " + name + ", which its schema has lost.");
+        }
+        return Field.nullable(schema.field(index).name(), schema.field(index).type());
+    }
+}

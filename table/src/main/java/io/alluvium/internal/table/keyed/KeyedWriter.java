@@ -1,0 +1,210 @@
+package io.alluvium.internal.table.keyed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.Conform;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.OpenFile;
+import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.write.WriteMode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the changes of a keyed table, for one thread. A row that a later change replaces while it is buffered is
+ * never written. The writer does not look for old rows: {@link KeyedMerger} does, on the version that is committed to.
+ * After an exception, only {@link #abort} may be called.
+ */
+public final class KeyedWriter implements AutoCloseable {
+    private static final int COPY_ROWS = 4096;
+
+    private final TableSnapshot snapshot;
+    private final PrimaryKey primaryKey;
+    private final List<String> partitionColumns;
+    private final TableWriter files;
+    private final MemoryBudget budget;
+    private final MemoryBudget.Account account;
+    private final List<KeyedChanges.Batch> batches = new ArrayList<>();
+    private @Nullable ChangeBuffer buffer;
+    private boolean truncate;
+
+    public KeyedWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+        this.snapshot = snapshot;
+        this.budget = budget;
+        primaryKey = snapshot.primaryKey();
+        partitionColumns = snapshot.partitioning().names();
+        checkArgument(
+                !primaryKey.isEmpty(), "%s has no primary key", snapshot.table().location());
+        files = TableWriter.forDistinctKeys(snapshot, mode, new MemoryBudget(Long.MAX_VALUE));
+        account = budget.accountFor(new MemoryBudget.Holder() {
+            @Override
+            public boolean isIdle() {
+                return false;
+            }
+
+            @Override
+            public void release() {
+                endBatch(TrimReason.MEMORY_LIMITATION);
+            }
+        });
+    }
+
+    /** The table's schema, grown to hold every row written so far. */
+    public StructType schema() {
+        return files.schema();
+    }
+
+    /** Upserts every row. */
+    public void write(StructVector rows) {
+        write(rows, new BitSet());
+    }
+
+    /** @param deletes the rows that delete their key; only their key and sequence columns matter */
+    public void write(StructVector rows, BitSet deletes) {
+        if (rows.size() == 0) {
+            return;
+        }
+        files.accept(rows.schema());
+        StructVector whole = Conform.to(schema(), rows);
+        KeyColumns columns = KeyColumns.of(primaryKey, schema());
+        refuseNullKeys(columns, whole);
+        if (buffer != null && !buffer.columns().equals(columns)) {
+            endBatch(TrimReason.BULKLOAD);
+        }
+        int maxRows = files.settings().get(Settings.ROWGROUP_MAX_ROWS);
+        long maxBytes = files.settings().get(Settings.ROWGROUP_MAX_BYTES);
+        for (int from = 0; from < whole.size(); ) {
+            ChangeBuffer target = buffer == null ? new ChangeBuffer(schema(), columns) : buffer;
+            buffer = target;
+            target.evolve(schema());
+            int to = from + Math.min(whole.size() - from, Math.min(COPY_ROWS, maxRows - target.upsertCount()));
+            target.append(slice(whole, from, to), deletes.get(from, to));
+            from = to;
+            // Twice, because the rows that win are copied into a rowgroup buffer before these are freed.
+            account.set(2 * target.retainedBytes());
+            if (target.upsertCount() >= maxRows) {
+                endBatch(TrimReason.BULKLOAD);
+            } else if (target.rows().usedBytes(0, target.rows().size()) >= maxBytes) {
+                endBatch(TrimReason.MEMORY_LIMITATION);
+            }
+            budget.enforce();
+        }
+    }
+
+    /** Deletes every row of the table, and every change so far. */
+    public void truncate() {
+        abort();
+        truncate = true;
+    }
+
+    /** Hands over everything since the last flush. */
+    public KeyedChanges flush() {
+        endBatch(TrimReason.BULKLOAD);
+        KeyedChanges changes = new KeyedChanges(batches);
+        batches.clear();
+        return changes;
+    }
+
+    /** Drops the changes and deletes the files that no flush has handed over. */
+    public void abort() {
+        buffer = null;
+        truncate = false;
+        account.set(0);
+        files.abort();
+        snapshot.table().discard(new KeyedChanges(batches).files());
+        batches.clear();
+    }
+
+    /** The same as {@link #abort}. */
+    @Override
+    public void close() {
+        abort();
+    }
+
+    private void endBatch(TrimReason cause) {
+        ChangeBuffer full = buffer;
+        buffer = null;
+        account.set(0);
+        if (full == null && !truncate) {
+            return;
+        }
+        DataFile deletes = null;
+        if (full != null) {
+            int[] upserts = full.upserts();
+            StructVector chunk = new StructVector(full.rows().schema());
+            for (int from = 0; from < upserts.length; from += COPY_ROWS) {
+                chunk.clear();
+                chunk.appendSelected(full.rows(), upserts, from, Math.min(upserts.length, from + COPY_ROWS));
+                files.write(chunk);
+            }
+            deletes = writeDeletes(full);
+        }
+        batches.add(new KeyedChanges.Batch(truncate, deletes, files.flushAndRelease(cause)));
+        truncate = false;
+    }
+
+    private @Nullable DataFile writeDeletes(ChangeBuffer changes) {
+        int[] deletes = changes.deletes();
+        if (deletes.length == 0) {
+            return null;
+        }
+        StructVector keys = new StructVector(changes.columns().withSequence());
+        keys.appendSelected(Conform.to(keys.schema(), changes.rows()), deletes, 0, deletes.length);
+        String path = FileNames.parquet("keys", snapshot.table().clock());
+        try {
+            OpenFile file = new OpenFile(snapshot, Partition.NONE, path, keys.schema(), WriteOptions.DELTASTORE);
+            try {
+                file.writer().write(keys, 0, keys.size());
+                return file.finish(Map.of());
+            } catch (IOException | RuntimeException e) {
+                file.abort();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
+    }
+
+    private void refuseNullKeys(KeyColumns columns, StructVector rows) {
+        for (Field field : columns.key().fields()) {
+            Vector column = KeyColumns.column(rows, field);
+            // A partition column stores an empty string as null.
+            boolean empty = column instanceof BytesVector text
+                    && partitionColumns.contains(field.name())
+                    && IntStream.range(0, rows.size()).anyMatch(row -> text.offsets()[row] == text.offsets()[row + 1]);
+            if (empty || !column.nulls().isEmpty()) {
+                throw new AlluviumException(
+                        "A row has no value for " + field.name() + ", which is part of the primary key of "
+                                + snapshot.table().location() + ". Give every row a key, or leave such rows out.");
+            }
+        }
+    }
+
+    private static StructVector slice(StructVector rows, int from, int to) {
+        if (to - from == rows.size()) {
+            return rows;
+        }
+        StructVector part = new StructVector(rows.schema());
+        part.appendRange(rows, from, to);
+        return part;
+    }
+}

@@ -1,0 +1,106 @@
+package io.alluvium.internal.table.keyed;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * An index for a key that is one number: the runs in which it counts up by one from row to row, sorted. Ids from a
+ * sequence make a few runs, and so take next to no memory; scattered ones take 16 bytes a row.
+ */
+final class RunIndex implements KeyIndex {
+    private long[] firstKeys = new long[1];
+    private int[] firstPositions = new int[1];
+    private int[] lengths = new int[1];
+    private int runs;
+    private int nextPosition;
+
+    @Override
+    public void append(StructVector rows) {
+        Vector column = rows.child(0);
+        for (int row = 0; row < rows.size(); row++, nextPosition++) {
+            if (column.isNull(row)) {
+                continue;
+            }
+            long key = KeyColumns.number(column, row);
+            int run = runs - 1;
+            if (run >= 0
+                    && key > firstKeys[run]
+                    && key - 1 == lastKey(run)
+                    && nextPosition == firstPositions[run] + lengths[run]) {
+                lengths[run]++;
+            } else {
+                startRun(key);
+            }
+        }
+    }
+
+    /** Sorts the runs, and returns false if they overlap, which they do when a key is stored twice. */
+    @Override
+    public boolean finish() {
+        long[] ascending = Arrays.copyOf(firstKeys, runs);
+        Arrays.sort(ascending);
+        int[] sortedPositions = new int[runs];
+        int[] sortedLengths = new int[runs];
+        for (int run = 0; run < runs; run++) {
+            int place = ascending[run] == firstKeys[run] ? run : Arrays.binarySearch(ascending, firstKeys[run]);
+            sortedPositions[place] = firstPositions[run];
+            sortedLengths[place] = lengths[run];
+        }
+        firstKeys = ascending;
+        firstPositions = sortedPositions;
+        lengths = sortedLengths;
+        return IntStream.range(1, runs)
+                .allMatch(run -> firstKeys[run] > firstKeys[run - 1] && firstKeys[run] > lastKey(run - 1));
+    }
+
+    /** Walks both sorted sides, leaping over whatever has no counterpart. */
+    @Override
+    public void find(ChangedKeys keys, Matches matches) {
+        ChangedKeys.SortedNumbers changed = keys.sortedNumbers();
+        long[] values = changed.values();
+        int next = 0;
+        int run = 0;
+        while (next < values.length && run < runs) {
+            long key = values[next];
+            if (key < firstKeys[run]) {
+                next = leap(values, next, firstKeys[run]);
+            } else if (key > lastKey(run)) {
+                run = Math.max(run + 1, leap(firstKeys, run, key) - 1);
+            } else {
+                matches.add(changed.keys()[next++], firstPositions[run] + (int) (key - firstKeys[run]));
+            }
+        }
+    }
+
+    @Override
+    public long retainedBytes() {
+        return (long) (Long.BYTES + 2 * Integer.BYTES) * firstKeys.length;
+    }
+
+    private long lastKey(int run) {
+        return firstKeys[run] + lengths[run] - 1;
+    }
+
+    private void startRun(long key) {
+        if (runs == firstKeys.length) {
+            firstKeys = Arrays.copyOf(firstKeys, runs * 2);
+            firstPositions = Arrays.copyOf(firstPositions, runs * 2);
+            lengths = Arrays.copyOf(lengths, runs * 2);
+        }
+        firstKeys[runs] = key;
+        firstPositions[runs] = nextPosition;
+        lengths[runs++] = 1;
+    }
+
+    /** The first place after {@code from} whose value is at least the target, in time that follows the distance. */
+    private static int leap(long[] sorted, int from, long target) {
+        int step = 1;
+        while (step < sorted.length - from && sorted[from + step] < target) {
+            step *= 2;
+        }
+        int found = Arrays.binarySearch(sorted, from + step / 2, Math.min(sorted.length, from + step + 1), target);
+        return found >= 0 ? found : -found - 1;
+    }
+}

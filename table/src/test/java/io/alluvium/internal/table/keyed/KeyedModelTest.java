@@ -1,0 +1,179 @@
+package io.alluvium.internal.table.keyed;
+
+import static io.alluvium.internal.columnar.type.Field.nullable;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static java.util.Arrays.asList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.changes.ChangeFeed;
+import io.alluvium.internal.table.changes.ChangeType;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.table.testing.KernelReader;
+import io.alluvium.internal.table.testing.KeyedTables;
+import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.WriteMode;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random changes, with crashes, rewrites and little memory, must leave the rows that a map holds. */
+class KeyedModelTest {
+    private static final int KEYS = 40;
+
+    @TempDir
+    Path folder;
+
+    private Random random;
+    private Table table;
+    private KeyedMerger merger;
+    private StructType schema;
+    private boolean sequenced;
+    private Map<Object, List<Object>> model = new HashMap<>();
+    private long serial;
+
+    static IntStream seeds() {
+        return IntStream.range(0, 24);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void everyVersionAndItsChangeFeedAgreeWithAMap(int seed) {
+        FaultyStorage faults = create(seed);
+        for (int round = 0; round < 12; round++) {
+            Map<Object, List<Object>> before = new HashMap<>(model);
+            List<KeyedChanges> changes = IntStream.rangeClosed(0, random.nextInt(3))
+                    .mapToObj(writer -> writeChanges())
+                    .toList();
+            if (random.nextInt(8) == 0) {
+                model = before;
+                merger = newMerger();
+                continue;
+            }
+            if (random.nextInt(4) == 0) {
+                faults.before(
+                        FaultyStorage.Call.CREATE_IF_ABSENT,
+                        ".json",
+                        1,
+                        () -> KeyedTables.rewriteAll(Table.open(TableLocation.of(folder))));
+            }
+            long first = table.snapshot().version() + 1;
+
+            table.commit(snapshot ->
+                    merger.apply(snapshot, changes, Commit.of("MERGE").transaction("round", first)));
+
+            assertThat(Tables.read(table.snapshot())).containsExactlyInAnyOrderElementsOf(model.values());
+            assertThat(replayFeed(before, first)).isEqualTo(model);
+        }
+        assertThat(KernelReader.read(folder)).containsExactlyInAnyOrderElementsOf(model.values());
+    }
+
+    private FaultyStorage create(int seed) {
+        random = new Random(seed * 7919L);
+        sequenced = seed % 2 == 0;
+        schema = StructType.of(
+                nullable("id", seed % 3 == 0 ? STRING : LONG),
+                nullable("part", STRING),
+                nullable("sequence", LONG),
+                nullable("serial", LONG));
+        FaultyStorage faults = FaultyStorage.at(folder);
+        table = Tables.create(
+                faults.location(),
+                new TableDefinition(
+                        schema,
+                        Partitioning.parse(random.nextBoolean() ? "part" : ""),
+                        new PrimaryKey(List.of("id"), sequenced ? "sequence" : null),
+                        Tables.settings(
+                                "delta.enableChangeDataFeed=true",
+                                "delta.enableDeletionVectors=" + (random.nextInt(3) > 0),
+                                "rowgroup.max-rows=12",
+                                "rowgroup.bulk-min-rows=6")));
+        merger = newMerger();
+        return faults;
+    }
+
+    private KeyedMerger newMerger() {
+        return new KeyedMerger(List.of(0, 600, 1 << 20).get(random.nextInt(3)));
+    }
+
+    private KeyedChanges writeChanges() {
+        KeyedWriter writer = new KeyedWriter(
+                table.snapshot(), WriteMode.STREAMING, new MemoryBudget(random.nextBoolean() ? 3000 : 1 << 20));
+        for (int batch = random.nextInt(4); batch > 0; batch--) {
+            if (random.nextInt(40) == 0) {
+                writer.truncate();
+                model.clear();
+            }
+            StructVector rows = new StructVector(schema);
+            BitSet deletes = new BitSet();
+            for (int count = random.nextInt(15); count > 0; count--) {
+                long number = random.nextInt(1 + random.nextInt(KEYS)) - 5L;
+                List<Object> row = asList(
+                        schema.field(0).type() == STRING ? "key" + number : (Object) number,
+                        "p" + random.nextInt(2),
+                        random.nextInt(6) == 0 ? null : (Object) (random.nextInt(9) - 4L),
+                        serial++);
+                deletes.set(rows.size(), random.nextInt(4) == 0);
+                applyToModel(row, deletes.get(rows.size()));
+                Values.append(rows, row);
+            }
+            writer.write(rows, deletes);
+        }
+        return writer.flush();
+    }
+
+    private void applyToModel(List<Object> row, boolean delete) {
+        List<Object> old = model.get(row.get(0));
+        Comparator<Long> order = Comparator.nullsFirst(Comparator.naturalOrder());
+        boolean wins = old == null || !sequenced || order.compare((Long) row.get(2), (Long) old.get(2)) >= 0;
+        if (delete && (wins || row.get(2) == null)) {
+            model.remove(row.get(0));
+        } else if (!delete && wins) {
+            model.put(row.get(0), row);
+        }
+    }
+
+    /** Applies the feed to the earlier rows, checking that what it takes out was there and what it puts in was not. */
+    private Map<Object, List<Object>> replayFeed(Map<Object, List<Object>> rows, long from) {
+        Map<String, Map<Object, List<Object>>> byType = new HashMap<>();
+        Stream.of(ChangeType.values()).forEach(type -> byType.put(type.toString(), new HashMap<>()));
+        try (ChangeFeed feed = ChangeFeed.open(table, from, table.snapshot().version())) {
+            for (StructVector batch = feed.next(); batch != null; batch = feed.next()) {
+                Rows.toList(batch)
+                        .forEach(row -> assertThat(
+                                        byType.get((String) row.get(4)).put(row.get(0), row.subList(0, 4)))
+                                .isNull());
+            }
+        }
+        assertThat(byType.get("update_preimage").keySet())
+                .isEqualTo(byType.get("update_postimage").keySet());
+        for (String type : List.of("delete", "update_preimage")) {
+            byType.get(type).forEach((key, row) -> assertThat(rows.remove(key)).isEqualTo(row));
+        }
+        for (String type : List.of("insert", "update_postimage")) {
+            byType.get(type)
+                    .forEach((key, row) -> assertThat(rows.put(key, row)).isNull());
+        }
+        return rows;
+    }
+}

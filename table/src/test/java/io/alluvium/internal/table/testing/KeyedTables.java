@@ -1,0 +1,52 @@
+package io.alluvium.internal.table.testing;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.table.keyed.KeyedWriter;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.Transition;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.List;
+
+/** Short ways for tests to change keyed tables. */
+public final class KeyedTables {
+    private KeyedTables() {}
+
+    public static TableSnapshot upsert(Table table, KeyedMerger merger, StructVector rows) {
+        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 30))) {
+            writer.write(rows);
+            KeyedChanges changes = writer.flush();
+            return table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")))
+                    .snapshot();
+        }
+    }
+
+    /** Moves every live row into new files, as compaction does. */
+    public static void rewriteAll(Table table) {
+        TableSnapshot before = table.snapshot();
+        WriteMode mode = WriteMode.compress(Transition.INDEX_BUILD, TrimReason.RESIDUAL_ROW_GROUP);
+        try (TableWriter writer = new TableWriter(before, mode, new MemoryBudget(1 << 30))) {
+            for (DataFile file : before.files()) {
+                try (TableReader reader = TableReader.open(before, file)) {
+                    for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                        writer.write(file.partition(), rows);
+                    }
+                }
+            }
+            WrittenFiles files = writer.flush();
+            table.commit(snapshot -> Commit.of("OPTIMIZE")
+                    .dataChange(false)
+                    .remove(before.files())
+                    .add(files));
+        }
+    }
+}
