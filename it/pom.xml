@@ -30,6 +30,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <!-- Only so that it is built first: Spark's jars stay off this class path. -->
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-it-spark</artifactId>

@@ -16,14 +16,6 @@
       <artifactId>alluvium-columnar</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-kernel-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-kernel-defaults</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
     </dependency>
@@ -35,6 +27,16 @@
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
