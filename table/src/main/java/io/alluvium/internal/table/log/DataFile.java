@@ -14,6 +14,7 @@ import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,13 @@ public record DataFile(
                     + " has an absolute path, as in a shallow clone. Only files inside the table are supported.");
         }
         return id();
+    }
+
+    /** Its own path, and that of its delete bitmap's file if it has one. */
+    public Stream<String> storagePaths() {
+        return Stream.concat(
+                Stream.of(storagePath()),
+                deletionVector == null ? Stream.empty() : deletionVector.storagePath().stream());
     }
 
     public long deletedRows() {

@@ -99,6 +99,16 @@ public final class DeltaLog {
         checkpoints.write(state);
     }
 
+    /** Whether a listed checkpoint can be read, as it must before the commits that it covers are deleted. */
+    public boolean isSoundCheckpoint(LogListing listing, long version) throws IOException {
+        try {
+            checkpoints.read(version, 0, listing.checkpoints().getOrDefault(version, List.of()));
+            return true;
+        } catch (AlluviumException e) {
+            return false;
+        }
+    }
+
     public void checkpointIfDue(LogState state) throws IOException {
         if (checkpoints.isDue(state)) {
             checkpoints.write(state);

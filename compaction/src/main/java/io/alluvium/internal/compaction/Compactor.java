@@ -1,0 +1,44 @@
+package io.alluvium.internal.compaction;
+
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.compaction.rewrite.StepRunner;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partition;
+import java.util.function.Predicate;
+
+/** Plans, rewrites and commits on one table, round after round, until nothing is due. For one thread at a time. */
+public final class Compactor {
+    private final Table table;
+    private final StepRunner runner;
+    private final Listener listener;
+    private final Setbacks setbacks = new Setbacks();
+
+    public Compactor(Table table, StepRunner runner, Listener listener) {
+        this.table = table;
+        this.runner = runner;
+        this.listener = listener;
+    }
+
+    /** Works on this process's threads, and tells nobody. */
+    public Compactor(Table table) {
+        this(table, RewriterPool.ALONE, Listener.SILENT);
+    }
+
+    /** Does all that the goal asks of the whole table. */
+    public Summary run(Goal goal) throws InterruptedException {
+        return run(goal, partition -> true, Limits.NONE);
+    }
+
+    /**
+     * Rows that arrive meanwhile are left to the next run, so this ends on a busy table too. A step that fails is
+     * reported and left out, here and in later runs until its back-off has passed.
+     */
+    public Summary run(Goal goal, Predicate<Partition> partitions, Limits limits) throws InterruptedException {
+        TableSnapshot start = table.snapshot();
+        start.checkWritable();
+        Scope scope = new Scope(start, table.clock().instant(), partitions);
+        return new Run(table, goal, scope, limits, runner, setbacks, listener).execute();
+    }
+}

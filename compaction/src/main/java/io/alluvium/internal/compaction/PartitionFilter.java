@@ -1,0 +1,81 @@
+package io.alluvium.internal.compaction;
+
+import com.google.common.base.Splitter;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.partition.PartitionValues;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that {@code --partition C=V} chooses. Values of one column are alternatives, and every column that is
+ * named must match. They are compared as the column's type, so {@code month=3} finds another engine's {@code 03}.
+ */
+public record PartitionFilter(List<Choice> choices) implements Predicate<Partition>, Serializable {
+    public static final PartitionFilter ALL = new PartitionFilter(List.of());
+
+    /** @param typed the values as the user gave them, in which "null" and "" stand for null */
+    public record Choice(Field column, List<String> typed) implements Serializable {
+        boolean matches(@Nullable String stored) {
+            if (stored == null) {
+                return typed.stream().anyMatch(PartitionFilter::meansNull);
+            }
+            Object value = PartitionValues.parse(column.type(), stored);
+            return typed.stream()
+                    .filter(text -> column.type() == PrimitiveType.STRING || !meansNull(text))
+                    .anyMatch(text -> Objects.deepEquals(value, PartitionValues.parse(column.type(), text)));
+        }
+    }
+
+    public static PartitionFilter parse(List<String> assignments, TableSnapshot snapshot) {
+        Map<Field, List<String>> values = new LinkedHashMap<>();
+        for (String assignment : assignments) {
+            List<String> parts = Splitter.on('=').limit(2).splitToList(assignment);
+            if (parts.size() < 2) {
+                throw new UsageException("--partition takes COLUMN=VALUE, not '" + assignment + "'.");
+            }
+            Field column = column(parts.get(0).strip(), snapshot);
+            try {
+                PartitionValues.parse(column.type(), meansNull(parts.get(1)) ? null : parts.get(1));
+            } catch (AlluviumException e) {
+                throw new UsageException("--partition " + assignment + ": " + e.getMessage(), e);
+            }
+            values.computeIfAbsent(column, key -> new ArrayList<>()).add(parts.get(1));
+        }
+        return new PartitionFilter(values.entrySet().stream()
+                .map(entry -> new Choice(entry.getKey(), entry.getValue()))
+                .toList());
+    }
+
+    @Override
+    public boolean test(Partition partition) {
+        return choices.stream()
+                .allMatch(choice -> choice.matches(partition.values().get(choice.column.name())));
+    }
+
+    private static boolean meansNull(String text) {
+        return text.isEmpty() || text.equalsIgnoreCase("null");
+    }
+
+    private static Field column(String name, TableSnapshot snapshot) {
+        List<String> names = snapshot.partitioning().names();
+        if (names.stream().noneMatch(name::equalsIgnoreCase)) {
+            throw new UsageException("--partition names '" + name + "', but "
+                    + snapshot.table().location()
+                    + (names.isEmpty()
+                            ? " has no partitions."
+                            : " is partitioned by " + String.join(", ", names) + "."));
+        }
+        return snapshot.schema().field(snapshot.schema().indexOf(name));
+    }
+}

@@ -1,0 +1,160 @@
+package io.alluvium.internal.compaction;
+
+import com.google.common.collect.Comparators;
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.policy.Policy;
+import io.alluvium.internal.compaction.policy.Step;
+import io.alluvium.internal.compaction.rewrite.Outcome;
+import io.alluvium.internal.compaction.rewrite.Rewrite;
+import io.alluvium.internal.compaction.rewrite.RewriteCommit;
+import io.alluvium.internal.compaction.rewrite.StepRunner;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** One run of a {@link Compactor}. Its thread plans and commits, and the runner's threads rewrite. */
+final class Run {
+    /** Steps that finish within this time share a version, so that many small partitions do not flood the log. */
+    private static final Duration COMMIT_WINDOW = Duration.ofSeconds(2);
+
+    private static final int MAX_LOST_ROUNDS = 10;
+
+    private final Table table;
+    private final Goal goal;
+    private final Scope scope;
+    private final Limits limits;
+    private final StepRunner runner;
+    private final Setbacks setbacks;
+    private final Listener listener;
+    private final BlockingQueue<Finished> finished = new LinkedBlockingQueue<>();
+    private final List<Rewrite> uncommitted = new ArrayList<>();
+    private final List<String> failures = new ArrayList<>();
+    private long commitDeadline;
+    private long bytesStarted;
+    private int committed;
+    private long rowsEncoded;
+
+    private record Finished(Step step, Outcome outcome) {}
+
+    Run(Table table, Goal goal, Scope scope, Limits limits, StepRunner runner, Setbacks setbacks, Listener listener) {
+        this.table = table;
+        this.goal = goal;
+        this.scope = scope;
+        this.limits = limits;
+        this.runner = runner;
+        this.setbacks = setbacks;
+        this.listener = listener;
+    }
+
+    Summary execute() throws InterruptedException {
+        int lostRounds = 0;
+        List<Step> due = plan();
+        for (; !due.isEmpty() && !limits.reached(bytesStarted); due = plan()) {
+            if (lostRounds == MAX_LOST_ROUNDS) {
+                fail("Other writers changed the files of " + due.get(0) + " " + MAX_LOST_ROUNDS
+                        + " times while they were rewritten. Run again when the table is quieter.");
+                break;
+            }
+            int settled = committed + failures.size();
+            runRound(due.iterator());
+            lostRounds = committed + failures.size() > settled ? 0 : lostRounds + 1;
+        }
+        return new Summary(committed, rowsEncoded, List.copyOf(failures), due.isEmpty());
+    }
+
+    private List<Step> plan() {
+        TableSnapshot snapshot = table.snapshot();
+        setbacks.forgetRemoved(snapshot);
+        List<DataFile> files = snapshot.files().stream()
+                .filter(file -> scope.contains(file) && !setbacks.isUnreadable(file, scope.start()))
+                .toList();
+        RowgroupDirectory directory = RowgroupDirectory.of(files, snapshot.settings(), table.deleteBitmaps()::read);
+        return new Policy(goal, snapshot.settings(), scope.start())
+                .plan(directory, scope.written()).steps().stream()
+                        .filter(step -> !setbacks.holdsBack(step, scope.start()))
+                        .toList();
+    }
+
+    private void runRound(Iterator<Step> steps) throws InterruptedException {
+        int running = 0;
+        while (true) {
+            for (; running < runner.capacity() && steps.hasNext() && !limits.reached(bytesStarted); running++) {
+                Step step = steps.next();
+                bytesStarted += step.bytes();
+                runner.start(table, step, limits.cancelled(), outcome -> finished.add(new Finished(step, outcome)));
+            }
+            if (running == 0) {
+                commit();
+                return;
+            }
+            Finished next = uncommitted.isEmpty()
+                    ? finished.take()
+                    : finished.poll(commitDeadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (next != null) {
+                running--;
+                accept(next.step, next.outcome);
+            }
+            if (System.nanoTime() - commitDeadline >= 0) {
+                commit();
+            }
+        }
+    }
+
+    private void accept(Step step, Outcome outcome) {
+        if (outcome instanceof Outcome.Written written) {
+            if (uncommitted.isEmpty()) {
+                commitDeadline = System.nanoTime() + COMMIT_WINDOW.toNanos();
+            }
+            uncommitted.add(new Rewrite(step, written));
+        } else if (!step.inputs().stream().allMatch(table.snapshot()::isLive)) {
+            // Vacuum may have deleted what another writer replaced, which is no fault of the table.
+            listener.dropped(table.location(), step);
+        } else if (!limits.cancelled().getAsBoolean()) {
+            setBack(step, (Outcome.Failed) outcome);
+        }
+    }
+
+    private void commit() {
+        List<Rewrite> rewrites = List.copyOf(uncommitted);
+        uncommitted.clear();
+        Set<Rewrite> included;
+        try {
+            included = rewrites.isEmpty() ? Set.of() : RewriteCommit.commit(table, rewrites, goal.operation());
+        } catch (AlluviumException | UncheckedIOException e) {
+            rewrites.forEach(rewrite -> setBack(rewrite.step(), Outcome.Failed.of(e, null)));
+            return;
+        }
+        for (Rewrite rewrite : rewrites) {
+            if (included.contains(rewrite)) {
+                committed++;
+                rowsEncoded += rewrite.step().rowsEncoded();
+                scope.addWritten(rewrite.written().allFiles());
+                listener.committed(table.location(), rewrite.step());
+            } else {
+                listener.dropped(table.location(), rewrite.step());
+            }
+        }
+    }
+
+    private void setBack(Step step, Outcome.Failed failure) {
+        setbacks.record(
+                step, failure, Comparators.max(scope.start(), table.clock().instant()));
+        fail("The step " + step + " failed. " + failure.message());
+    }
+
+    private void fail(String message) {
+        failures.add(message);
+        listener.failed(table.location(), message);
+    }
+}

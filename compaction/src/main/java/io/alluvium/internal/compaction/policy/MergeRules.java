@@ -1,0 +1,136 @@
+package io.alluvium.internal.compaction.policy;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.Sets;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.Transition;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Purge and merge: which compressed rowgroups of one partition are encoded again. */
+record MergeRules(Policy policy) {
+    /** The job does not write a rowgroup again for the last tenth of its rows. */
+    private static final int NEARLY_FULL_PERCENT = 90;
+
+    Plan plan(List<Rowgroup> compressed) {
+        if (policy.goal() == Goal.OPTIMIZE) {
+            return Plan.of(adoptForeignFiles(compressed));
+        }
+        List<Rowgroup> candidates =
+                compressed.stream().filter(this::isUnsettled).toList();
+        Set<Rowgroup> chosen = Sets.newIdentityHashSet();
+        chosen.addAll(worthMerging(candidates));
+        candidates.stream().filter(this::needsPurge).forEach(chosen::add);
+        Map<String, List<FileSlice>> kept =
+                Pieces.slices(compressed.stream()
+                                .filter(rowgroup -> !chosen.contains(rowgroup))
+                                .toList())
+                        .stream()
+                        .collect(groupingBy(slice -> slice.file().path()));
+        List<Step> steps =
+                Pieces.cut(
+                                policy,
+                                Pieces.slices(candidates.stream()
+                                        .filter(chosen::contains)
+                                        .toList()))
+                        .stream()
+                        .filter(piece -> piece.size() > 1 || needsPurge(piece.get(0)))
+                        .map(piece -> step(piece, kept))
+                        .toList();
+        return new Plan(steps, steps.isEmpty() && candidates.size() > 1 ? List.of(waiting(candidates)) : List.of());
+    }
+
+    /** Whether a merge or a purge will take this rowgroup sooner or later. */
+    boolean isUnsettled(Rowgroup rowgroup) {
+        return needsPurge(rowgroup) || isSmall(rowgroup);
+    }
+
+    private boolean isSmall(Rowgroup rowgroup) {
+        // A merge would trim these again.
+        if (rowgroup.trimReason() == TrimReason.DICTIONARY_SIZE
+                || (rowgroup.trimReason() == TrimReason.MEMORY_LIMITATION
+                        && rowgroup.transition() != Transition.BULKLOAD)) {
+            return false;
+        }
+        // What merges have built up is carried on until it is full.
+        boolean fillsUp = policy.goal().reorganizes() || rowgroup.transition() == Transition.MERGE;
+        return rowgroup.totalRows() * 100 < (long) policy.maxRows() * (fillsUp ? 100 : NEARLY_FULL_PERCENT);
+    }
+
+    private boolean needsPurge(Rowgroup rowgroup) {
+        return needsPurge(rowgroup.slices().get(0));
+    }
+
+    private boolean needsPurge(FileSlice rowgroup) {
+        int percent = policy.settings().get(Settings.MERGE_DELETED_PERCENT);
+        return rowgroup.deletedRows() > 0 && rowgroup.deletedRows() * 100 >= rowgroup.rows() * percent;
+    }
+
+    private List<Rowgroup> worthMerging(List<Rowgroup> candidates) {
+        boolean fillOne = Pieces.liveRows(Pieces.slices(candidates)) >= policy.maxRows();
+        return policy.goal().reorganizes() || fillOne
+                ? candidates
+                : Pieces.worthJoining(candidates, Rowgroup::liveRows);
+    }
+
+    /** @param kept by file, the rowgroups that only have to leave it because a neighbour does */
+    private Step step(List<FileSlice> piece, Map<String, List<FileSlice>> kept) {
+        List<Target> targets = new ArrayList<>(List.of(merged(piece)));
+        piece.stream()
+                .map(slice -> slice.file().path())
+                .distinct()
+                .flatMap(path -> Stream.ofNullable(kept.get(path)))
+                .forEach(neighbours -> targets.add(new Target.Copy(neighbours)));
+        long purged = piece.stream().filter(this::needsPurge).count();
+        long deleted = piece.stream().mapToLong(FileSlice::deletedRows).sum();
+        if (purged == piece.size()) {
+            String reason = Words.count(deleted, "deleted row") + " in " + Words.count(purged, "rowgroup") + " reach "
+                    + policy.describe(Settings.MERGE_DELETED_PERCENT);
+            return new Step(Step.Kind.PURGE, targets, reason);
+        }
+        long full = Pieces.liveRows(piece) / policy.maxRows();
+        String reason = Words.count(piece.size(), "small rowgroup")
+                + (full == 0 ? " fit into one" : " fill " + Words.count(full, "whole rowgroup"))
+                + (deleted == 0 ? "" : ", without their " + Words.count(deleted, "deleted row"));
+        return new Step(Step.Kind.MERGE, targets, reason);
+    }
+
+    private Target merged(List<FileSlice> slices) {
+        return new Target.Rowgroups(
+                slices,
+                WriteMode.compress(
+                        Transition.MERGE, policy.goal() == Goal.COMPACT ? TrimReason.AUTO_MERGE : TrimReason.REORG));
+    }
+
+    private static Waiting waiting(List<Rowgroup> small) {
+        String reason = Words.count(small.size(), "small rowgroup")
+                + ", merged once they fill one or the largest would grow by half; reorganize merges them now";
+        return new Waiting(small.get(0).partition(), small, reason, null);
+    }
+
+    /** Nothing is known of the rowgroups in another engine's files, so those are joined by encoding them again. */
+    private List<Step> adoptForeignFiles(List<Rowgroup> compressed) {
+        List<FileSlice> small = Pieces.slices(compressed).stream()
+                .filter(slice -> PackRules.isSmall(policy, slice.file()))
+                .toList();
+        List<FileSlice> foreign = small.stream()
+                .filter(slice -> FileTags.of(slice.file()).isEmpty())
+                .toList();
+        return Pieces.cut(policy, small.size() > 1 ? foreign : List.of()).stream()
+                .map(piece -> new Step(
+                        Step.Kind.MERGE,
+                        List.of(merged(piece)),
+                        Words.count(piece.size(), "file") + " of another engine, well below "
+                                + policy.describe(Settings.FILE_TARGET_SIZE)))
+                .toList();
+    }
+}

@@ -1,0 +1,74 @@
+package io.alluvium.internal.compaction.policy;
+
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Files of one partition that are replaced together. The targets' slices cover each stored row of those files exactly
+ * once, and no two steps of a plan share a file.
+ */
+public record Step(Kind kind, List<Target> targets, String reason) implements Serializable {
+    /** Most urgent first, which is the order in which a pass spends its budget. */
+    public enum Kind {
+        CONSOLIDATE,
+        MOVE,
+        FLUSH,
+        PURGE,
+        MERGE,
+        PACK,
+        REBUILD;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public Step {
+        targets = List.copyOf(targets);
+    }
+
+    public Partition partition() {
+        return targets.get(0).slices().get(0).file().partition();
+    }
+
+    public List<DataFile> inputs() {
+        Map<String, DataFile> files = new LinkedHashMap<>();
+        slices().forEach(slice -> files.putIfAbsent(slice.file().path(), slice.file()));
+        return List.copyOf(files.values());
+    }
+
+    public long liveRows() {
+        return inputs().stream().mapToLong(DataFile::liveRows).sum();
+    }
+
+    /** The rows that are decoded and encoded again, which is what a step costs. */
+    public long rowsEncoded() {
+        return targets.stream()
+                .filter(target -> !(target instanceof Target.Copy))
+                .mapToLong(target -> Pieces.liveRows(target.slices()))
+                .sum();
+    }
+
+    public long bytes() {
+        return inputs().stream().mapToLong(DataFile::size).sum();
+    }
+
+    private Stream<FileSlice> slices() {
+        return targets.stream().flatMap(target -> target.slices().stream());
+    }
+
+    /** Such as "merge in day=2026-03-01 (2 files, 919,430 rows)". */
+    @Override
+    public String toString() {
+        String place = partition().values().isEmpty() ? "" : " in " + partition();
+        return kind.label() + place + " (" + Words.count(inputs().size(), "file") + ", "
+                + Words.count(liveRows(), "row") + ")";
+    }
+}

@@ -1,0 +1,46 @@
+package io.alluvium.internal.compaction.policy;
+
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
+import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
+import io.alluvium.internal.table.write.WriteMode;
+import java.io.Serializable;
+import java.util.List;
+
+/** One thing that a step writes: the rows of some slices, in their order. */
+public sealed interface Target extends Serializable {
+    List<FileSlice> slices();
+
+    /** The live rows, as full rowgroups and at most one remnant, whose trim reason the mode gives. */
+    record Rowgroups(List<FileSlice> slices, WriteMode.Compress mode) implements Target {
+        public Rowgroups {
+            slices = List.copyOf(slices);
+        }
+    }
+
+    /** The live rows, as one delta file. */
+    record DeltaFile(List<FileSlice> slices, Deltastore tags) implements Target {
+        public DeltaFile {
+            slices = List.copyOf(slices);
+        }
+    }
+
+    /** Whole rowgroups of one schema, copied into one file as bytes. Deleted rows go along, and stay deleted. */
+    record Copy(List<FileSlice> slices) implements Target {
+        public Copy {
+            slices = List.copyOf(slices);
+        }
+
+        /** Which of its file's rowgroups a slice is. */
+        static int rowgroupIndex(FileSlice slice) {
+            List<RowgroupTag> rowgroups =
+                    ((FileTags.Compressed) FileTags.of(slice.file()).orElseThrow()).rowgroups();
+            int index = 0;
+            for (long row = 0; row < slice.fromRow(); index++) {
+                row += rowgroups.get(index).rows();
+            }
+            return index;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.alluvium.internal.compaction.policy;
+
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rowgroups that the policy leaves alone for now.
+ *
+ * @param until when they are due if nothing else happens, or null if time alone will not make them so
+ */
+public record Waiting(
+        Partition partition,
+        List<Rowgroup> rowgroups,
+        String reason,
+        @Nullable Instant until) {
+    public long liveRows() {
+        return rowgroups.stream().mapToLong(Rowgroup::liveRows).sum();
+    }
+
+    public long files() {
+        return rowgroups.stream()
+                .flatMap(rowgroup -> rowgroup.files().stream())
+                .map(DataFile::path)
+                .distinct()
+                .count();
+    }
+
+    public long bytes() {
+        return rowgroups.stream().mapToLong(Rowgroup::sizeInBytes).sum();
+    }
+}

@@ -1,0 +1,19 @@
+package io.alluvium.internal.compaction.policy;
+
+import io.alluvium.internal.table.settings.Setting;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.Locale;
+
+/** The wording that reasons share. */
+public final class Words {
+    private Words() {}
+
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    /** Such as "compression-delay=10min". */
+    static String setting(Settings settings, Setting<?> setting) {
+        return setting.key() + "=" + settings.text(setting);
+    }
+}

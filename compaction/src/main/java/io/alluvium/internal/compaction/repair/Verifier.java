@@ -1,0 +1,117 @@
+package io.alluvium.internal.compaction.repair;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Lists;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.RowgroupReader;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.StoredFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Checks that a table's files are what its log says.
+ *
+ * @param deep whether to decode every page too, which checks its checksum
+ */
+public record Verifier(TableSnapshot snapshot, boolean deep) {
+    /** @param file its path within the table */
+    public record Fault(String file, String fault) {}
+
+    /** @param checked is told of each file that is done with, from several threads */
+    public List<Fault> verify(Consumer<DataFile> checked, BooleanSupplier cancelled) {
+        Stream<Fault> live = snapshot.files().parallelStream()
+                .filter(file -> !cancelled.getAsBoolean())
+                .flatMap(file -> {
+                    Optional<Fault> fault = check(file);
+                    checked.accept(file);
+                    // Compaction and vacuum may have taken it meanwhile.
+                    return fault.filter(found -> snapshot.table().snapshot().isLive(file)).stream();
+                });
+        return Stream.concat(live, changeFiles().stream().flatMap(file -> check(file).stream()))
+                .sorted(comparing(Fault::file))
+                .toList();
+    }
+
+    /** Those of the change data feed that vacuum has not taken yet. */
+    private List<DataFile> changeFiles() {
+        Table table = snapshot.table();
+        List<DataFile> files = new ArrayList<>();
+        boolean feed = snapshot.settings().get(Settings.CHANGE_DATA_FEED);
+        for (long version = snapshot.version(); feed && version >= 0; version--) {
+            LogEntry entry = table.entry(version).orElse(null);
+            if (entry == null
+                    || !entry.changeFiles().stream().allMatch(file -> RestorableVersions.isStored(table, file))) {
+                break;
+            }
+            files.addAll(entry.changeFiles());
+        }
+        return files;
+    }
+
+    private Optional<Fault> check(DataFile file) {
+        Optional<String> fault;
+        try {
+            fault = findFault(file);
+        } catch (AlluviumException e) {
+            fault = Optional.of(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
+        return fault.map(text -> new Fault(file.id(), text));
+    }
+
+    private Optional<String> findFault(DataFile file) throws IOException {
+        StoredFile stored = snapshot.table().storage().stat(file.storagePath()).orElse(null);
+        if (stored == null) {
+            return Optional.of("It is missing.");
+        }
+        if (stored.size() != file.size()) {
+            return Optional.of("It has " + stored.size() + " bytes, but the log says " + file.size() + ".");
+        }
+        RoaringBitmap deleted = snapshot.table().deleteBitmaps().read(file);
+        if (!deleted.isEmpty() && deleted.last() >= file.rows()) {
+            return Optional.of("Its delete bitmap marks row " + deleted.last() + " of " + file.rows() + ".");
+        }
+        try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), file)) {
+            List<Long> rowgroups = IntStream.range(0, reader.rowgroupCount())
+                    .mapToObj(reader::rowgroupRows)
+                    .toList();
+            if (FileTags.of(file).orElse(null) instanceof FileTags.Compressed tags
+                    && !Lists.transform(tags.rowgroups(), RowgroupTag::rows).equals(rowgroups)) {
+                return Optional.of("Its rowgroups have " + rowgroups + " rows, which is not what its tags say.");
+            }
+            if (deep) {
+                decode(reader);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void decode(RowgroupFileReader reader) throws IOException {
+        StructType schema = snapshot.partitioning().fileSchema(snapshot.schema());
+        for (int index = 0; index < reader.rowgroupCount(); index++) {
+            RowgroupReader rowgroup = reader.read(index, schema);
+            while (rowgroup.next() != null) {
+                // Decoding is the check.
+            }
+        }
+    }
+}

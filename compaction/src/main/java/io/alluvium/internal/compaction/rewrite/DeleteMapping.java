@@ -1,0 +1,79 @@
+package io.alluvium.internal.compaction.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.alluvium.internal.compaction.policy.Target;
+import io.alluvium.internal.table.DeleteBitmaps;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Carries deletes from a step's inputs over to its output. A rewriter keeps the order of rows, and leaves out just those
+ * that were deleted when the step was planned (a copy leaves out none), so a row's new position follows from its old
+ * one and no index has to be kept.
+ */
+final class DeleteMapping {
+    private DeleteMapping() {}
+
+    /**
+     * The rows that are deleted in each output file that has any, or empty if the step no longer applies: an input is
+     * gone, or a restore has brought back rows that the rewriter left out.
+     */
+    static Optional<Map<DataFile, RoaringBitmap>> of(Rewrite rewrite, TableSnapshot snapshot) {
+        DeleteBitmaps bitmaps = snapshot.table().deleteBitmaps();
+        Map<DataFile, RoaringBitmap> mapped = new LinkedHashMap<>();
+        List<Target> targets = rewrite.step().targets();
+        for (int index = 0; index < targets.size(); index++) {
+            boolean copied = targets.get(index) instanceof Target.Copy;
+            NavigableMap<Long, DataFile> outputs =
+                    byFirstRow(rewrite.written().files().get(index));
+            long firstRow = 0;
+            for (FileSlice slice : targets.get(index).slices()) {
+                DataFile current = snapshot.file(slice.file().id()).orElse(null);
+                if (current == null) {
+                    return Optional.empty();
+                }
+                if (copied || !snapshot.isLive(slice.file())) {
+                    RoaringBitmap leftOut = copied ? new RoaringBitmap() : within(slice, bitmaps.read(slice.file()));
+                    RoaringBitmap deleted = within(slice, bitmaps.read(current));
+                    if (!deleted.contains(leftOut)) {
+                        return Optional.empty();
+                    }
+                    for (int row : RoaringBitmap.andNot(deleted, leftOut)) {
+                        mark(firstRow + row - slice.fromRow() - leftOut.rankLong(row), outputs, mapped);
+                    }
+                }
+                firstRow += slice.rows() - (copied ? 0 : slice.deletedRows());
+            }
+        }
+        return Optional.of(mapped);
+    }
+
+    private static RoaringBitmap within(FileSlice slice, RoaringBitmap rows) {
+        return RoaringBitmap.and(rows, RoaringBitmap.bitmapOfRange(slice.fromRow(), slice.toRow()));
+    }
+
+    private static NavigableMap<Long, DataFile> byFirstRow(List<DataFile> files) {
+        NavigableMap<Long, DataFile> outputs = new TreeMap<>();
+        long firstRow = 0;
+        for (DataFile file : files) {
+            outputs.put(firstRow, file);
+            firstRow += file.rows();
+        }
+        return outputs;
+    }
+
+    private static void mark(long row, NavigableMap<Long, DataFile> outputs, Map<DataFile, RoaringBitmap> mapped) {
+        Map.Entry<Long, DataFile> output = requireNonNull(outputs.floorEntry(row));
+        mapped.computeIfAbsent(output.getValue(), file -> new RoaringBitmap())
+                .add(Math.toIntExact(row - output.getKey()));
+    }
+}

@@ -1,0 +1,53 @@
+package io.alluvium.internal.compaction.vacuum;
+
+import static java.util.Comparator.comparingLong;
+
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DeltaLog;
+import io.alluvium.internal.table.log.LogListing;
+import io.alluvium.internal.table.storage.StoredFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the log files that no retained version needs. */
+final class LogCleanup {
+    private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
+    private static final String ENABLED = "delta.enableExpiredLogCleanup";
+
+    private LogCleanup() {}
+
+    /**
+     * Everything before the last checkpoint from which the version at the cutoff can be read, and what crashed writers
+     * left half-written. Oldest first, as readers that follow the log rely on that order of deletion.
+     */
+    static List<StoredFile> expired(TableSnapshot snapshot, long cutoff) throws IOException {
+        if ("false".equalsIgnoreCase(snapshot.properties().get(ENABLED))) {
+            return List.of();
+        }
+        LogListing listing = snapshot.table().log().list();
+        long atCutoff = -1;
+        for (Map.Entry<Long, StoredFile> commit : listing.commits().entrySet()) {
+            if (commit.getValue().modificationTime() > cutoff) {
+                break;
+            }
+            atCutoff = commit.getKey();
+        }
+        long kept = Objects.requireNonNullElse(listing.checkpoints().floorKey(atCutoff), -1L);
+        if (kept > listing.oldestVersion() && !snapshot.table().log().isSoundCheckpoint(listing, kept)) {
+            return List.of();
+        }
+        return snapshot.table().storage().list(DeltaLog.FOLDER).stream()
+                .filter(file -> !file.folder() && version(file) < kept)
+                .sorted(comparingLong(LogCleanup::version))
+                .toList();
+    }
+
+    private static long version(StoredFile file) {
+        Matcher name = VERSIONED.matcher(file.name());
+        return name.matches() ? Long.parseLong(name.group(1)) : Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,105 @@
+package io.alluvium.internal.compaction.repair;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.compaction.Fixture;
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.vacuum.Retention;
+import io.alluvium.internal.compaction.vacuum.Vacuum;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RestoreTest {
+    private Fixture table;
+
+    @BeforeEach
+    void createTable(@TempDir Path folder) {
+        table = new Fixture(folder, "delta.enableDeletionVectors=true");
+    }
+
+    @Test
+    void rowsSchemaAndOffsetsGoBackAndSettingsStay() {
+        long version = ingest(Tables.ids(0, 100), 100);
+        table.delete(id -> id < 10);
+        ingest(Rows.of(StructType.of(Field.nullable("name", PrimitiveType.STRING)), List.of("new")), 101);
+        table.run(Goal.REBUILD);
+        Tables.set(table.table, "compression-delay=5min");
+        TableSnapshot restored = new Restore(table.table, false).to(version).snapshot();
+        assertThat(Tables.read(restored)).isEqualTo(Rows.toList(Tables.ids(0, 100)));
+        assertThat(restored.settings().text(Settings.COMPRESSION_DELAY)).isEqualTo("5min");
+        assertThat(new Progress(restored, "default").position("topic-0")).hasValue(100);
+    }
+
+    @Test
+    void keptOffsetsStayAndWritersAreFencedAllTheSame() {
+        long version = ingest(Tables.ids(0, 100), 100);
+        ingest(Tables.ids(100, 200), 200);
+        Progress progress =
+                new Progress(new Restore(table.table, true).to(version).snapshot(), "default");
+        assertThat(progress.position("topic-0")).hasValue(200);
+        assertThatThrownBy(() -> progress.checkNotFenced(1)).hasMessageContaining("is fenced");
+    }
+
+    @Test
+    void aVersionWhoseFilesOrBitmapsAreVacuumedIsRefusedNamingTheOldestUsable() {
+        table.append(5, 5);
+        table.run(Goal.COMPRESS_ALL);
+        table.delete(id -> id == 1);
+        table.delete(id -> id == 2);
+        table.append(1);
+        new Vacuum(table.table, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
+        assertThat(RestorableVersions.of(table.table).versions()).containsExactly(0L, 3L, 5L, 6L);
+        for (long version : new long[] {2, 4}) {
+            assertThatThrownBy(() -> new Restore(table.table, false).to(version))
+                    .isInstanceOf(AlluviumException.class)
+                    .hasMessageContainingAll("vacuum has deleted files", "The oldest usable version is 5.");
+        }
+        table.assertRows();
+        assertThat(new Restore(table.table, false).to(3).snapshot().liveRows()).isEqualTo(10);
+    }
+
+    @Test
+    void filesFromBeforeAVacuumsHorizonCanBeRestored() {
+        table.append(5, 5);
+        table.run(Goal.COMPRESS_ALL);
+        Tables.write(table.table, Tables.ids(0, 1));
+        new Vacuum(table.table, new Retention(Duration.ofDays(1), Duration.ZERO, Duration.ofDays(1))).run(() -> false);
+        assertThat(new Restore(table.table, false).to(1).snapshot().liveRows()).isEqualTo(5);
+    }
+
+    @Test
+    void aVersionThatDoesNotExistIsRefused() {
+        assertThatThrownBy(() -> new Restore(table.table, false).to(7))
+                .hasMessageEndingWith("has no version 7. The latest is 0.");
+    }
+
+    private long ingest(StructVector rows, long position) {
+        WrittenFiles files = Tables.write(table.table, rows);
+        return table.table
+                .commit(snapshot -> {
+                    Commit commit = Commit.of("WRITE").add(files);
+                    Progress progress = new Progress(snapshot, "default");
+                    progress.claim(commit, 1);
+                    progress.setPosition(commit, "topic-0", position);
+                    return commit;
+                })
+                .version();
+    }
+}

@@ -1,0 +1,231 @@
+package io.alluvium.internal.compaction.vacuum;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.compaction.Compactor;
+import io.alluvium.internal.compaction.Fixture;
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitConflictException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.deadletters.Ledger;
+import io.alluvium.internal.table.deadletters.Manifest;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.testing.FaultyStorage.Call;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VacuumTest {
+    private static final Retention NOTHING = new Retention(Duration.ZERO, Duration.ZERO, Duration.ofDays(30));
+
+    @TempDir
+    Path parent;
+
+    private Fixture table;
+
+    @BeforeEach
+    void createTable() {
+        table = new Fixture(parent.resolve("t"), "delta.enableDeletionVectors=true");
+        table.append(5, 5);
+    }
+
+    @Test
+    void removedFilesGoOnlyAfterTheRetentionAndWithoutACommit() {
+        table.run(Goal.COMPRESS_ALL);
+        long version = table.table.snapshot().version();
+        assertThat(vacuumAfter("167h"))
+                .extracting(VacuumResult::garbage, VacuumResult::retainedFiles)
+                .containsExactly(List.of(), 2);
+        assertThat(vacuumAfter("169h").count(Cause.EXPIRED)).isEqualTo(2);
+        assertThat(table.storedFiles()).hasSize(1);
+        assertThat(table.table.snapshot().version()).isEqualTo(version);
+        table.assertRows();
+    }
+
+    @Test
+    void anOldFileThatWasRemovedRecentlyIsKeptThoughACheckpointDroppedItsTombstone() throws Exception {
+        Table later = table.later("20d");
+        new Compactor(later).run(Goal.COMPRESS_ALL);
+        Table muchLater = table.later("29d");
+        Tables.set(muchLater, "compaction.paused=true");
+        muchLater.checkpoint(muchLater.snapshot());
+        Table fresh = table.later("29d");
+        assertThat(fresh.snapshot().tombstones()).isEmpty();
+        Retention tenDays = Retention.of(fresh.snapshot().settings(), Duration.ofDays(10), false);
+        assertThat(new Vacuum(fresh, tenDays).plan().garbage()).isEmpty();
+    }
+
+    @Test
+    void aShortRetentionNeedsForce() {
+        assertThatThrownBy(() -> Retention.of(Settings.DEFAULTS, Duration.ofHours(1), false))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContainingAll("--retain 1h is shorter than the table's vacuum.retention of 7d", "--force");
+    }
+
+    @Test
+    void aShortSettingAloneDoesNotDisturbAWriter() {
+        Tables.set(table.table, "vacuum.retention=0s");
+        WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
+        assertThat(vacuumAfter("1h").garbage()).isEmpty();
+        assertThat(table.table
+                        .commit(snapshot -> Commit.of("WRITE").add(written))
+                        .committed())
+                .isTrue();
+    }
+
+    @Test
+    void aWriterThatCommitsAfterTheHorizonIsRefusedThoughItsFileIsStillThere() {
+        WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
+        AtomicBoolean refused = new AtomicBoolean();
+        table.storage.before(Call.DELETE, ".parquet", 1, () -> {
+            assertThatThrownBy(() ->
+                            table.table.commit(snapshot -> Commit.of("WRITE").add(written)))
+                    .isInstanceOf(CommitConflictException.class)
+                    .hasMessageContaining("before a vacuum");
+            refused.set(true);
+        });
+        assertThat(vacuumNow().count(Cause.ORPHAN)).isOne();
+        assertThat(refused).isTrue();
+        table.assertRows();
+    }
+
+    @Test
+    void aWriterThatCommitsJustBeforeTheHorizonKeepsItsFile() {
+        WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
+        table.storage.before(
+                Call.CREATE_IF_ABSENT,
+                ".json",
+                1,
+                () -> table.table.commit(snapshot -> Commit.of("WRITE").add(written)));
+        assertThat(vacuumNow().garbage()).isEmpty();
+        assertThat(Tables.readIds(table.table)).hasSize(11);
+    }
+
+    @Test
+    void noVersionNamesAMissingFileHoweverVacuumRacesWithWriters() throws Exception {
+        AtomicBoolean done = new AtomicBoolean();
+        CompletableFuture<Void> vacuums = CompletableFuture.runAsync(() -> {
+            for (int run = 0; run < 150; run++) {
+                vacuumNow();
+            }
+            done.set(true);
+        });
+        while (!done.get() && !vacuums.isDone()) {
+            try {
+                table.append(3);
+            } catch (UncheckedIOException refused) {
+                // A writer starts over after this.
+            }
+            table.run(Goal.COMPRESS_ALL);
+            table.assertRows();
+        }
+        vacuums.get();
+        table.assertRows();
+    }
+
+    @Test
+    void neighboursAnInnerTableLinksAndOtherFilesAreUntouched() throws IOException {
+        List<Table> others = Stream.of("t2", "t_dead_letters", "t/inner", "t/day=1")
+                .map(name -> Tables.create(parent.resolve(name), Tables.IDS))
+                .toList();
+        others.forEach(other -> Tables.append(other, Tables.ids(0, 3)));
+        Files.createSymbolicLink(table.folder.resolve("day=2"), parent.resolve("t2"));
+        Path notes = Files.writeString(table.folder.resolve("notes.txt"), "mine");
+        Path export = Files.createFile(
+                Files.createDirectory(table.folder.resolve("exports")).resolve("a.parquet"));
+        Path orphan = Files.createFile(
+                Files.createDirectory(table.folder.resolve("day=3")).resolve("part-0.parquet"));
+        assertThat(vacuumNow().garbage())
+                .extracting(found -> found.file().path())
+                .containsExactly("day=3/part-0.parquet");
+        assertThat(orphan.getParent()).doesNotExist();
+        assertThat(List.of(notes, export)).allMatch(Files::exists);
+        assertThat(others).allSatisfy(other -> assertThat(Tables.readIds(other)).hasSize(3));
+    }
+
+    @Test
+    void aBitmapFileStaysWhileAnyLiveFileUsesIt() {
+        table.delete(id -> id == 0 || id == 5);
+        table.delete(id -> id == 1);
+        assertThat(vacuumNow().garbage()).isEmpty();
+        table.delete(id -> id == 6);
+        assertThat(vacuumNow().garbage())
+                .singleElement()
+                .matches(found -> found.file().name().endsWith(".bin"));
+        table.assertRows();
+    }
+
+    @Test
+    void aChangeFileStaysForTheRetentionFromItsCommit() {
+        Tables.set(table.table, "delta.enableChangeDataFeed=true");
+        WrittenFiles changes = Tables.write(table.table, Tables.ids(0, 1));
+        table.later("5d")
+                .commit(snapshot -> Commit.of("WRITE").transaction("test", 1).addChangeFiles(changes.files()));
+        assertThat(vacuumAfter("11d").garbage()).isEmpty();
+        assertThat(vacuumAfter("13d").count(Cause.EXPIRED)).isOne();
+    }
+
+    @Test
+    void lettersOfAPendingManifestAreSpared() {
+        Ledger ledger = Ledger.ofPipeline(new Progress(table.table.snapshot(), "default"));
+        DeadLetters.create(ledger.letters());
+        StructVector letter = Rows.of(StructType.of(DeadLetters.SCHEMA.field(0)), List.of("topic"));
+        ledger.prepare(
+                table.table.snapshot(),
+                Manifest.adding(Tables.write(ledger.letters(), letter).files(), Map.of()));
+        String orphan = Tables.write(ledger.letters(), letter).files().get(0).id();
+        assertThat(new Vacuum(ledger.letters(), NOTHING).run(() -> false).garbage())
+                .extracting(found -> found.file().path())
+                .containsExactly(orphan);
+    }
+
+    @Test
+    void theLogIsCleanedUpToACheckpointAndKeepsRowsAndTransactions() throws IOException {
+        table.table.commit(snapshot -> Commit.of("WRITE").transaction("offset", 42));
+        IntStream.range(0, 22).forEach(commit -> table.append(1));
+        assertThat(vacuumAfter("29d").garbage()).isEmpty();
+        assertThat(vacuumAfter("31d").count(Cause.LOG)).isEqualTo(21);
+        Table fresh = table.later("0s");
+        assertThat(fresh.log().list().oldestVersion()).isEqualTo(20);
+        assertThat(fresh.snapshot().transactions()).containsEntry("offset", 42L);
+        assertThat(Tables.readIds(fresh)).hasSize(32);
+    }
+
+    @Test
+    void theLogIsNotCleanedUpToADamagedCheckpoint() throws IOException {
+        IntStream.range(0, 10).forEach(commit -> table.append(1));
+        Files.writeString(table.folder.resolve("_delta_log/00000000000000000010.checkpoint.parquet"), "torn");
+        assertThat(vacuumAfter("31d").garbage()).isEmpty();
+    }
+
+    private VacuumResult vacuumNow() {
+        return new Vacuum(table.table, NOTHING).run(() -> false);
+    }
+
+    private VacuumResult vacuumAfter(String duration) {
+        Table later = table.later(duration);
+        return new Vacuum(later, Retention.of(later.snapshot().settings())).run(() -> false);
+    }
+}
