@@ -5,6 +5,13 @@ import io.alluvium.internal.cli.ingest.IngestCommand;
 import io.alluvium.internal.cli.ingest.OffsetsCommand;
 import io.alluvium.internal.cli.ingest.ReplayCommand;
 import io.alluvium.internal.cli.ingest.ResetOffsetsCommand;
+import io.alluvium.internal.cli.maintain.CompactCommand;
+import io.alluvium.internal.cli.maintain.OptimizeCommand;
+import io.alluvium.internal.cli.maintain.RebuildCommand;
+import io.alluvium.internal.cli.maintain.ReorganizeCommand;
+import io.alluvium.internal.cli.maintain.RestoreCommand;
+import io.alluvium.internal.cli.maintain.VacuumCommand;
+import io.alluvium.internal.cli.maintain.VerifyCommand;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Shell;
 import java.util.ArrayList;
@@ -25,10 +32,18 @@ public final class Alluvium {
         commands.add(BrokerCommand.class);
 
         // Keeping tables in shape
+        commands.add(CompactCommand.class);
+        commands.add(ReorganizeCommand.class);
+        commands.add(RebuildCommand.class);
+        commands.add(OptimizeCommand.class);
+        commands.add(VacuumCommand.class);
+        commands.add(RestoreCommand.class);
 
         // Looking inside
 
         commands.add(OffsetsCommand.class);
+        commands.add(VerifyCommand.class);
+
         return commands;
     }
 

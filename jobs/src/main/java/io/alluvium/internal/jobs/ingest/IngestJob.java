@@ -10,6 +10,7 @@ import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.RowBatch;
 import io.alluvium.internal.sink.TableSink;
 import io.alluvium.internal.sink.TransientType;
+import io.alluvium.internal.sink.compact.CompactionTopology;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -71,7 +72,10 @@ final class IngestJob {
                 submission.epoch(),
                 pipeline.execution().memory(),
                 () -> new KafkaCommitHooks(submission));
-        DataStream<CommitNotice> unused = sink.attach(rows);
+        DataStream<CommitNotice> commits = sink.attach(rows);
+        if (pipeline.execution().inlineCompaction()) {
+            CompactionTopology.attach(commits, environment.getParallelism());
+        }
     }
 
     private static void checkOption(String key, String value) {

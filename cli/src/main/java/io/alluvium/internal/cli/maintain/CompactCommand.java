@@ -1,0 +1,50 @@
+package io.alluvium.internal.cli.maintain;
+
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Output;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.compact.CompactJob;
+import io.alluvium.internal.jobs.compact.CompactOptions;
+import io.alluvium.internal.jobs.flink.EmbeddedFlink;
+import io.alluvium.internal.table.Table;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "compact", description = "Runs the compaction job: applies the tables' settings until nothing is due.")
+public final class CompactCommand implements Action {
+    @Mixin
+    private CompactOptions options = new CompactOptions();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public void run(Terminal terminal) throws Exception {
+        CompactJob job = options.job();
+        StepPrinter printer = new StepPrinter(terminal, output, job.tables().keySet());
+        job.tables()
+                .forEach((table, partitions) ->
+                        Rewriting.warnIfNoneMatches(terminal, Table.open(table).snapshot(), partitions));
+        if (options.isDryRun()) {
+            printer.printPlan(job.preview());
+            return;
+        }
+        if (options.watches()) {
+            if (output.isJson()) {
+                throw new UsageException("--json prints when the job ends, so it does not go with --watch.");
+            }
+            terminal.notice("Watching " + Text.count(job.tables().size(), "table") + ". Ctrl-C stops.");
+        }
+        CompletableFuture<Void> stop = new CompletableFuture<>();
+        terminal.onInterrupt(() -> stop.complete(null));
+
+        try {
+            job.run(new EmbeddedFlink(stop, terminal::warn), printer);
+        } finally {
+            printer.finish(!stop.isDone());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.alluvium.internal.cli.maintain;
+
+import com.google.common.collect.Comparators;
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Output;
+import io.alluvium.internal.cli.shell.TableArgument;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.compaction.vacuum.Retention;
+import io.alluvium.internal.compaction.vacuum.Vacuum;
+import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
+import io.alluvium.internal.compaction.vacuum.VacuumResult.Garbage;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.settings.Durations;
+import io.alluvium.internal.table.settings.Settings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "vacuum", description = "Deletes the files and log entries that no retained version needs.")
+public final class VacuumCommand implements Action {
+    @Mixin
+    private TableArgument argument = new TableArgument();
+
+    @Option(
+            names = "--retain",
+            paramLabel = "D",
+            description = "Keeps what the versions of this last span of time need. Default: vacuum.retention.")
+    private @Nullable String retain;
+
+    @Option(
+            names = "--force",
+            description = "Allows a retention shorter than the table's, and applies it to uncommitted files too.")
+    private boolean force;
+
+    @Option(names = "--dry-run", description = "Lists the files with a reason each. Deletes nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private Output output = new Output();
+
+    private record Line(String table, String file, long sizeInBytes, String reason) {}
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        Duration asked = retain == null ? null : parseRetention(retain);
+        Table main = argument.open();
+        List<Table> tables = new ArrayList<>(List.of(main));
+        tables.addAll(DeadLetters.of(main.snapshot()));
+        // The user's choice is held against the table that was named, and its dead letters follow.
+        Retention.of(main.snapshot().settings(), asked, force);
+        terminal.onInterrupt(() -> {});
+        List<Line> lines = new ArrayList<>();
+        for (Table table : tables) {
+            Vacuum vacuum = new Vacuum(table, retention(table.snapshot().settings(), asked));
+            VacuumResult result = dryRun ? vacuum.plan() : vacuum.run(terminal::isInterrupted);
+            String name = table.location().toString();
+            String prefix = table.location().equals(main.location()) ? "" : name + ": ";
+            for (Garbage found : result.garbage()) {
+                lines.add(new Line(name, found.file().path(), found.file().size(), reason(found.cause())));
+                if (dryRun && !output.isJson()) {
+                    terminal.print(prefix + found.file().path() + ": " + reason(found.cause()));
+                }
+            }
+            if (!output.isJson()) {
+                terminal.print(prefix + describe(result, dryRun));
+            }
+        }
+        if (output.isJson()) {
+            output.print(terminal, Line.class, lines);
+        }
+        if (terminal.isInterrupted()) {
+            throw new AlluviumException("Stopped before the end. Run vacuum again to delete the rest.");
+        }
+    }
+
+    static String describe(VacuumResult result, boolean dryRun) {
+        String deleted = result.garbage().isEmpty()
+                ? "Nothing to delete."
+                : (dryRun ? "Would delete " : "Deleted ") + Text.count(result.count(Cause.EXPIRED), "expired file")
+                        + ", " + Text.count(result.count(Cause.ORPHAN), "orphan") + " and "
+                        + Text.count(result.count(Cause.LOG), "log file") + ": " + Text.count(result.bytes(), "byte")
+                        + ".";
+        return result.retainedFiles() == 0
+                ? deleted
+                : deleted + " Still within the retention: " + Text.count(result.retainedFiles(), "unused file") + ", "
+                        + Text.count(result.retainedBytes(), "byte") + ".";
+    }
+
+    private Retention retention(Settings settings, @Nullable Duration asked) {
+        Duration own = settings.get(Settings.VACUUM_RETENTION);
+        return Retention.of(settings, asked == null || force ? asked : Comparators.max(asked, own), force);
+    }
+
+    private static Duration parseRetention(String text) {
+        try {
+            return Durations.parse(text);
+        } catch (UsageException e) {
+            throw new UsageException("--retain: " + e.getMessage(), e);
+        }
+    }
+
+    private static String reason(Cause cause) {
+        return switch (cause) {
+            case EXPIRED -> "left the table before the retention began";
+            case ORPHAN -> "is in no version";
+            case LOG -> "is older than log.retention";
+        };
+    }
+}

@@ -1,0 +1,93 @@
+package io.alluvium.internal.jobs.compact;
+
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.compaction.PartitionFilter;
+import io.alluvium.internal.jobs.flink.FlinkJob;
+import io.alluvium.internal.jobs.flink.JobRunner;
+import io.alluvium.internal.sink.CommitNotice;
+import io.alluvium.internal.sink.TransientType;
+import io.alluvium.internal.sink.compact.Assignment;
+import io.alluvium.internal.sink.compact.CompactionTopology;
+import io.alluvium.internal.sink.compact.Mode;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The compaction job on its own, over tables that exist. */
+public final class CompactJob {
+    private final Map<TableLocation, PartitionFilter> tables = new LinkedHashMap<>();
+    private final boolean watch;
+    private final int parallelism;
+    private final Map<String, String> flinkOptions;
+
+    /** Opens every table now, so that a wrong path or partition is refused before Flink starts. */
+    public CompactJob(
+            List<TableLocation> locations,
+            List<String> partitions,
+            boolean watch,
+            int parallelism,
+            Map<String, String> flinkOptions) {
+        for (TableLocation location : locations) {
+            TableSnapshot snapshot = Table.open(location).snapshot();
+            snapshot.checkWritable();
+            tables.put(location, PartitionFilter.parse(partitions, snapshot));
+        }
+        this.watch = watch;
+        this.parallelism = parallelism;
+        this.flinkOptions = flinkOptions;
+    }
+
+    /** Each table, with the partitions to compact. */
+    public Map<TableLocation, PartitionFilter> tables() {
+        return Collections.unmodifiableMap(tables);
+    }
+
+    /** What a run would do now, and what would still wait. */
+    public List<PlanLine> preview() {
+        return tables.entrySet().stream()
+                .flatMap(table -> PlanLine.previewJob(Table.open(table.getKey()).snapshot(), table.getValue()).stream())
+                .toList();
+    }
+
+    /** @param listener hears from the job if that runs in this JVM */
+    public JobRunner.Outcome run(JobRunner runner, Listener listener) throws Exception {
+        String key = UUID.randomUUID().toString();
+        Configuration configuration = new Configuration();
+        // Without checkpoints Flink would not restart the job when it loses a machine.
+        configuration.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
+        configuration.addAll(Configuration.fromMap(flinkOptions));
+        Assignment.LISTENERS.put(key, listener);
+        try {
+            return runner.run(new FlinkJob("Alluvium compaction", configuration, flink -> build(flink, key)));
+        } finally {
+            Assignment.LISTENERS.remove(key);
+        }
+    }
+
+    private void build(StreamExecutionEnvironment flink, String listener) {
+        List<TableLocation> locations = List.copyOf(tables.keySet());
+        // Naming the tables over and over keeps a watching job alive, and tells a restarted planner of them.
+        DataGeneratorSource<CommitNotice> names = new DataGeneratorSource<>(
+                index -> new CommitNotice(locations.get((int) (index % locations.size())), false),
+                watch ? Long.MAX_VALUE : locations.size(),
+                watch ? RateLimiterStrategy.perSecond(locations.size()) : RateLimiterStrategy.noOp(),
+                TransientType.of(CommitNotice.class));
+        int rewriters = parallelism > 0 ? parallelism : flink.getParallelism();
+        CompactionTopology.attach(
+                flink.fromSource(names, WatermarkStrategy.noWatermarks(), "Tables")
+                        .uid("compaction-tables")
+                        .forceNonParallel(),
+                new Assignment(watch ? Mode.WATCH : Mode.ONCE, rewriters, Map.copyOf(tables), listener));
+    }
+}

@@ -1,0 +1,54 @@
+package io.alluvium.internal.jobs.compact;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.StorageOptions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments of {@code compact}, for the command line and for the job jar. */
+public final class CompactOptions {
+    @Parameters(paramLabel = "TABLE", arity = "1..*", description = "The tables' paths or URIs.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--watch", description = "Keeps running, with a pass every compaction.interval.")
+    private boolean watch;
+
+    @Option(names = "--parallelism", paramLabel = "N", description = "The rewriters. Default: the cores.")
+    private @Nullable Integer parallelism;
+
+    @Option(names = "--flink", paramLabel = "K=V", description = "A Flink option. Repeatable.")
+    private Map<String, String> flink = new LinkedHashMap<>();
+
+    @Mixin
+    private PlanOptions plan = new PlanOptions();
+
+    @Mixin
+    private StorageOptions storage = new StorageOptions();
+
+    public boolean isDryRun() {
+        return plan.isDryRun();
+    }
+
+    public boolean watches() {
+        return watch;
+    }
+
+    public CompactJob job() {
+        if (parallelism != null && parallelism < 1) {
+            throw new UsageException("--parallelism is " + parallelism + ", but must be at least 1.");
+        }
+        return new CompactJob(
+                tables.stream().map(storage::locate).toList(),
+                plan.partitions(),
+                watch,
+                Objects.requireNonNullElse(parallelism, 0),
+                flink);
+    }
+}

@@ -1,0 +1,65 @@
+package io.alluvium.internal.sink.compact;
+
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.compaction.policy.Step;
+import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes what the job does to the log, counts its failures, and passes it all on. */
+final class JobListener implements Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(JobListener.class);
+
+    private final Listener next;
+    private final AtomicInteger failures = new AtomicInteger();
+
+    JobListener(Listener next) {
+        this.next = next;
+    }
+
+    int failures() {
+        return failures.get();
+    }
+
+    @Override
+    public void committed(TableLocation table, Step step) {
+        LOG.info("{}: {}: {}", table, step, step.reason());
+        next.committed(table, step);
+    }
+
+    @Override
+    public void dropped(TableLocation table, Step step) {
+        LOG.info("{}: dropped {}, as another writer came first", table, step);
+        next.dropped(table, step);
+    }
+
+    @Override
+    public void vacuumed(TableLocation table, VacuumResult result) {
+        LOG.info(
+                "{}: vacuum deleted {} files of {} bytes",
+                table,
+                result.garbage().size(),
+                result.bytes());
+        next.vacuumed(table, result);
+    }
+
+    @Override
+    public boolean wantsStop() {
+        return next.wantsStop();
+    }
+
+    @Override
+    public void paused(TableLocation table) {
+        LOG.info("{}: compaction is paused", table);
+        next.paused(table);
+    }
+
+    @Override
+    public void failed(TableLocation table, String message) {
+        LOG.warn("{}: {}", table, message);
+        failures.incrementAndGet();
+        next.failed(table, message);
+    }
+}

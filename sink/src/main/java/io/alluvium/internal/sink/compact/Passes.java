@@ -1,0 +1,140 @@
+package io.alluvium.internal.sink.compact;
+
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.alluvium.internal.compaction.Caretaker;
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.compaction.PartitionFilter;
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.rewrite.StepRunner;
+import io.alluvium.internal.sink.CommitNotice;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times the passes over a job's tables, on background threads. A table has one pass at a time. Its interval is read
+ * again every second, so that a new one applies at once.
+ */
+final class Passes {
+    private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
+    private static final int END_SECONDS = 10;
+
+    private final Assignment assignment;
+    private final StepRunner runner;
+    private final Listener listener;
+    private final ScheduledExecutorService threads;
+
+    /** For the task's thread alone. */
+    private final Map<TableLocation, Watched> tables = new LinkedHashMap<>();
+
+    private volatile boolean cancelled;
+    private volatile boolean ending;
+
+    Passes(Assignment assignment, StepRunner runner, Listener listener) {
+        this.assignment = assignment;
+        this.runner = runner;
+        this.listener = listener;
+        // These threads mostly wait for rewriters, and one more than those keeps a long pass from holding up the rest.
+        threads = Executors.newScheduledThreadPool(
+                runner.capacity() + 1,
+                new ThreadFactoryBuilder()
+                        .setNameFormat("compaction-planner-%d")
+                        .setDaemon(true)
+                        .build());
+    }
+
+    void notice(CommitNotice notice) {
+        Watched table = tables.get(notice.table());
+        if (table == null) {
+            table = new Watched(notice.table());
+            tables.put(notice.table(), table);
+            table.lagging = notice.lagging();
+            if (assignment.mode() != Mode.ONCE) {
+                table.wakeAfter(Duration.ZERO);
+            }
+        }
+        table.lagging = notice.lagging();
+    }
+
+    /** Lets steps that are under way finish, makes the last passes, and then calls {@code done}. */
+    void finish(Runnable done) {
+        ending = true;
+        CompletableFuture<?>[] last = tables.values().stream()
+                .map(table -> CompletableFuture.runAsync(table::lastPasses, threads))
+                .toArray(CompletableFuture<?>[]::new);
+        CompletableFuture<?> unused = CompletableFuture.allOf(last).whenComplete((result, error) -> done.run());
+    }
+
+    void cancel() {
+        cancelled = true;
+        threads.shutdown();
+    }
+
+    /** A commit that is under way is not interrupted, since its outcome would then be unknown. */
+    void awaitEnd() throws InterruptedException {
+        tables.values().forEach(table -> table.nextTick.cancel(false));
+        threads.awaitTermination(END_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private final class Watched {
+        private final TableLocation location;
+        private final Caretaker caretaker;
+        private volatile boolean lagging;
+        private volatile Future<?> nextTick = CompletableFuture.completedFuture(null);
+
+        /** Inline, the first pass waits an interval too: a job that has just started is catching up. */
+        private @Nullable Instant lastPass = assignment.mode() == Mode.INLINE ? Instant.now() : null;
+
+        Watched(TableLocation location) {
+            this.location = location;
+            PartitionFilter partitions = assignment.partitions().getOrDefault(location, PartitionFilter.ALL);
+            caretaker = new Caretaker(Table.open(location), partitions, runner, listener);
+        }
+
+        void wakeAfter(Duration sleep) {
+            if (!cancelled && !ending) {
+                nextTick = threads.schedule(this::tick, sleep.toMillis(), TimeUnit.MILLISECONDS);
+            }
+        }
+
+        private synchronized void tick() {
+            Duration interval = caretaker.interval();
+            if (!lagging && (lastPass == null || !lastPass.plus(interval).isAfter(Instant.now()))) {
+                lastPass = Instant.now();
+                pass(Goal.COMPACT, () -> lagging || ending);
+            }
+            wakeAfter(Comparators.min(interval, LONGEST_SLEEP));
+        }
+
+        synchronized void lastPasses() {
+            Goal goal = assignment.mode() == Mode.INLINE ? Goal.TIDY_DELTASTORE : Goal.COMPACT;
+            boolean done = false;
+            while (!done) {
+                // Ingest does not outstay its input by more than one budget.
+                done = pass(goal, () -> false) || assignment.mode() == Mode.INLINE;
+            }
+        }
+
+        private boolean pass(Goal goal, BooleanSupplier yields) {
+            try {
+                return caretaker.pass(goal, yields, () -> cancelled || listener.wantsStop());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } catch (OutOfMemoryError e) {
+                listener.failed(location, "The planner ran out of memory. Give the job a larger heap.");
+            }
+            return true;
+        }
+    }
+}
