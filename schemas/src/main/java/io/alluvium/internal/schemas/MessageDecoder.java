@@ -1,10 +1,10 @@
 package io.alluvium.internal.schemas;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.schemas.json.Shape;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.BitSet;
-import java.util.List;
 
 /** Appends the rows of messages to one reused batch. For one thread. */
 public final class MessageDecoder {
@@ -59,7 +59,7 @@ public final class MessageDecoder {
         batch.clear();
     }
 
-    void learn(List<Message> sample) {
-        source.learn(sample);
+    void learn(Iterable<Message> sample, Shape.Strays strays) {
+        source.learn(sample, strays);
     }
 }

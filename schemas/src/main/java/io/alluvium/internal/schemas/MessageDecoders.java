@@ -1,12 +1,21 @@
 package io.alluvium.internal.schemas;
 
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.changes.Changes;
+import io.alluvium.internal.schemas.changes.DebeziumAvro;
+import io.alluvium.internal.schemas.changes.DebeziumEvents;
+import io.alluvium.internal.schemas.changes.DebeziumJson;
+import io.alluvium.internal.schemas.json.JsonFraming;
+import io.alluvium.internal.schemas.json.JsonMessages;
+import io.alluvium.internal.schemas.json.JsonRows;
+import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -23,19 +32,33 @@ public final class MessageDecoders {
         GrowingRows batch = new GrowingRows(settings, tableSchema);
         Projection projection = new Projection(settings.columns());
         Schema declared = settings.avroSchema() == null ? null : AvroSchemas.parseDeclared(settings.avroSchema());
-        if (declared != null) {
-            new AvroRows(declared, null, projection, batch).admit();
+        Schema row =
+                declared != null && settings.format().holdsChanges() ? DebeziumEvents.rowSchema(declared) : declared;
+        if (row != null) {
+            new AvroRows(row, null, projection, batch).admit();
         }
-        if (settings.format() != MessageFormat.AVRO) {
-            throw new UsageException("The format " + settings.format() + " is not supported.");
-        }
-        AvroMessages values = new AvroMessages(
-                declared, settings.registry(), batch, writer -> new AvroRows(writer, declared, projection, batch));
-        return new MessageDecoder(batch, message -> {
-            if (!message.value().isNull()) {
-                values.read(message.value());
-            }
-        });
+        Changes changes = new Changes(settings, row, batch);
+        Changes keyed = settings.primaryKey().isEmpty() ? null : changes;
+        RegistrySettings registry = settings.registry();
+        RowSource source =
+                switch (settings.format()) {
+                    case AVRO -> {
+                        AvroMessages values = new AvroMessages(
+                                declared, registry, batch, writer -> new AvroRows(writer, declared, projection, batch));
+                        yield new PlainMessages(message -> values.read(message.value()), keyed);
+                    }
+                    case JSON ->
+                        new PlainMessages(
+                                new JsonMessages(
+                                        new JsonFraming(registry), new JsonRows(declared, projection, batch, false)),
+                                keyed);
+                    case DEBEZIUM_JSON ->
+                        new DebeziumJson(
+                                new DebeziumEvents(changes, batch), new JsonFraming(registry), row, projection);
+                    case DEBEZIUM_AVRO ->
+                        new DebeziumAvro(new DebeziumEvents(changes, batch), declared, registry, projection);
+                };
+        return new MessageDecoder(batch, source);
     }
 
     /** The columns of {@code --schema}, or null if none is given. */
@@ -53,7 +76,7 @@ public final class MessageDecoders {
     public static StructType sampleSchema(
             DecoderSettings settings, @Nullable StructType tableSchema, List<Message> sample) {
         MessageDecoder decoder = create(settings, tableSchema);
-        decoder.learn(sample);
+        decoder.learn(sample, Shape.Strays.OUTVOTED);
         for (Message message : sample) {
             try {
                 decoder.decode(message);
@@ -62,6 +85,14 @@ public final class MessageDecoders {
             }
             decoder.clear();
         }
+        return decoder.rows().schema();
+    }
+
+    /** As {@link #sampleSchema}, for JSON of which no record may be bad: a field of mixed values is a string. */
+    public static StructType schemaForAll(
+            DecoderSettings settings, @Nullable StructType tableSchema, Iterable<Message> records) {
+        MessageDecoder decoder = create(settings, tableSchema);
+        decoder.learn(records, Shape.Strays.KEPT);
         return decoder.rows().schema();
     }
 }

@@ -90,7 +90,7 @@ final class Planner {
     /** Named types can be used many times over, so a small schema can stand for any number of columns. */
     private Plan counted(Plan plan, Place place) {
         if (++columns > Limits.COLUMNS) {
-            throw Evolution.tooManyColumns(place.path());
+            throw new AlluviumException("Field " + place.path() + " " + Evolution.PAST_THE_LIMIT);
         }
         return plan;
     }

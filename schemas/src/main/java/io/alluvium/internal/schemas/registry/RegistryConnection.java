@@ -15,6 +15,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.util.Base64;
 import java.util.List;
@@ -74,7 +75,7 @@ final class RegistryConnection {
             throw new IOException("no answer in " + settings.requestTimeout().toMillis() + " ms", e);
         } catch (ExecutionException e) {
             if (Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)
-                    || Throwables.getRootCause(e) instanceof java.security.GeneralSecurityException) {
+                    || Throwables.getRootCause(e) instanceof GeneralSecurityException) {
                 throw new AlluviumException(
                         "The certificate of the registry at " + settings + " is not trusted: "
                                 + Throwables.getRootCause(e).getMessage()

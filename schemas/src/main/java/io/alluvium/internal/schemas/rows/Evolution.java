@@ -12,6 +12,9 @@ import java.util.List;
 
 /** The changes to a table's schema that incoming rows may cause. */
 public record Evolution(boolean enabled, boolean widening, List<String> reservedColumns) {
+    public static final String PAST_THE_LIMIT = "would take the table past the limit of " + Limits.COLUMNS
+            + " columns. Keep fewer with --columns, or declare an object with ever-new keys as a map with --schema.";
+
     public StructType withoutReserved(StructType schema) {
         return new StructType(schema.fields().stream()
                 .filter(field -> !isReserved(field.name()))
@@ -39,7 +42,7 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
                     + " Turn it on, or leave the field out with --columns.");
         }
         if (width(grown) > Math.max(Limits.COLUMNS, width(existing))) {
-            throw tooManyColumns(firstChange("", existing, grown) + ", and");
+            throw new AlluviumException("Field " + firstChange("", existing, grown) + ", and " + PAST_THE_LIMIT);
         }
         return grown;
     }
@@ -55,11 +58,6 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
             return width(map.entry());
         }
         return type instanceof ArrayType array ? width(array.element()) : 1;
-    }
-
-    public static AlluviumException tooManyColumns(String field) {
-        return new AlluviumException("Field " + field + " would take the table past the limit of " + Limits.COLUMNS
-                + " columns. Keep fewer with --columns, or declare an object with ever-new keys as a map in --schema.");
     }
 
     private boolean isReserved(String name) {

@@ -2,7 +2,7 @@ package io.alluvium.internal.schemas.rows;
 
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.Message;
-import java.util.List;
+import io.alluvium.internal.schemas.json.Shape;
 
 /** The part of a decoder that knows a format. It appends to the {@link GrowingRows} that it was made with. */
 @FunctionalInterface
@@ -11,5 +11,5 @@ public interface RowSource {
     void read(Message message) throws BadMessageException;
 
     /** Adds columns for the fields of a sample, if the format leaves their types to be inferred. */
-    default void learn(List<Message> sample) {}
+    default void learn(Iterable<Message> sample, Shape.Strays strays) {}
 }

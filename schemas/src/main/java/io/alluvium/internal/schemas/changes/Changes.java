@@ -1,0 +1,141 @@
+package io.alluvium.internal.schemas.changes;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Projection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Makes upserts and deletes of the rows at the end of a batch, and sees to it that each has its whole key. */
+public final class Changes {
+    private final GrowingRows batch;
+    private final List<String> key;
+    private final MessageKeys messageKeys;
+    private @Nullable StructVector boundTo;
+    private int[] keyColumns = new int[0];
+
+    public Changes(DecoderSettings settings, @Nullable Schema declared, GrowingRows batch) {
+        this.batch = batch;
+        key = settings.primaryKey().stream()
+                .filter(column -> settings.reservedColumns().stream().noneMatch(column::equalsIgnoreCase))
+                .toList();
+        messageKeys = new MessageKeys(
+                keyProjection(),
+                declared,
+                settings.registry(),
+                batch,
+                settings.format().holdsChanges());
+    }
+
+    Projection keyProjection() {
+        return new Projection(key);
+    }
+
+    /** Appends a delete of the message's key. */
+    public void deleteKeyOf(Message message) throws BadMessageException {
+        appendEmptyRow();
+        completeKeys(message);
+        markDelete();
+    }
+
+    /** As {@link #deleteKeyOf}, but does nothing if the message's key does not hold the table's. */
+    void deleteKeyIfGiven(Message message) throws BadMessageException {
+        if (key.isEmpty() || message.key().isNull()) {
+            return;
+        }
+        int row = batch.rows().size();
+        messageKeys.append(message.key());
+        if (missingColumn(row) == null) {
+            markDelete();
+        } else {
+            batch.rows().truncate(row);
+        }
+    }
+
+    void markDelete() {
+        batch.deletes().set(batch.rows().size() - 1);
+    }
+
+    /** Checks the message's rows. If it has just one, the message's key supplies the key columns that it lacks. */
+    public void completeKeys(Message message) throws BadMessageException {
+        int size = batch.rows().size();
+        if (batch.added() == 1
+                && missingColumn(size - 1) != null
+                && !message.key().isNull()) {
+            messageKeys.append(message.key());
+            mergeKeyIntoRow(size - 1);
+        }
+        for (int row = size - batch.added(); row < size; row++) {
+            String missing = missingColumn(row);
+            if (missing != null) {
+                throw new BadMessageException("It is part of the primary key, but has a value neither in the message"
+                                + " nor in the message's key.")
+                        .within(missing);
+            }
+        }
+    }
+
+    /** The last row holds the key from before an update: it becomes a delete if the update changed it, or else goes. */
+    void deleteIfKeyChanged() {
+        int former = batch.rows().size() - 1;
+        if (missingColumn(former) == null
+                && !Objects.deepEquals(
+                        keyOf(former).toArray(), keyOf(former - 1).toArray())) {
+            markDelete();
+        } else {
+            batch.rows().truncate(former);
+        }
+    }
+
+    private void appendEmptyRow() {
+        batch.rows().children().forEach(Vector::appendNull);
+        batch.rows().endRow();
+    }
+
+    private void mergeKeyIntoRow(int row) {
+        List<@Nullable Object> values = keyOf(row + 1);
+        batch.rows().truncate(row + 1);
+        int[] columns = keyColumns();
+        for (int index = 0; index < columns.length; index++) {
+            if (columns[index] >= 0 && batch.rows().child(columns[index]).isNull(row)) {
+                Vector column = batch.rows().child(columns[index]);
+                column.truncate(row);
+                Values.append(column, values.get(index));
+            }
+        }
+    }
+
+    private List<@Nullable Object> keyOf(int row) {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (int column : keyColumns()) {
+            values.add(column < 0 ? null : Values.get(batch.rows().child(column), row));
+        }
+        return values;
+    }
+
+    private @Nullable String missingColumn(int row) {
+        int[] columns = keyColumns();
+        for (int index = 0; index < columns.length; index++) {
+            if (columns[index] < 0 || batch.rows().child(columns[index]).isNull(row)) {
+                return key.get(index);
+            }
+        }
+        return null;
+    }
+
+    private int[] keyColumns() {
+        if (boundTo != batch.rows()) {
+            boundTo = batch.rows();
+            keyColumns = key.stream().mapToInt(boundTo.schema()::indexOf).toArray();
+        }
+        return keyColumns;
+    }
+}

@@ -1,0 +1,95 @@
+package io.alluvium.internal.schemas.changes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.avro.Meaning;
+import io.alluvium.internal.schemas.json.JsonText;
+import io.alluvium.internal.schemas.rows.Excerpt;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+
+/**
+ * Turns the schema that Kafka Connect embeds in JSON into the Avro schema that its Avro converter would register, so
+ * that both formats give the same columns. It keeps what the caller makes of each.
+ */
+final class ConnectSchemas<T> {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final int CACHED = 64;
+
+    private final Function<Schema, T> use;
+    private final Map<ByteBuffer, T> cache = new HashMap<>();
+    private int records;
+
+    ConnectSchemas(Function<Schema, T> use) {
+        this.use = use;
+    }
+
+    T get(byte[] bytes, JsonEnvelope.Range schema) throws BadMessageException {
+        T known = cache.get(ByteBuffer.wrap(bytes, schema.from(), schema.to() - schema.from()));
+        if (known != null) {
+            return known;
+        }
+        byte[] text = Arrays.copyOfRange(bytes, schema.from(), schema.to());
+        try {
+            T made = use.apply(
+                    AvroSchemas.parse(List.of(convert(JSON.readTree(text)).toString())));
+            if (cache.size() >= CACHED) {
+                cache.clear();
+            }
+            cache.put(ByteBuffer.wrap(text), made);
+            return made;
+        } catch (IOException e) {
+            throw JsonText.malformed(e);
+        }
+    }
+
+    private ObjectNode convert(JsonNode connect) throws BadMessageException {
+        ObjectNode avro = JSON.createObjectNode();
+        String type = connect.path("type").asText();
+        switch (type) {
+            case "int8", "int16", "int32" -> avro.put("type", "int");
+            case "int64" -> avro.put("type", "long");
+            case "float", "float32" -> avro.put("type", "float");
+            case "double", "float64" -> avro.put("type", "double");
+            case "boolean", "string", "bytes" -> avro.put("type", type);
+            case "array" -> avro.put("type", "array").set("items", convert(connect.path("items")));
+            case "map" -> convertMap(connect, avro);
+            case "struct" -> convertStruct(connect, avro);
+            default -> throw new BadMessageException("The embedded schema has the type " + Excerpt.quoted(type) + ".");
+        }
+        if (connect.path("name").isTextual()) {
+            avro.set(Meaning.CONNECT_NAME, connect.get("name"));
+        }
+        if (connect.path("parameters").isObject()) {
+            avro.set(Meaning.CONNECT_PARAMETERS, connect.get("parameters"));
+        }
+        return avro;
+    }
+
+    /** With other keys than strings, Connect writes an array of pairs, which is kept as text. */
+    private void convertMap(JsonNode connect, ObjectNode avro) throws BadMessageException {
+        if (connect.path("keys").path("type").asText().equals("string")) {
+            avro.put("type", "map").set("values", convert(connect.path("values")));
+        } else {
+            avro.put("type", "string");
+        }
+    }
+
+    private void convertStruct(JsonNode connect, ObjectNode avro) throws BadMessageException {
+        ArrayNode fields =
+                avro.put("type", "record").put("name", "Struct" + records++).putArray("fields");
+        for (JsonNode field : connect.path("fields")) {
+            fields.addObject().put("name", field.path("field").asText()).set("type", convert(field));
+        }
+    }
+}

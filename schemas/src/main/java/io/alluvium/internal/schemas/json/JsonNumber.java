@@ -1,0 +1,178 @@
+package io.alluvium.internal.schemas.json;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.DecimalColumn;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.stream.DoubleStream;
+
+/** The digits of a number, from which each numeric type is derived without rounding. It holds the last one parsed. */
+final class JsonNumber {
+    static final int MAX_LENGTH = 1000;
+
+    /** Those that a double holds exactly. */
+    private static final double[] POWERS_OF_TEN =
+            DoubleStream.iterate(1, power -> power * 10).limit(23).toArray();
+
+    private static final int DOUBLE_DIGITS = 15;
+    private static final int MAX_EXPONENT = 99_999;
+
+    private char[] text = new char[0];
+    private int from;
+    private int length;
+    private boolean negative;
+    private boolean whole;
+    private int digits;
+    private int scale;
+
+    /** Valid up to 18 digits. */
+    private long magnitude;
+
+    /** Whether the text is a number as JSON spells it. Leading zeros are not, since "007" is a code and not 7. */
+    boolean parse(char[] chars, int start, int count) {
+        text = chars;
+        from = start;
+        length = count;
+        int end = start + count;
+        negative = count > 0 && chars[start] == '-';
+        magnitude = 0;
+        digits = 0;
+        scale = 0;
+        int first = negative ? start + 1 : start;
+        int at = readDigits(first, end);
+        if (at == first || (chars[first] == '0' && at > first + 1) || count > MAX_LENGTH) {
+            return false;
+        }
+        whole = at == end;
+        if (at < end && chars[at] == '.') {
+            int point = at + 1;
+            at = readDigits(point, end);
+            scale = at - point;
+            if (scale == 0) {
+                return false;
+            }
+        }
+        return at == end || readExponent(at, end);
+    }
+
+    /** Whether it is spelt without a point or an exponent. */
+    boolean isWhole() {
+        return whole;
+    }
+
+    int integerDigits() {
+        return Math.max(0, digits - scale);
+    }
+
+    int fractionDigits() {
+        return Math.max(0, scale);
+    }
+
+    /** Throws {@code ArithmeticException} unless a long holds it. */
+    long toLong() {
+        return scale == 0 && isCompact() ? unscaled() : exact().longValueExact();
+    }
+
+    boolean fitsLong() {
+        return whole && (isCompact() || exact().toBigInteger().bitLength() < Long.SIZE);
+    }
+
+    void appendTo(DecimalColumn column) throws BadMessageException {
+        if (isCompact()) {
+            column.append(unscaled(), scale);
+        } else {
+            column.append(exact());
+        }
+    }
+
+    /** The double that gives these digits back when it is printed, or NaN if there is none. */
+    double toDouble() {
+        if (digits <= DOUBLE_DIGITS && Math.abs(scale) < POWERS_OF_TEN.length) {
+            double size = scale >= 0 ? (double) magnitude / POWERS_OF_TEN[scale] : magnitude * POWERS_OF_TEN[-scale];
+            return negative ? -size : size;
+        }
+        double nearest = NumberInput.parseDouble(text, from, length, true);
+        return Double.isFinite(nearest)
+                        && (isWithinHalfADigit(nearest)
+                                || printsAs(nearest, NumberOutput.toString(nearest, true), Double.toString(nearest)))
+                ? nearest
+                : Double.NaN;
+    }
+
+    /** As {@link #toDouble}. */
+    float toFloat() {
+        float nearest = NumberInput.parseFloat(text, from, length, true);
+        return Float.isFinite(nearest)
+                        && (isWithinHalfADigit(nearest)
+                                || printsAs(nearest, NumberOutput.toString(nearest, true), Float.toString(nearest))
+                                || nearest == toDouble())
+                ? nearest
+                : Float.NaN;
+    }
+
+    /** Settles most numbers without big arithmetic: the fused multiplication recovers what the plain one rounds off. */
+    private boolean isWithinHalfADigit(double nearest) {
+        if (!isCompact() || scale < 0 || scale >= POWERS_OF_TEN.length) {
+            return false;
+        }
+        double product = Math.abs(nearest) * POWERS_OF_TEN[scale];
+        double lost = Math.fma(Math.abs(nearest), POWERS_OF_TEN[scale], -product);
+        long floor = (long) product;
+        return Math.abs((double) (floor - magnitude) + (product - (double) floor) + lost) <= 0.5;
+    }
+
+    /** A whole number is a count or an id, so there even trailing zeros must be exact. */
+    private boolean printsAs(double nearest, String shortest, String javaStyle) {
+        BigDecimal wanted = exact().stripTrailingZeros();
+        BigDecimal held = new BigDecimal(nearest);
+        if (whole) {
+            return held.compareTo(wanted) == 0;
+        }
+        return held.round(new MathContext(wanted.precision())).compareTo(wanted) == 0
+                || new BigDecimal(shortest).compareTo(wanted) == 0
+                || new BigDecimal(javaStyle).compareTo(wanted) == 0;
+    }
+
+    private boolean isCompact() {
+        return digits <= DecimalType.MAX_LONG_PRECISION;
+    }
+
+    private long unscaled() {
+        return negative ? -magnitude : magnitude;
+    }
+
+    private BigDecimal exact() {
+        return new BigDecimal(text, from, length);
+    }
+
+    private int readDigits(int start, int end) {
+        int at = start;
+        for (; at < end && text[at] >= '0' && text[at] <= '9'; at++) {
+            magnitude = magnitude * 10 + (text[at] - '0');
+            if (digits > 0 || magnitude != 0) {
+                digits++;
+            }
+        }
+        return at;
+    }
+
+    private boolean readExponent(int start, int end) {
+        if ((text[start] != 'e' && text[start] != 'E') || start + 1 == end) {
+            return false;
+        }
+        char sign = text[start + 1];
+        int first = sign == '-' || sign == '+' ? start + 2 : start + 1;
+        int exponent = 0;
+        for (int at = first; at < end; at++) {
+            exponent = exponent * 10 + (text[at] - '0');
+            if (text[at] < '0' || text[at] > '9' || exponent > MAX_EXPONENT) {
+                return false;
+            }
+        }
+        scale += sign == '-' ? exponent : -exponent;
+        return first < end;
+    }
+}

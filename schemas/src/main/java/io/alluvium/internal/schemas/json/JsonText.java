@@ -1,0 +1,97 @@
+package io.alluvium.internal.schemas.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.rows.Utf8Check;
+import java.io.IOException;
+import java.io.StringWriter;
+
+/** Opens JSON for parsing, within the limits, and words what goes wrong there. */
+public final class JsonText {
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            // Python writes NaN and Infinity.
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Limits.TEXT_DEPTH)
+                    .maxStringLength(Limits.MESSAGE_BYTES)
+                    .maxNumberLength(JsonNumber.MAX_LENGTH)
+                    .build())
+            .build();
+
+    private JsonText() {}
+
+    /** The parser counts its byte offsets from {@code from}. */
+    public static JsonParser parser(byte[] bytes, int from, int to) throws IOException, BadMessageException {
+        // Jackson would let overlong and surrogate encodings through.
+        if (!Utf8Check.isValid(bytes, from, to - from)) {
+            throw new BadMessageException("It is not JSON, as it is not UTF-8 text.");
+        }
+        return FACTORY.createParser(bytes, from, to - from);
+    }
+
+    /** Where the text starts, after any byte order mark. */
+    public static int start(byte[] bytes, int from, int to) {
+        return to - from >= 3
+                        && bytes[from] == (byte) 0xef
+                        && bytes[from + 1] == (byte) 0xbb
+                        && bytes[from + 2] == (byte) 0xbf
+                ? from + 3
+                : from;
+    }
+
+    /** Parses the text, and keeps nothing. */
+    public static void check(byte[] bytes, int from, int to) throws BadMessageException {
+        try (JsonParser parser = parser(bytes, from, to)) {
+            while (parser.nextToken() != null) {
+                parser.skipChildren();
+            }
+        } catch (IOException e) {
+            throw malformed(e);
+        }
+    }
+
+    public static BadMessageException malformed(IOException failure) {
+        if (failure instanceof JsonEOFException) {
+            return new BadMessageException("The JSON breaks off.");
+        }
+        String cause = failure instanceof JsonProcessingException parsing
+                ? parsing.getOriginalMessage()
+                : String.valueOf(failure.getMessage());
+        String withoutAdviceToProgrammers = cause.replaceAll(
+                        ", from `[^`]*`| \\((for|start marker|not recognized|consider)[^`]*`[^`]*`.*|: enable `.*", "")
+                .replaceAll("\\p{Cntrl}", "?");
+        return new BadMessageException((failure instanceof StreamConstraintsException
+                        ? "The JSON is past a limit: "
+                        : "It is not valid JSON: ")
+                + withoutAdviceToProgrammers + ".");
+    }
+
+    /** The object or array at which the parser stands, without white space, and with its numbers as they are spelt. */
+    static String compact(JsonParser parser) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator out = FACTORY.createGenerator(text)) {
+            for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
+                if (token.isNumeric()) {
+                    out.writeNumber(parser.getText());
+                } else {
+                    out.copyCurrentEvent(parser);
+                }
+                if (out.getOutputContext().inRoot()) {
+                    break;
+                }
+            }
+        }
+        return text.toString();
+    }
+}

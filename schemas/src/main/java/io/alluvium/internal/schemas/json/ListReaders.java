@@ -1,0 +1,106 @@
+package io.alluvium.internal.schemas.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.Evolution;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.MapKeys;
+import java.io.IOException;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The readers of arrays, and of objects as maps. */
+final class ListReaders {
+    private ListReaders() {}
+
+    static final class Arrays extends JsonReader {
+        private final JsonReader elements;
+        private final GrowingRows batch;
+        private final int width;
+
+        Arrays(ListVector out, @Nullable Schema declaredElement, Binder binder, int depth) {
+            super(out);
+            elements = binder.bind(out.elements(), declaredElement, depth + 1);
+            batch = binder.batch();
+            width = Evolution.width(out.type());
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (token != JsonToken.START_ARRAY) {
+                throw mismatch(parser);
+            }
+            for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
+                batch.spend(1, width);
+                elements.read(parser, next);
+            }
+            ((ListVector) vector).endList();
+        }
+
+        @Override
+        @Nullable
+        DataType additions(Shape.Strays strays) {
+            DataType added = elements.additions(strays);
+            return added == null ? null : new ArrayType(added, true);
+        }
+    }
+
+    static final class Maps extends JsonReader {
+        private final StructVector entries;
+        private final TextReaders.@Nullable Strings keys;
+        private final JsonReader values;
+        private final GrowingRows batch;
+        private final int width;
+
+        Maps(ListVector out, @Nullable Schema declaredValue, Binder binder, int depth) {
+            super(out);
+            entries = (StructVector) out.elements();
+            keys = entries.child(0).type() == PrimitiveType.STRING
+                    ? new TextReaders.Strings((BytesVector) entries.child(0))
+                    : null;
+            values = binder.bind(entries.child(1), declaredValue, depth + 1);
+            batch = binder.batch();
+            width = Evolution.width(out.type());
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (token != JsonToken.START_OBJECT) {
+                throw mismatch(parser);
+            }
+            parser.nextToken();
+            readEntries(parser);
+        }
+
+        /** The parser stands at the first key, or at the end. */
+        void readEntries(JsonParser parser) throws IOException, BadMessageException {
+            if (keys == null) {
+                throw mismatch(parser);
+            }
+            int first = entries.size();
+            for (; parser.hasToken(JsonToken.FIELD_NAME); parser.nextToken()) {
+                batch.spend(1, width);
+                keys.readValue(parser, JsonToken.FIELD_NAME);
+                values.read(parser, parser.nextToken());
+                entries.endRow();
+            }
+            MapKeys.requireDistinct((BytesVector) entries.child(0), first);
+            ((ListVector) vector).endList();
+        }
+
+        @Override
+        @Nullable
+        DataType additions(Shape.Strays strays) {
+            DataType added = values.additions(strays);
+            return added == null ? null : new MapType(PrimitiveType.STRING, added, true);
+        }
+    }
+}

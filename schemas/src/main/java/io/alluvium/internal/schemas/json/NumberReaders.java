@@ -1,0 +1,168 @@
+package io.alluvium.internal.schemas.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.DecimalColumn;
+import java.io.IOException;
+import java.util.regex.Pattern;
+
+/** The readers of numbers, which take them in quotes too, and never round or wrap one. */
+final class NumberReaders {
+    private NumberReaders() {}
+
+    /** What a string in a decimal column holds. */
+    enum Text {
+        DIGITS,
+        BASE64,
+        EITHER
+    }
+
+    private abstract static class Numbers extends JsonReader {
+        final JsonNumber number = new JsonNumber();
+
+        Numbers(Vector vector) {
+            super(vector);
+        }
+
+        final boolean parse(JsonParser parser, JsonToken token) throws IOException {
+            return token.isScalarValue()
+                    && number.parse(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+        }
+    }
+
+    static final class Booleans extends JsonReader {
+        Booleans(Vector vector) {
+            super(vector);
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (!token.isBoolean()) {
+                throw mismatch(parser);
+            }
+            ((IntVector) vector).append(token == JsonToken.VALUE_TRUE ? 1 : 0);
+        }
+    }
+
+    static final class WholeNumbers extends Numbers {
+        private final long most;
+
+        WholeNumbers(Vector vector) {
+            super(vector);
+            most = switch ((PrimitiveType) vector.type()) {
+                case BYTE -> Byte.MAX_VALUE;
+                case SHORT -> Short.MAX_VALUE;
+                case LONG, TIMESTAMP, TIMESTAMP_NTZ -> Long.MAX_VALUE;
+                default -> Integer.MAX_VALUE;
+            };
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            long value = toLong(parser, token);
+            if (vector instanceof LongVector longs) {
+                longs.append(value);
+            } else if (value <= most && value >= -most - 1) {
+                ((IntVector) vector).append((int) value);
+            } else {
+                throw mismatch(parser);
+            }
+        }
+
+        long toLong(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+                return parser.getLongValue();
+            }
+            if (!parse(parser, token)) {
+                throw mismatch(parser);
+            }
+            try {
+                return number.toLong();
+            } catch (ArithmeticException e) {
+                throw mismatch(parser);
+            }
+        }
+    }
+
+    static final class FloatingPoint extends Numbers {
+        FloatingPoint(Vector vector) {
+            super(vector);
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            double value = parse(parser, token) ? finite(parser) : notFinite(parser);
+            if (vector instanceof LongVector doubles) {
+                doubles.append(Double.doubleToRawLongBits(value));
+            } else {
+                ((IntVector) vector).append(Float.floatToRawIntBits((float) value));
+            }
+        }
+
+        private double finite(JsonParser parser) throws IOException, BadMessageException {
+            double value = vector instanceof LongVector ? number.toDouble() : number.toFloat();
+            if (Double.isNaN(value)) {
+                throw new BadMessageException(describe(parser) + " would be rounded in the column, which is "
+                        + vector.type() + ". A decimal or string column would hold it.");
+            }
+            return value;
+        }
+
+        private double notFinite(JsonParser parser) throws IOException, BadMessageException {
+            return switch (parser.getText()) {
+                case "NaN" -> Double.NaN;
+                case "Infinity", "+Infinity" -> Double.POSITIVE_INFINITY;
+                case "-Infinity" -> Double.NEGATIVE_INFINITY;
+                default -> throw mismatch(parser);
+            };
+        }
+    }
+
+    static final class Decimals extends Numbers {
+        private static final Pattern BOTH = Pattern.compile("(\\d{4})+");
+
+        private final DecimalColumn column;
+        private final Text text;
+        private final int scale;
+
+        /** @param scale that of the unscaled values which come in Base64 */
+        Decimals(Vector vector, Text text, int scale) {
+            super(vector);
+            column = new DecimalColumn(vector);
+            this.text = text;
+            this.scale = scale;
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (token == JsonToken.VALUE_STRING && isBase64(parser)) {
+                byte[] unscaled = TextReaders.base64(parser);
+                column.append(unscaled, 0, unscaled.length, scale);
+            } else if (parse(parser, token)) {
+                number.appendTo(column);
+            } else {
+                throw mismatch(parser);
+            }
+        }
+
+        private boolean isBase64(JsonParser parser) throws IOException, BadMessageException {
+            if (text != Text.EITHER) {
+                return text == Text.BASE64;
+            }
+            // Connect writes the digits with all their scale, so only there do they have a point to tell them by.
+            if (scale == 0
+                    && parser.getTextLength() <= 40
+                    && BOTH.matcher(parser.getText()).matches()) {
+                throw new BadMessageException(describe(parser) + " could be digits or Base64. Have the connector"
+                        + " embed its schema (schemas.enable=true).");
+            }
+            return parser.getTextLength() % 4 == 0
+                    && parser.getText().chars().noneMatch(character -> character == '.' || character == '-');
+        }
+    }
+}

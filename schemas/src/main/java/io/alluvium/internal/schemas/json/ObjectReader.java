@@ -1,0 +1,207 @@
+package io.alluvium.internal.schemas.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.avro.AvroDefaults;
+import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.Projection;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads an object into a struct. Producers keep their keys in one order, so each key remembers which came after it,
+ * and the parser only has to compare bytes. A key without a column is noted in {@link NewFields}.
+ */
+final class ObjectReader extends JsonReader {
+    private final StructVector out;
+    private final Projection projection;
+    private final NewFields newFields;
+    private final int depth;
+    private final Column[] columns;
+    private final Map<String, Column> columnsByName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Key> keys = new HashMap<>();
+    private final Key start = new Key("", null, false);
+    private long object;
+
+    private static final class Column {
+        final JsonReader reader;
+        final @Nullable Vector defaultValue;
+        long lastObject;
+
+        Column(JsonReader reader, @Nullable Vector defaultValue) {
+            this.reader = reader;
+            this.defaultValue = defaultValue;
+        }
+    }
+
+    private static final class Key {
+        final SerializableString name;
+        final @Nullable Column column;
+        final boolean kept;
+
+        @Nullable
+        Key next;
+
+        Key(String name, @Nullable Column column, boolean kept) {
+            this.name = new SerializedString(name);
+            this.column = column;
+            this.kept = kept;
+        }
+    }
+
+    ObjectReader(StructVector out, @Nullable Schema declared, Projection projection, Binder binder, int depth) {
+        super(out);
+        this.out = out;
+        this.projection = projection;
+        this.depth = depth;
+        newFields = binder.newFields();
+        columns = new Column[out.schema().size()];
+        for (int index = 0; index < columns.length; index++) {
+            Field field = out.schema().field(index);
+            Schema.Field known = AvroSchemas.fieldOf(declared, field.name());
+            columns[index] = new Column(
+                    binder.bind(out.child(index), known == null ? null : known.schema(), depth + 1),
+                    projection.keeps(field.name()) ? AvroDefaults.valueOf(known, field.type()) : null);
+            columnsByName.put(field.name(), columns[index]);
+            if (known != null) {
+                columnsByName.putIfAbsent(known.name(), columns[index]);
+                for (String alias : known.aliases()) {
+                    columnsByName.putIfAbsent(alias, columns[index]);
+                }
+            }
+        }
+    }
+
+    @Override
+    void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+        if (token != JsonToken.START_OBJECT) {
+            throw mismatch(parser);
+        }
+        readMembers(parser, advance(parser, start));
+    }
+
+    /** For a caller that has already moved the parser to the first key, or to the end. */
+    void readMembers(JsonParser parser) throws IOException, BadMessageException {
+        readMembers(parser, currentKey(parser));
+    }
+
+    boolean hasColumn(String name) {
+        return columnsByName.containsKey(name);
+    }
+
+    private void readMembers(JsonParser parser, @Nullable Key first) throws IOException, BadMessageException {
+        object++;
+        int filled = 0;
+        for (Key key = first; key != null; key = advance(parser, key)) {
+            try {
+                filled += readMember(parser, key);
+            } catch (BadMessageException e) {
+                throw e.within(Excerpt.of(key.name.getValue()));
+            }
+        }
+        if (filled < columns.length) {
+            fillAbsent();
+        }
+        out.endRow();
+    }
+
+    private int readMember(JsonParser parser, Key key) throws IOException, BadMessageException {
+        JsonToken token = parser.nextToken();
+        Column column = key.column;
+        if (!key.kept) {
+            parser.skipChildren();
+            return 0;
+        }
+        if (column == null) {
+            newFields.observe(this, key.name.getValue(), parser, depth + 1);
+            return 0;
+        }
+        if (column.lastObject == object) {
+            throw new BadMessageException("The object has this field twice. Names ignore letter case.");
+        }
+        column.lastObject = object;
+        column.reader.read(parser, token);
+        return 1;
+    }
+
+    private void fillAbsent() {
+        for (Column column : columns) {
+            if (column.lastObject == object) {
+                continue;
+            }
+            if (column.defaultValue == null) {
+                column.reader.vector.appendNull();
+            } else {
+                column.reader.vector.appendRange(column.defaultValue, 0, 1);
+            }
+        }
+    }
+
+    private @Nullable Key advance(JsonParser parser, Key previous) throws IOException, BadMessageException {
+        Key expected = previous.next;
+        if (expected == null) {
+            parser.nextToken();
+        } else if (parser.nextFieldName(expected.name)) {
+            return expected;
+        }
+        Key found = currentKey(parser);
+        if (found != null) {
+            previous.next = found;
+        }
+        return found;
+    }
+
+    private @Nullable Key currentKey(JsonParser parser) throws IOException, BadMessageException {
+        if (!parser.hasToken(JsonToken.FIELD_NAME)) {
+            return null;
+        }
+        String name = parser.currentName();
+        Key key = keys.get(name);
+        if (key == null) {
+            NewFields.checkUnicode(name);
+            if (keys.size() > 2 * Limits.COLUMNS) {
+                keys.clear();
+                start.next = null;
+            }
+            key = new Key(name, columnsByName.get(name), isKept(name));
+            keys.put(name, key);
+        }
+        return key;
+    }
+
+    private boolean isKept(String name) {
+        Column column = columnsByName.get(name);
+        return projection.keeps(name)
+                || (column != null && projection.names().stream().anyMatch(kept -> columnsByName.get(kept) == column));
+    }
+
+    @Override
+    @Nullable
+    DataType additions(Shape.Strays strays) {
+        List<Field> added = new ArrayList<>();
+        for (int index = 0; index < columns.length; index++) {
+            DataType inner = columns[index].reader.additions(strays);
+            if (inner != null) {
+                added.add(out.schema().field(index).withType(inner));
+            }
+        }
+        added.addAll(newFields.of(this, strays));
+        return added.isEmpty() ? null : new StructType(added);
+    }
+}

@@ -1,0 +1,180 @@
+package io.alluvium.internal.schemas.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.avro.AvroSchemas;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a declared union, either as a plain value or as Avro's tools print it: {@code {"string": "x"}}. */
+final class UnionReaders {
+    private UnionReaders() {}
+
+    /** For a union of null and one type. */
+    static JsonReader optional(JsonReader value, Schema schema) {
+        boolean anyObject = schema.getType() == Schema.Type.MAP || schema.getType() == Schema.Type.RECORD;
+        return anyObject && !(value instanceof ObjectReader) ? value : new Optional(new Branch("", schema, value));
+    }
+
+    private record Branch(String column, Schema schema, JsonReader reader) {
+        /** Whether the key at which the parser stands names this branch, and is not one of its own fields. */
+        boolean isNamedBy(JsonParser parser) throws IOException {
+            String key = parser.hasToken(JsonToken.FIELD_NAME) ? parser.currentName() : "";
+            return (key.equals(schema.getFullName()) || key.equals(schema.getName()))
+                    && !(reader instanceof ObjectReader record && record.hasColumn(key));
+        }
+
+        void readWrapped(JsonParser parser) throws IOException, BadMessageException {
+            reader.read(parser, parser.nextToken());
+            if (parser.nextToken() != JsonToken.END_OBJECT) {
+                throw new BadMessageException("An object that names the alternative of a union has just one key.");
+            }
+        }
+
+        /** Reads the rest of an object, or returns false if this branch cannot hold one. */
+        boolean readOpened(JsonParser parser) throws IOException, BadMessageException {
+            if (reader instanceof ObjectReader record) {
+                record.readMembers(parser);
+            } else if (reader instanceof ListReaders.Maps map) {
+                map.readEntries(parser);
+            }
+            return reader instanceof ObjectReader || reader instanceof ListReaders.Maps;
+        }
+
+        boolean suits(JsonToken token) {
+            return switch (schema.getType()) {
+                case BOOLEAN -> token.isBoolean();
+                case INT, LONG, FLOAT, DOUBLE -> token.isNumeric();
+                case STRING, ENUM, BYTES, FIXED -> token == JsonToken.VALUE_STRING;
+                case ARRAY -> token == JsonToken.START_ARRAY;
+                default -> false;
+            };
+        }
+    }
+
+    private static final class Optional extends JsonReader {
+        private final Branch branch;
+
+        Optional(Branch branch) {
+            super(branch.reader().vector);
+            this.branch = branch;
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (token != JsonToken.START_OBJECT) {
+                branch.reader().readValue(parser, token);
+                return;
+            }
+            parser.nextToken();
+            if (branch.isNamedBy(parser)) {
+                branch.readWrapped(parser);
+            } else if (!branch.readOpened(parser)) {
+                throw mismatch(parser);
+            }
+        }
+
+        @Override
+        @Nullable
+        DataType additions(Shape.Strays strays) {
+            return branch.reader().additions(strays);
+        }
+    }
+
+    /** Fills one field of a struct of branches: the one that is named, or else the first that holds the value. */
+    static final class Branches extends JsonReader {
+        private final StructVector out;
+        private final List<Vector> children;
+        private final List<Branch> branches = new ArrayList<>();
+
+        Branches(StructVector out, Schema union, Binder binder, int depth) {
+            super(out);
+            this.out = out;
+            children = out.children();
+            for (int index = 0; index < children.size(); index++) {
+                String column = out.schema().field(index).name();
+                Schema schema = AvroSchemas.branchOf(union, column);
+                if (schema != null) {
+                    branches.add(new Branch(column, schema, binder.bind(children.get(index), schema, depth + 1)));
+                }
+            }
+        }
+
+        @Override
+        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            if (!(token == JsonToken.START_OBJECT ? readObject(parser) : readOther(parser, token))) {
+                throw mismatch(parser);
+            }
+            out.endRow();
+            for (Vector child : children) {
+                if (child.size() < out.size()) {
+                    child.appendNull();
+                }
+            }
+        }
+
+        private boolean readObject(JsonParser parser) throws IOException, BadMessageException {
+            parser.nextToken();
+            for (Branch branch : branches) {
+                if (branch.isNamedBy(parser)) {
+                    branch.readWrapped(parser);
+                    return true;
+                }
+            }
+            if (branches.stream().filter(Branches::holdsObjects).count() > 1) {
+                throw new BadMessageException(
+                        "The object could be several of the union's types. Wrap it, as in {\"TypeName\": {...}}.");
+            }
+            for (Branch branch : branches) {
+                if (branch.readOpened(parser)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        private boolean readOther(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+            for (Branch branch : branches) {
+                try {
+                    if (branch.suits(token)) {
+                        branch.reader().readValue(parser, token);
+                        return true;
+                    }
+                } catch (BadMessageException e) {
+                    // A scalar that fails has moved nothing, so the next branch can try it.
+                    if (!token.isScalarValue()) {
+                        throw e;
+                    }
+                }
+            }
+            return false;
+        }
+
+        private static boolean holdsObjects(Branch branch) {
+            return branch.schema().getType() == Schema.Type.RECORD
+                    || branch.schema().getType() == Schema.Type.MAP;
+        }
+
+        @Override
+        @Nullable
+        DataType additions(Shape.Strays strays) {
+            List<Field> added = new ArrayList<>();
+            for (Branch branch : branches) {
+                DataType inner = branch.reader().additions(strays);
+                if (inner != null) {
+                    added.add(Field.nullable(branch.column(), inner));
+                }
+            }
+            return added.isEmpty() ? null : new StructType(added);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.alluvium.internal.schemas.changes;
+
+import static io.alluvium.internal.schemas.testing.AvroData.bare;
+import static io.alluvium.internal.schemas.testing.AvroData.encode;
+import static io.alluvium.internal.schemas.testing.AvroData.parse;
+import static io.alluvium.internal.schemas.testing.AvroData.schema;
+import static io.alluvium.internal.schemas.testing.Decoding.JSON;
+import static io.alluvium.internal.schemas.testing.Decoding.keyed;
+import static io.alluvium.internal.schemas.testing.Decoding.table;
+
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.testing.Decoding;
+import io.alluvium.internal.schemas.testing.LocalRegistry;
+import java.util.Collections;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.junit.jupiter.api.Test;
+
+class MessageKeysTest {
+    private static final DecoderSettings BY_ID = JSON.withPrimaryKey(List.of("id"));
+
+    @Test
+    void aTombstoneDeletesItsKeyAndIsNoRowWithoutAPrimaryKey() {
+        Object[] messages = {keyed("k1", "{'id':'k1','n':1}"), keyed("k1", null)};
+
+        Decoding.of(BY_ID, null)
+                .accept(messages)
+                .refuse(keyed("k2", ""), "The message is empty")
+                .hasChanges("+[k1, 1]", "-[k1, null]");
+        Decoding.of(JSON, null).accept(messages).hasChanges("+[k1, 1]");
+    }
+
+    @Test
+    void aNumberKeyMayComeInAnyUsualFormat() {
+        Schema record = schema("id:int", "tenant:string");
+        Schema number = parse("'long'");
+        try (LocalRegistry registry = LocalRegistry.start()) {
+            byte[] recordHeader = registry.register("h-key", record).header();
+            List<Object> keys = List.of(
+                    "42",
+                    "'42'",
+                    "{'ID': 42, 'other': 1}",
+                    "{'schema':{'type':'int64'},'payload':42}",
+                    "{'schema':{'type':'struct','fields':[{'type':'int32','field':'id'}]},'payload':{'id':42}}",
+                    Ints.toByteArray(42),
+                    Longs.toByteArray(42),
+                    registry.register("r-key", record).frame(bare(record, 42, "t")),
+                    registry.register("n-key", number).frame(encode(number, 42L)),
+                    registry.register("j-key", "JSON", "{}", List.of()).frame(Decoding.bytes("{'id':42}")));
+
+            Decoding.of(BY_ID.withRegistry(registry.settings()), table("id:long"))
+                    .accept(keys.stream().map(key -> keyed(key, null)).toArray())
+                    .accept(keyed(bare(record, 42, "t"), null)
+                            .setHeaders(name -> name.equals("__key_schema_id") ? recordHeader : null))
+                    .hasChanges(Collections.nCopies(keys.size() + 1, "-[42]").toArray(String[]::new));
+        }
+    }
+
+    @Test
+    void aTextKeyIsTakenAsItStands() {
+        Decoding.of(BY_ID, table("id:string"))
+                .accept(keyed("007", null), keyed("a\\b é", null), keyed("'quoted'", null), keyed("null", null))
+                .hasChanges("-[007]", "-[a\\b é]", "-[quoted]", "-[null]");
+    }
+
+    @Test
+    void aKeyThatCannotBeReadIsABadMessage() {
+        Decoding.of(BY_ID, table("id:long"))
+                .refuse(keyed(null, null), "Field id: It is part of the primary key")
+                .refuse(keyed("{'other':1}", null), "Field id: It is part of the primary key")
+                .refuse(keyed("abcd", null), "The message's key cannot be read", "It is text")
+                .refuse(keyed(LocalRegistry.frame(1, new byte[1]), null), "Avro keys need --registry");
+        Decoding.of(JSON.withPrimaryKey(List.of("a", "b")), table("a:long", "b:long"))
+                .refuse(keyed("1", null), "the primary key has several columns")
+                .accept(keyed("{'b':2,'a':1}", null))
+                .hasChanges("-[1, 2]");
+    }
+
+    @Test
+    void theMessagesKeySuppliesTheKeyColumnsThatItsValueLacks() {
+        Decoding.of(BY_ID, null)
+                .accept(keyed("{'id':1}", "{'n':5}"), keyed("9", "{'id':2,'n':6}"), keyed("3", "{'id':null,'n':7}"))
+                .refuse("{'n':8}", "Field id: It is part of the primary key")
+                .hasChanges("+[5, 1]", "+[6, 2]", "+[7, 3]");
+    }
+
+    @Test
+    void aKeyColumnThatTheCallerFillsIsLeftToIt() {
+        Decoding.of(JSON.withPrimaryKey(List.of("_key")).withReservedColumns(List.of("_key")), null)
+                .accept(keyed("k", "{'n':1}"), keyed("k", null))
+                .hasChanges("+[1]", "-[null]");
+    }
+}

@@ -1,0 +1,202 @@
+package io.alluvium.internal.schemas.registry;
+
+import static io.alluvium.internal.schemas.testing.AvroData.bare;
+import static io.alluvium.internal.schemas.testing.AvroData.schema;
+import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
+import static io.alluvium.internal.schemas.testing.Decoding.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.schemas.testing.Decoding;
+import io.alluvium.internal.schemas.testing.LocalRegistry;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.SSLContext;
+import org.apache.avro.Schema;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RegistryTest {
+    private static final Schema SCHEMA = schema("n:int");
+
+    @AutoClose
+    private final LocalRegistry registry = LocalRegistry.start();
+
+    private final byte[] message = registry.register("t-value", SCHEMA).frame(bare(SCHEMA, 1));
+
+    @Test
+    void aShortMessageAWrongMagicByteAndAnUnknownIdAreBadMessages() {
+        decoding(registry.url(), Map.of())
+                .refuse(new byte[2], "lacks the Confluent framing")
+                .refuse(new byte[] {9, 0, 0, 0, 1, 2}, "lacks the Confluent framing")
+                .refuse(LocalRegistry.frame(99, new byte[1]), "The registry at " + registry.url() + " has no schema 99")
+                .accept(message)
+                .hasRows(row(1));
+    }
+
+    @Test
+    void aSchemaIsFetchedOnceForAllDecoders() {
+        Decoding first = decoding(registry.url(), Map.of()).accept(message, message);
+        decoding(registry.url(), Map.of()).accept(message);
+
+        first.hasRows(row(1), row(1));
+        assertThat(registry.requests()).containsExactly("/schemas/ids/1");
+    }
+
+    @Test
+    void aShortOutageIsRiddenOut() {
+        registry.failNext(503, 429, 500);
+
+        decoding(registry.url(), Map.of()).accept(message).hasRows(row(1));
+    }
+
+    @Test
+    void aLongOutageIsAnIoErrorAfterWhichTheMessageCanBeRead() {
+        Decoding decoding = decoding(registry.url(), Map.of("retry.timeout.ms", "100"));
+        registry.failWith(503);
+
+        assertThatThrownBy(() -> decoding.accept(message))
+                .isInstanceOf(UncheckedIOException.class)
+                .hasMessage("The registry at " + registry.url() + " is not available: it answers with status 503.");
+        registry.failWith(0);
+        decoding.accept(message).hasRows(row(1));
+    }
+
+    @Test
+    void aServerThatIsDownIsPassedOverForTheNext() {
+        String down;
+        try (LocalRegistry stopped = LocalRegistry.start()) {
+            down = stopped.url();
+        }
+
+        decoding(down + ", " + registry.url() + "/", Map.of()).accept(message).hasRows(row(1));
+        assertThatThrownBy(RegistryClient.of(new RegistrySettings(down, Map.of("retry.timeout.ms", "1")))::check)
+                .hasMessageContaining("is not available: cannot connect");
+    }
+
+    @Test
+    void wrongCredentialsStopTheJobAndAreNotShown() {
+        registry.requireAuthorization("Basic dXNlcjpyaWdodA==");
+        String url = registry.url().replace("//", "//user:hunter2@");
+
+        assertThatThrownBy(() -> decoding(url, Map.of()).accept(message))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContainingAll(registry.url(), "401", "basic.auth.user.info")
+                .hasMessageNotContaining("hunter2");
+        assertThat(registry.requests()).hasSize(1);
+        assertThat(AVRO.withRegistry(new RegistrySettings(url, Map.of("bearer.auth.token", "hunter3")))
+                        .toString())
+                .doesNotContain("hunter");
+    }
+
+    @Test
+    void basicAndBearerCredentialsAreSent() {
+        registry.requireAuthorization("Basic dXNlcjpyaWdodA==");
+        decoding(registry.url(), Map.of("schema.registry.basic.auth.user.info", "user:right"))
+                .accept(message)
+                .hasRows(row(1));
+        decoding(registry.url().replace("//", "//user:right@"), Map.of())
+                .accept(message)
+                .hasRows(row(1));
+        registry.requireAuthorization("Bearer abc");
+        decoding(registry.url(), Map.of("bearer.auth.token", "abc\n"))
+                .accept(message)
+                .hasRows(row(1));
+    }
+
+    @Test
+    void aWrongPathStopsTheJobInsteadOfMakingEveryMessageBad() {
+        assertThatThrownBy(() -> decoding(registry.url() + "/api", Map.of()).accept(message))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContainingAll("does not answer as a schema registry", "Check --registry");
+    }
+
+    @Test
+    void referencesAreFollowedAndOneThatIsSharedIsReadOnce() {
+        LocalRegistry.Entry money = registry.register("money / cents", record("Money", "cents", "long"));
+        LocalRegistry.Entry line = registry.register("line", record("Line", "price", "Money"), money);
+        String order = "{'type':'record','name':'Order','namespace':'shop','fields':"
+                + "[{'name':'line','type':'Line'},{'name':'total','type':'shop.Money'}]}";
+        LocalRegistry.Entry entry = registry.register("orders-value", order.replace('\'', '"'), line, money);
+
+        decoding(registry.url(), Map.of())
+                .accept(entry.frame(new byte[] {2, 4}))
+                .hasColumns("line struct<price struct<cents long>>, total struct<cents long>")
+                .hasRows(row(List.of(row(1L)), row(2L)));
+        assertThat(registry.requests()).hasSize(3);
+    }
+
+    @Test
+    void wrongOptionsAreWrongCalls() {
+        assertThatThrownBy(() -> new RegistrySettings("localhost:8081", Map.of()))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining("http://localhost:8081");
+        assertThatThrownBy(() -> new RegistrySettings(registry.url(), Map.of("basic.auth.userinfo", "secret")))
+                .hasMessageContainingAll("no registry option 'basic.auth.userinfo'", "basic.auth.user.info")
+                .hasMessageNotContaining("secret");
+        assertThatThrownBy(() -> decoding(registry.url(), Map.of("ssl.truststore.location", "absent.p12")))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining("ssl.truststore.location absent.p12");
+    }
+
+    @Test
+    void tlsTrustsOnlyTheNamedAuthorityAndShowsTheClientsCertificate(@TempDir Path folder) throws Exception {
+        Path store = selfSignedKeyStore(folder);
+        Map<String, String> keys =
+                Map.of("ssl.keystore.location", store.toString(), "ssl.keystore.password", "changeit");
+        Map<String, String> both = new HashMap<>(keys);
+        both.putAll(Map.of("ssl.truststore.location", store.toString(), "ssl.truststore.password", "changeit"));
+        Map<String, String> withPem = new HashMap<>(keys);
+        withPem.put("ssl.truststore.location", certificateAsPem(store).toString());
+        SSLContext server = RegistryTls.context(both);
+
+        try (LocalRegistry secure = LocalRegistry.startWithTls(server, true)) {
+            secure.register("t-value", SCHEMA);
+
+            decoding(secure.url(), both).accept(message).hasRows(row(1));
+            decoding(secure.url(), withPem).accept(message).hasRows(row(1));
+            assertThatThrownBy(() -> decoding(secure.url(), keys).accept(message))
+                    .isInstanceOf(AlluviumException.class)
+                    .hasMessageContainingAll("is not trusted", "ssl.truststore.location");
+        }
+    }
+
+    private static Path selfSignedKeyStore(Path folder) throws Exception {
+        Path store = folder.resolve("registry.p12");
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", store.toString()));
+        command.addAll(List.of("-genkeypair", "-alias", "key", "-keyalg", "EC", "-storepass", "changeit"));
+        command.addAll(List.of("-dname", "CN=registry", "-ext", "san=ip:127.0.0.1"));
+        assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
+        return store;
+    }
+
+    private static Path certificateAsPem(Path store) throws Exception {
+        byte[] certificate = KeyStore.getInstance(store.toFile(), "changeit".toCharArray())
+                .getCertificate("key")
+                .getEncoded();
+        return Files.writeString(
+                store.resolveSibling("authority.pem"),
+                "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(certificate)
+                        + "\n-----END CERTIFICATE-----\n");
+    }
+
+    private static String record(String name, String field, String type) {
+        return "{\"type\":\"record\",\"name\":\"shop.%s\",\"fields\":[{\"name\":\"%s\",\"type\":\"%s\"}]}"
+                .formatted(name, field, type);
+    }
+
+    private static Decoding decoding(String url, Map<String, String> options) {
+        return Decoding.of(AVRO.withRegistry(new RegistrySettings(url, options)), null);
+    }
+}
