@@ -40,6 +40,7 @@
     <kafka.version>4.2.1</kafka.version>
     <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spark.version>4.1.1</spark.version>
     <!-- Vectors hand out their arrays on purpose, and -Werror turns every other finding into a failure. -->
     <errorprone.options>-Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF</errorprone.options>
     <!-- Tests are short-lived, so the optimizing compiler costs more than it saves. -->

@@ -20,7 +20,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>4.1.1</version>
+      <version>${spark.version}</version>
     </dependency>
     <dependency>
       <groupId>io.delta</groupId>

@@ -7,6 +7,7 @@ import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.predicate.NewConstraints;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +34,7 @@ final class CommitLoop {
     private static final int MAX_STORAGE_ERRORS = 4;
 
     private final Table table;
+    private final NewConstraints newConstraints = new NewConstraints();
 
     CommitLoop(Table table) {
         this.table = table;
@@ -52,6 +54,7 @@ final class CommitLoop {
                 }
                 after = table.log().next(snapshot.state(), entry);
                 new CommitChecks(snapshot, commit).run(new TableSnapshot(table, after));
+                newConstraints.check(snapshot, new TableSnapshot(table, after));
             } catch (IOException | RuntimeException e) {
                 commit.abandon(table);
                 throw e;

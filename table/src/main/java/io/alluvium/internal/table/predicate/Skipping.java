@@ -1,0 +1,113 @@
+package io.alluvium.internal.table.predicate;
+
+import com.google.common.collect.Comparators;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.partition.PartitionValues;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Which values a condition may have for rows that are not read. The answer may hold too many, and never too few. */
+final class Skipping {
+    private final StructVector partitionRow;
+    private final Bounds.Source bounds;
+
+    Skipping(StructType columns, Partition partition, Bounds.Source bounds) {
+        this.bounds = bounds;
+        partitionRow = new StructVector(new StructType(columns.fields().stream()
+                .filter(field -> partition.values().containsKey(field.name()))
+                .toList()));
+        for (int index = 0; index < partitionRow.schema().size(); index++) {
+            Field field = partitionRow.schema().field(index);
+            Values.append(
+                    partitionRow.child(index),
+                    PartitionValues.parse(field.type(), partition.values().get(field.name())));
+        }
+        partitionRow.endRow();
+    }
+
+    Set<Truth> possible(Expression condition) {
+        Set<Truth> possible = EnumSet.noneOf(Truth.class);
+        if (isSameInEveryRow(condition)) {
+            Operand value = new Operand(condition, partitionRow);
+            possible.add(value.isNull(0) ? Truth.NULL : Truth.of(value.number(0) != 0));
+        } else if (condition instanceof Not not) {
+            possible(not.condition()).forEach(truth -> possible.add(truth.not()));
+        } else if (condition instanceof Junction junction) {
+            return combine(junction);
+        } else if (condition instanceof IsNull test && test.value() instanceof Reference column) {
+            Bounds range = bounds.of(column);
+            addIf(range.mayHaveNull(), Truth.TRUE, possible);
+            addIf(range.mayHaveValue(), Truth.FALSE, possible);
+        } else if (condition instanceof Membership test && test.value() instanceof Reference column) {
+            return lookUp(test, bounds.of(column));
+        } else if (condition instanceof Comparison test
+                && test.left() instanceof Reference column
+                && test.right() instanceof Literal constant
+                && constant.value() != null) {
+            return compare(test, bounds.of(column), constant.value());
+        } else {
+            return EnumSet.allOf(Truth.class);
+        }
+        return possible;
+    }
+
+    private boolean isSameInEveryRow(Expression expression) {
+        return expression instanceof Reference column
+                ? partitionRow.schema().indexOf(column.path().get(0)) >= 0
+                : expression.operands().stream().allMatch(this::isSameInEveryRow);
+    }
+
+    private Set<Truth> combine(Junction junction) {
+        Set<Truth> possible = EnumSet.of(Truth.of(!junction.deciding()));
+        for (Expression term : junction.operands()) {
+            Set<Truth> combined = EnumSet.noneOf(Truth.class);
+            for (Truth next : possible(term)) {
+                for (Truth soFar : possible) {
+                    combined.add(junction.deciding() ? Comparators.max(soFar, next) : Comparators.min(soFar, next));
+                }
+            }
+            possible = combined;
+        }
+        return possible;
+    }
+
+    private static Set<Truth> compare(Comparison test, Bounds range, Object constant) {
+        Set<Truth> possible = EnumSet.noneOf(Truth.class);
+        addIf(range.mayHaveNull(), test.nullSafe() ? Truth.FALSE : Truth.NULL, possible);
+        if (range.mayHaveValue()) {
+            int fromMin = range.min() == null ? -1 : Order.compare(range.min(), constant);
+            int fromMax = range.max() == null ? 1 : Order.compare(range.max(), constant);
+            addIf(fromMin < 0, Truth.of(test.less()), possible);
+            addIf(fromMin <= 0 && fromMax >= 0, Truth.of(test.equal()), possible);
+            addIf(fromMax > 0, Truth.of(test.greater()), possible);
+        }
+        return possible;
+    }
+
+    private static Set<Truth> lookUp(Membership test, Bounds range) {
+        Set<Truth> possible = EnumSet.noneOf(Truth.class);
+        addIf(range.mayHaveNull(), Truth.NULL, possible);
+        if (range.mayHaveValue()) {
+            possible.add(Truth.FALSE);
+            Set<Object> fromMin =
+                    range.min() == null ? test.members() : test.members().tailSet(range.min());
+            addIf(
+                    !fromMin.isEmpty()
+                            && (range.max() == null
+                                    || Order.compare(fromMin.iterator().next(), range.max()) <= 0),
+                    Truth.TRUE,
+                    possible);
+        }
+        return possible;
+    }
+
+    private static void addIf(boolean may, Truth truth, Set<Truth> possible) {
+        if (may) {
+            possible.add(truth);
+        }
+    }
+}
