@@ -1,5 +1,8 @@
 package io.alluvium.internal.sink;
 
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Range;
 import java.util.List;
@@ -18,14 +21,27 @@ record Intake(List<WriteResult> results) {
                 .collect(Collectors.toMap(Range::name, range -> range, Range::followedBy, TreeMap::new));
     }
 
-    List<WriteResult> withRows() {
-        return results.stream().filter(result -> result.tally().rows() > 0).toList();
+    List<KeyedChanges> changes() {
+        return results.stream().map(WriteResult::changes).toList();
+    }
+
+    List<StructType> schemas() {
+        return changes().stream()
+                .flatMap(changes -> changes.upserts().stream())
+                .map(WrittenFiles::schema)
+                .distinct()
+                .toList();
+    }
+
+    /** Whether every row has passed just these constraints. */
+    boolean wasCheckedAgainst(Map<String, String> constraints) {
+        return results.stream()
+                .allMatch(result ->
+                        result.tally().rows() == 0 || result.constraints().equals(constraints));
     }
 
     List<DataFile> files() {
-        return results.stream()
-                .flatMap(result -> result.rows().files().stream())
-                .toList();
+        return changes().stream().flatMap(changes -> changes.files().stream()).toList();
     }
 
     List<DataFile> deadLetters() {

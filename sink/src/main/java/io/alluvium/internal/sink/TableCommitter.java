@@ -10,6 +10,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.Manifest;
+import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.settings.Settings;
@@ -32,6 +33,7 @@ final class TableCommitter {
     private final long epoch;
     private final CommitHooks hooks;
     private final Ledger ledger;
+    private final KeyedMerger merger = new KeyedMerger();
     private final List<WriteResult> waiting = new ArrayList<>();
 
     TableCommitter(Table table, String pipeline, long epoch, CommitHooks hooks) {
@@ -84,7 +86,7 @@ final class TableCommitter {
         return table.commit(snapshot -> {
                     Commit commit = plan(progress(snapshot), intake);
                     manifest.ifPresent(id -> ledger.decide(commit, snapshot, id));
-                    return commit;
+                    return merger.apply(snapshot, intake.changes(), commit);
                 })
                 .snapshot();
     }
@@ -114,11 +116,8 @@ final class TableCommitter {
             throw new CommitConflictException("Two writers gave a new column different types. "
                     + conflicts.get(0).getMessage());
         }
-        for (WriteResult result : intake.withRows()) {
-            if (!result.constraints().equals(progress.snapshot().constraints())) {
-                throw new CommitConflictException("The constraints of " + table.location() + " have changed.");
-            }
-            commit.add(result.rows());
+        if (!intake.wasCheckedAgainst(progress.snapshot().constraints())) {
+            throw new CommitConflictException("The constraints of " + table.location() + " have changed.");
         }
         Tally tally = intake.tally();
         return commit.metric("numMessages", tally.messages())
@@ -145,11 +144,11 @@ final class TableCommitter {
     private static StructType growSchema(TableSnapshot snapshot, Intake intake, List<TypeConflictException> conflicts) {
         boolean widening = snapshot.settings().get(Settings.TYPE_WIDENING);
         StructType schema = snapshot.schema();
-        for (WriteResult result : intake.withRows()) {
+        for (StructType written : intake.schemas()) {
             try {
-                StructType grown = Schemas.merge(schema, result.rows().schema(), widening);
+                StructType grown = Schemas.merge(schema, written, widening);
                 // Without widening, a file may not hold a narrower type than its table either.
-                Schemas.merge(result.rows().schema(), grown, widening);
+                Schemas.merge(written, grown, widening);
                 schema = grown;
             } catch (TypeConflictException e) {
                 conflicts.add(e);

@@ -3,6 +3,7 @@ package io.alluvium.internal.sink;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.keyed.ChangeWriter;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.write.MemoryBudget;
@@ -18,7 +19,7 @@ final class TableOutput {
     private final Table table;
     private final String pipeline;
     private final MemoryBudget budget;
-    private final TableWriter rows;
+    private final ChangeWriter rows;
     private final Map<String, Range> ranges = new HashMap<>();
     private final Map<String, Long> backlogs = new HashMap<>();
     private @Nullable TableWriter deadLetters;
@@ -29,7 +30,7 @@ final class TableOutput {
         this.table = table;
         this.pipeline = pipeline;
         this.budget = budget;
-        rows = new TableWriter(table.snapshot(), WriteMode.STREAMING, budget);
+        rows = ChangeWriter.of(table.snapshot(), WriteMode.STREAMING, budget);
     }
 
     void write(RowBatch batch) {
@@ -39,9 +40,10 @@ final class TableOutput {
             return;
         }
         DecodedRows decoded = batch.decoded();
-        if (decoded.rows().size() > 0) {
-            rows.write(decoded.rows());
+        if (decoded.truncate()) {
+            rows.truncate();
         }
+        rows.write(decoded.rows(), decoded.deletes());
         if (decoded.deadLetters().size() > 0) {
             writeDeadLetters(decoded.deadLetters());
         }
@@ -65,7 +67,7 @@ final class TableOutput {
     }
 
     void abort() {
-        rows.abort();
+        rows.close();
         if (deadLetters != null) {
             deadLetters.abort();
         }

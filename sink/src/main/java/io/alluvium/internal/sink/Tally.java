@@ -12,6 +12,10 @@ public record Tally(long messages, long rows, long deadLetters, long tombstones,
         implements Serializable {
     public static final Tally NONE = new Tally(0, 0, 0, 0, 0);
 
+    public Tally withRows(long newRows) {
+        return new Tally(messages, newRows, deadLetters, tombstones, filtered);
+    }
+
     public Tally plus(Tally other) {
         return new Tally(
                 messages + other.messages,

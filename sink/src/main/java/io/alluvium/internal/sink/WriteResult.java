@@ -1,6 +1,6 @@
 package io.alluvium.internal.sink;
 
-import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.storage.TableLocation;
@@ -12,7 +12,7 @@ import java.util.Map;
 record WriteResult(
         TableLocation table,
         List<Range> ranges,
-        WrittenFiles rows,
+        KeyedChanges changes,
         List<DataFile> deadLetters,
         Map<String, String> constraints,
         Tally tally,

@@ -4,8 +4,10 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.pipeline.DecodingOptions;
 import io.alluvium.internal.jobs.replay.Replay;
+import io.alluvium.internal.jobs.replay.ReplayTally;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -14,7 +16,8 @@ import picocli.CommandLine.Option;
         name = "replay",
         description = {
             "Ingests a table's dead letters again, each at most once.",
-            "They are decoded as ingest last did it, except where an option says otherwise."
+            "They are decoded as ingest last did it, except where an option says otherwise.",
+            "For a table with a primary key it reads the topic, so as not to overwrite a later change."
         })
 public final class ReplayCommand implements Action {
     @Mixin
@@ -23,21 +26,28 @@ public final class ReplayCommand implements Action {
     @Mixin
     private DecodingOptions decoding = new DecodingOptions();
 
+    @Mixin
+    private KafkaOptions kafka = new KafkaOptions();
+
     @Option(names = "--dry-run", description = "Says how many letters would become rows, and changes nothing.")
     private boolean dryRun;
 
     @Override
     public void run(Terminal terminal) {
-        Replay.Summary summary = new Replay(table.open(), decoding::over, dryRun).run();
-        if (summary.replayed() + summary.stillBad() == 0) {
+        ReplayTally tally = new Replay(table.open(), decoding::over, kafka.properties(), dryRun).run();
+        if (tally.replayed() + tally.kept() == 0) {
             terminal.print("There are no dead letters.");
             return;
         }
-        terminal.print((dryRun ? "Would replay " : "Replayed ") + Text.count(summary.replayed(), "dead letter") + " as "
-                + Text.count(summary.rows(), "row") + ".");
-        if (summary.stillBad() > 0) {
-            terminal.print("Still bad, and kept: " + Text.count(summary.stillBad(), "dead letter") + ", such as");
-            summary.faults().forEach(fault -> terminal.print("  " + fault));
+        terminal.print((dryRun ? "Would replay " : "Replayed ") + Text.count(tally.replayed(), "dead letter") + " as "
+                + Text.count(tally.rows(), "row") + ".");
+        if (tally.overridden() > 0) {
+            terminal.print(
+                    "Left out for a later change of the same key: " + Text.count(tally.overridden(), "row") + ".");
+        }
+        if (tally.kept() > 0) {
+            terminal.print("Not replayed, and kept: " + Text.count(tally.kept(), "dead letter") + ", such as");
+            tally.reasons().forEach(reason -> terminal.print("  " + reason));
         }
     }
 }

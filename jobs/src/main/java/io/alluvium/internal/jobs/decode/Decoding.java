@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.predicate.SqlPredicate;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.Serializable;
 import java.util.List;
@@ -39,7 +40,13 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
 
     /** The fields that {@code --where} needs although {@code --columns} leaves them out. */
     public List<String> filterOnly() {
-        return List.of();
+        if (where == null || decoder.columns().isEmpty()) {
+            return List.of();
+        }
+        return SqlPredicate.parse(where).columns().stream()
+                .filter(name -> Stream.concat(decoder.columns().stream(), addedColumns())
+                        .noneMatch(name::equalsIgnoreCase))
+                .toList();
     }
 
     static StructType without(List<String> names, StructType schema) {

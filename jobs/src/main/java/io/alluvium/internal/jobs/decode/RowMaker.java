@@ -1,15 +1,19 @@
 package io.alluvium.internal.jobs.decode;
 
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.TruncateException;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.predicate.RowChecks;
+import io.alluvium.internal.table.predicate.RowFilter;
+import io.alluvium.internal.table.predicate.SqlPredicate;
+import io.alluvium.internal.table.progress.Progress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -18,6 +22,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes a batch of records, and then filters and checks its rows in bulk. A message is taken or rejected whole, even
@@ -28,18 +33,26 @@ public final class RowMaker {
     private final TableSnapshot table;
     private final Map<String, String> constraints;
     private final boolean keyed;
+    private final boolean takesTruncate;
     private final List<String> filterOnly;
     private final MessageDecoder decoder;
+    private final @Nullable RowFilter where;
+    private final RowChecks checks;
     private final RecordView view = new RecordView();
     private final KafkaColumns kafkaColumns = new KafkaColumns();
     private final StructVector letters = new StructVector(DeadLetters.SCHEMA);
     private final SortedMap<Integer, String> rejections = new TreeMap<>();
-    private StructVector kept = new StructVector(StructType.of());
+    private boolean truncate;
 
     /** For each decoded row, the index of its record. */
     private int[] sources = new int[0];
 
     public RowMaker(Decoding decoding, TableSnapshot table) {
+        this(decoding, table, true);
+    }
+
+    private RowMaker(Decoding decoding, TableSnapshot table, boolean inOrder) {
+        takesTruncate = inOrder && hasOneInput(table);
         this.decoding = decoding;
         this.table = table;
         constraints = table.constraints();
@@ -47,14 +60,23 @@ public final class RowMaker {
         filterOnly = decoding.filterOnly();
         decoder = MessageDecoders.create(
                 decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings()), table.schema());
-        if (decoding.where() != null || !constraints.isEmpty()) {
-            throw new io.alluvium.internal.errors.UsageException("Predicates are not supported.");
-        }
+        where = decoding.where() == null
+                ? null
+                : SqlPredicate.parse(decoding.where())
+                        .bind(decoding.withAddedColumns(decoder.rows().schema()));
+        checks = RowChecks.of(table);
+    }
+
+    /** For messages that are out of their order, among which a truncate is always bad. */
+    public static RowMaker forReplay(Decoding decoding, TableSnapshot table) {
+        return new RowMaker(decoding, table, false);
     }
 
     /** Whether a later version of the table would make the same rows. */
     public boolean suits(TableSnapshot later) {
-        return later.schema().equals(table.schema()) && later.properties().equals(table.properties());
+        return later.schema().equals(table.schema())
+                && later.properties().equals(table.properties())
+                && hasOneInput(later) == takesTruncate;
     }
 
     /** Why records of the last batch became dead letters, by their index. */
@@ -67,7 +89,7 @@ public final class RowMaker {
         StructVector rows =
                 decoding.kafkaColumns() ? kafkaColumns.addTo(decoder.rows(), records, sources) : decoder.rows();
         BitSet deletes = (BitSet) decoder.deletes().clone();
-        BitSet dropped = new BitSet();
+        BitSet dropped = misses(rows);
         dropped.andNot(deletes);
         int filtered = dropped.cardinality();
         if (keyed) {
@@ -78,20 +100,18 @@ public final class RowMaker {
         if (!filterOnly.isEmpty()) {
             rows = Conform.to(Decoding.without(filterOnly, rows.schema()), rows);
         }
+        rejectViolations(rows, deletes, dropped);
         letters.clear();
         rejections.forEach((index, reason) -> Letters.append(letters, records.get(index), reason));
-        Tally tally =
-                new Tally(records.size(), rows.size() - dropped.cardinality(), letters.size(), tombstones, filtered);
-        return dropped.isEmpty()
-                ? new DecodedRows(rows, deletes, letters, tally, constraints)
-                : new DecodedRows(
-                        keep(rows, dropped), keep(deletes, dropped, rows.size()), letters, tally, constraints);
+        Tally tally = new Tally(records.size(), rows.size(), letters.size(), tombstones, filtered);
+        return new DecodedRows(truncate, rows, deletes, letters, tally, constraints).without(dropped);
     }
 
     /** Returns the number of tombstones that gave no row. */
     private int decode(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         decoder.clear();
         rejections.clear();
+        truncate = false;
         int rows = 0;
         int tombstones = 0;
         for (int index = 0; index < records.size(); index++) {
@@ -108,30 +128,49 @@ public final class RowMaker {
                     sources[rows++] = index;
                 }
             } catch (BadMessageException e) {
-                rejections.put(index, e.getMessage());
+                if (e instanceof TruncateException && takesTruncate) {
+                    decoder.clear();
+                    rows = 0;
+                    truncate = true;
+                } else {
+                    rejections.put(index, e.getMessage());
+                }
             }
         }
         return tombstones;
     }
 
-    private StructVector keep(StructVector rows, BitSet dropped) {
-        BitSet wanted = (BitSet) dropped.clone();
-        wanted.flip(0, rows.size());
-        int[] selection = wanted.stream().toArray();
-        if (!kept.schema().equals(rows.schema())) {
-            kept = new StructVector(rows.schema());
+    private void rejectViolations(StructVector rows, BitSet deletes, BitSet dropped) {
+        int rejected = rejections.size();
+        checks.violations(rows).forEach(violation -> {
+            if (!dropped.get(violation.row()) && !deletes.get(violation.row())) {
+                rejections.putIfAbsent(sources[violation.row()], violation.reason());
+            }
+        });
+        if (rejections.size() > rejected) {
+            for (int row = 0; row < rows.size(); row++) {
+                if (rejections.containsKey(sources[row])) {
+                    dropped.set(row);
+                }
+            }
         }
-        kept.clear();
-        kept.appendSelected(rows, selection, 0, selection.length);
-        return kept;
     }
 
-    private static BitSet keep(BitSet marks, BitSet dropped, int rows) {
-        BitSet moved = new BitSet();
-        int position = 0;
-        for (int row = dropped.nextClearBit(0); row < rows && !marks.isEmpty(); row = dropped.nextClearBit(row + 1)) {
-            moved.set(position++, marks.get(row));
+    private BitSet misses(StructVector rows) {
+        if (where == null) {
+            return new BitSet();
         }
-        return moved;
+        BitSet misses = where.matches(rows);
+        misses.flip(0, rows.size());
+        return misses;
+    }
+
+    /** Only then is a truncate in order with every other change. */
+    private static boolean hasOneInput(TableSnapshot table) {
+        return Progress.pipelines(table).stream()
+                        .flatMap(pipeline -> new Progress(table, pipeline).positions().keySet().stream())
+                        .distinct()
+                        .count()
+                == 1;
     }
 }

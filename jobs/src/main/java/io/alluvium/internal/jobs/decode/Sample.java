@@ -11,8 +11,6 @@ import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
 import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The next messages of every partition of a topic, tombstones aside. */
@@ -29,7 +26,6 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
     private static final int PER_PARTITION = 1000;
     private static final int MAX_MESSAGES = 10_000;
     private static final long MAX_BYTES = 32 << 20;
-    private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
 
     /** Reads no further than {@code ends}. */
     public static Sample take(KafkaConnection kafka, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> ends) {
@@ -40,7 +36,7 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         }
         try (BatchConsumer consumer = new BatchConsumer(kafka)) {
             stops.forEach((partition, stop) -> consumer.read(partition, starts.getOrDefault(partition, stop), stop));
-            return read(kafka, consumer, Math.max(1, Math.min(PER_PARTITION, MAX_MESSAGES / stops.size())));
+            return read(consumer, Math.max(1, Math.min(PER_PARTITION, MAX_MESSAGES / stops.size())));
         }
     }
 
@@ -81,14 +77,12 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         return Optional.empty();
     }
 
-    private static Sample read(KafkaConnection kafka, BatchConsumer consumer, int quota) {
+    private static Sample read(BatchConsumer consumer, int quota) {
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
         Map<TopicPartition, Integer> taken = new HashMap<>();
         long bytes = 0;
-        Instant deadline = Instant.now().plus(MAX_SILENCE);
         while (!consumer.isDone() && bytes < MAX_BYTES) {
-            for (PolledBatch batch : consumer.poll(Duration.ofMillis(100))) {
-                deadline = Instant.now().plus(MAX_SILENCE);
+            for (PolledBatch batch : consumer.pollOrFail()) {
                 for (ConsumerRecord<ByteBuffer, ByteBuffer> record : batch.records()) {
                     if (record.value() != null && taken.merge(batch.partition(), 1, Integer::sum) <= quota) {
                         records.add(record);
@@ -98,9 +92,6 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
                 if (taken.getOrDefault(batch.partition(), 0) >= quota) {
                     consumer.drop(batch.partition());
                 }
-            }
-            if (Instant.now().isAfter(deadline)) {
-                throw kafka.explain(new TimeoutException("No message of the sample arrived"));
             }
         }
         // The order of a new table's columns should not depend on which fetch came back first.

@@ -13,6 +13,7 @@ import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.TableLocation;
@@ -49,6 +50,9 @@ record FitCheck(Pipeline pipeline, TableSnapshot table, Consumer<String> notices
     /** Catches misspelt names in {@code --columns} and {@code --where}. */
     static void checkNames(Decoding decoding, StructType decoded, Consumer<String> notices) {
         StructType all = Schemas.merge(decoded, decoding.withAddedColumns(StructType.of()), false);
+        if (decoding.where() != null) {
+            RowFilter.parse(decoding.where(), all);
+        }
         for (String column : decoding.decoder().columns()) {
             if (all.indexOf(column) < 0) {
                 String unknown = "--columns names " + column + ", which ";

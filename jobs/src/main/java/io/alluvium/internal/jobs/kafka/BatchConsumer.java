@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.kafka;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,10 +16,13 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** Reads ranges of partitions as batches, each of which starts where the last one ended. For one thread. */
 public final class BatchConsumer implements AutoCloseable {
     public static final long NO_STOP = Long.MAX_VALUE;
+
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
 
     private record Unread(long from, long stop) {}
 
@@ -71,6 +75,18 @@ public final class BatchConsumer implements AutoCloseable {
             }
         }
         return batches;
+    }
+
+    /** For ranges that are known to exist, where a long silence can only mean that the broker is away. */
+    public List<PolledBatch> pollOrFail() {
+        Instant deadline = Instant.now().plus(MAX_SILENCE);
+        while (Instant.now().isBefore(deadline)) {
+            List<PolledBatch> batches = poll(Duration.ofSeconds(1));
+            if (!batches.isEmpty()) {
+                return batches;
+            }
+        }
+        throw connection.explain(new TimeoutException("No message arrived"));
     }
 
     @Override

@@ -48,6 +48,18 @@ public final class IngestOptions {
     private String partitionBy = "";
 
     @Option(
+            names = "--primary-key",
+            paramLabel = "C,...",
+            description = "Upserts by these columns instead of appending. Default: the table's.")
+    private String primaryKey = "";
+
+    @Option(
+            names = "--sequence-by",
+            paramLabel = "C",
+            description = "Lets a key's highest value of this column win, not its last change. Default: the table's.")
+    private @Nullable String sequenceBy;
+
+    @Option(
             names = "--set",
             paramLabel = "K=V",
             description = "A setting of the table, as alluvium config lists them. Repeatable.")
@@ -56,7 +68,8 @@ public final class IngestOptions {
     @Option(
             names = "--on-bad-record",
             paramLabel = "dead-letter|fail",
-            description = "What a message that cannot become rows leads to. Default: dead-letter.")
+            description = "What a message that cannot become rows leads to. Default: dead-letter, but fail for a table"
+                    + " with a primary key.")
     private @Nullable String onBadRecord;
 
     @Option(
@@ -134,7 +147,11 @@ public final class IngestOptions {
                 kafka.connection(),
                 route.route(),
                 decoding.decoding(),
-                new TableDefinition(StructType.of(), Partitioning.parse(partitionBy), PrimaryKey.NONE, settings),
+                new TableDefinition(
+                        StructType.of(),
+                        Partitioning.parse(partitionBy),
+                        new PrimaryKey(Choices.names(primaryKey), sequenceBy),
+                        settings),
                 badMessages(),
                 start == null ? null : Moment.parse(start, "--start takes earliest, latest or"),
                 until(),

@@ -1,51 +1,78 @@
 package io.alluvium.internal.jobs.replay;
 
 import io.alluvium.internal.jobs.decode.Decoding;
+import io.alluvium.internal.jobs.decode.Recipe;
+import io.alluvium.internal.jobs.kafka.KafkaConnection;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.progress.Progress;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.CommonClientConfigs;
 
 /**
  * Turns dead letters into rows. The commit that adds the rows also decides their letters' removal, so each is ingested
  * at most once, whatever crashes and whoever else replays. Letters that are still bad stay as they are.
  *
  * @param overrides changes how ingest was decoding
+ * @param kafka client properties, which only a keyed table needs; the brokers default to ingest's
  */
-public record Replay(Table table, UnaryOperator<Decoding> overrides, boolean dryRun) {
-    /** @param faults why the first few letters are still bad */
-    public record Summary(long replayed, long rows, long stillBad, List<String> faults) {}
-
-    public Summary run() {
+public record Replay(Table table, UnaryOperator<Decoding> overrides, Map<String, String> kafka, boolean dryRun) {
+    public ReplayTally run() {
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
+        for (String pipeline : Progress.pipelines(snapshot)) {
+            finish(Ledger.ofPipeline(new Progress(snapshot, pipeline)), snapshot);
+        }
+        ReplayTally tally = new ReplayTally();
+        DeadLetters.of(snapshot).forEach(letters -> run(Ledger.ofReplay(snapshot, letters), tally));
+        return tally;
+    }
+
+    KafkaConnection kafkaFor(Recipe recipe) {
+        Map<String, String> properties = new HashMap<>(kafka);
+        properties.putIfAbsent(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, recipe.brokers());
+        return new KafkaConnection(properties);
+    }
+
+    /** Ingest's own way of decoding, with the registry's login that no table stores. */
+    Decoding withLogin(Decoding remembered) {
+        return remembered.decoder().registry() == null
+                ? remembered
+                : new Decoding(
+                        remembered
+                                .decoder()
+                                .withRegistry(
+                                        overrides.apply(remembered).decoder().registry()),
+                        remembered.where(),
+                        remembered.kafkaColumns());
+    }
+
+    private void run(Ledger ledger, ReplayTally tally) {
+        Set<String> tried = new HashSet<>();
+        GoodLetters letters;
+        do {
+            TableSnapshot main = table.snapshot();
+            finish(ledger, main);
+            letters = new GoodLetters(this, main, ledger.letters().snapshot(), tried, tally);
+            new ReplayRound(this, main, ledger, letters).run(tally);
+        } while (letters.isFull());
+    }
+
+    private void finish(Ledger ledger, TableSnapshot main) {
         if (!dryRun) {
-            for (String pipeline : Progress.pipelines(snapshot)) {
-                Ledger.ofPipeline(new Progress(snapshot, pipeline)).finish(snapshot);
-            }
+            ledger.finish(main);
         }
-        long replayed = 0;
-        long rows = 0;
-        long stillBad = 0;
-        List<String> faults = new ArrayList<>();
-        for (Table letters : DeadLetters.of(snapshot)) {
-            Ledger ledger = Ledger.ofReplay(snapshot, letters);
-            ReplayRound round;
-            do {
-                round = new ReplayRound(this, ledger);
-                Summary summary = round.run();
-                replayed += summary.replayed();
-                rows += summary.rows();
-                if (!round.isFull()) {
-                    stillBad += summary.stillBad();
-                    faults.addAll(summary.faults());
-                }
-            } while (round.isFull());
-        }
-        return new Summary(replayed, rows, stillBad, faults);
+    }
+
+    /** Leaves out Kafka's properties, which may hold secrets. */
+    @Override
+    public String toString() {
+        return "replay of " + table.location();
     }
 }

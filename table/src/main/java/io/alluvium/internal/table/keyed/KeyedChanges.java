@@ -24,6 +24,10 @@ public record KeyedChanges(List<Batch> batches) implements Serializable {
         return batches.isEmpty();
     }
 
+    public List<WrittenFiles> upserts() {
+        return batches.stream().map(Batch::upserts).toList();
+    }
+
     /** Every file that was written, for {@code Table.discard} if they are never committed. */
     public List<DataFile> files() {
         return batches.stream()

@@ -53,6 +53,10 @@ public final class KeyedMerger {
      */
     @CanIgnoreReturnValue
     public Commit apply(TableSnapshot snapshot, List<KeyedChanges> changes, Commit commit) {
+        if (snapshot.primaryKey().isEmpty()) {
+            changes.stream().flatMap(written -> written.upserts().stream()).forEach(commit::add);
+            return commit;
+        }
         RowChanges rows = new RowChanges(snapshot);
         resolve(rows, changes);
         return rows.applyTo(commit);

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * never written. The writer does not look for old rows: {@link KeyedMerger} does, on the version that is committed to.
  * After an exception, only {@link #abort} may be called.
  */
-public final class KeyedWriter implements AutoCloseable {
+public final class KeyedWriter implements ChangeWriter {
     private static final int COPY_ROWS = 4096;
 
     private final TableSnapshot snapshot;
@@ -78,7 +78,7 @@ public final class KeyedWriter implements AutoCloseable {
         write(rows, new BitSet());
     }
 
-    /** @param deletes the rows that delete their key; only their key and sequence columns matter */
+    @Override
     public void write(StructVector rows, BitSet deletes) {
         if (rows.size() == 0) {
             return;
@@ -110,13 +110,13 @@ public final class KeyedWriter implements AutoCloseable {
         }
     }
 
-    /** Deletes every row of the table, and every change so far. */
+    @Override
     public void truncate() {
         abort();
         truncate = true;
     }
 
-    /** Hands over everything since the last flush. */
+    @Override
     public KeyedChanges flush() {
         endBatch(TrimReason.BULKLOAD);
         KeyedChanges changes = new KeyedChanges(batches);

@@ -18,12 +18,10 @@ public final class RowFilter {
     private StructType columns;
     private Expression condition;
     private final boolean readsClock;
-    private final boolean lenient;
 
-    RowFilter(SqlPredicate predicate, StructType schema, boolean lenient) {
+    RowFilter(SqlPredicate predicate, StructType schema) {
         this.predicate = predicate;
-        this.lenient = lenient;
-        Binder binder = new Binder(predicate.syntax(), schema, lenient);
+        Binder binder = new Binder(predicate.syntax(), schema);
         condition = predicate.compile(binder);
         readsClock = binder.readClock();
         names = predicate.columns();
@@ -73,7 +71,7 @@ public final class RowFilter {
 
     private Expression condition(StructType schema) {
         if (readsClock || !schema.equals(columns)) {
-            condition = predicate.compile(new Binder(predicate.syntax(), schema, lenient));
+            condition = predicate.compile(new Binder(predicate.syntax(), schema));
             columns = schema;
         }
         return condition;

@@ -44,12 +44,7 @@ public final class SqlPredicate {
     }
 
     public RowFilter bind(StructType schema) {
-        return new RowFilter(this, schema, false);
-    }
-
-    /** For rows whose schema still grows: a column or a field that it lacks is null until a batch has it. */
-    public RowFilter bindLeniently(StructType schema) {
-        return new RowFilter(this, schema, true);
+        return new RowFilter(this, schema);
     }
 
     Expression compile(Binder binder) {

@@ -1,0 +1,44 @@
+package io.alluvium.internal.table.keyed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.BitSet;
+import java.util.List;
+
+/** Without a key, every change is a new row. */
+final class AppendWriter implements ChangeWriter {
+    private final TableWriter files;
+
+    AppendWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+        files = new TableWriter(snapshot, mode, budget);
+    }
+
+    @Override
+    public void write(StructVector rows, BitSet deletes) {
+        checkArgument(deletes.isEmpty(), "a delete needs a primary key");
+        files.write(rows);
+    }
+
+    @Override
+    public void truncate() {
+        throw new IllegalStateException("a truncate needs a primary key");
+    }
+
+    @Override
+    public KeyedChanges flush() {
+        WrittenFiles written = files.flush();
+        return new KeyedChanges(
+                written.files().isEmpty() ? List.of() : List.of(new KeyedChanges.Batch(false, null, written)));
+    }
+
+    @Override
+    public void close() {
+        files.abort();
+    }
+}

@@ -1,0 +1,29 @@
+package io.alluvium.internal.table.keyed;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.BitSet;
+
+/** Writes new rows to a table, with a key or without. {@link KeyedMerger#apply} commits what either kind hands over. */
+public interface ChangeWriter extends AutoCloseable {
+    static ChangeWriter of(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+        return snapshot.primaryKey().isEmpty()
+                ? new AppendWriter(snapshot, mode, budget)
+                : new KeyedWriter(snapshot, mode, budget);
+    }
+
+    /** @param deletes the rows that delete their key; only their key and sequence columns matter */
+    void write(StructVector rows, BitSet deletes);
+
+    /** Deletes every row of a keyed table, and every change so far. */
+    void truncate();
+
+    /** Hands over everything since the last flush. */
+    KeyedChanges flush();
+
+    /** Drops the changes and deletes the files that no flush has handed over. */
+    @Override
+    void close();
+}
