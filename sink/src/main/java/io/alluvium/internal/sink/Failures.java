@@ -2,7 +2,7 @@ package io.alluvium.internal.sink;
 
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.AlluviumException;
-import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -30,7 +30,7 @@ public final class Failures {
 
     /** The cause of a restart, without the layers that Flink wraps around it. */
     public static String describe(Throwable failure) {
-        return ExceptionUtils.findThrowable(failure, IOException.class)
+        return ExceptionUtils.findThrowable(failure, UncheckedIOException.class)
                 .map(Throwable::getMessage)
                 .orElseGet(() -> Throwables.getRootCause(failure).toString());
     }

@@ -51,7 +51,7 @@ class DeadLettersIT {
             assertThat(letter)
                     .containsEntry("topic", topic)
                     .containsEntry("offset", 1L)
-                    .containsEntry("value", ByteBuffer.wrap("{\"n\":\"x\"}".getBytes(UTF_8)));
+                    .containsEntry("value", "{\"n\":\"x\"}".getBytes(UTF_8));
             assertThat(letter.get("error")).asString().contains("Field n", "long");
         });
     }

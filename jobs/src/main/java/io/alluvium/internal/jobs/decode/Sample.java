@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.decode;
 
+import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.BatchConsumer;
@@ -40,25 +41,25 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         }
     }
 
-    /** The table's columns, if there is a table, and those of the good messages. */
-    public StructType schema(DecoderSettings settings, @Nullable StructType table) {
+    /**
+     * The columns of the good messages. A registered schema that contradicts the first is left out, so that the job
+     * stops when it gets there, just as it would have had it been running all along.
+     */
+    public StructType schema(DecoderSettings settings) {
         List<Message> messages =
                 records.stream().map(record -> new RecordView().of(record)).toList();
-        return MessageDecoders.sampleSchema(settings, table, messages);
-    }
-
-    /**
-     * The schema for a new table. If a later registered schema contradicts an earlier one, the table is made for the
-     * earlier, and the job stops when it reaches the later, just as it would have had it been running all along.
-     */
-    public StructType schemaOfNewTable(DecoderSettings settings) {
+        if (settings.format() == MessageFormat.JSON || settings.format() == MessageFormat.DEBEZIUM_JSON) {
+            return MessageDecoders.sampleSchema(settings, null, messages);
+        }
+        StructType first = messages.stream()
+                .map(message -> MessageDecoders.sampleSchema(settings, null, List.of(message)))
+                .filter(schema -> schema.size() > 0)
+                .findFirst()
+                .orElse(StructType.of());
         try {
-            return schema(settings, null);
+            return first.size() == 0 ? first : MessageDecoders.sampleSchema(settings.withEvolution(true), first, messages);
         } catch (AlluviumException e) {
-            if (records.size() <= 1) {
-                throw e;
-            }
-            return new Sample(records.subList(0, records.size() / 2)).schemaOfNewTable(settings);
+            return first;
         }
     }
 

@@ -27,13 +27,13 @@ public final class Ingest {
     public static Summary run(Pipeline pipeline, JobRunner runner, IngestListener listener) throws Exception {
         Configuration configuration = IngestJob.configuration(pipeline.execution());
         List<TopicPlan> plans;
+        Submission submission;
         try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
             plans = plan(pipeline, cluster, listener);
+            submission = submission(pipeline, plans);
+            open(submission, plans, cluster, listener);
         }
-        Submission submission = submission(pipeline, plans);
         List<TopicPlan> ready = plans.stream().filter(TopicPlan::isReady).toList();
-        TopicOpener opener = new TopicOpener(pipeline, submission.epoch(), listener::notice);
-        ready.forEach(plan -> opener.open(plan, true));
         List<TableLocation> tables =
                 plans.stream().map(plan -> plan.table().location()).distinct().toList();
         if (pipeline.until() != null && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
@@ -78,6 +78,19 @@ public final class Ingest {
         List<Topic> opened =
                 plans.stream().filter(TopicPlan::isReady).map(TopicPlan::topic).toList();
         return new Submission(UUID.randomUUID(), pipeline, epoch, opened, waitingStarts);
+    }
+
+    private static void open(Submission submission, List<TopicPlan> plans, KafkaCluster cluster, IngestListener listener) {
+        Pipeline pipeline = submission.pipeline();
+        TopicOpener opener = new TopicOpener(pipeline, submission.epoch(), listener::notice);
+        GroupCopy group = new GroupCopy(pipeline, cluster, listener::notice);
+        for (TopicPlan plan : plans) {
+            if (plan.isReady()) {
+                opener.open(plan, true);
+                group.send(progress(pipeline, plan));
+            }
+        }
+        group.await();
     }
 
     private static void checkComplete(Pipeline pipeline, TopicPlan plan) {

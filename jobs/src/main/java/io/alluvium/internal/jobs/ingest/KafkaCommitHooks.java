@@ -20,12 +20,13 @@ final class KafkaCommitHooks implements CommitHooks {
     private final Pipeline pipeline;
     private final LiveRun run;
     private final KafkaCluster cluster;
-    private final AtomicBoolean groupFailing = new AtomicBoolean();
+    private final GroupCopy group;
 
     KafkaCommitHooks(Submission submission) {
         pipeline = submission.pipeline();
         run = LiveRun.find(submission.id());
         cluster = new KafkaCluster(pipeline.kafka());
+        group = new GroupCopy(pipeline, cluster, run::notice);
     }
 
     @Override
@@ -49,24 +50,15 @@ final class KafkaCommitHooks implements CommitHooks {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The copy is a courtesy, and must not hold up the next commit.
     public void committed(Progress progress, Tally tally) {
         run.committed(tally);
-        String group = pipeline.group();
-        if (group != null) {
-            cluster.copyToGroup(group, new Offsets(progress).all()).whenComplete((done, failure) -> {
-                if (!groupFailing.getAndSet(failure != null) && failure != null) {
-                    run.notice("The offsets could not be copied to group " + group + ", which must have no consumers"
-                            + " of its own. The table is not affected. "
-                            + pipeline.kafka().explain(failure).getMessage());
-                }
-            });
-        }
+        group.send(progress);
     }
 
     @Override
     public void close() {
         run.interrupted();
+        group.await();
         cluster.close();
     }
 

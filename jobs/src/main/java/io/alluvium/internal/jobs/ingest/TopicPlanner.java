@@ -71,7 +71,7 @@ final class TopicPlanner {
         return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops);
     }
 
-    Sample sample(Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
+    private Sample sample(Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
         return Sample.take(pipeline.kafka(), starts, stops.isEmpty() ? cluster.latest(topic.partitions()) : stops);
     }
 
@@ -85,7 +85,7 @@ final class TopicPlanner {
         StructType decoded = MessageDecoders.declaredSchema(settings);
         if (decoded == null) {
             Sample sample = sample(topic, starts, stops);
-            decoded = sample.schemaOfNewTable(settings);
+            decoded = sample.schema(settings);
             if (decoded.size() == 0) {
                 explainNoSchema(topic, sample, sample.firstFault(settings));
                 return null;

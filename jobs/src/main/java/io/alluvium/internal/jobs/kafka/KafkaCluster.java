@@ -110,10 +110,9 @@ public final class KafkaCluster implements AutoCloseable {
         }
     }
 
-    /** Gives requests that nobody waits for a moment to finish. */
     @Override
     public void close() {
-        admin.close(Duration.ofSeconds(2));
+        admin.close(Duration.ZERO);
     }
 
     private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {

@@ -46,7 +46,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     public void start() {}
 
     @Override
-    public InputStatus pollNext(ReaderOutput<PolledBatch> output) throws IOException {
+    public InputStatus pollNext(ReaderOutput<PolledBatch> output) {
         try {
             received.forEach(split -> output.collect(begin(split)));
             received.clear();
@@ -109,7 +109,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
         return new PolledBatch(partition, from, from, backlog, List.of());
     }
 
-    private List<PolledBatch> poll(BatchConsumer reading) throws IOException {
+    private List<PolledBatch> poll(BatchConsumer reading) {
         try {
             return reading.poll(POLL_WAIT);
         } catch (OffsetOutOfRangeException e) {
@@ -119,7 +119,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
                 }
             }
             // The table's offsets are in range, so another writer has moved them, and a restart finds them.
-            throw new IOException(e.getMessage(), e);
+            throw pipeline.kafka().explain(e);
         }
     }
 
