@@ -1,10 +1,16 @@
 package io.alluvium.internal.cli;
 
 import io.alluvium.internal.cli.broker.BrokerCommand;
+import io.alluvium.internal.cli.config.ConfigCommand;
+import io.alluvium.internal.cli.demo.DemoCommand;
 import io.alluvium.internal.cli.ingest.IngestCommand;
 import io.alluvium.internal.cli.ingest.OffsetsCommand;
 import io.alluvium.internal.cli.ingest.ReplayCommand;
 import io.alluvium.internal.cli.ingest.ResetOffsetsCommand;
+import io.alluvium.internal.cli.inspect.DictionariesCommand;
+import io.alluvium.internal.cli.inspect.HistoryCommand;
+import io.alluvium.internal.cli.inspect.RowgroupsCommand;
+import io.alluvium.internal.cli.inspect.SegmentsCommand;
 import io.alluvium.internal.cli.maintain.CompactCommand;
 import io.alluvium.internal.cli.maintain.OptimizeCommand;
 import io.alluvium.internal.cli.maintain.RebuildCommand;
@@ -25,6 +31,7 @@ public final class Alluvium {
     public static List<Class<? extends Action>> commands() {
         List<Class<? extends Action>> commands = new ArrayList<>();
         // Getting rows in
+        commands.add(DemoCommand.class);
         commands.add(IngestCommand.class);
         commands.add(ReplayCommand.class);
         commands.add(ResetOffsetsCommand.class);
@@ -38,9 +45,13 @@ public final class Alluvium {
         commands.add(OptimizeCommand.class);
         commands.add(VacuumCommand.class);
         commands.add(RestoreCommand.class);
+        commands.add(ConfigCommand.class);
 
         // Looking inside
-
+        commands.add(RowgroupsCommand.class);
+        commands.add(SegmentsCommand.class);
+        commands.add(DictionariesCommand.class);
+        commands.add(HistoryCommand.class);
         commands.add(OffsetsCommand.class);
         commands.add(VerifyCommand.class);
 

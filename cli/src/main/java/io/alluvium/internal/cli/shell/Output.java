@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -21,8 +23,15 @@ public final class Output {
     @Option(names = "--json", description = "Prints JSON instead of a table.")
     private boolean json;
 
+    private Set<String> detailed = Set.of();
+
     public boolean isJson() {
         return json;
+    }
+
+    /** Leaves columns that would crowd the table out of it. */
+    public void onlyInJson(String... columns) {
+        detailed = Set.of(columns);
     }
 
     /** Prints a row per record, or a JSON array of objects. */
@@ -36,7 +45,8 @@ public final class Output {
         if (json) {
             JsonOutput.printArray(terminal.out(), columns, rows);
         } else {
-            TextTable.print(terminal.out(), columns, rows);
+            TextTable.print(
+                    terminal.out(), shown(columns, columns), Iterators.transform(rows, row -> shown(columns, row)));
         }
     }
 
@@ -48,6 +58,13 @@ public final class Output {
         } else {
             TextTable.printFields(terminal.out(), columns(record.getClass()), values(record));
         }
+    }
+
+    private <T> List<T> shown(List<String> columns, List<T> row) {
+        return IntStream.range(0, row.size())
+                .filter(index -> !detailed.contains(columns.get(index)))
+                .mapToObj(row::get)
+                .toList();
     }
 
     private static List<String> columns(Class<? extends Record> type) {

@@ -6,6 +6,8 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Iterators;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -22,6 +24,9 @@ final class TextTable {
 
     /** Amounts read better with grouped digits, whereas versions, offsets and ids get copied into commands. */
     private static final Pattern AMOUNT = Pattern.compile("(.*_)?(rows|bytes|count|lag)");
+
+    /** Nobody copies these into a command, so they are shown to the second. */
+    private static final Pattern MOMENT = Pattern.compile("(created|closed)_time");
 
     private final List<String> columns;
     private final int[] widths;
@@ -86,7 +91,10 @@ final class TextTable {
         if (value instanceof Map<?, ?> map) {
             return map.isEmpty() ? "-" : Text.line(pairs(map));
         }
-        return value == null ? "-" : Text.line(spell(value));
+        if (value instanceof Instant time && MOMENT.matcher(column).matches()) {
+            return time.truncatedTo(ChronoUnit.SECONDS).toString();
+        }
+        return value == null || value.equals("") ? "-" : Text.line(spell(value));
     }
 
     private static String spell(@Nullable Object value) {

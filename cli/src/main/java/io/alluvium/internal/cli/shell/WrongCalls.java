@@ -1,10 +1,7 @@
 package io.alluvium.internal.cli.shell;
 
 import com.google.common.base.CharMatcher;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.Locale;
-import org.apache.commons.text.similarity.LevenshteinDistance;
+import io.alluvium.internal.errors.Spelling;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -27,22 +24,12 @@ final class WrongCalls {
         String word = argument.split("=", 2)[0];
         if (word.startsWith("-")) {
             return "Unknown option '" + word + "'."
-                    + suggest(word, command.optionsMap().keySet());
+                    + Spelling.hint(word, command.optionsMap().keySet());
         }
         if (command.parent() == null) {
             return "Unknown command '" + word + "'."
-                    + suggest(word, command.subcommands().keySet());
+                    + Spelling.hint(word, command.subcommands().keySet());
         }
         return "Unexpected argument '" + word + "'. A value with spaces needs quotes.";
-    }
-
-    private static String suggest(String typed, Collection<String> names) {
-        String word = typed.toLowerCase(Locale.ROOT);
-        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-        return names.stream()
-                .filter(name -> word.length() > 3 && (name.startsWith(word) || distance.apply(word, name) <= 2))
-                .min(Comparator.comparing(name -> distance.apply(word, name)))
-                .map(name -> " Did you mean '" + name + "'?")
-                .orElse("");
     }
 }

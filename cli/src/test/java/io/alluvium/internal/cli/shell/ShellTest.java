@@ -66,8 +66,8 @@ class ShellTest {
 
     @Test
     void aMisspeltWordGetsASuggestion() {
-        call("smaple").failed(2, "Unknown command 'smaple'. Did you mean 'sample'?");
-        call("sample", "--broker", "b").failed(2, "Did you mean '--brokers'?", "alluvium sample --help");
+        call("smaple").failed(2, "Unknown command 'smaple'. Did you mean sample?");
+        call("sample", "--broker", "b").failed(2, "Did you mean --brokers?", "alluvium sample --help");
         assertThat(call("xylophone").failed(2).err()).doesNotContain("Did you mean");
     }
 

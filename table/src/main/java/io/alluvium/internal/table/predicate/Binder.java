@@ -5,6 +5,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import java.time.Instant;
@@ -23,11 +24,13 @@ import org.jspecify.annotations.Nullable;
 final class Binder {
     private final Syntax syntax;
     private final StructType schema;
+    private final boolean lenient;
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     private boolean readClock;
     private int depth;
 
-    Binder(Syntax syntax, StructType schema) {
+    Binder(Syntax syntax, StructType schema, boolean lenient) {
+        this.lenient = lenient;
         this.syntax = syntax;
         this.schema = schema;
     }
@@ -55,7 +58,7 @@ final class Binder {
             return Constants.parse(constant, syntax);
         }
         if (part instanceof SqlBaseParser.ColumnReferenceContext || isUserColumn(part)) {
-            return Reference.column(schema, syntax.name(part));
+            return isAwaited(schema, syntax.name(part)) ? Literal.NULL : Reference.column(schema, syntax.name(part));
         }
         if (part instanceof SqlBaseParser.CurrentLikeContext) {
             return call(part.getText(), List.of());
@@ -72,6 +75,10 @@ final class Binder {
         Expression bound = part instanceof SqlBaseParser.PrimaryExpressionContext ? primary(part) : operator(part);
         depth--;
         return bound;
+    }
+
+    private boolean isAwaited(DataType parent, String name) {
+        return lenient && parent instanceof StructType struct && struct.indexOf(name) < 0;
     }
 
     private List<Expression> bindAll(List<? extends ParserRuleContext> parts) {
@@ -170,7 +177,9 @@ final class Binder {
 
     private Expression primary(ParserRuleContext part) {
         if (part instanceof SqlBaseParser.DereferenceContext access) {
-            return Reference.field(bind(access.base), syntax.name(access.fieldName));
+            Expression base = bind(access.base);
+            String name = syntax.name(access.fieldName);
+            return base.isNullLiteral() || isAwaited(base.type(), name) ? Literal.NULL : Reference.field(base, name);
         }
         if (part instanceof SqlBaseParser.SubscriptContext access) {
             return CollectionFunctions.element(bind(access.value), bind(access.index), 0);

@@ -28,6 +28,9 @@ final class CollectionFunctions {
 
     /** A map's value, or an array's element. Positions that start at 1 may also count back from the end. */
     static Expression element(Expression collection, Expression key, int firstPosition) {
+        if (collection.isNullLiteral()) {
+            return collection;
+        }
         if (collection.type() instanceof MapType map) {
             Expression sought = comparableTo(map.key(), key);
             return Call.of(
@@ -49,6 +52,9 @@ final class CollectionFunctions {
     }
 
     private static Expression size(Arguments call) {
+        if (call.only().isNullLiteral()) {
+            return call.only();
+        }
         if (!(call.only().type() instanceof MapType || call.only().type() instanceof ArrayType)) {
             throw new UsageException(call.function() + " takes an array or a map, not "
                     + call.only().type());
@@ -61,6 +67,9 @@ final class CollectionFunctions {
 
     private static Expression contains(Arguments call) {
         Expression array = call.count(2, 2).get(0);
+        if (array.isNullLiteral()) {
+            return array;
+        }
         Expression sought = comparableTo(elementType(array), call.values().get(1));
         return Call.of(BOOLEAN, List.of(array, sought), values -> {
             List<?> elements = (List<?>) values.get(0);

@@ -1,6 +1,7 @@
 package io.alluvium.internal.table.predicate;
 
 import com.google.common.base.Ascii;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.TableSnapshot;
@@ -13,9 +14,12 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A table's NOT NULL and CHECK constraints. As in Delta Lake, a CHECK that is null is broken. For one thread. */
+/**
+ * A table's NOT NULL constraints, which its primary key implies too, and its CHECKs. As in Delta Lake, a CHECK that is
+ * null is broken. For one thread.
+ */
 public final class RowChecks {
-    /** @param reason such as "the column id is null, and the table has it NOT NULL" */
+    /** @param reason a clause, such as "id is null, but the table has it NOT NULL" */
     public record Violation(int row, String reason) {}
 
     private final StructType schema;
@@ -24,10 +28,15 @@ public final class RowChecks {
     private final Map<String, RowFilter> checks = new LinkedHashMap<>();
 
     private RowChecks(TableSnapshot table) {
-        schema = table.schema();
+        List<String> key = table.primaryKey().columns();
+        schema = new StructType(table.schema().fields().stream()
+                .map(field -> key.stream().anyMatch(field.name()::equalsIgnoreCase)
+                        ? new Field(field.name(), field.type(), false)
+                        : field)
+                .toList());
         partitioning = table.partitioning();
         hasRequired = RequiredValues.anyIn(schema);
-        table.constraints().forEach((name, sql) -> checks.put(name, constraint(name, sql, schema)));
+        table.constraints().forEach((name, sql) -> checks.put(name, constraint(name, sql, table.schema())));
     }
 
     /** @throws io.alluvium.internal.errors.UsageException for a CHECK that cannot be evaluated */

@@ -18,10 +18,12 @@ public final class RowFilter {
     private StructType columns;
     private Expression condition;
     private final boolean readsClock;
+    private final boolean lenient;
 
-    RowFilter(SqlPredicate predicate, StructType schema) {
+    RowFilter(SqlPredicate predicate, StructType schema, boolean lenient) {
         this.predicate = predicate;
-        Binder binder = new Binder(predicate.syntax(), schema);
+        this.lenient = lenient;
+        Binder binder = new Binder(predicate.syntax(), schema, lenient);
         condition = predicate.compile(binder);
         readsClock = binder.readClock();
         names = predicate.columns();
@@ -71,7 +73,7 @@ public final class RowFilter {
 
     private Expression condition(StructType schema) {
         if (readsClock || !schema.equals(columns)) {
-            condition = predicate.compile(new Binder(predicate.syntax(), schema));
+            condition = predicate.compile(new Binder(predicate.syntax(), schema, lenient));
             columns = schema;
         }
         return condition;

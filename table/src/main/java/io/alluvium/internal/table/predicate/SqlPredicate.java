@@ -44,7 +44,12 @@ public final class SqlPredicate {
     }
 
     public RowFilter bind(StructType schema) {
-        return new RowFilter(this, schema);
+        return new RowFilter(this, schema, false);
+    }
+
+    /** For rows whose schema still grows: a column or a field that it lacks is null until a batch has it. */
+    public RowFilter bindLeniently(StructType schema) {
+        return new RowFilter(this, schema, true);
     }
 
     Expression compile(Binder binder) {

@@ -12,8 +12,11 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.predicate.RowChecks.Violation;
+import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,6 +56,15 @@ class RowChecksTest {
                         asList(4L, null, singletonList(null))),
                 (path, row) -> found.add(row + " " + path));
         assertThat(found).containsExactlyInAnyOrder("1 id", "1 main.sku", "2 items.element.sku", "3 items.element");
+    }
+
+    @Test
+    void aPrimaryKeyIsNotNull() {
+        TableDefinition keyed = TableDefinition.of(Tables.IDS).withPrimaryKey(new PrimaryKey(List.of("id"), null));
+        RowChecks checks =
+                RowChecks.of(Tables.create(TableLocation.of(folder), keyed).snapshot());
+        assertThat(checks.violations(Rows.of(Tables.IDS, List.of(1L), singletonList(null))))
+                .containsExactly(new Violation(1, "id is null, but the table has it NOT NULL"));
     }
 
     @Test

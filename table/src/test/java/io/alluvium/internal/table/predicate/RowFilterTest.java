@@ -166,6 +166,17 @@ class RowFilterTest {
     }
 
     @Test
+    void aLenientFilterTakesWhatIsMissingForNullUntilItArrives() {
+        RowFilter filter = SqlPredicate.parse("user.`zip.code` = '0123' OR size(tags) > 5 OR tags[0] IS NULL")
+                .bindLeniently(StructType.of());
+        StructType early = StructType.of(Field.nullable("user", StructType.of(Field.nullable("age", LONG))));
+        assertThat(filter.matches(Rows.of(early, List.of(List.of(1L)))).stream())
+                .containsExactly(0);
+        assertThat(filter.matches(ROW).stream()).containsExactly(0);
+        assertThat(filter.columns().names()).containsExactly("user", "tags");
+    }
+
+    @Test
     void aBatchMayLackAColumnOrHaveWidenedIt() {
         RowFilter filter = RowFilter.parse("n > 7 OR name IS NOT NULL", SCHEMA);
         StructType grown = StructType.of(Field.nullable("other", STRING), Field.nullable("N", LONG));

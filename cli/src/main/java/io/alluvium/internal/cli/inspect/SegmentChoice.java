@@ -1,0 +1,81 @@
+package io.alluvium.internal.cli.inspect;
+
+import io.alluvium.internal.cli.shell.TableArgument;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.Segment;
+import io.alluvium.internal.errors.Spelling;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The segments that a listing covers, read from the footers of the table's compressed rowgroups. */
+final class SegmentChoice {
+    record Located(int rowgroup, Segment segment) {}
+
+    @Mixin
+    private TableArgument table = new TableArgument();
+
+    @Mixin
+    private RowgroupChoice rowgroups = new RowgroupChoice();
+
+    @Option(
+            names = "--columns",
+            paramLabel = "C",
+            split = ",",
+            description = "Only these columns, with the fields inside them.")
+    private List<String> columns = new ArrayList<>();
+
+    List<Located> read(Terminal terminal) throws IOException {
+        TableSnapshot snapshot = table.open().snapshot();
+        for (String column : columns) {
+            if (snapshot.schema().names().stream().noneMatch(name -> isWithin(column.strip(), name))) {
+                throw new UsageException(snapshot.table().location() + " has no column " + column + "."
+                        + Spelling.hint(column, snapshot.schema().names()));
+            }
+        }
+        List<RowgroupChoice.Numbered> compressed = rowgroups.live(snapshot).stream()
+                .filter(entry -> entry.rowgroup().state() == RowgroupState.COMPRESSED)
+                .toList();
+        if (compressed.isEmpty()) {
+            terminal.notice("Only compressed rowgroups have segments, and there is none yet."
+                    + " 'alluvium reorganize TABLE --compress-all' compresses the deltastore.");
+        }
+        List<Located> found = new ArrayList<>();
+        for (RowgroupChoice.Numbered entry : compressed) {
+            for (Segment segment : segments(snapshot, entry.rowgroup().slices().get(0))) {
+                if (columns.isEmpty() || columns.stream().anyMatch(name -> isWithin(segment.column(), name.strip()))) {
+                    found.add(new Located(entry.number(), segment));
+                }
+            }
+        }
+        return found;
+    }
+
+    /** Another engine's file counts as one rowgroup, however many Parquet row groups it has. */
+    private static List<Segment> segments(TableSnapshot snapshot, FileSlice slice) throws IOException {
+        List<Segment> segments = new ArrayList<>();
+        try (RowgroupFileReader file = TableReader.openFile(snapshot.table(), slice.file())) {
+            long firstRow = 0;
+            for (int index = 0; index < file.rowgroupCount(); index++) {
+                if (firstRow >= slice.fromRow() && firstRow < slice.toRow()) {
+                    segments.addAll(file.segments(index));
+                }
+                firstRow += file.rowgroupRows(index);
+            }
+        }
+        return segments;
+    }
+
+    private static boolean isWithin(String path, String parent) {
+        return (path.toLowerCase(Locale.ROOT) + ".").startsWith(parent.toLowerCase(Locale.ROOT) + ".");
+    }
+}
