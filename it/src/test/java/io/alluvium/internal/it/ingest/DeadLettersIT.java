@@ -9,7 +9,6 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Tables;
 import io.alluvium.internal.table.testing.FaultyStorage;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;

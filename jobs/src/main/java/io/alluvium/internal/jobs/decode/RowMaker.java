@@ -63,7 +63,7 @@ public final class RowMaker {
         where = decoding.where() == null
                 ? null
                 : SqlPredicate.parse(decoding.where())
-                        .bind(decoding.withAddedColumns(decoder.rows().schema()));
+                        .bindLeniently(decoding.withAddedColumns(decoder.rows().schema()));
         checks = RowChecks.of(table);
     }
 

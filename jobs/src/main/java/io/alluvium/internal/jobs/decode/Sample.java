@@ -1,6 +1,5 @@
 package io.alluvium.internal.jobs.decode;
 
-import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.BatchConsumer;
@@ -11,6 +10,7 @@ import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.MessageFormat;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** The next messages of every partition of a topic, tombstones aside. */
 public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
@@ -57,7 +56,9 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
                 .findFirst()
                 .orElse(StructType.of());
         try {
-            return first.size() == 0 ? first : MessageDecoders.sampleSchema(settings.withEvolution(true), first, messages);
+            return first.size() == 0
+                    ? first
+                    : MessageDecoders.sampleSchema(settings.withEvolution(true), first, messages);
         } catch (AlluviumException e) {
             return first;
         }

@@ -80,7 +80,8 @@ public final class Ingest {
         return new Submission(UUID.randomUUID(), pipeline, epoch, opened, waitingStarts);
     }
 
-    private static void open(Submission submission, List<TopicPlan> plans, KafkaCluster cluster, IngestListener listener) {
+    private static void open(
+            Submission submission, List<TopicPlan> plans, KafkaCluster cluster, IngestListener listener) {
         Pipeline pipeline = submission.pipeline();
         TopicOpener opener = new TopicOpener(pipeline, submission.epoch(), listener::notice);
         GroupCopy group = new GroupCopy(pipeline, cluster, listener::notice);

@@ -13,7 +13,6 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What ingest does around each commit. */
 final class KafkaCommitHooks implements CommitHooks {

@@ -10,7 +10,6 @@ import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.storage.TableLocation;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
