@@ -3,6 +3,8 @@ package io.alluvium.internal.cli;
 import io.alluvium.internal.cli.broker.BrokerCommand;
 import io.alluvium.internal.cli.config.ConfigCommand;
 import io.alluvium.internal.cli.demo.DemoCommand;
+import io.alluvium.internal.cli.files.LoadCommand;
+import io.alluvium.internal.cli.files.ProduceCommand;
 import io.alluvium.internal.cli.ingest.IngestCommand;
 import io.alluvium.internal.cli.ingest.OffsetsCommand;
 import io.alluvium.internal.cli.ingest.ReplayCommand;
@@ -36,6 +38,8 @@ public final class Alluvium {
         commands.add(ReplayCommand.class);
         commands.add(ResetOffsetsCommand.class);
 
+        commands.add(LoadCommand.class);
+        commands.add(ProduceCommand.class);
         commands.add(BrokerCommand.class);
 
         // Keeping tables in shape

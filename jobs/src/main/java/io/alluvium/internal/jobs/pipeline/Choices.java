@@ -8,11 +8,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values of options, as people type them. */
-final class Choices {
+public final class Choices {
     private Choices() {}
 
     /** Whether the value is the first of two words. */
-    static boolean isFirst(String option, String value, String first, String second) {
+    public static boolean isFirst(String option, String value, String first, String second) {
         String word = value.strip().toLowerCase(Locale.ROOT).replace('_', '-');
         word = switch (word) {
             case "true", "yes" -> "on";
@@ -25,7 +25,7 @@ final class Choices {
         return word.equals(first);
     }
 
-    static List<String> names(@Nullable String list) {
+    public static List<String> names(@Nullable String list) {
         return list == null
                 ? List.of()
                 : Splitter.on(',')
@@ -37,7 +37,7 @@ final class Choices {
     }
 
     /** Names the option in the parser's complaint. */
-    static <T> T parse(String option, String value, Function<String, T> parser) {
+    public static <T> T parse(String option, String value, Function<String, T> parser) {
         try {
             return parser.apply(value);
         } catch (UsageException | IllegalArgumentException e) {

@@ -2,8 +2,8 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.Environment;
-import io.alluvium.internal.jobs.TextFiles;
 import io.alluvium.internal.jobs.decode.Decoding;
+import io.alluvium.internal.jobs.files.SchemaFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
@@ -67,7 +67,7 @@ public final class DecodingOptions {
     public Decoding over(Decoding base) {
         DecoderSettings old = base.decoder();
         DecoderSettings settings = DecoderSettings.of(format == null ? old.format() : MessageFormat.parse(format))
-                .withAvroSchema(schema == null ? old.avroSchema() : TextFiles.read(schema, "--schema"))
+                .withAvroSchema(schema == null ? old.avroSchema() : SchemaFile.read(schema))
                 .withRegistry(registry(old.registry()))
                 .withEvolution(
                         evolution == null ? old.evolution() : Choices.isFirst("--evolution", evolution, "on", "off"))

@@ -40,7 +40,25 @@ public final class AvroInput {
         return limit - position;
     }
 
+    /** Numbers of up to eight bytes are unpacked without a loop, whose end the processor would often mispredict. */
     public long readLong() throws BadMessageException {
+        if (limit - position < Long.BYTES) {
+            return readLongByBytes();
+        }
+        long word = (long) LONG.get(data, position);
+        long lastBytes = ~word & 0x8080808080808080L;
+        if (lastBytes == 0) {
+            return readLongByBytes();
+        }
+        position += (Long.numberOfTrailingZeros(lastBytes) + 1) >>> 3;
+        long bits = word & (lastBytes ^ (lastBytes - 1));
+        bits = (bits & 0x007f007f007f007fL) | (bits & 0x7f007f007f007f00L) >>> 1;
+        bits = (bits & 0x00003fff00003fffL) | (bits & 0x3fff00003fff0000L) >>> 2;
+        bits = (bits & 0x000000000fffffffL) | (bits & 0x0fffffff00000000L) >>> 4;
+        return (bits >>> 1) ^ -(bits & 1);
+    }
+
+    private long readLongByBytes() throws BadMessageException {
         byte[] bytes = data;
         int at = position;
         long zigzag = 0;

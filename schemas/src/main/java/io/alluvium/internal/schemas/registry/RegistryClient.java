@@ -1,6 +1,7 @@
 package io.alluvium.internal.schemas.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.UrlEscapers;
@@ -68,13 +69,23 @@ public final class RegistryClient {
         return schema;
     }
 
+    /** Returns the id of an Avro schema, which is added to the subject unless it is there. */
+    public SchemaId register(String subject, String schema) {
+        String body =
+                JsonNodeFactory.instance.objectNode().put("schema", schema).toString();
+        return SchemaId.of(connection.post(versionsOf(subject), body).path("id").asInt());
+    }
+
+    private static String versionsOf(String subject) {
+        return "/subjects/" + UrlEscapers.urlPathSegmentEscaper().escape(subject) + "/versions";
+    }
+
     private void collect(JsonNode schema, Set<String> visited, List<String> texts) {
         for (JsonNode reference : schema.path("references")) {
             String subject = reference.path("subject").asText();
             int version = reference.path("version").asInt();
             // Messages outlive the soft deletion of their schemas.
-            String path = "/subjects/" + UrlEscapers.urlPathSegmentEscaper().escape(subject) + "/versions/" + version
-                    + "?deleted=true";
+            String path = versionsOf(subject) + "/" + version + "?deleted=true";
             if (visited.add(path)) {
                 JsonNode referred = visited.size() > MOST_REFERENCES ? null : connection.get(path);
                 if (referred == null) {

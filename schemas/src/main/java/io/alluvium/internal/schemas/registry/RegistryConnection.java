@@ -45,12 +45,25 @@ final class RegistryConnection {
     /** Returns the schema at this path, or null if the registry says that there is none. */
     @Nullable
     JsonNode get(String path) {
+        return exchange(path, null);
+    }
+
+    /** Registering is idempotent, so it is retried like the rest. */
+    JsonNode post(String path, String body) {
+        JsonNode answer = exchange(path, body);
+        if (answer == null) {
+            throw new AlluviumException("The registry at " + settings + " has no " + path + ".");
+        }
+        return answer;
+    }
+
+    private @Nullable JsonNode exchange(String path, @Nullable String body) {
         List<URI> servers = settings.servers();
         long deadline = System.nanoTime() + settings.retryTimeout().toNanos();
         try {
             for (int attempt = 1; ; attempt++) {
                 try {
-                    return interpret(send(servers.get((attempt - 1) % servers.size()), path));
+                    return interpret(send(request(servers.get((attempt - 1) % servers.size()), path, body)));
                 } catch (IOException e) {
                     if (attempt >= servers.size() && System.nanoTime() - deadline >= 0) {
                         throw new UncheckedIOException(
@@ -65,10 +78,10 @@ final class RegistryConnection {
         }
     }
 
-    private HttpResponse<String> send(URI server, String path) throws IOException, InterruptedException {
+    private HttpResponse<String> send(HttpRequest request) throws IOException, InterruptedException {
         // A request's own time-out ends with the headers, and would let a stalled body block for ever.
         CompletableFuture<HttpResponse<String>> response =
-                http.sendAsync(request(server, path), HttpResponse.BodyHandlers.ofString());
+                http.sendAsync(request, HttpResponse.BodyHandlers.ofString());
         try {
             return response.get(settings.requestTimeout().toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
@@ -89,9 +102,13 @@ final class RegistryConnection {
         }
     }
 
-    private HttpRequest request(URI server, String path) {
+    private HttpRequest request(URI server, String path, @Nullable String body) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(RegistrySettings.withoutSecret(server) + path))
                 .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");
+        if (body != null) {
+            request.header("Content-Type", "application/vnd.schemaregistry.v1+json")
+                    .POST(HttpRequest.BodyPublishers.ofString(body));
+        }
         Map<String, String> options = settings.options();
         String userInfo = settings.userInfo();
         if (options.containsKey(RegistrySettings.TOKEN)) {
@@ -123,8 +140,12 @@ final class RegistryConnection {
                     + "=USER:PASSWORD or " + RegistrySettings.TOKEN + "=TOKEN.");
         }
         JsonNode body = parse(response.body());
-        if (status == 200 && body.path("schema").isTextual()) {
+        if (status == 200 && (body.path("schema").isTextual() || body.path("id").isInt())) {
             return body;
+        }
+        if (status == 409 || status == 422) {
+            throw new AlluviumException("The registry at " + settings + " refuses the schema: "
+                    + body.path("message").asText());
         }
         // A wrong address also gives 404, but without a registry's code for a missing subject, version or schema.
         if (status == 404 && body.path("error_code").asInt() / 100 == 404) {

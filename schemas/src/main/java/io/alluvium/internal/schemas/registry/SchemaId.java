@@ -25,6 +25,15 @@ public final class SchemaId {
         return to - from < length ? null : new SchemaId(Arrays.copyOfRange(bytes, from, from + length));
     }
 
+    static SchemaId of(int number) {
+        return new SchemaId(ByteBuffer.allocate(NUMBER_LENGTH).putInt(1, number).array());
+    }
+
+    /** The bytes that go before a datum. */
+    public byte[] prefix() {
+        return encoded.clone();
+    }
+
     public boolean startsAt(byte[] bytes, int from, int to) {
         return to - from >= encoded.length
                 && Arrays.equals(bytes, from, from + encoded.length, encoded, 0, encoded.length);

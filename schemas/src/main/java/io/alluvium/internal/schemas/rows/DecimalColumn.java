@@ -7,13 +7,17 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.stream.LongStream;
 
 /** Appends numbers to a decimal vector of any width, exactly or not at all. */
 public final class DecimalColumn {
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10)
             .limit(DecimalType.MAX_LONG_PRECISION + 1)
             .toArray();
@@ -34,15 +38,11 @@ public final class DecimalColumn {
 
     /** Appends an unscaled value in big-endian two's complement. No bytes are zero. */
     public void append(byte[] bytes, int from, int length, int scale) throws BadMessageException {
-        if (length > Long.BYTES) {
+        if (length > 0 && length <= Long.BYTES && from <= bytes.length - Long.BYTES) {
+            append((long) WORD.get(bytes, from) >> (Long.SIZE - Byte.SIZE * length), scale);
+        } else {
             appendWide(bytes, from, length, scale);
-            return;
         }
-        long unscaled = length == 0 ? 0 : bytes[from];
-        for (int at = from + 1; at < from + length; at++) {
-            unscaled = unscaled << Byte.SIZE | (bytes[at] & 0xff);
-        }
-        append(unscaled, scale);
     }
 
     public void append(long unscaled, int scale) throws BadMessageException {
@@ -93,7 +93,7 @@ public final class DecimalColumn {
     }
 
     private void appendWide(byte[] bytes, int from, int length, int scale) throws BadMessageException {
-        if (length <= DecimalType.WIDE_BYTES && scale == type.scale()) {
+        if (length > 0 && length <= DecimalType.WIDE_BYTES) {
             long high = bytes[from] >> (Byte.SIZE - 1);
             long low = high;
             for (int at = from; at < from + length; at++) {
@@ -105,7 +105,7 @@ public final class DecimalColumn {
                 return;
             }
             // The high word alone settles all but the values next to the bound.
-            if (high < wideBoundHigh && high > -wideBoundHigh) {
+            if (scale == type.scale() && high < wideBoundHigh && high > -wideBoundHigh) {
                 appendWords(high, low);
                 return;
             }

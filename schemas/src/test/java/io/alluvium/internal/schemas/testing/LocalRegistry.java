@@ -158,6 +158,14 @@ public final class LocalRegistry implements AutoCloseable {
         } else if (authorization != null
                 && !authorization.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
             sendError(exchange, 401, 401, "Unauthorized");
+        } else if (exchange.getRequestMethod().equals("POST") && path.matches("/subjects/.+/versions")) {
+            String subject = path.substring("/subjects/".length(), path.lastIndexOf('/'));
+            String schema =
+                    JSON.readTree(exchange.getRequestBody()).get("schema").asText();
+            send(
+                    exchange,
+                    200,
+                    JSON.createObjectNode().put("id", register(subject, schema).id()));
         } else if (resources.containsKey(path)) {
             send(exchange, 200, resources.get(path));
         } else if (path.startsWith("/schemas/")) {

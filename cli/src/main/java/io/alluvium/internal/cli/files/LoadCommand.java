@@ -1,0 +1,155 @@
+package io.alluvium.internal.cli.files;
+
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.ProgressLine;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.jobs.files.SchemaFile;
+import io.alluvium.internal.jobs.files.SourceFile;
+import io.alluvium.internal.jobs.files.SourceFiles;
+import io.alluvium.internal.jobs.load.Load;
+import io.alluvium.internal.jobs.load.LoadRequest;
+import io.alluvium.internal.jobs.pipeline.Choices;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Sizes;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "load", description = "Bulk-loads Avro, Parquet or JSON files into a table, as one commit.")
+public final class LoadCommand implements Action {
+    private static final int MAX_PARALLELISM = 256;
+
+    @Parameters(index = "0", paramLabel = "TABLE", description = "The table, which is created if it is absent.")
+    private String table;
+
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "Avro containers, Parquet, or JSON as lines or one array, plain or gzipped; folders of these;"
+                    + " or - for standard input.")
+    private List<Path> files;
+
+    @Option(
+            names = "--schema",
+            paramLabel = "F.avsc",
+            description = "An Avro schema that types JSON, and gives aliases and defaults. Default: the files' own, the"
+                    + " table's, or inferred.")
+    private @Nullable Path schema;
+
+    @Option(names = "--columns", paramLabel = "C,...", description = "Keeps only these fields. Default: all.")
+    private @Nullable String columns;
+
+    @Option(
+            names = "--evolution",
+            paramLabel = "on|off",
+            description = "Whether files may add columns; off enforces the table's schema. Default: on.")
+    private String evolution = "on";
+
+    @Option(
+            names = "--partition-by",
+            paramLabel = "C,...",
+            description = "A new table's partitions: columns, or day(ts), hour(ts), month(ts).")
+    private String partitionBy = "";
+
+    @Option(
+            names = "--primary-key",
+            paramLabel = "C,...",
+            description = "A new table's key. Into a keyed table, rows are merged: the last of each key wins.")
+    private @Nullable String primaryKey;
+
+    @Option(
+            names = "--sequence-by",
+            paramLabel = "C",
+            description = "With a key, the row with the highest value here wins instead of the last.")
+    private @Nullable String sequenceBy;
+
+    @Option(names = "--set", paramLabel = "K=V", description = "A table setting. Repeatable.")
+    private Map<String, String> settings = new LinkedHashMap<>();
+
+    @Option(
+            names = "--id",
+            paramLabel = "ID",
+            description = "A name for this load. It commits at most once, so a retry is safe.")
+    private @Nullable String id;
+
+    @Option(names = "--parallelism", paramLabel = "N", description = "The number of threads. Default: the cores.")
+    private int parallelism = Math.min(MAX_PARALLELISM, Runtime.getRuntime().availableProcessors());
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            description = "The budget of all rowgroup buffers, such as 512MB. Default: 40%% of the heap.")
+    private @Nullable String memory;
+
+    @Mixin
+    private StorageOptions storage;
+
+    @Override
+    public void run(Terminal terminal) throws InterruptedException {
+        LoadRequest request = request(terminal);
+        Load.Result result;
+        try (ProgressLine line = terminal.progress("Loading")) {
+            result = Load.run(request, line::update);
+        }
+        if (!result.loaded()) {
+            terminal.print("Nothing was loaded: " + request.table() + " already holds the load " + id + ".");
+            return;
+        }
+        if (result.version() == 0
+                && request.files().stream().anyMatch(file -> file.format() == SourceFile.Format.JSON)) {
+            terminal.notice("Columns:");
+            result.schema().fields().forEach(field -> terminal.notice("  " + field));
+        }
+        terminal.print("Loaded " + Text.count(result.rows(), "row") + " from "
+                + Text.count(request.files().size(), "file")
+                + (result.replacedRows() > 0 ? ", in place of " + Text.count(result.replacedRows(), "row") + "," : "")
+                + " into " + request.table() + ", now at version " + result.version() + ".");
+    }
+
+    private LoadRequest request(Terminal terminal) {
+        if (parallelism < 1 || parallelism > MAX_PARALLELISM) {
+            throw new UsageException(
+                    "--parallelism is " + parallelism + ", but must be from 1 to " + MAX_PARALLELISM + ".");
+        }
+        if (id != null && id.isBlank()) {
+            throw new UsageException("--id is empty. Give the load a name, or leave the option out.");
+        }
+        DecoderSettings decoding = DecoderSettings.of(MessageFormat.JSON)
+                .withAvroSchema(schema == null ? null : SchemaFile.read(schema))
+                .withColumns(Choices.names(columns))
+                .withEvolution(Choices.isFirst("--evolution", evolution, "on", "off"));
+        return new LoadRequest(
+                storage.locate(table),
+                SourceFiles.find(files, terminal::warn),
+                decoding,
+                Partitioning.parse(partitionBy),
+                new PrimaryKey(Choices.names(primaryKey), sequenceBy),
+                settings,
+                id,
+                null,
+                parallelism,
+                memoryBudget());
+    }
+
+    private long memoryBudget() {
+        long heap = Runtime.getRuntime().maxMemory();
+        long bytes = memory == null ? heap / 5 * 2 : Choices.parse("--memory", memory, Sizes::parse);
+        if (bytes < 1 << 20) {
+            throw new UsageException("--memory is " + memory + ", but must be at least 1MB.");
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,100 @@
+package io.alluvium.internal.jobs.produce;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.RowgroupReader;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.jobs.files.AvroFile;
+import io.alluvium.internal.jobs.files.BadRecordException;
+import io.alluvium.internal.jobs.files.JsonFile;
+import io.alluvium.internal.jobs.files.SourceFile;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.avro.AvroSkipper;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Makes a message of each record of a file: bare Avro from a container, and JSON from the rest. */
+final class FileMessages {
+    private FileMessages() {}
+
+    @FunctionalInterface
+    interface Receiver {
+        /** @param record its number in the file */
+        void accept(byte[] value, long record) throws IOException, BadMessageException;
+    }
+
+    static void read(SourceFile file, Receiver receiver) {
+        try {
+            switch (file.format()) {
+                case AVRO -> readAvro(file, receiver);
+                case PARQUET -> readParquet(file, receiver);
+                case JSON -> readJson(file, receiver);
+            }
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    private static void readAvro(SourceFile file, Receiver receiver) throws IOException {
+        GrowingRows allowance = new GrowingRows(DecoderSettings.of(MessageFormat.AVRO), null);
+        byte[][] datum = new byte[1][];
+        try (AvroFile container = AvroFile.open(file)) {
+            for (AvroFile.Block block = container.nextBlock(); block != null; block = container.nextBlock()) {
+                while (block.recordsLeft() > 0) {
+                    long record = block.nextRecord();
+                    block.readNext(input -> {
+                        int start = input.position();
+                        allowance.begin(input.remaining());
+                        AvroSkipper.skip(container.schema(), input, allowance);
+                        datum[0] = Arrays.copyOfRange(input.data(), start, input.position());
+                    });
+                    hand(receiver, datum[0], file, record);
+                }
+            }
+        }
+    }
+
+    private static void readParquet(SourceFile file, Receiver receiver) throws IOException {
+        long record = 0;
+        try (RowgroupFileReader parquet = file.openParquet()) {
+            for (int rowgroup = 0; rowgroup < parquet.rowgroupCount(); rowgroup++) {
+                RowgroupReader batches = parquet.read(rowgroup, parquet.schema());
+                for (StructVector rows = batches.next(); rows != null; rows = batches.next()) {
+                    for (int row = 0; row < rows.size(); row++) {
+                        hand(receiver, RowJson.of(rows, row), file, ++record);
+                    }
+                }
+            }
+        }
+    }
+
+    private static void readJson(SourceFile file, Receiver receiver) throws IOException {
+        Message message = new Message();
+        try (JsonFile json = new JsonFile(file)) {
+            for (JsonFile.Part part = json.next(Integer.MAX_VALUE); part != null; part = json.next(Integer.MAX_VALUE)) {
+                for (int index = 0; index < part.size(); index++) {
+                    Message.Part text = part.view(index, message).value();
+                    part.checkSyntax(index);
+                    try {
+                        receiver.accept(
+                                Arrays.copyOfRange(text.bytes(), text.offset(), text.end()),
+                                part.firstRecord() + index);
+                    } catch (BadMessageException e) {
+                        throw new BadRecordException(part.place(index), e.getMessage());
+                    }
+                }
+            }
+        }
+    }
+
+    private static void hand(Receiver receiver, byte[] value, SourceFile file, long record) throws IOException {
+        try {
+            receiver.accept(value, record);
+        } catch (BadMessageException e) {
+            throw new BadRecordException(file.place(record), e.getMessage());
+        }
+    }
+}
