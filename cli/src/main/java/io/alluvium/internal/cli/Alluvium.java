@@ -1,6 +1,8 @@
 package io.alluvium.internal.cli;
 
 import io.alluvium.internal.cli.broker.BrokerCommand;
+import io.alluvium.internal.cli.changes.ChangesCommand;
+import io.alluvium.internal.cli.changes.DeleteCommand;
 import io.alluvium.internal.cli.config.ConfigCommand;
 import io.alluvium.internal.cli.demo.DemoCommand;
 import io.alluvium.internal.cli.files.LoadCommand;
@@ -48,6 +50,7 @@ public final class Alluvium {
         commands.add(RebuildCommand.class);
         commands.add(OptimizeCommand.class);
         commands.add(VacuumCommand.class);
+        commands.add(DeleteCommand.class);
         commands.add(RestoreCommand.class);
         commands.add(ConfigCommand.class);
 
@@ -57,6 +60,7 @@ public final class Alluvium {
         commands.add(DictionariesCommand.class);
         commands.add(HistoryCommand.class);
         commands.add(OffsetsCommand.class);
+        commands.add(ChangesCommand.class);
         commands.add(VerifyCommand.class);
 
         return commands;

@@ -26,6 +26,7 @@ public final class Commit {
     final List<String> spentFiles = new ArrayList<>();
     boolean dataChange = true;
     boolean sparedByVacuum;
+    boolean survivesAppends;
 
     @Nullable
     TableSnapshot restored;
@@ -130,6 +131,17 @@ public final class Commit {
     @CanIgnoreReturnValue
     public Commit sparedByVacuum() {
         sparedByVacuum = true;
+        return this;
+    }
+
+    /**
+     * Lets a commit that lost a race be tried again as it is, while the files that it removes and the table's metadata
+     * are unchanged. It then counts as having come before the winners. Without this, work that takes longer than a
+     * stream's commit interval would be planned again for ever.
+     */
+    @CanIgnoreReturnValue
+    public Commit survivesAppends() {
+        survivesAppends = true;
         return this;
     }
 

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -41,34 +42,58 @@ final class CommitLoop {
     }
 
     CommitResult run(Supplier<TableSnapshot> latest, Function<TableSnapshot, Commit> planner) throws IOException {
+        TableSnapshot snapshot = latest.get();
+        Commit commit = planner.apply(snapshot);
         for (int attempt = 0; attempt < MAX_LOST_RACES; attempt++) {
-            TableSnapshot snapshot = latest.get();
-            Commit commit = planner.apply(snapshot);
-            LogEntry entry;
-            LogState after;
-            try {
-                entry = prepare(snapshot, commit);
-                if (entry == null) {
-                    table.deleteUncommitted(commit.spentFiles);
-                    return new CommitResult(false, snapshot);
-                }
-                after = table.log().next(snapshot.state(), entry);
-                new CommitChecks(snapshot, commit).run(new TableSnapshot(table, after));
-                newConstraints.check(snapshot, new TableSnapshot(table, after));
-            } catch (IOException | RuntimeException e) {
-                commit.abandon(table);
-                throw e;
-            }
-            if (claim(entry)) {
+            Optional<CommitResult> result = attempt(snapshot, commit);
+            if (result.isPresent()) {
                 table.deleteUncommitted(commit.spentFiles);
-                checkpoint(after);
-                return new CommitResult(true, new TableSnapshot(table, after));
+                return result.get();
             }
-            commit.abandon(table);
             pause(ThreadLocalRandom.current().nextInt(Math.min(attempt, 50) + 1));
+            TableSnapshot planned = snapshot;
+            snapshot = latest.get();
+            if (!stillApplies(commit, planned, snapshot)) {
+                commit.abandon(table);
+                commit = planner.apply(snapshot);
+            }
         }
+        commit.abandon(table);
         throw new CommitConflictException("Nothing was committed to " + table.location() + ": other writers came first "
                 + MAX_LOST_RACES + " times in a row. Run again.");
+    }
+
+    /** Empty if a rival came first. */
+    private Optional<CommitResult> attempt(TableSnapshot snapshot, Commit commit) throws IOException {
+        LogEntry entry;
+        TableSnapshot after;
+        try {
+            entry = prepare(snapshot, commit);
+            if (entry == null) {
+                return Optional.of(new CommitResult(false, snapshot));
+            }
+            after = new TableSnapshot(table, table.log().next(snapshot.state(), entry));
+            new CommitChecks(snapshot, commit).run(after);
+            newConstraints.check(snapshot, after);
+        } catch (IOException | RuntimeException e) {
+            commit.abandon(table);
+            throw e;
+        }
+        if (!claim(entry)) {
+            return Optional.empty();
+        }
+        checkpoint(after.state());
+        return Optional.of(new CommitResult(true, after));
+    }
+
+    private static boolean stillApplies(Commit commit, TableSnapshot planned, TableSnapshot latest) {
+        return commit.survivesAppends
+                && planned.properties().equals(latest.properties())
+                && planned.schema().equals(latest.schema())
+                && Objects.equals(
+                        planned.transactions().get(Table.VACUUM_HORIZON),
+                        latest.transactions().get(Table.VACUUM_HORIZON))
+                && commit.removed.stream().allMatch(latest::isLive);
     }
 
     /** Null if the commit changes nothing. */

@@ -4,6 +4,7 @@ import static io.alluvium.internal.table.settings.SettingChanges.FEATURE_PREFIX;
 
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.Features;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.log.Metadata;
@@ -46,7 +47,20 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
             protocol = snapshot.version() < 0 ? Features.forSchema(protocol, metadata) : protocol;
             Features.checkSchema(snapshot.table().location(), protocol, metadata);
         }
+        if (metadata.settings().get(Settings.CHANGE_DATA_FEED)) {
+            refuseFeedColumns(metadata.schema());
+        }
         Features.checkWritable(snapshot.table().location(), protocol, metadata);
         return new MetadataChange(protocol, metadata);
+    }
+
+    private static void refuseFeedColumns(StructType schema) {
+        for (String name : List.of("_change_type", "_commit_version", "_commit_timestamp")) {
+            if (schema.indexOf(name) >= 0) {
+                throw new AlluviumException(
+                        "The change data feed adds a column " + name + ", so the table cannot have its own."
+                                + " Leave the field out with --columns, or set delta.enableChangeDataFeed=false.");
+            }
+        }
     }
 }

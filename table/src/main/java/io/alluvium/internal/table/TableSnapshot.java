@@ -85,6 +85,11 @@ public final class TableSnapshot {
         return state.protocol();
     }
 
+    /** Whether a deleted row is marked in a bitmap, rather than left out of a rewritten file. */
+    public boolean usesDeletionVectors() {
+        return settings().get(Settings.DELETION_VECTORS) && protocol().supports("deletionVectors");
+    }
+
     /** The live files. */
     public List<DataFile> files() {
         return List.copyOf(state.files().values());

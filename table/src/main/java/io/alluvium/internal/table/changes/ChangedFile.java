@@ -48,6 +48,13 @@ public final class ChangedFile {
         deletedNow.add(position);
     }
 
+    /** Deletes those of these rows that are live. */
+    void delete(RoaringBitmap positions) {
+        if (!positions.isEmpty()) {
+            deletedNow.or(RoaringBitmap.andNot(positions, deletedBefore()));
+        }
+    }
+
     public void deleteAll() {
         deletedNow.or(liveRows());
     }

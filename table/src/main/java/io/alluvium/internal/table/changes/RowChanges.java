@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -77,6 +78,11 @@ public final class RowChanges {
         }
     }
 
+    /** Has the first such file rewritten without its deleted rows. */
+    void purgeFirst(Predicate<DataFile> test) {
+        files.stream().filter(file -> test.test(file.file())).findFirst().ifPresent(ChangedFile::purge);
+    }
+
     /** Names a writer's file that has served its purpose once the commit is made. */
     public void spend(DataFile file) {
         spentFiles.add(file.storagePath());
@@ -114,8 +120,6 @@ public final class RowChanges {
 
     /** Returns false if some file keeps only a part of its rows. */
     private boolean applyToFiles(Commit commit) {
-        boolean bitmapsAllowed = snapshot.settings().get(Settings.DELETION_VECTORS)
-                && snapshot.protocol().supports("deletionVectors");
         Map<DataFile, RoaringBitmap> bitmaps = new LinkedHashMap<>();
         boolean rewritten = false;
         for (ChangedFile changed : files) {
@@ -125,7 +129,7 @@ public final class RowChanges {
                 continue;
             }
             commit.remove(changed.isAdded() ? List.of() : List.of(file));
-            if (changed.hasLiveRows() && bitmapsAllowed && !changed.isPurged()) {
+            if (changed.hasLiveRows() && snapshot.usesDeletionVectors() && !changed.isPurged()) {
                 bitmaps.put(file, changed.allDeleted());
                 continue;
             }

@@ -7,7 +7,6 @@ import io.alluvium.internal.columnar.vector.Vector;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** Numbers distinct keys from 0, in the order in which they are first added. */
 public final class KeyDictionary {
@@ -16,7 +15,10 @@ public final class KeyDictionary {
 
     private final BytesVector keys = (BytesVector) Vector.of(BINARY);
 
-    /** A key's number plus one, or 0 for a free slot. At most half are taken. */
+    /**
+     * 0 for a free slot; at most half are taken. The low bits hold a key's number plus one, and those that no number
+     * needs hold the top of its hash, so that passing over another key seldom costs a look at its bytes.
+     */
     private int[] slots = new int[16];
 
     public int size() {
@@ -34,31 +36,34 @@ public final class KeyDictionary {
 
     /** Returns the key's number, or -1. */
     public int find(BytesVector source, int row) {
-        return slots[slotOf(source, row)] - 1;
+        return numberIn(slotOf(source, row, hash(source, row)));
     }
 
     /** Returns the key's number, which is the size before the call if the key is new. */
     public int add(BytesVector source, int row) {
-        int slot = slotOf(source, row);
+        int hash = hash(source, row);
+        int slot = slotOf(source, row, hash);
         if (slots[slot] != 0) {
-            return slots[slot] - 1;
+            return numberIn(slot);
         }
         keys.append(source.data(), source.offsets()[row], source.offsets()[row + 1] - source.offsets()[row]);
-        slots[slot] = keys.size();
+        slots[slot] = (hash & -slots.length) | keys.size();
         if (keys.size() * 2 > slots.length) {
             grow();
         }
         return keys.size() - 1;
     }
 
-    private int slotOf(BytesVector source, int row) {
-        int from = source.offsets()[row];
-        int to = source.offsets()[row + 1];
-        int[] offsets = keys.offsets();
+    private int numberIn(int slot) {
+        return (slots[slot] & (slots.length - 1)) - 1;
+    }
+
+    private int slotOf(BytesVector source, int row, int hash) {
         int mask = slots.length - 1;
-        for (int slot = hash(source, row) & mask; ; slot = (slot + 1) & mask) {
-            int next = slots[slot];
-            if (next == 0 || Arrays.equals(keys.data(), offsets[next - 1], offsets[next], source.data(), from, to)) {
+        for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
+            if (slots[slot] == 0
+                    || (((slots[slot] ^ hash) & ~mask) == 0
+                            && KeyEncoder.compare(keys, numberIn(slot), source, row) == 0)) {
                 return slot;
             }
         }
@@ -68,11 +73,12 @@ public final class KeyDictionary {
         slots = new int[slots.length * 2];
         int mask = slots.length - 1;
         for (int number = 0; number < keys.size(); number++) {
-            int slot = hash(keys, number) & mask;
+            int hash = hash(keys, number);
+            int slot = hash & mask;
             while (slots[slot] != 0) {
                 slot = (slot + 1) & mask;
             }
-            slots[slot] = number + 1;
+            slots[slot] = (hash & ~mask) | (number + 1);
         }
     }
 

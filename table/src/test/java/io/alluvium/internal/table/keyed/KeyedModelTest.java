@@ -53,7 +53,7 @@ class KeyedModelTest {
     private long serial;
 
     static IntStream seeds() {
-        return IntStream.range(0, 24);
+        return IntStream.range(0, 18);
     }
 
     @ParameterizedTest

@@ -1,0 +1,136 @@
+package io.alluvium.internal.table.changes;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.predicate.RowFilter;
+import io.alluvium.internal.table.read.TableReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Deletes the rows that match a predicate. It searches each file once, however often the commit is planned. */
+public final class RowDeletion {
+    private final RowFilter filter;
+
+    /** The matching positions of each file, among all its stored rows. */
+    private final Map<String, RoaringBitmap> matches = new HashMap<>();
+
+    /** How many of a file's live rows match, and how many of its deleted ones. */
+    public record FileMatch(DataFile file, long matchingRows, long hiddenRows) {}
+
+    public RowDeletion(RowFilter filter) {
+        this.filter = filter;
+    }
+
+    /** Deletes the matching rows of the snapshot as part of a larger change. Added files are left alone. */
+    public static void where(RowChanges rows, RowFilter filter) {
+        new RowDeletion(filter).mark(rows);
+    }
+
+    /** The files with matching rows, whether those are live or hidden by a deletion vector. */
+    public List<FileMatch> find(TableSnapshot snapshot) {
+        List<FileMatch> found = new ArrayList<>();
+        for (DataFile file : snapshot.files()) {
+            RoaringBitmap matching = matches(snapshot, file);
+            if (!matching.isEmpty()) {
+                int hidden = RoaringBitmap.andCardinality(
+                        matching, snapshot.table().deleteBitmaps().read(file));
+                found.add(new FileMatch(file, matching.getLongCardinality() - hidden, hidden));
+            }
+        }
+        return found;
+    }
+
+    /**
+     * Makes one commit, or none if nothing matches, and returns how many rows it deleted.
+     *
+     * @param recordPredicate whether the history shows the predicate; that of an erasure names what is to be erased
+     */
+    public long run(Table table, boolean recordPredicate) {
+        AtomicLong deleted = new AtomicLong();
+        table.commit(snapshot -> {
+            RowChanges rows = new RowChanges(snapshot);
+            mark(rows);
+            deleted.set(rows.deletedRows());
+            Commit commit = Commit.of("DELETE").survivesAppends();
+            return rows.applyTo(recordPredicate ? commit.parameter("predicate", filter.toString()) : commit);
+        });
+        return deleted.get();
+    }
+
+    /**
+     * Rewrites every file whose deletion vector hides a matching row, and returns how many. Each has a commit of its
+     * own, so that a stream of upserts to the others cannot keep undoing the work.
+     */
+    public int purge(Table table) {
+        int files = 0;
+        while (table.commit(this::purgeOne).committed()) {
+            files++;
+        }
+        return files;
+    }
+
+    private Commit purgeOne(TableSnapshot snapshot) {
+        RowChanges rows = new RowChanges(snapshot);
+        rows.purgeFirst(file -> file.deletedRows() > 0
+                && RoaringBitmap.intersects(
+                        matches(snapshot, file),
+                        snapshot.table().deleteBitmaps().read(file)));
+        return rows.applyTo(Commit.of("REORG").parameter("applyPurge", "true").survivesAppends());
+    }
+
+    private void mark(RowChanges rows) {
+        for (ChangedFile file : rows.files()) {
+            if (!file.isAdded()) {
+                file.delete(matches(rows.snapshot(), file.file()));
+            }
+        }
+    }
+
+    private RoaringBitmap matches(TableSnapshot snapshot, DataFile file) {
+        return matches.computeIfAbsent(file.id(), id -> search(snapshot, file));
+    }
+
+    private RoaringBitmap search(TableSnapshot snapshot, DataFile file) {
+        // Another engine may have narrowed the statistics to the live rows; the footer speaks of them all.
+        if (file.deletedRows() == 0 && !filter.mayMatch(file)) {
+            return new RoaringBitmap();
+        }
+        if (file.deletedRows() == 0 && filter.matchesAll(file)) {
+            return RoaringBitmap.bitmapOfRange(0, file.rows());
+        }
+        RoaringBitmap found = new RoaringBitmap();
+        try (TableReader reader =
+                TableReader.open(snapshot, file, filter.columns(), possibleRowgroups(snapshot.table(), file))) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                filter.matches(rows).stream().forEach(row -> found.add(reader.position(row)));
+            }
+        }
+        return found;
+    }
+
+    private RoaringBitmap possibleRowgroups(Table table, DataFile file) {
+        RoaringBitmap positions = new RoaringBitmap();
+        try (RowgroupFileReader footer = TableReader.openFile(table, file)) {
+            long start = 0;
+            for (int rowgroup = 0; rowgroup < footer.rowgroupCount(); rowgroup++) {
+                long rows = footer.rowgroupRows(rowgroup);
+                if (filter.mayMatch(file, rows, footer.statistics(rowgroup))) {
+                    positions.add(start, start + rows);
+                }
+                start += rows;
+            }
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+        return positions;
+    }
+}
