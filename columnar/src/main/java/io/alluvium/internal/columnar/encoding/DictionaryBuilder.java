@@ -6,10 +6,14 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Numbers the distinct 64-bit keys of a segment in order of appearance. It is reused from segment to segment. */
 public final class DictionaryBuilder {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
-    private static final int FIRST_SLOT_BITS = 8;
+    private static final int FIRST_SLOT_BITS = 10;
+    private static final int MAX_PROBES = 24;
 
-    /** Keeps chosen keys from crowding one stretch of the table. Ids do not depend on it. */
-    private final long seed = ThreadLocalRandom.current().nextLong();
+    /**
+     * The golden ratio spreads neighbouring keys without a collision. Keys that crowd together under it get a random
+     * multiplier instead. Ids do not depend on it.
+     */
+    private long multiplier;
 
     /** An open hash table of id + 1, at most an eighth full so that the first probe nearly always decides. */
     private int[] slots = new int[1 << FIRST_SLOT_BITS];
@@ -28,6 +32,7 @@ public final class DictionaryBuilder {
         }
         size = 0;
         count = 0;
+        multiplier = GOLDEN_RATIO;
         rehash(FIRST_SLOT_BITS);
     }
 
@@ -91,7 +96,10 @@ public final class DictionaryBuilder {
         }
         keys[size] = key;
         firstPositions[size] = position;
-        place(size++);
+        if (place(size++) > MAX_PROBES) {
+            multiplier = ThreadLocalRandom.current().nextLong() | 1;
+            rehash(slotBits);
+        }
         if (size > 1 << (slotBits - 3)) {
             rehash(slotBits + 2);
         }
@@ -109,16 +117,18 @@ public final class DictionaryBuilder {
         }
     }
 
-    private void place(int id) {
+    /** Returns how many taken slots it had to pass. */
+    private int place(int id) {
         int slot = slotOf(keys[id]);
-        while (slots[slot] != 0) {
+        int probes = 0;
+        for (; slots[slot] != 0; probes++) {
             slot = (slot + 1) & ((1 << slotBits) - 1);
         }
         slots[slot] = id + 1;
+        return probes;
     }
 
     private int slotOf(long key) {
-        long mixed = (key ^ seed) * GOLDEN_RATIO;
-        return (int) (((mixed ^ (mixed >>> 32)) * GOLDEN_RATIO) >>> (Long.SIZE - slotBits));
+        return (int) ((key * multiplier) >>> (Long.SIZE - slotBits));
     }
 }

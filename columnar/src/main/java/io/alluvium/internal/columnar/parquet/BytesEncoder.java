@@ -170,7 +170,19 @@ final class BytesEncoder extends SegmentEncoder {
     }
 
     private boolean sameLongValue(int left, int right) {
-        return Arrays.equals(data, offsets[left], offsets[left + 1], data, offsets[right], offsets[right + 1]);
+        int lastWord = length(left) - Long.BYTES;
+        if (length(left) != length(right)) {
+            return false;
+        }
+        long differences = word(left, lastWord) ^ word(right, lastWord);
+        for (int position = 0; position < lastWord; position += Long.BYTES) {
+            differences |= word(left, position) ^ word(right, position);
+        }
+        return differences == 0;
+    }
+
+    private long word(int value, int position) {
+        return LittleEndian.getLong(data, offsets[value] + position);
     }
 
     /** The first eight bytes as a number that sorts as the values do: decimals with their sign, the rest without. */

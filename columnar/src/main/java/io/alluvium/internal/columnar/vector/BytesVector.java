@@ -1,11 +1,13 @@
 package io.alluvium.internal.columnar.vector;
 
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.columnar.type.DataType;
 import java.util.Arrays;
 
 /** Strings as UTF-8, binary values, and decimals of over 18 digits as 16 big-endian bytes, end to end in one array. */
 public final class BytesVector extends Vector {
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
+    private static final int SHORT_VALUE = 2 * Long.BYTES;
 
     private int[] offsets = new int[FIRST_CAPACITY + 1];
     private byte[] data = new byte[0];
@@ -33,8 +35,16 @@ public final class BytesVector extends Vector {
 
     public void append(byte[] source, int from, int length) {
         int start = offsets[size];
-        reserve(1, length);
-        System.arraycopy(source, from, data, start, length);
+        if (size + 1 >= offsets.length || length > data.length - start) {
+            reserve(1, length);
+        }
+        if (length <= SHORT_VALUE && from <= source.length - SHORT_VALUE && start <= data.length - SHORT_VALUE) {
+            // Two whole words cost less than a call that copies exactly. The next value overwrites the excess.
+            LittleEndian.putLong(data, start, LittleEndian.getLong(source, from));
+            LittleEndian.putLong(data, start + Long.BYTES, LittleEndian.getLong(source, from + Long.BYTES));
+        } else {
+            System.arraycopy(source, from, data, start, length);
+        }
         offsets[++size] = start + length;
     }
 
@@ -50,7 +60,9 @@ public final class BytesVector extends Vector {
 
     @Override
     void appendPlaceholder() {
-        append(data, 0, 0);
+        reserve(1, 0);
+        offsets[size + 1] = offsets[size];
+        size++;
     }
 
     @Override
