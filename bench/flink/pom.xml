@@ -68,6 +68,27 @@
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-flink-2.2</artifactId>
+      <version>2.1.0</version>
+    </dependency>
+    <dependency>
+      <!-- There is no build for Flink 2.2 yet. -->
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-flink-runtime-2.1</artifactId>
+      <version>1.12.0</version>
+    </dependency>
   </dependencies>
 
   <build>

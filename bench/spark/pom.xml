@@ -38,6 +38,12 @@
       <artifactId>delta-spark_4.1_2.13</artifactId>
       <version>${delta.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>1.12.0</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -7,6 +7,7 @@ import io.alluvium.internal.bench.frame.BenchOptions;
 import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.ingest.HeapCase;
 import io.alluvium.internal.bench.ingest.IngestCase;
+import io.alluvium.internal.bench.upsert.UpsertCase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -21,8 +22,8 @@ import picocli.CommandLine.Parameters;
         description = "Measures Alluvium beside its peers, and prints the results as Markdown.",
         footerHeading = "Cases:%n")
 public final class Benchmark implements Callable<Integer> {
-    private static final List<Case> CASES =
-            List.of(IngestCase.lineitem(), IngestCase.nestedAvro(), IngestCase.nestedJson(), new HeapCase());
+    private static final List<Case> CASES = List.of(
+            IngestCase.lineitem(), IngestCase.nestedAvro(), IngestCase.nestedJson(), new HeapCase(), new UpsertCase());
 
     @Parameters(paramLabel = "CASE", description = "The cases to run. Default: all.")
     private List<String> names = new ArrayList<>();

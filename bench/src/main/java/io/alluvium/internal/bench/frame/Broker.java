@@ -8,19 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A broker in a process of its own, whose cost is no contender's, and the topics that were loaded into it. */
 public final class Broker implements AutoCloseable {
-    private static final int PARTITIONS = 4;
-
     private final Path folder;
     private final Process process;
     private final String address;
@@ -60,52 +50,31 @@ public final class Broker implements AutoCloseable {
         return folder.resolve("consumer.properties");
     }
 
+    /** The start of a command line that has Alluvium ingest from here on the same terms as its peers. */
+    public List<String> ingestArguments(String topic, Path schema, Path table) {
+        return List.of(
+                "ingest",
+                "--brokers=" + address,
+                "--kafka-config=" + consumerSettings(),
+                "--topic=" + topic,
+                "--schema=" + schema,
+                "--table=" + table,
+                "--parallelism=2");
+    }
+
     /** A topic with the workload's first so many messages, which is loaded unless an earlier run left it. */
-    public Topic topic(Workload workload, int rows) throws IOException, InterruptedException, ExecutionException {
+    public Topic topic(Workload workload, int rows) throws IOException {
         String name = workload.name() + "-" + rows;
         Path checksum = folder.resolve(name + ".checksum");
         if (!Files.exists(checksum)) {
             System.err.println("Loading " + name);
-            try (Admin admin = Admin.create(Map.of("bootstrap.servers", address, "enable.metrics.push", false))) {
-                admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)))
-                        .all()
-                        .get();
+            try (Feeder feeder = new Feeder(address, name)) {
+                Files.writeString(checksum, Long.toString(feeder.load(workload, rows)));
             }
-            Files.writeString(checksum, Long.toString(load(name, workload, rows)));
         }
         Path schema = Files.writeString(
                 folder.resolve(name + ".avsc"), workload.schema().toString());
         return new Topic(name, workload, schema, rows, Long.parseLong(Files.readString(checksum)));
-    }
-
-    private long load(String topic, Workload workload, int rows) throws IOException {
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                address,
-                "compression.type",
-                "lz4",
-                "batch.size",
-                256 << 10,
-                "linger.ms",
-                1000,
-                // A new partition's first batch can be refused, and later ones must not overtake it.
-                "max.in.flight.requests.per.connection",
-                1,
-                "enable.metrics.push",
-                false);
-        AtomicReference<Exception> failure = new AtomicReference<>();
-        long checksum;
-        try (Producer<byte[], byte[]> producer =
-                new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
-            checksum = workload.generate(rows, (group, value) -> {
-                var message = new ProducerRecord<byte[], byte[]>(topic, group % PARTITIONS, null, value);
-                var unused = producer.send(message, (position, error) -> failure.compareAndSet(null, error));
-            });
-        }
-        if (failure.get() != null) {
-            throw new IOException("Loading " + topic + " failed", failure.get());
-        }
-        return checksum;
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Runs a contender to its end in a JVM of its own, with the same heap and collector as every other, and measures it. */
@@ -31,6 +32,12 @@ public record Launcher(Path folder, String heap, boolean profile) {
     }
 
     public Usage alluvium(Object... arguments) throws IOException, InterruptedException {
+        return alluviumUntil(new CompletableFuture<>(), arguments);
+    }
+
+    /** Runs a command that does not end by itself, and asks it to stop once {@code done} completes. */
+    public Usage alluviumUntil(CompletableFuture<?> done, Object... arguments)
+            throws IOException, InterruptedException {
         List<String> flags = flags();
         if (profile) {
             flags.add("-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
@@ -39,7 +46,7 @@ public record Launcher(Path folder, String heap, boolean profile) {
         ProcessBuilder process = process(List.of(ALLUVIUM.toString()), arguments);
         process.environment().put("JAVA_OPTS", String.join(" ", flags));
         process.environment().put("ALLUVIUM_LOG_DIR", folder.toString());
-        return measure(process);
+        return measure(process, done);
     }
 
     /**
@@ -56,11 +63,17 @@ public record Launcher(Path folder, String heap, boolean profile) {
         command.add(mainClass);
         ProcessBuilder process = process(command, arguments);
         process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-        return measure(process);
+        return measure(process, new CompletableFuture<>());
     }
 
+    /** The peers get whatever Alluvium's own script sets. */
     private List<String> flags() {
-        return new ArrayList<>(List.of("-Xmx" + heap, "-XX:+UseParallelGC", "-XX:-UsePerfData"));
+        return new ArrayList<>(List.of(
+                "-Xmx" + heap,
+                "-XX:+UseParallelGC",
+                "-XX:-UsePerfData",
+                "-XX:MetaspaceSize=128m",
+                "-XX:+UseTransparentHugePages"));
     }
 
     private ProcessBuilder process(List<String> command, Object... arguments) {
@@ -72,11 +85,12 @@ public record Launcher(Path folder, String heap, boolean profile) {
                 .redirectOutput(log().toFile());
     }
 
-    private Usage measure(ProcessBuilder builder) throws IOException, InterruptedException {
+    private Usage measure(ProcessBuilder builder, CompletableFuture<?> stop) throws IOException, InterruptedException {
         System.err.println("Running " + folder.getFileName());
         double cpuBefore = cpuSecondsOfEndedChildren();
         Stopwatch wall = Stopwatch.createStarted();
         Process process = builder.start();
+        var unused = stop.whenComplete((result, failure) -> process.destroy());
         long peak = 0;
         try {
             do {

@@ -8,6 +8,8 @@ import io.alluvium.internal.bench.frame.TableFacts;
 import io.alluvium.internal.bench.frame.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The contenders that pour a topic into a table, each with two threads and the same consumer settings. */
 enum Ingester {
@@ -28,17 +30,11 @@ enum Ingester {
         String format = topic.workload().format();
         Object[] arguments = {broker.consumerSettings(), topic.name(), topic.schema(), table, format};
         return switch (this) {
-            case ALLUVIUM ->
-                launcher.alluvium(
-                        "ingest",
-                        "--brokers=" + broker.address(),
-                        "--kafka-config=" + broker.consumerSettings(),
-                        "--topic=" + topic.name(),
-                        "--schema=" + topic.schema(),
-                        "--format=" + format,
-                        "--table=" + table,
-                        "--parallelism=2",
-                        "--until-latest");
+            case ALLUVIUM -> {
+                List<String> command = new ArrayList<>(broker.ingestArguments(topic.name(), topic.schema(), table));
+                command.addAll(List.of("--format=" + format, "--until-latest"));
+                yield launcher.alluvium(command.toArray());
+            }
             case FILE_SINK -> launcher.peer("flink", "io.alluvium.internal.bench.flink.FileSinkIngest", arguments);
             case SPARK -> launcher.peer("spark", "io.alluvium.internal.bench.spark.SparkIngest", arguments);
             case CONSUMER -> launcher.peer("", BareConsumer.class.getName(), arguments);

@@ -1,5 +1,6 @@
 package io.alluvium.internal.bench.workload;
 
+import static io.alluvium.internal.bench.workload.Workload.skewed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -112,11 +113,5 @@ public record ShopEvents(@Override String format) implements Workload {
             record.put(index, fields[index]);
         }
         return record;
-    }
-
-    /** Half of the draws fall into the lowest eighth of the range. */
-    private static int skewed(SplittableRandom random, int bound) {
-        double uniform = random.nextDouble();
-        return (int) (uniform * uniform * uniform * bound);
     }
 }

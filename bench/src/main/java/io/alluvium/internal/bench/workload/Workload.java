@@ -3,6 +3,7 @@ package io.alluvium.internal.bench.workload;
 import com.google.common.io.Resources;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.SplittableRandom;
 import org.apache.avro.Schema;
 
 /** A repeatable stream of messages, one row each. */
@@ -32,5 +33,11 @@ public interface Workload {
 
     static Schema readSchema(String resource) throws IOException {
         return new Schema.Parser().parse(Resources.toString(Resources.getResource(resource), StandardCharsets.UTF_8));
+    }
+
+    /** Half of the draws fall into the lowest eighth of the range. */
+    static int skewed(SplittableRandom random, int bound) {
+        double uniform = random.nextDouble();
+        return (int) (uniform * uniform * uniform * bound);
     }
 }

@@ -29,8 +29,11 @@ public final class FileSinkIngest {
                         .withDataModel(GenericData.get())
                         .withCompressionCodec(CompressionCodecName.ZSTD)
                         .build());
-        StreamExecutionEnvironment flink = LocalFlink.start(folder);
-        LocalFlink.topic(flink, Path.of(arguments[0]), arguments[1], AvroDeserializationSchema.forGeneric(schema))
+        StreamExecutionEnvironment flink = LocalFlink.start(folder, "10s");
+        LocalFlink.read(
+                        flink,
+                        LocalFlink.source(
+                                Path.of(arguments[0]), arguments[1], AvroDeserializationSchema.forGeneric(schema)))
                 .sinkTo(FileSink.forBulkFormat(new org.apache.flink.core.fs.Path(folder.toUri()), writers)
                         .withBucketAssigner(new BasePathBucketAssigner<>())
                         .withOutputFileConfig(OutputFileConfig.builder()

@@ -10,18 +10,19 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** A cluster in this JVM with Alluvium's parallelism and commit interval, and the stock Kafka source. */
+/** A cluster in this JVM with Alluvium's parallelism, and the stock Kafka source. */
 final class LocalFlink {
     private LocalFlink() {}
 
-    static StreamExecutionEnvironment start(Path table) {
+    static StreamExecutionEnvironment start(Path table, String commitInterval) {
         Configuration options = new Configuration();
         options.setString("parallelism.default", "2");
-        options.setString("execution.checkpointing.interval", "10 s");
+        options.setString("execution.checkpointing.interval", commitInterval);
         options.setString(
                 "execution.checkpointing.dir",
                 Path.of(table + "-checkpoints").toUri().toString());
@@ -36,21 +37,22 @@ final class LocalFlink {
         return StreamExecutionEnvironment.createLocalEnvironment(options);
     }
 
-    /** The messages that a topic holds now. */
-    static <T> DataStream<T> topic(
-            StreamExecutionEnvironment flink, Path consumerSettings, String topic, DeserializationSchema<T> format)
+    /** Reads the messages that a topic holds now, unless it is given another bound. */
+    static <T> KafkaSourceBuilder<T> source(Path consumerSettings, String topic, DeserializationSchema<T> format)
             throws IOException {
         Properties settings = new Properties();
         try (Reader text = Files.newBufferedReader(consumerSettings)) {
             settings.load(text);
         }
-        KafkaSource<T> source = KafkaSource.<T>builder()
+        return KafkaSource.<T>builder()
                 .setProperties(settings)
                 .setTopics(topic)
                 .setStartingOffsets(OffsetsInitializer.earliest())
                 .setBounded(OffsetsInitializer.latest())
-                .setValueOnlyDeserializer(format)
-                .build();
-        return flink.fromSource(source, WatermarkStrategy.noWatermarks(), topic);
+                .setValueOnlyDeserializer(format);
+    }
+
+    static <T> DataStream<T> read(StreamExecutionEnvironment flink, KafkaSourceBuilder<T> source) {
+        return flink.fromSource(source.build(), WatermarkStrategy.noWatermarks(), "kafka");
     }
 }

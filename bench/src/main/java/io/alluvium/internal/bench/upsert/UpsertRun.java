@@ -1,0 +1,114 @@
+package io.alluvium.internal.bench.upsert;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.base.Splitter;
+import io.alluvium.internal.bench.frame.Bench;
+import io.alluvium.internal.bench.frame.Broker;
+import io.alluvium.internal.bench.frame.Feeder;
+import io.alluvium.internal.bench.frame.Launcher;
+import io.alluvium.internal.bench.frame.Usage;
+import io.alluvium.internal.bench.workload.Orders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One contender loads a table, unmeasured, and then applies updates to it a step per commit. Spark is told the step.
+ * The Flink jobs commit by the clock, so they are fed each step when they have committed the last.
+ */
+final class UpsertRun {
+    private static final String COMMIT_INTERVAL = "3s";
+    private static final String SPARK = "io.alluvium.internal.bench.spark.";
+    private static final String FLINK = "io.alluvium.internal.bench.flink.";
+
+    private final Bench bench;
+    private final Broker broker;
+    private final Upserter upserter;
+    private final Broker.Topic orders;
+    private final Broker.Topic updates;
+    private final int step;
+    private final String name;
+    private final Launcher launcher;
+    private final Path table;
+
+    UpsertRun(Bench bench, Upserter upserter, int rows, int changes, int step) throws IOException {
+        this.bench = bench;
+        this.upserter = upserter;
+        this.step = step;
+        broker = bench.broker();
+        orders = broker.topic(Orders.inserts(), rows);
+        updates = broker.topic(new Orders(rows), changes);
+        name = updates.name() + "-" + upserter.label;
+        launcher = bench.launcher(bench.emptyFolder(name));
+        table = launcher.folder().resolve("table");
+    }
+
+    Usage measure() throws IOException, InterruptedException {
+        bench.emptyFolder(name);
+        Path settings = broker.consumerSettings();
+        switch (upserter) {
+            case ALLUVIUM -> launcher.alluvium(ingest(orders.name(), "--until-latest"));
+            case SPARK ->
+                launcher.peer("spark", SPARK + "SparkIngest", settings, orders.name(), orders.schema(), table, "avro");
+            case PAIMON, ICEBERG -> flinkPeer(orders.name(), orders.rows());
+        }
+        return upserter == Upserter.SPARK
+                ? launcher.peer("spark", SPARK + "SparkMerge", settings, updates.name(), updates.schema(), table, step)
+                : feedInSteps();
+    }
+
+    /** Reads the whole table, which has to be right, and returns the CPU seconds of that. */
+    double scan() throws IOException, InterruptedException {
+        Path result = launcher.folder().resolve("scan.txt");
+        if (upserter == Upserter.PAIMON) {
+            launcher.peer("flink", FLINK + "PaimonScan", table, result);
+        } else {
+            launcher.peer("spark", SPARK + "SparkScan", table, result, upserter.format);
+        }
+        List<Long> figures = Splitter.on(' ')
+                .splitToStream(Files.readString(result))
+                .map(Long::valueOf)
+                .toList();
+        List<Long> expected = List.of(orders.rows(), updates.checksum());
+        checkState(
+                figures.subList(0, 2).equals(expected), "%s has %s for rows and checksum %s", name, figures, expected);
+        return figures.get(2) / 1e9;
+    }
+
+    private Usage feedInSteps() throws IOException, InterruptedException {
+        String topic = "steps-" + UUID.randomUUID();
+        try (Feeder feeder = new Feeder(broker.address(), topic)) {
+            CompletableFuture<Void> fed = CompletableFuture.runAsync(() -> {
+                try {
+                    feeder.feedInSteps(updates.workload(), (int) updates.rows(), step);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            return upserter == Upserter.ALLUVIUM
+                    ? launcher.alluviumUntil(
+                            fed, ingest(topic, "--group=" + topic, "--commit-interval=" + COMMIT_INTERVAL))
+                    : flinkPeer(topic, updates.rows());
+        }
+    }
+
+    private Usage flinkPeer(String topic, long rows) throws IOException, InterruptedException {
+        Object[] arguments = {
+            broker.consumerSettings(), topic, orders.schema(), table, COMMIT_INTERVAL, Feeder.PARTITIONS, rows
+        };
+        return launcher.peer("flink", FLINK + upserter.label + "Upsert", arguments);
+    }
+
+    private Object[] ingest(String topic, String... more) {
+        List<String> arguments = new ArrayList<>(broker.ingestArguments(topic, orders.schema(), table));
+        arguments.add("--primary-key=id");
+        arguments.addAll(List.of(more));
+        return arguments.toArray();
+    }
+}
