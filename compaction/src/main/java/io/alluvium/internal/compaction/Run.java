@@ -117,12 +117,17 @@ final class Run {
                 commitDeadline = System.nanoTime() + COMMIT_WINDOW.toNanos();
             }
             uncommitted.add(new Rewrite(step, written));
-        } else if (!step.inputs().stream().allMatch(table.snapshot()::isLive)) {
-            // Vacuum may have deleted what another writer replaced, which is no fault of the table.
+        } else if (outcome instanceof Outcome.Failed failed && isOutdated(step, failed)) {
+
             listener.dropped(table.location(), step);
         } else if (!limits.cancelled().getAsBoolean()) {
             setBack(step, (Outcome.Failed) outcome);
         }
+    }
+
+    /** Vacuum may have deleted what another writer replaced, which is no fault of the table. */
+    private boolean isOutdated(Step step, Outcome.Failed failure) {
+        return !failure.suspects(step).stream().allMatch(table.snapshot()::isLive);
     }
 
     private void commit() {

@@ -8,7 +8,6 @@ import io.alluvium.internal.table.log.DataFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** The files of steps that failed, and when to try them again. The wait doubles with each failure. */
@@ -21,11 +20,10 @@ final class Setbacks {
     private record Setback(Instant until, Duration waited, boolean unreadable) {}
 
     void record(Step step, Outcome.Failed failure, Instant now) {
-        DataFile unreadable = failure.unreadable();
-        for (DataFile file : unreadable != null ? List.of(unreadable) : step.inputs()) {
+        for (DataFile file : failure.suspects(step)) {
             Setback last = byFile.get(file.id());
             Duration wait = last == null ? FIRST_WAIT : Comparators.min(last.waited.multipliedBy(2), LONGEST_WAIT);
-            byFile.put(file.id(), new Setback(now.plus(wait), wait, unreadable != null));
+            byFile.put(file.id(), new Setback(now.plus(wait), wait, failure.unreadable() != null));
         }
     }
 

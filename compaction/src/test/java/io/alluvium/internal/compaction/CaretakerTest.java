@@ -12,8 +12,10 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.settings.Durations;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.FaultyStorage.Call;
+import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CaretakerTest {
     private static final BooleanSupplier NEVER = Limits.NONE.cancelled();
 
-    private final MovingClock clock = new MovingClock();
+    private final ManualClock clock = new ManualClock();
     private final List<String> heard = new ArrayList<>();
     private Fixture table;
     private Caretaker caretaker;
@@ -81,10 +83,10 @@ class CaretakerTest {
     void theJobVacuumsOnceTheRetentionHasPassed() throws Exception {
         Tables.set(table.table, "open-rowgroup.max-idle=365d");
         caretaker.pass(Goal.COMPACT, NEVER, NEVER);
-        clock.advance("6d");
+        clock.advance(Durations.parse("6d"));
         caretaker.pass(Goal.COMPACT, NEVER, NEVER);
         assertThat(table.storedFiles()).hasSize(7);
-        clock.advance("1d");
+        clock.advance(Durations.parse("1d"));
         caretaker.pass(Goal.COMPACT, NEVER, NEVER);
         assertThat(table.storedFiles()).hasSize(2);
         table.assertRows();

@@ -8,7 +8,9 @@ import io.alluvium.internal.compaction.repair.Restore;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.settings.Durations;
 import io.alluvium.internal.table.testing.FaultyStorage.Call;
+import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -72,14 +74,14 @@ class ConflictTest {
     void aFailedStepLeavesNothingAndIsRetriedOnlyAfterItsBackOff() throws Exception {
         table.append(20, 20);
         table.storage.fail(Call.CREATE, "rowgroups-", 1);
-        MovingClock clock = new MovingClock();
+        ManualClock clock = new ManualClock();
         Compactor compactor = new Compactor(Table.open(table.table.location(), clock));
         assertThat(compactor.run(Goal.COMPACT).failures())
                 .singleElement()
                 .asString()
                 .contains("injected storage fault");
         assertThat(compactor.run(Goal.COMPACT).steps()).isZero();
-        clock.advance("1s");
+        clock.advance(Durations.parse("1s"));
         assertThat(compactor.run(Goal.COMPACT).steps()).isOne();
         table.assertNoOrphans();
     }

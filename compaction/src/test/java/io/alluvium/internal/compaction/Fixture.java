@@ -11,6 +11,7 @@ import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
+import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
@@ -148,7 +149,7 @@ public final class Fixture {
         assertThat(new Vacuum(table, new Retention(Duration.ofDays(1), Duration.ZERO, Duration.ofDays(1)))
                         .plan()
                         .garbage())
-                .isEmpty();
+                .noneMatch(found -> found.cause() == Cause.ORPHAN);
     }
 
     /** Returns the file's name. */

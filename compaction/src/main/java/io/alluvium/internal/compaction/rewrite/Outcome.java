@@ -1,6 +1,7 @@
 package io.alluvium.internal.compaction.rewrite;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.DataFile;
 import java.io.Serializable;
@@ -29,8 +30,16 @@ public sealed interface Outcome extends Serializable {
      */
     record Failed(String message, @Nullable DataFile unreadable) implements Outcome {
         public static Failed of(Throwable error, @Nullable DataFile unreadable) {
+            if (error instanceof OutOfMemoryError) {
+                return new Failed("The heap is too small for it. Raise -Xmx, or lower rowgroup.max-rows.", null);
+            }
             boolean forUsers = error instanceof AlluviumException || error instanceof UncheckedIOException;
             return new Failed(forUsers ? String.valueOf(error.getMessage()) : error.toString(), unreadable);
+        }
+
+        /** The inputs that may be the cause. */
+        public List<DataFile> suspects(Step step) {
+            return unreadable != null ? List.of(unreadable) : step.inputs();
         }
     }
 }

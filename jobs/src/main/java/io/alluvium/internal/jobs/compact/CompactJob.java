@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
@@ -26,6 +27,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The compaction job on its own, over tables that exist. */
 public final class CompactJob {
+    /** How a command hears from the job that it runs on embedded Flink. */
+    private static final Map<String, Listener> LISTENERS = new ConcurrentHashMap<>();
+
     private final Map<TableLocation, PartitionFilter> tables = new LinkedHashMap<>();
     private final boolean watch;
     private final int parallelism;
@@ -67,15 +71,15 @@ public final class CompactJob {
         // Without checkpoints Flink would not restart the job when it loses a machine.
         configuration.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
         configuration.addAll(Configuration.fromMap(flinkOptions));
-        Assignment.LISTENERS.put(key, listener);
+        LISTENERS.put(key, listener);
         try {
             return runner.run(new FlinkJob("Alluvium compaction", configuration, flink -> build(flink, key)));
         } finally {
-            Assignment.LISTENERS.remove(key);
+            LISTENERS.remove(key);
         }
     }
 
-    private void build(StreamExecutionEnvironment flink, String listener) {
+    private void build(StreamExecutionEnvironment flink, String key) {
         List<TableLocation> locations = List.copyOf(tables.keySet());
         // Naming the tables over and over keeps a watching job alive, and tells a restarted planner of them.
         DataGeneratorSource<CommitNotice> names = new DataGeneratorSource<>(
@@ -88,6 +92,10 @@ public final class CompactJob {
                 flink.fromSource(names, WatermarkStrategy.noWatermarks(), "Tables")
                         .uid("compaction-tables")
                         .forceNonParallel(),
-                new Assignment(watch ? Mode.WATCH : Mode.ONCE, rewriters, Map.copyOf(tables), listener));
+                new Assignment(
+                        watch ? Mode.WATCH : Mode.ONCE,
+                        rewriters,
+                        Map.copyOf(tables),
+                        () -> LISTENERS.getOrDefault(key, Listener.SILENT)));
     }
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.ingest;
 
+import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.flink.FlinkJob;
 import io.alluvium.internal.jobs.kafka.PolledBatch;
@@ -11,6 +12,7 @@ import io.alluvium.internal.sink.RowBatch;
 import io.alluvium.internal.sink.TableSink;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.sink.compact.CompactionTopology;
+import io.alluvium.internal.table.storage.TableLocation;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -74,8 +76,18 @@ final class IngestJob {
                 () -> new KafkaCommitHooks(submission));
         DataStream<CommitNotice> commits = sink.attach(rows);
         if (pipeline.execution().inlineCompaction()) {
-            CompactionTopology.attach(commits, environment.getParallelism());
+            CompactionTopology.attach(
+                    commits, environment.getParallelism(), () -> failuresTo(LiveRun.find(submission.id())));
         }
+    }
+
+    private static Listener failuresTo(LiveRun run) {
+        return new Listener() {
+            @Override
+            public void failed(TableLocation table, String message) {
+                run.notice("Compaction of " + table + " will try again. " + message);
+            }
+        };
     }
 
     private static void checkOption(String key, String value) {

@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink.compact;
 
+import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.TransientType;
 import java.util.Map;
@@ -7,6 +8,7 @@ import java.util.UUID;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.util.function.SerializableSupplier;
 
 /**
  * Adds the compaction job's operators behind a stream that names tables.
@@ -25,8 +27,9 @@ public final class CompactionTopology {
     private CompactionTopology() {}
 
     /** Compacts the tables of an ingest job, beside it. */
-    public static void attach(DataStream<CommitNotice> notices, int rewriters) {
-        attach(notices, new Assignment(Mode.INLINE, rewriters, Map.of(), ""));
+    public static void attach(
+            DataStream<CommitNotice> notices, int rewriters, SerializableSupplier<Listener> listener) {
+        attach(notices, new Assignment(Mode.INLINE, rewriters, Map.of(), listener));
     }
 
     public static void attach(DataStream<CommitNotice> notices, Assignment assignment) {

@@ -6,6 +6,7 @@ import io.alluvium.internal.compaction.Caretaker;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.table.Table;
@@ -132,7 +133,7 @@ final class Passes {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             } catch (OutOfMemoryError e) {
-                listener.failed(location, "The planner ran out of memory. Give the job a larger heap.");
+                listener.failed(location, Outcome.Failed.of(e, null).message());
             }
             return true;
         }

@@ -1,6 +1,5 @@
 package io.alluvium.internal.sink.compact;
 
-import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.Summary;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.sink.CommitNotice;
@@ -40,7 +39,7 @@ final class PlanOperator extends AbstractStreamOperator<Messages.Order>
                 channel,
                 assignment.rewriters(),
                 order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))));
-        listener = new JobListener(Assignment.LISTENERS.getOrDefault(assignment.listener(), Listener.SILENT));
+        listener = new JobListener(assignment.listener().get());
         passes = new Passes(assignment, dispatcher, listener);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.table.Table;
@@ -109,7 +110,8 @@ class CompactionTopologyTest {
                 notices,
                 RateLimiterStrategy.perSecond(20),
                 TransientType.of(CommitNotice.class));
-        CompactionTopology.attach(flink.fromSource(source, WatermarkStrategy.noWatermarks(), "notices"), 2);
+        CompactionTopology.attach(
+                flink.fromSource(source, WatermarkStrategy.noWatermarks(), "notices"), 2, () -> Listener.SILENT);
         return flink.executeAsync();
     }
 }
