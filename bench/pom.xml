@@ -37,6 +37,10 @@
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-schemas</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,6 +2,9 @@ package io.alluvium.internal.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import io.alluvium.internal.bench.compaction.DelayCase;
+import io.alluvium.internal.bench.compaction.RebuildCase;
+import io.alluvium.internal.bench.compaction.TrickleCase;
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.BenchOptions;
 import io.alluvium.internal.bench.frame.Case;
@@ -23,7 +26,14 @@ import picocli.CommandLine.Parameters;
         footerHeading = "Cases:%n")
 public final class Benchmark implements Callable<Integer> {
     private static final List<Case> CASES = List.of(
-            IngestCase.lineitem(), IngestCase.nestedAvro(), IngestCase.nestedJson(), new HeapCase(), new UpsertCase());
+            IngestCase.lineitem(),
+            IngestCase.nestedAvro(),
+            IngestCase.nestedJson(),
+            new HeapCase(),
+            new TrickleCase(),
+            new RebuildCase(),
+            new DelayCase(),
+            new UpsertCase());
 
     @Parameters(paramLabel = "CASE", description = "The cases to run. Default: all.")
     private List<String> names = new ArrayList<>();
