@@ -86,7 +86,7 @@ public record Launcher(Path folder, String heap, boolean profile) {
     }
 
     private Usage measure(ProcessBuilder builder, CompletableFuture<?> stop) throws IOException, InterruptedException {
-        System.err.println("Running " + folder.getFileName());
+        System.err.print("Running " + folder.getFileName());
         double cpuBefore = cpuSecondsOfEndedChildren();
         Stopwatch wall = Stopwatch.createStarted();
         Process process = builder.start();
@@ -102,7 +102,9 @@ public record Launcher(Path folder, String heap, boolean profile) {
         if (process.exitValue() != 0) {
             throw new IllegalStateException(folder.getFileName() + " failed:\n" + Files.readString(log()));
         }
-        return new Usage(cpuSecondsOfEndedChildren() - cpuBefore, wall.elapsed(MILLISECONDS) / 1e3, peak);
+        double cpuSeconds = cpuSecondsOfEndedChildren() - cpuBefore;
+        System.err.printf(": %.1f CPU s%n", cpuSeconds);
+        return new Usage(cpuSeconds, wall.elapsed(MILLISECONDS) / 1e3, peak);
     }
 
     /** Fields 16 and 17 of {@code stat}, which are counted from after the program's name, the second. */
