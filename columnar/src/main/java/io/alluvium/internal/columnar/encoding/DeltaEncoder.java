@@ -7,7 +7,6 @@ public final class DeltaEncoder {
     private static final int BLOCK = 128;
     private static final int MINIBLOCKS = 4;
     private static final int MINIBLOCK = BLOCK / MINIBLOCKS;
-    private static final int SAMPLED_BLOCKS = 64;
 
     private final long[] deltas = new long[BLOCK];
 
@@ -37,20 +36,17 @@ public final class DeltaEncoder {
         }
     }
 
-    /** Estimates the encoded bits of a value from evenly spread blocks. */
-    public double bitsPerValue(long[] values, int from, int to) {
+    /** About the bits that the differences between the first so many values take. */
+    public long estimateBits(long[] values, int length) {
         long bits = 0;
-        int sampled = 0;
-        int stride = Math.max(BLOCK, (to - from) / SAMPLED_BLOCKS);
-        for (int start = from + 1; start < to; start += stride) {
-            int count = Math.min(BLOCK, to - start);
+        for (int start = 1; start < length; start += BLOCK) {
+            int count = Math.min(BLOCK, length - start);
             bits += HybridEncoder.bitWidth(Math.abs(loadBlock(values, start, count)));
             for (int miniblock = 0; miniblock * MINIBLOCK < count; miniblock++) {
                 bits += (long) MINIBLOCK * bitWidth(miniblock) + Byte.SIZE;
             }
-            sampled += count;
         }
-        return sampled == 0 ? Long.SIZE : (double) bits / sampled;
+        return bits;
     }
 
     /** Fills the block with each difference's excess over the least one, which it returns. */

@@ -8,6 +8,7 @@ public final class DictionaryBuilder {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
     private static final int FIRST_SLOT_BITS = 10;
     private static final int MAX_PROBES = 24;
+    private static final int EARLY_VALUES = 1 << 20;
 
     /**
      * The golden ratio spreads neighbouring keys without a collision. Keys that crowd together under it get a random
@@ -24,12 +25,11 @@ public final class DictionaryBuilder {
     private int size;
     private int[] ids = new int[0];
     private int count;
+    private int total;
 
     /** Starts on a segment of so many values. */
     public void reset(int values) {
-        if (ids.length < values) {
-            ids = new int[values];
-        }
+        total = values;
         size = 0;
         count = 0;
         multiplier = GOLDEN_RATIO;
@@ -38,6 +38,11 @@ public final class DictionaryBuilder {
 
     /** Takes the segment's next values. */
     public void add(long[] values, int from, int to) {
+        int needed = count + to - from;
+        if (ids.length < needed) {
+            // Most dictionaries that are given up are given up early, so room for all ids waits until then.
+            ids = Arrays.copyOf(ids, needed <= EARLY_VALUES ? Math.min(total, EARLY_VALUES) : total);
+        }
         for (int next = addKnown(values, from, to); next < to; next = addKnown(values, next, to)) {
             insert(values[next], count);
         }

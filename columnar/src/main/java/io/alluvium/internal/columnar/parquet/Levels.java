@@ -50,9 +50,14 @@ record Levels(
     /** Steps down from lists to their elements. */
     Levels repeated(ListVector lists) {
         int[] offsets = lists.offsets();
-        int capacity = count + offsets[to] - offsets[from];
-        byte[] newRepetitions = new byte[capacity];
-        byte[] newDefinitions = new byte[capacity];
+        int elements = offsets[to] - offsets[from];
+        // An entry without an element stays, for a list that is empty or null or lies within one.
+        int vacant = count - (to - from);
+        for (int slot = from; slot < to; slot++) {
+            vacant += offsets[slot] == offsets[slot + 1] ? 1 : 0;
+        }
+        byte[] newRepetitions = new byte[elements + vacant];
+        byte[] newDefinitions = new byte[vacant == 0 ? 0 : elements + vacant];
         Arrays.fill(newRepetitions, (byte) (maxRepetition + 1));
         Arrays.fill(newDefinitions, (byte) (maxDefinition + 1));
         int slot = from;
@@ -73,7 +78,7 @@ record Levels(
         return new Levels(
                 next,
                 newRepetitions,
-                next == offsets[to] - offsets[from] ? null : newDefinitions,
+                vacant == 0 ? null : newDefinitions,
                 maxRepetition + 1,
                 maxDefinition + 1,
                 maxDefinition + 1,

@@ -5,19 +5,24 @@ import io.alluvium.internal.columnar.encoding.DeltaEncoder;
 import io.alluvium.internal.columnar.encoding.HybridEncoder;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
-import io.alluvium.internal.columnar.vector.IntVector;
-import io.alluvium.internal.columnar.vector.LongVector;
-import java.util.BitSet;
 import org.apache.parquet.format.Encoding;
 
 /** Encodes whatever fits in 64 bits by dictionary, by differences or plainly, whichever promises the fewest bits. */
 final class NumberEncoder extends SegmentEncoder {
+    private static final int SAMPLES = 16;
+    private static final int SAMPLE_VALUES = 513;
+
     private final DataType type;
     private final int width;
-    private final long[] values;
+    private final long signBit;
+    private final NumberCursor cursor;
     private final int count;
     private final DeltaEncoder deltas;
     private final Encoding encoding;
+
+    /** The stretch that was last read. */
+    private long[] values;
+
     private int nanCount;
     private boolean hasNegativeZero;
 
@@ -25,13 +30,16 @@ final class NumberEncoder extends SegmentEncoder {
         super(workspace);
         type = leaf.vector().type();
         width = LeafTypes.width(leaf.node().element());
-        values = workspace.segmentNumbers(leaf.levels().to() - leaf.levels().from());
-        count = gather(leaf);
+        signBit = -1L << (width * Byte.SIZE - 1);
+        cursor = new NumberCursor(leaf);
+        count = leaf.levels().countValues(0, leaf.levels().count());
         deltas = new DeltaEncoder(width);
+        values = workspace.values(DICTIONARY_STEP);
         if (LeafTypes.isFloatingPoint(type)) {
             findSpecialValues();
         }
         encoding = chooseEncoding();
+        cursor.seek(0);
     }
 
     @Override
@@ -51,25 +59,26 @@ final class NumberEncoder extends SegmentEncoder {
 
     @Override
     void writeValues(int from, int to, ByteOutput page) {
+        values = workspace.values(to - from);
+        int length = cursor.read(values, to - from);
         if (encoding == Encoding.RLE_DICTIONARY) {
             writeIds(from, to, page);
         } else if (encoding == Encoding.DELTA_BINARY_PACKED) {
-            deltas.encode(values, from, to, page);
+            deltas.encode(values, 0, length, page);
         } else if (type == PrimitiveType.BOOLEAN) {
-            page.writePacked(values, from, to, 1);
+            page.writePacked(values, 0, length, 1);
         } else {
-            page.writeFixed(values, from, to, width);
+            page.writeFixed(values, 0, length, width);
         }
     }
 
     @Override
     Bounds bounds(int from, int to) {
         // Flipping the other bits of a negative float makes it sort as an integer does, and flipping again undoes it.
-        long signBit = -1L << (width * Byte.SIZE - 1);
         long flipped = LeafTypes.isFloatingPoint(type) ? ~signBit : 0;
         long min = Long.MAX_VALUE;
         long max = Long.MIN_VALUE;
-        for (int index = from; index < to; index++) {
+        for (int index = 0; index < to - from; index++) {
             long key = flip(values[index], flipped);
             min = Math.min(min, key);
             max = Math.max(max, key);
@@ -86,39 +95,18 @@ final class NumberEncoder extends SegmentEncoder {
         return value ^ ((value >> 63) & bitsIfNegative);
     }
 
-    private int gather(Leaf leaf) {
-        int from = leaf.levels().from();
-        int slots = leaf.levels().to() - from;
-        if (leaf.vector() instanceof IntVector vector) {
-            int[] ints = vector.values();
-            for (int slot = 0; slot < slots; slot++) {
-                values[slot] = ints[from + slot];
-            }
-        } else {
-            System.arraycopy(((LongVector) leaf.vector()).values(), from, values, 0, slots);
-        }
-        if (!leaf.levels().hasNulls(leaf.vector())) {
-            return slots;
-        }
-        BitSet nulls = leaf.vector().nulls();
-        int kept = 0;
-        for (int slot = 0; slot < slots; slot++) {
-            values[kept] = values[slot];
-            kept += nulls.get(from + slot) ? 0 : 1;
-        }
-        return kept;
-    }
-
     private void findSpecialValues() {
-        long signBit = -1L << (width * Byte.SIZE - 1);
         long infinity = type == PrimitiveType.FLOAT
                 ? Float.floatToRawIntBits(Float.POSITIVE_INFINITY)
                 : Double.doubleToRawLongBits(Double.POSITIVE_INFINITY);
-        for (int index = 0; index < count; index++) {
-            if ((values[index] & ~signBit) > infinity) {
-                nanCount++;
-            } else if (values[index] == signBit) {
-                hasNegativeZero = true;
+        for (int seen = 0; seen < count; seen += DICTIONARY_STEP) {
+            int length = cursor.read(values, DICTIONARY_STEP);
+            for (int index = 0; index < length; index++) {
+                if ((values[index] & ~signBit) > infinity) {
+                    nanCount++;
+                } else if (values[index] == signBit) {
+                    hasNegativeZero = true;
+                }
             }
         }
     }
@@ -129,7 +117,7 @@ final class NumberEncoder extends SegmentEncoder {
             return Encoding.PLAIN;
         }
         int plainBits = width * Byte.SIZE;
-        double deltaBits = LeafTypes.isFloatingPoint(type) ? plainBits : deltas.bitsPerValue(values, 0, count);
+        double deltaBits = LeafTypes.isFloatingPoint(type) ? plainBits : sampleDeltaBits();
         if (dictionaryTakesAtMost(Math.min(plainBits, deltaBits))) {
             return Encoding.RLE_DICTIONARY;
         }
@@ -137,15 +125,29 @@ final class NumberEncoder extends SegmentEncoder {
         return deltaBits < plainBits * 0.8 ? Encoding.DELTA_BINARY_PACKED : Encoding.PLAIN;
     }
 
+    private double sampleDeltaBits() {
+        int samples = Math.min(SAMPLES, 1 + count / SAMPLE_VALUES);
+        long bits = 0;
+        int sampled = 0;
+        for (int sample = 0; sample < samples; sample++) {
+            cursor.seek((double) sample / samples);
+            int length = cursor.read(values, SAMPLE_VALUES);
+            bits += deltas.estimateBits(values, length);
+            sampled += Math.max(0, length - 1);
+        }
+        return sampled == 0 ? Long.SIZE : (double) bits / sampled;
+    }
+
     private boolean dictionaryTakesAtMost(double bitsPerValue) {
         dictionary.reset(count);
+        cursor.seek(0);
         long varyingBits = 0;
         for (int from = 0; from < count; from += DICTIONARY_STEP) {
             int to = Math.min(count, from + DICTIONARY_STEP);
             int known = dictionary.size();
-            dictionary.add(values, from, to);
+            dictionary.add(values, 0, cursor.read(values, to - from));
             for (int id = known; id < dictionary.size(); id++) {
-                varyingBits |= dictionary.keys()[id] ^ values[0];
+                varyingBits |= dictionary.keys()[id] ^ dictionary.keys()[0];
             }
             // zstd takes most of what the entries have in common out of the dictionary page.
             int entryBits = Math.min(width * Byte.SIZE, HybridEncoder.bitWidth(varyingBits) + 4);

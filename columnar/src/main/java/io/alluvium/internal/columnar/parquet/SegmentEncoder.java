@@ -35,9 +35,10 @@ abstract sealed class SegmentEncoder permits NumberEncoder, BytesEncoder {
 
     abstract void writeDictionary(ByteOutput page);
 
+    /** Called for each page in turn. */
     abstract void writeValues(int from, int to, ByteOutput page);
 
-    /** The bounds of at least one value. They mean nothing if the segment holds a NaN. */
+    /** The bounds of the values just written, at least one. They mean nothing if the segment holds a NaN. */
     abstract Bounds bounds(int from, int to);
 
     int nanCount() {

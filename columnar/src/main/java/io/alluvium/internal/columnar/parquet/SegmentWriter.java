@@ -56,7 +56,7 @@ final class SegmentWriter {
             writeDictionaryPage();
         }
         // Ids are far smaller than the values that they stand for.
-        long maxBytes = hasDictionary ? 8L * MAX_PAGE_BYTES : MAX_PAGE_BYTES;
+        long maxBytes = hasDictionary ? 4L * MAX_PAGE_BYTES : MAX_PAGE_BYTES;
         for (int row = fromRow; row < toRow; ) {
             int end = leaf.pageEnd(row, row + Math.min(options.pageRows(), toRow - row), maxBytes);
             writeDataPage(row - fromRow, end - row);

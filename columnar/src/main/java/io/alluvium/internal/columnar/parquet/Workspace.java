@@ -17,7 +17,7 @@ final class Workspace implements AutoCloseable {
     final DictionaryBuilder dictionary = new DictionaryBuilder();
     final ZstdCodec zstd = new ZstdCodec();
 
-    private long[] segmentNumbers = new long[0];
+    private long[] values = new long[0];
     private int[] segmentOffsets = new int[0];
     private long[] pageNumbers = new long[0];
 
@@ -28,12 +28,12 @@ final class Workspace implements AutoCloseable {
         return idle == null ? new Workspace() : idle;
     }
 
-    /** Room for numbers that are needed until the segment is written. */
-    long[] segmentNumbers(int count) {
-        if (segmentNumbers.length < count) {
-            segmentNumbers = new long[count];
+    /** Room for a page's numbers as the vector has them. */
+    long[] values(int count) {
+        if (values.length < count) {
+            values = new long[count];
         }
-        return segmentNumbers;
+        return values;
     }
 
     int[] segmentOffsets(int count) {
@@ -53,7 +53,7 @@ final class Workspace implements AutoCloseable {
 
     @Override
     public void close() {
-        long bytes = 8L * segmentNumbers.length + 4L * segmentOffsets.length + 8L * pageNumbers.length;
+        long bytes = 8L * values.length + 4L * segmentOffsets.length + 8L * pageNumbers.length;
         if (bytes + page.bytes().length + dictionary.retainedBytes() + zstd.retainedBytes() <= MAX_POOLED_BYTES) {
             IDLE.push(this);
         } else {

@@ -1,6 +1,7 @@
 package io.alluvium.internal.columnar.parquet;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
+import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static org.apache.parquet.filter2.predicate.FilterApi.eq;
@@ -9,15 +10,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.sun.management.ThreadMXBean;
 import io.alluvium.internal.columnar.testing.RandomRows;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.StockReader;
+import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,6 +92,25 @@ class RowgroupFileWriterTest {
 
         assertThat(sizes).isSorted();
         assertThat(sizes.get(1)).isLessThan(sizes.get(2) / 2);
+    }
+
+    @Test
+    void writingLongArraysTakesLessMemoryThanHoldingThem() throws IOException {
+        StructVector rows = new StructVector(StructType.of(Field.nullable("embedding", new ArrayType(FLOAT, true))));
+        ListVector embeddings = (ListVector) rows.child(0);
+        Random random = new Random(13);
+        for (int row = 0; row < 10_000; row++) {
+            ((IntVector) embeddings.elements())
+                    .append(random.longs(1000, 0, 1 << 30).toArray(), 0, 1000);
+            embeddings.endList();
+            rows.endRow();
+        }
+        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+        long before = threads.getCurrentThreadAllocatedBytes();
+
+        files.write(rows);
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(rows.usedBytes(0, rows.size()));
     }
 
     @Test

@@ -1,0 +1,62 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.util.BitSet;
+
+/** Hands out a leaf's numbers a stretch at a time, as longs and without the nulls, so no copy of them all is made. */
+final class NumberCursor {
+    private final Vector vector;
+    private final boolean hasNulls;
+    private final int from;
+    private final int to;
+    private int slot;
+
+    NumberCursor(Leaf leaf) {
+        vector = leaf.vector();
+        hasNulls = leaf.levels().hasNulls(vector);
+        from = leaf.levels().from();
+        to = leaf.levels().to();
+        slot = from;
+    }
+
+    /** Moves to this share of the way through the slots. */
+    void seek(double share) {
+        slot = from + (int) (share * (to - from));
+    }
+
+    /** Fills the start of {@code target} with so many numbers, or those that are left, and returns their count. */
+    int read(long[] target, int wanted) {
+        int count = 0;
+        while (count < wanted && slot < to) {
+            int slots = Math.min(wanted - count, to - slot);
+            copy(target, count, slots);
+            count = hasNulls ? dropNulls(target, count, slots) : count + slots;
+            slot += slots;
+        }
+        return count;
+    }
+
+    private void copy(long[] target, int start, int slots) {
+        if (vector instanceof IntVector narrow) {
+            int[] ints = narrow.values();
+            int first = slot;
+            for (int index = 0; index < slots; index++) {
+                target[start + index] = ints[first + index];
+            }
+        } else {
+            System.arraycopy(((LongVector) vector).values(), slot, target, start, slots);
+        }
+    }
+
+    private int dropNulls(long[] target, int start, int slots) {
+        BitSet nulls = vector.nulls();
+        int kept = start;
+        for (int index = 0; index < slots; index++) {
+            target[kept] = target[start + index];
+            kept += nulls.get(slot + index) ? 0 : 1;
+        }
+        return kept;
+    }
+}
