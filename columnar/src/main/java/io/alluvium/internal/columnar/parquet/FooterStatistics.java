@@ -62,7 +62,7 @@ final class FooterStatistics {
 
     private static @Nullable Object decode(SchemaNode leaf, DataType type, byte[] bound) {
         Vector vector = Vector.of(type);
-        ValueAppender appender = new ValueAppender(leaf.element(), vector);
+        ValueAppender appender = new ValueAppender(leaf, vector);
         if (LeafTypes.isStoredAsBytes(leaf.element())) {
             appender.appendBytes(bound, 0, bound.length);
         } else {

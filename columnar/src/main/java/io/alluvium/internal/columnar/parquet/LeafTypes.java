@@ -4,6 +4,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.errors.AlluviumException;
+import java.time.Instant;
 import java.util.function.LongUnaryOperator;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.IntType;
@@ -42,15 +43,16 @@ final class LeafTypes {
         };
     }
 
-    /** What turns a stored number into a vector's, or null if they are the same. Nanoseconds are cut off. */
-    static @Nullable LongUnaryOperator conversion(SchemaElement element) {
+    /** What turns a stored number into a vector's, or null if they are the same. */
+    static @Nullable LongUnaryOperator conversion(SchemaNode leaf) {
+        SchemaElement element = leaf.element();
         LogicalType logical = logical(element);
         if (element.getConverted_type() == ConvertedType.TIMESTAMP_MILLIS
                 || (logical.isSetTIMESTAMP() && logical.getTIMESTAMP().getUnit().isSetMILLIS())) {
             return millis -> Math.multiplyExact(millis, 1000);
         }
         if (logical.isSetTIMESTAMP() && logical.getTIMESTAMP().getUnit().isSetNANOS()) {
-            return nanos -> Math.floorDiv(nanos, 1000);
+            return nanos -> exactMicros(leaf, nanos);
         }
         if (element.getType() == Type.INT32 && !integer(element).isIsSigned()) {
             return bits -> bits & 0xFFFF_FFFFL;
@@ -81,6 +83,14 @@ final class LeafTypes {
 
     static LogicalType logical(SchemaElement element) {
         return element.isSetLogicalType() ? element.getLogicalType() : new LogicalType();
+    }
+
+    private static long exactMicros(SchemaNode leaf, long nanos) {
+        if (nanos % 1000 != 0) {
+            throw new AlluviumException("Column " + leaf.dottedPath() + " holds " + Instant.EPOCH.plusNanos(nanos)
+                    + ", but a Delta timestamp ends at microseconds. Round the column, or store it as a long.");
+        }
+        return nanos / 1000;
     }
 
     private static DecimalType decimal(SchemaNode leaf, int precision, int scale) {

@@ -40,7 +40,7 @@ final class SegmentReader {
         definitions = new LevelBuffer(leaf.definition());
         pages = new PageReader(file, leaf, segment);
         Dictionary dictionary = pages.readDictionary();
-        values = new PageValues(leaf.element(), dictionary, new ValueAppender(leaf.element(), vector));
+        values = new PageValues(leaf.element(), dictionary, new ValueAppender(leaf, vector));
         long perValue = Long.BYTES + (dictionary == null ? 0L : dictionary.longestEntry());
         decodedBytes = segment.getTotal_uncompressed_size() + segment.getNum_values() * perValue;
     }

@@ -10,7 +10,6 @@ import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
-import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +24,10 @@ final class ValueAppender {
     private final boolean decimal;
     private final byte[] wide = new byte[DecimalType.WIDE_BYTES];
 
-    ValueAppender(SchemaElement element, Vector vector) {
+    ValueAppender(SchemaNode leaf, Vector vector) {
         this.vector = vector;
-        conversion = LeafTypes.conversion(element);
-        int96 = element.getType() == Type.INT96;
+        conversion = LeafTypes.conversion(leaf);
+        int96 = leaf.element().getType() == Type.INT96;
         decimal = vector.type() instanceof DecimalType;
     }
 

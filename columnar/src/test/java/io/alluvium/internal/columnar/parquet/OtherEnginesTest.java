@@ -68,13 +68,22 @@ class OtherEnginesTest {
                 required int64 nanos (TIMESTAMP(NANOS,false));""",
                 row -> row.append("legacy", Binary.fromConstantByteArray(int96))
                         .append("millis", -1L)
-                        .append("nanos", -1500L));
+                        .append("nanos", -2000L));
 
         assertThat(TestFiles.read(file))
                 .containsExactly(List.of(
                         Instant.parse("1969-12-31T23:59:59.999999Z"),
                         Instant.parse("1969-12-31T23:59:59.999Z"),
                         LocalDateTime.parse("1969-12-31T23:59:59.999998")));
+    }
+
+    @Test
+    void nanosecondsThatATimestampWouldLoseAreRefused(@TempDir Path folder) throws IOException {
+        Path file = StockWriter.write(
+                folder.resolve("t"), "required int64 at (TIMESTAMP(NANOS,true));", row -> row.append("at", 1500L));
+
+        assertThatThrownBy(() -> TestFiles.read(file))
+                .hasMessageContaining("Column at holds 1970-01-01T00:00:00.000001500Z");
     }
 
     @Test
