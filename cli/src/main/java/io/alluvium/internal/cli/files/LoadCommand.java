@@ -76,6 +76,13 @@ public final class LoadCommand implements Action {
             description = "With a key, the row with the highest value here wins instead of the last.")
     private @Nullable String sequenceBy;
 
+    @Option(
+            names = "--replace-where",
+            paramLabel = "SQL",
+            description =
+                    "Deletes the rows that match this predicate in the same commit. Every loaded row must match it.")
+    private @Nullable String replaceWhere;
+
     @Option(names = "--set", paramLabel = "K=V", description = "A table setting. Repeatable.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
@@ -139,7 +146,7 @@ public final class LoadCommand implements Action {
                 new PrimaryKey(Choices.names(primaryKey), sequenceBy),
                 settings,
                 id,
-                null,
+                replaceWhere,
                 parallelism,
                 memoryBudget());
     }

@@ -27,7 +27,7 @@ class LoadCommitTest {
     @Test
     void aBadRecordIsNamedAndTheFilesWrittenBeforeItAreGone() throws IOException {
         Path good = loading.file("good.avro", ids("null", 0, 300_000));
-        Path bad = loading.file("bad.json", "{'id':1}\n\n{'id':2}\n{'id':'x'}\n{'id':");
+        Path bad = loading.file("bad.json", "{'id':1}\n\n{'id':2}\n{'id':'x'}\nthe end");
 
         loading.load(good, bad, "--set", "rowgroup.max-rows=20000", "--set", "rowgroup.bulk-min-rows=1000")
                 .failed(1, "bad.json, record 3 (line 4): Field id: \"x\" does not fit the column, which is long.");
@@ -147,5 +147,29 @@ class LoadCommitTest {
         loading.load(loading.file("b.json", "{'id':1,'at':3} {'id':2,'at':1}")).succeeded();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L, 5L), row(2L, 1L));
+    }
+
+    @Test
+    void replaceWhereSwapsTheMatchingRowsInOneCommit() throws IOException {
+        loading.load(loading.file("a.json", "{'n':1,'p':'a'} {'n':2,'p':'b'} {'n':3,'p':'b'}"), "--partition-by", "p")
+                .succeeded();
+
+        loading.load(loading.file("b.json", "{'n':4,'p':'b'} {'n':5,'p':'c'}"), "--replace-where", "p = 'b'")
+                .failed(1, "b.json, record 2", "does not match --replace-where");
+        Outcome swapped = loading.load(loading.file("c.json", "{'n':4,'p':'b'}"), "--replace-where", "p = 'b'")
+                .succeeded();
+
+        assertThat(swapped.out()).contains("in place of 2 rows", "version 1");
+        assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L, "a"), row(4L, "b"));
+    }
+
+    @Test
+    void replaceWhereKeepsTheOtherRowsOfAFile() throws IOException {
+        loading.load(loading.file("a.json", "{'n':1} {'n':2} {'n':3}")).succeeded();
+
+        loading.load(loading.file("b.json", "{'n':9}"), "--replace-where", "n >= 2")
+                .succeeded();
+
+        assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L), row(9L));
     }
 }

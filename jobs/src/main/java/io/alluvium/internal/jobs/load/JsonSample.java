@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.load;
 
 import com.google.common.collect.AbstractIterator;
+import io.alluvium.internal.jobs.files.BadRecordException;
 import io.alluvium.internal.jobs.files.JsonFile;
 import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.schemas.Message;
@@ -47,6 +48,10 @@ final class JsonSample extends AbstractIterator<Message> implements Closeable {
             if (part == null) {
                 close();
             }
+        } catch (BadRecordException e) {
+            // The load reports it, unless an earlier record is bad too.
+            part = null;
+            bytesLeft = 0;
         } catch (IOException e) {
             throw file.unreadable(e);
         }

@@ -10,6 +10,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.function.LongConsumer;
@@ -157,7 +158,7 @@ public final class Load {
         }
         RowChanges changes = new RowChanges(latest);
         if (replaced != null) {
-
+            RowDeletion.where(changes, replaced);
             commit.parameter("predicate", replaced.toString());
         }
         writer.addTo(changes);

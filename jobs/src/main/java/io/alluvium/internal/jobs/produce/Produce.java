@@ -1,6 +1,9 @@
 package io.alluvium.internal.jobs.produce;
 
 import com.google.common.primitives.Bytes;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.files.AvroFile;
@@ -16,6 +19,7 @@ import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -90,13 +94,16 @@ public record Produce(
     private byte[] keyOf(MessageDecoder keys, byte[] value) throws IOException, BadMessageException {
         keys.clear();
         keys.decode(Message.of(null, value));
+        // Equal keys must be equal bytes, whatever order and spelling a file gives their fields.
+        List<Field> fields = new ArrayList<>();
         for (String column : keyColumns) {
             int index = keys.rows().schema().indexOf(column);
             if (index < 0 || keys.rows().child(index).isNull(0)) {
                 throw new BadMessageException("--key names it, but it has no value.").within(column);
             }
+            fields.add(Field.nullable(column, keys.rows().child(index).type()));
         }
-        return RowJson.of(keys.rows(), 0);
+        return RowJson.of(Conform.to(new StructType(fields), keys.rows()), 0);
     }
 
     private void checkOneSchema() {
