@@ -34,12 +34,7 @@ public final class Shell {
                 new PrintWriter(new FileOutputStream(FileDescriptor.err), false, UTF_8),
                 // Java cannot tell whether standard error is a terminal, so the launch script does.
                 Boolean.getBoolean("alluvium.terminal"));
-        Signals.onStop(() -> {
-            if (terminal.isInterrupted()) {
-                Runtime.getRuntime().halt(ExitCode.SOFTWARE);
-            }
-            terminal.interrupt();
-        });
+        Signals.onStop(terminal::interrupt, () -> Runtime.getRuntime().halt(ExitCode.SOFTWARE));
         return run(terminal, root -> LogFile.open(root.debug, terminal), arguments);
     }
 

@@ -3,6 +3,7 @@ package io.alluvium.internal.cli.shell;
 import com.google.common.base.CharMatcher;
 import io.alluvium.internal.errors.Spelling;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -12,11 +13,21 @@ final class WrongCalls {
 
     static String explain(ParameterException wrongCall) {
         CommandSpec command = wrongCall.getCommandLine().getCommandSpec();
-        String cause = wrongCall instanceof UnmatchedArgumentException unmatched
-                        && !unmatched.getUnmatched().isEmpty()
-                ? unknown(unmatched.getUnmatched().get(0), command)
-                : CharMatcher.is('.').trimTrailingFrom(String.valueOf(wrongCall.getMessage())) + ".";
-        return cause + " See '" + command.qualifiedName() + " --help'.";
+        return cause(wrongCall, command) + " See '" + command.qualifiedName() + " --help'.";
+    }
+
+    private static String cause(ParameterException wrongCall, CommandSpec command) {
+        if (wrongCall instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            return unknown(unmatched.getUnmatched().get(0), command);
+        }
+        if (wrongCall.getArgSpec() instanceof OptionSpec option
+                && option.typeInfo().isMap()) {
+            // The parser's own words would repeat the value, which may be a password.
+            return option.longestName() + " takes KEY=VALUE, with no spaces around the equals sign.";
+        }
+        String message = CharMatcher.is('.').trimTrailingFrom(String.valueOf(wrongCall.getMessage()));
+        return message.replaceFirst("is not (an int|a long)$", "is not a whole number in plain digits") + ".";
     }
 
     /** Repeats only the first stray word, up to its equals sign, since what follows may be a password. */

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.util.FlinkException;
@@ -26,6 +27,9 @@ class ShellTest {
     static final class Sample implements Action {
         @Option(names = "--brokers")
         String brokers;
+
+        @Option(names = "--kafka")
+        Map<String, String> properties;
 
         @Override
         public void run(Terminal terminal) throws Exception {
@@ -74,6 +78,10 @@ class ShellTest {
     @Test
     void aWrongCallDoesNotRepeatValuesThatMayBeSecret() {
         assertThat(call("sample", "--kafak", "password=hunter2").failed(2).err())
+                .doesNotContain("hunter2");
+        assertThat(call("sample", "--kafka", "password:hunter2")
+                        .failed(2, "--kafka takes KEY=VALUE")
+                        .err())
                 .doesNotContain("hunter2");
         assertThat(call("sample", "password=hunter2").failed(2).err()).doesNotContain("hunter2");
     }
