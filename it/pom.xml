@@ -99,6 +99,7 @@
           <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC</argLine>
           <classpathDependencyExcludes>org.slf4j:slf4j-nop</classpathDependencyExcludes>
           <systemPropertyVariables>
+            <alluvium.version>${project.version}</alluvium.version>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
           <properties>

@@ -8,6 +8,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +22,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.UsageException;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Arrays;
@@ -155,6 +157,14 @@ class RowFilterTest {
         assertThatThrownBy(() -> truthOf("abs(".repeat(40) + "n" + ")".repeat(40) + " > 1"))
                 .hasMessageContaining("steps a row");
         assertThatThrownBy(() -> truthOf("n".repeat(1_000_001))).hasMessageContaining("the limit is 1000000");
+    }
+
+    @Test
+    void theManualListsEveryFunction() {
+        assertThat(Path.of("../docs/predicates.md"))
+                .content(UTF_8)
+                .contains(
+                        Functions.names().stream().map(name -> "`" + name + "`").toList());
     }
 
     @Test

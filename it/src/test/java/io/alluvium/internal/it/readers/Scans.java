@@ -1,0 +1,62 @@
+package io.alluvium.internal.it.readers;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.it.harness.Spark;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.predicate.RowFilter;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The ids of the rows that match a predicate, by our reader and by Spark. */
+final class Scans {
+    private Scans() {}
+
+    static List<Object> ours(Path table, String predicate, boolean skipping) throws IOException {
+        TableSnapshot snapshot = Table.open(TableLocation.of(table)).snapshot();
+        RowFilter filter = RowFilter.parse(predicate, snapshot.schema());
+        List<Object> ids = new ArrayList<>();
+        for (DataFile file : snapshot.files()) {
+            if (skipping && isRuledOut(snapshot, file, filter)) {
+                continue;
+            }
+            try (TableReader reader = TableReader.open(snapshot, file)) {
+                for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                    for (int row : filter.matches(rows).stream().toArray()) {
+                        ids.add(Values.get(rows.child(rows.schema().indexOf("id")), row));
+                    }
+                }
+            }
+        }
+        return ids;
+    }
+
+    /** For each predicate. They are evaluated as columns, so nothing is skipped. */
+    static List<List<Object>> bySparkInFull(Path table, List<String> predicates) {
+        List<List<Object>> rows =
+                Spark.sql("SELECT id, " + String.join(", ", predicates) + " FROM " + Spark.table(table));
+        return IntStream.rangeClosed(1, predicates.size())
+                .mapToObj(column -> rows.stream()
+                        .filter(row -> Boolean.TRUE.equals(row.get(column)))
+                        .map(row -> row.get(0))
+                        .toList())
+                .toList();
+    }
+
+    private static boolean isRuledOut(TableSnapshot snapshot, DataFile file, RowFilter filter) throws IOException {
+        try (RowgroupFileReader footer = TableReader.openFile(snapshot.table(), file)) {
+            return !filter.mayMatch(file)
+                    || IntStream.range(0, footer.rowgroupCount())
+                            .noneMatch(index ->
+                                    filter.mayMatch(file, footer.rowgroupRows(index), footer.statistics(index)));
+        }
+    }
+}
