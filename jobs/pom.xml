@@ -65,6 +65,7 @@
                 </goals>
                 <configuration>
                   <outputFile>${project.build.directory}/alluvium-job.jar</outputFile>
+                  <createDependencyReducedPom>false</createDependencyReducedPom>
                   <artifactSet>
                     <excludes>
                       <exclude>org.slf4j:*</exclude>
