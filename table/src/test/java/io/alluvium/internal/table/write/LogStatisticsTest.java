@@ -7,6 +7,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.alluvium.internal.columnar.testing.Rows;
@@ -101,6 +102,8 @@ class LogStatisticsTest {
         assertThat(Json.parse(Tables.write(table, row).files().get(0).statistics())
                         .path("minValues"))
                 .hasSize(32);
+        assertThatThrownBy(() -> Tables.set(table, "stats-columns=c3,cc39"))
+                .hasMessageContaining("names cc39", "Did you mean c39?");
         Tables.set(table, "stats-columns=C3, c39");
         assertThat(Json.parse(Tables.write(table, row).files().get(0).statistics())
                         .path("minValues"))
