@@ -35,6 +35,10 @@ record Failure(String message, int status) {
                         .filter(Failure::describesInputOutput)
                         .findFirst()
                         .map(cause -> new Failure(withRoot(cause, root))))
+                .or(() -> causes.stream()
+                        .filter(Failure::isUnpackFailure)
+                        .findFirst()
+                        .map(Failure::noRoomForLibrary))
                 .or(() -> first(causes, KafkaException.class)
                         .map(cause -> new Failure("Kafka: " + withRoot(cause, root))))
                 .orElseGet(() -> new Failure("Unexpected " + root + ". --debug shows where it came from, as does the"
@@ -64,6 +68,16 @@ record Failure(String message, int status) {
     private static boolean describesInputOutput(Throwable cause) {
         return (cause instanceof IOException || cause instanceof UncheckedIOException)
                 && !String.valueOf(cause.getCause()).equals(cause.getMessage());
+    }
+
+    /** zstd copies its native library to the temporary folder, so a full disk can strike there first. */
+    private static boolean isUnpackFailure(Throwable cause) {
+        return cause instanceof ExceptionInInitializerError && words(cause).startsWith("Cannot unpack");
+    }
+
+    private static Failure noRoomForLibrary(Throwable cause) {
+        return new Failure(words(cause) + ". Free some space in " + System.getProperty("java.io.tmpdir")
+                + ", or name another folder, as in JAVA_OPTS=-Djava.io.tmpdir=/var/tmp.");
     }
 
     private static Failure outOfMemory(OutOfMemoryError error) {
