@@ -10,6 +10,7 @@ import io.alluvium.internal.bench.frame.BenchOptions;
 import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.ingest.HeapCase;
 import io.alluvium.internal.bench.ingest.IngestCase;
+import io.alluvium.internal.bench.keys.KeysCase;
 import io.alluvium.internal.bench.upsert.UpsertCase;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class Benchmark implements Callable<Integer> {
             IngestCase.nestedAvro(),
             IngestCase.nestedJson(),
             new HeapCase(),
+            new KeysCase(),
             new TrickleCase(),
             new RebuildCase(),
             new DelayCase(),
