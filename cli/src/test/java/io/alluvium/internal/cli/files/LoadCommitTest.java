@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Outcome;
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.FaultyStorage.Call;
 import java.io.IOException;
@@ -69,6 +73,16 @@ class LoadCommitTest {
                 .failed(1, "b.avro, record 40000: ", "small", "id < 40000");
 
         assertThat(loading.storedFiles()).isEqualTo(before);
+    }
+
+    @Test
+    void parquetFieldsThatDifferOnlyInCaseDoNotShareAColumn() throws IOException {
+        StructType twins =
+                StructType.of(Field.nullable("id", PrimitiveType.LONG), Field.nullable("ID", PrimitiveType.LONG));
+        loading.load(loading.file("a.json", "{'id':1}")).succeeded();
+
+        loading.load(loading.parquet("b.parquet", Rows.of(twins, row(2L, 3L))))
+                .failed(1, "b.parquet: Two fields are named ID");
     }
 
     @Test

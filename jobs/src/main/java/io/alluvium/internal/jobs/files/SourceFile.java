@@ -67,6 +67,12 @@ public record SourceFile(Path path, String name, Format format, boolean gzipped,
         return name + ", record " + record;
     }
 
+    /** The failure, with this file's name if it lacks that. */
+    public AlluviumException named(AlluviumException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.contains(name) ? failure : new AlluviumException(name + ": " + message, failure);
+    }
+
     public AlluviumException unreadable(IOException failure) {
         return unreadable(name, failure);
     }

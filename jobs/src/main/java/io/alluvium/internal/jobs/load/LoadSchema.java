@@ -1,6 +1,10 @@
 package io.alluvium.internal.jobs.load;
 
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
@@ -16,6 +20,8 @@ import io.alluvium.internal.table.TableDefinition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the one schema that holds the table's rows and those of all files, before anything is written. */
@@ -37,8 +43,7 @@ final class LoadSchema {
             } catch (IOException e) {
                 throw file.unreadable(e);
             } catch (AlluviumException e) {
-                String message = String.valueOf(e.getMessage());
-                throw message.contains(file.name()) ? e : new AlluviumException(file.name() + ": " + message, e);
+                throw file.named(e);
             }
         }
         declared = schema;
@@ -75,6 +80,24 @@ final class LoadSchema {
         }
     }
 
+    /** Else two fields would be matched with one column, and one of them lost. */
+    private static void checkDistinctNames(DataType type) {
+        if (type instanceof StructType struct) {
+            Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+            for (Field field : struct.fields()) {
+                if (!names.add(field.name())) {
+                    throw new AlluviumException("Two fields are named " + field.name()
+                            + ", since column names ignore letter case. Rename one.");
+                }
+                checkDistinctNames(field.type());
+            }
+        } else if (type instanceof ArrayType array) {
+            checkDistinctNames(array.element());
+        } else if (type instanceof MapType map) {
+            checkDistinctNames(map.entry());
+        }
+    }
+
     private StructType withFile(StructType schema, SourceFile file) throws IOException {
         if (file.format() == SourceFile.Format.AVRO) {
             try (AvroFile container = AvroFile.open(file)) {
@@ -86,6 +109,7 @@ final class LoadSchema {
         if (file.format() == SourceFile.Format.PARQUET) {
             try (RowgroupFileReader parquet = file.openParquet()) {
                 StructType kept = new Projection(settings.columns()).of(parquet.schema());
+                checkDistinctNames(kept);
                 return new Evolution(settings.evolution(), true, settings.reservedColumns())
                         .grow(schema, TableDefinition.nullable(kept));
             }

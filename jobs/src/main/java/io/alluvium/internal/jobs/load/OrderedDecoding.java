@@ -40,7 +40,7 @@ final class OrderedDecoding implements AutoCloseable {
             try (BatchSource source = BatchSource.open(file, settings, schema)) {
                 StructVector folderValues =
                         file.folderValues().isEmpty() ? null : FolderColumns.read(file, settings, schema);
-                for (Supplier<Batch> next = next(source); next != null; next = next(source)) {
+                for (Supplier<Batch> next = next(source, file); next != null; next = next(source, file)) {
                     Supplier<Batch> work = next;
                     underWay.add(workers.submit(
                             folderValues == null ? work : () -> FolderColumns.fill(work.get(), folderValues)));
@@ -58,12 +58,13 @@ final class OrderedDecoding implements AutoCloseable {
         workers.close();
     }
 
-    private @Nullable Supplier<Batch> next(BatchSource source) throws IOException, InterruptedException {
+    private @Nullable Supplier<Batch> next(BatchSource source, SourceFile file)
+            throws IOException, InterruptedException {
         try {
             return source.next();
         } catch (AlluviumException e) {
             deliverAllBut(0);
-            throw e;
+            throw file.named(e);
         }
     }
 

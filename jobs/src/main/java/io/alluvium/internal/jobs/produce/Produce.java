@@ -93,7 +93,14 @@ public record Produce(
 
     private byte[] keyOf(MessageDecoder keys, byte[] value) throws IOException, BadMessageException {
         keys.clear();
-        keys.decode(Message.of(null, value));
+        try {
+            keys.decode(Message.of(null, value));
+        } catch (BadMessageException e) {
+            // A first record without any of the fields gets the plainer message below.
+            if (keys.rows().schema().size() > 0 || !e.field().isEmpty()) {
+                throw e;
+            }
+        }
         // Equal keys must be equal bytes, whatever order and spelling a file gives their fields.
         List<Field> fields = new ArrayList<>();
         for (String column : keyColumns) {
