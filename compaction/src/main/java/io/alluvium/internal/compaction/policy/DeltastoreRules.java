@@ -16,9 +16,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Move, flush and consolidate: what happens to the delta files of one partition. */
-record DeltastoreRules(Policy policy) {
+/**
+ * Move, flush and consolidate: what happens to the delta files of one partition.
+ *
+ * @param compressed the partition's compressed rowgroups, of which a move may take small ones along
+ */
+record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
     /** @param open at most one */
     Plan plan(List<Rowgroup> closed, List<Rowgroup> open) {
         List<Rowgroup> due = closed.stream().takeWhile(this::isDue).toList();
@@ -96,7 +101,11 @@ record DeltastoreRules(Policy policy) {
     }
 
     private Step move(List<Rowgroup> closed) {
-        List<Target> targets = new ArrayList<>(List.of(compress(closed)));
+        MergeRules merges = new MergeRules(policy);
+        List<Rowgroup> along = merges.partnersOf(closed, compressed);
+        List<Rowgroup> all = Stream.concat(along.stream(), closed.stream()).toList();
+        List<Target> targets =
+                new ArrayList<>(List.of(along.isEmpty() ? compress(closed) : merges.merged(Pieces.slices(all))));
         FileSlice last = last(last(closed).slices());
         DataFile file = last.file();
         if (last.toRow() < file.rows()) {
@@ -107,7 +116,10 @@ record DeltastoreRules(Policy policy) {
             FileSlice overflow = new FileSlice(file, last.toRow(), file.rows(), file.deletedRows() - deletedBefore);
             targets.add(new Target.DeltaFile(List.of(overflow), Deltastore.of(file)));
         }
-        return new Step(Step.Kind.MOVE, targets, moveReason(closed));
+        String merge = along.isEmpty()
+                ? ""
+                : ", with " + Words.count(along.size(), "small rowgroup") + " in place of the deleted rows";
+        return new Step(Step.Kind.MOVE, targets, moveReason(closed) + merge);
     }
 
     private String moveReason(List<Rowgroup> closed) {

@@ -54,6 +54,28 @@ record MergeRules(Policy policy) {
         return needsPurge(rowgroup) || isSmall(rowgroup);
     }
 
+    /**
+     * The small rowgroups with which the job would merge these closed ones right after moving them, because deletes have
+     * thinned them out. Doing both in one step writes their rows once instead of twice.
+     */
+    List<Rowgroup> partnersOf(List<Rowgroup> closed, List<Rowgroup> compressed) {
+        long moved = Pieces.liveRows(Pieces.slices(closed));
+        List<Rowgroup> small = compressed.stream()
+                .filter(rowgroup ->
+                        isSmall(rowgroup) && rowgroup.slices().get(0).isWholeFile())
+                .toList();
+        long waiting = Pieces.liveRows(Pieces.slices(small));
+        boolean worthIt = policy.goal() == Goal.COMPACT
+                && isBelow(moved, NEARLY_FULL_PERCENT)
+                && waiting < policy.maxRows()
+                && (waiting + moved >= policy.maxRows() || waiting <= 2 * moved);
+        return worthIt ? small : List.of();
+    }
+
+    private boolean isBelow(long rows, int percentOfFull) {
+        return rows * 100 < (long) policy.maxRows() * percentOfFull;
+    }
+
     private boolean isSmall(Rowgroup rowgroup) {
         // A merge would trim these again.
         if (rowgroup.trimReason() == TrimReason.DICTIONARY_SIZE
@@ -63,7 +85,7 @@ record MergeRules(Policy policy) {
         }
         // What merges have built up is carried on until it is full.
         boolean fillsUp = policy.goal().reorganizes() || rowgroup.transition() == Transition.MERGE;
-        return rowgroup.totalRows() * 100 < (long) policy.maxRows() * (fillsUp ? 100 : NEARLY_FULL_PERCENT);
+        return isBelow(rowgroup.totalRows(), fillsUp ? 100 : NEARLY_FULL_PERCENT);
     }
 
     private boolean needsPurge(Rowgroup rowgroup) {
@@ -104,7 +126,7 @@ record MergeRules(Policy policy) {
         return new Step(Step.Kind.MERGE, targets, reason);
     }
 
-    private Target merged(List<FileSlice> slices) {
+    Target merged(List<FileSlice> slices) {
         return new Target.Rowgroups(
                 slices,
                 WriteMode.compress(

@@ -1,7 +1,9 @@
 package io.alluvium.internal.compaction.policy;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
 
+import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
@@ -36,19 +38,26 @@ public record Policy(Goal goal, Settings settings, Instant now) {
 
     private Plan planPartition(List<Rowgroup> rowgroups) {
         List<Rowgroup> compressed = inState(rowgroups, RowgroupState.COMPRESSED);
-        Plan deltastore = new DeltastoreRules(this)
+        Plan deltastore = new DeltastoreRules(this, compressed)
                 .plan(inState(rowgroups, RowgroupState.CLOSED), inState(rowgroups, RowgroupState.OPEN));
         if (goal == Goal.TIDY_DELTASTORE) {
             return deltastore;
         }
+        Set<String> taken = deltastore.steps().stream()
+                .flatMap(step -> step.inputs().stream())
+                .map(DataFile::path)
+                .collect(toSet());
+        List<Rowgroup> rest = compressed.stream()
+                .filter(rowgroup -> !taken.contains(rowgroup.files().get(0).path()))
+                .toList();
         MergeRules mergeRules = new MergeRules(this);
         // A command merges once, with what its moves compress. The job cannot wait for that: moves may never cease.
         boolean movesFirst = goal != Goal.COMPACT && !deltastore.steps().isEmpty();
-        Plan merges = movesFirst ? Plan.EMPTY : mergeRules.plan(compressed);
+        Plan merges = movesFirst ? Plan.EMPTY : mergeRules.plan(rest);
         List<Step> steps = new ArrayList<>(deltastore.steps());
         steps.addAll(merges.steps());
         if (!goal.reorganizes() && !movesFirst && merges.steps().isEmpty()) {
-            steps.addAll(new PackRules(this, mergeRules).plan(compressed));
+            steps.addAll(new PackRules(this, mergeRules).plan(rest));
         }
         return new Plan(
                 steps,

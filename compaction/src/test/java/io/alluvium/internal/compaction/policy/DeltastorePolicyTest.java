@@ -97,6 +97,18 @@ class DeltastorePolicyTest {
     }
 
     @Test
+    void aRowgroupThinnedOutByDeletesIsMovedAndMergedInOneWrite() {
+        Model table = new Model("rowgroup.max-rows=100");
+        table.compressed(70);
+        table.delta(100);
+        table.delete(1, 0, 50);
+        assertThat(table.run(Goal.COMPACT).steps())
+                .extracting(Step::rowsEncoded)
+                .containsExactly(120L);
+        assertThat(table.rows(COMPRESSED)).containsExactly(100L, 20L);
+    }
+
+    @Test
     void aBacklogIsMovedInPieces() {
         Model table = new Model("compression-delay=1s");
         IntStream.range(0, 200).forEach(file -> table.delta(100_000));

@@ -3,6 +3,7 @@ package io.alluvium.internal.compaction.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.settings.Settings;
@@ -75,6 +76,8 @@ class PolicyPropertiesTest {
         assertThat(plan.steps().stream()
                         .filter(step -> step.kind() == Step.Kind.MOVE || step.kind() == Step.Kind.FLUSH)
                         .flatMap(step -> step.inputs().stream()))
+                .filteredOn(file ->
+                        FileTags.of(file).map(Deltastore.class::isInstance).orElse(file.rows() < 15))
                 .allMatch(file -> Deltastore.of(file).lastArrival() <= latest);
     }
 
