@@ -46,5 +46,8 @@ public final class CompactCommand implements Action {
         } finally {
             printer.finish(!stop.isDone());
         }
+        if (stop.isDone() && !options.watches()) {
+            throw Rewriting.stoppedEarly();
+        }
     }
 }

@@ -54,8 +54,12 @@ final class Rewriting {
                     Summary.describeFailures(summary.failures().size()));
         }
         if (!summary.complete()) {
-            throw new AlluviumException("Stopped before the end. What was committed stays, and no row is lost.");
+            throw stoppedEarly();
         }
+    }
+
+    static AlluviumException stoppedEarly() {
+        return new AlluviumException("Stopped before the end. What was committed stays, and no row is lost.");
     }
 
     static void warnIfNoneMatches(Terminal terminal, TableSnapshot snapshot, PartitionFilter partitions) {
