@@ -19,7 +19,8 @@ public final class SparkScan {
             Duration cost = Duration.ZERO;
             for (int scan = 0; scan < 3; scan++) {
                 Duration before = cpu();
-                table.write().format("noop").mode("overwrite").save();
+                // Counting the plan's own rows reads all columns, where counting the Dataset would read none.
+                table.queryExecution().toRdd().count();
                 cost = cpu().minus(before);
             }
             Files.writeString(Path.of(arguments[1]), totals.mkString(" ") + " " + cost.toNanos());
