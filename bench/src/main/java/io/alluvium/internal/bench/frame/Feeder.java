@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -99,8 +98,9 @@ public final class Feeder implements AutoCloseable {
 
     private long committed() {
         var offsets = admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata();
-        return offsets.toCompletionStage().toCompletableFuture().join().values().stream()
-                .mapToLong(OffsetAndMetadata::offset)
+        return offsets.toCompletionStage().toCompletableFuture().join().entrySet().stream()
+                .filter(offset -> offset.getKey().topic().equals(topic))
+                .mapToLong(offset -> offset.getValue().offset())
                 .sum();
     }
 }

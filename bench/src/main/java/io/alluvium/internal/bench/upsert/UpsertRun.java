@@ -91,10 +91,14 @@ final class UpsertRun {
                     throw new UncheckedIOException(e);
                 }
             });
-            return upserter == Upserter.ALLUVIUM
+            Usage usage = upserter == Upserter.ALLUVIUM
                     ? launcher.alluviumUntil(
                             fed, ingest(topic, "--group=" + topic, "--commit-interval=" + COMMIT_INTERVAL))
                     : flinkPeer(topic, updates.rows());
+            if (fed.isCompletedExceptionally()) {
+                fed.join();
+            }
+            return usage;
         }
     }
 
