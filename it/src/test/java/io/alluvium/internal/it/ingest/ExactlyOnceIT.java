@@ -11,8 +11,11 @@ import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Tables;
+import io.alluvium.internal.table.log.DeltaLog;
 import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.table.testing.KernelReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
@@ -115,6 +118,25 @@ class ExactlyOnceIT {
             job.stop().succeeded();
         }
         flow.produce(100, 200);
+        flow.catchUp().succeeded();
+
+        flow.assertOnceEach(200);
+    }
+
+    @Test
+    void theOffsetsSurviveCompactionAnotherEnginesCheckpointLogCleanUpAndVacuum() throws IOException {
+        Flow flow = Flow.in(folder, 2);
+        flow.produce(0, 100);
+        flow.catchUp().succeeded();
+        Cli.run("reorganize", flow.table(), "--compress-all").succeeded();
+        Cli.run("vacuum", flow.table(), "--retain", "0s", "--force").succeeded();
+        long last = Tables.version(flow.table());
+        KernelReader.checkpoint(flow.table(), last);
+        for (long version = 0; version < last; version++) {
+            Files.delete(flow.table().resolve(DeltaLog.commitPath(version)));
+        }
+        flow.produce(100, 200);
+
         flow.catchUp().succeeded();
 
         flow.assertOnceEach(200);

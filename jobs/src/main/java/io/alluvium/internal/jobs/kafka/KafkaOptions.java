@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.kafka;
 
 import com.google.common.collect.Maps;
+import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.Environment;
 import io.alluvium.internal.jobs.TextFiles;
@@ -11,7 +12,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -53,11 +59,23 @@ public final class KafkaOptions {
         if (file != null) {
             all.putAll(environment.expand(read(file), file + ":"));
         }
+        properties.keySet().forEach(KafkaOptions::refuseMisspelt);
         all.putAll(environment.expand(properties, "--kafka"));
         if (brokers != null) {
             all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
         }
         return all;
+    }
+
+    /** Kafka ignores what it does not know. A name that is close to none of its own may be a login plug-in's. */
+    private static void refuseMisspelt(String name) {
+        Set<String> known = new TreeSet<>(ConsumerConfig.configNames());
+        known.addAll(ProducerConfig.configNames());
+        known.addAll(AdminClientConfig.configNames());
+        String hint = known.contains(name.strip()) ? "" : Spelling.hint(name, known);
+        if (!hint.isEmpty()) {
+            throw new UsageException("--kafka: Kafka has no property " + name + "." + hint);
+        }
     }
 
     private static Map<String, String> read(Path file) {

@@ -21,6 +21,7 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +31,16 @@ import org.jspecify.annotations.Nullable;
 final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private static final Duration POLL_WAIT = Duration.ofMillis(50);
 
+    /** A bounded run's messages exist, so it would otherwise wait for ever, and unheard, on a broker that is gone. */
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
+
     private final Pipeline pipeline;
     private final Map<TableLocation, Table> tables = new HashMap<>();
     private final List<PartitionSplit> received = new ArrayList<>();
     private CompletableFuture<Void> available = new CompletableFuture<>();
     private @Nullable BatchConsumer consumer;
     private boolean noMoreSplits;
+    private long emptyPolls;
 
     BatchReader(Pipeline pipeline) {
         this.pipeline = pipeline;
@@ -110,7 +115,12 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
 
     private List<PolledBatch> poll(BatchConsumer reading) {
         try {
-            return reading.poll(POLL_WAIT);
+            List<PolledBatch> batches = reading.poll(POLL_WAIT);
+            emptyPolls = batches.isEmpty() ? emptyPolls + 1 : 0;
+            if (pipeline.until() != null && emptyPolls > MAX_SILENCE.dividedBy(POLL_WAIT)) {
+                throw pipeline.kafka().explain(new TimeoutException("No message arrived"));
+            }
+            return batches;
         } catch (OffsetOutOfRangeException e) {
             try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
                 for (TopicPartition partition : e.partitions()) {

@@ -92,6 +92,7 @@ class PipelineFileTest {
             kafka: hunter2                | line 4: kafka takes indented
             kafka: password: hunter2      | line 4: not valid YAML
             set: {compresion: none}       | Did you mean compression?
+            kafka: {securty.protocol: a}  | Did you mean security.protocol?
             commit-interval: 10           | --commit-interval
             dead-letters: t/inside        | must lie outside the table's folder
             """)
