@@ -2,6 +2,7 @@ package io.alluvium.internal.sink;
 
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.AlluviumException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
@@ -26,6 +27,12 @@ public final class Failures {
 
     public static boolean isFinal(Throwable failure) {
         return ExceptionUtils.findThrowable(failure, AlluviumException.class).isPresent();
+    }
+
+    /** Flink wraps all kinds of failure in an {@code IOException}, so only our own wrapper and the root count. */
+    public static boolean isInputOutput(Throwable failure) {
+        return ExceptionUtils.findThrowable(failure, UncheckedIOException.class).isPresent()
+                || Throwables.getRootCause(failure) instanceof IOException;
     }
 
     /** The cause of a restart, without the layers that Flink wraps around it. */

@@ -2,7 +2,9 @@ package io.alluvium.internal.jobs.decode;
 
 import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.predicate.SqlPredicate;
@@ -20,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 public record Decoding(DecoderSettings decoder, @Nullable String where, boolean kafkaColumns) implements Serializable {
     /** The decoder's settings for a table of this kind. */
     public DecoderSettings decoderFor(Partitioning partitioning, PrimaryKey key, Settings settings) {
+        if (decoder.format().holdsChanges() && key.isEmpty()) {
+            throw new UsageException("--format " + decoder.format() + " holds updates and deletes, so its table needs a"
+                    + " key. Give --primary-key when the table is created, or keep the events as they are with"
+                    + " --format " + (decoder.format() == MessageFormat.DEBEZIUM_JSON ? "json." : "avro."));
+        }
         return decoder.withWidening(settings.get(Settings.TYPE_WIDENING))
                 .withPrimaryKey(key.columns())
                 .withColumns(Streams.concat(decoder.columns().stream(), filterOnly().stream())

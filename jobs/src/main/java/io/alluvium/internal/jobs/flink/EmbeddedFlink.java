@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import io.alluvium.internal.sink.Failures;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -106,12 +105,12 @@ public final class EmbeddedFlink implements JobRunner {
     private Outcome await(Cluster cluster, JobID job, Path scratch) throws Exception {
         CompletableFuture<JobResult> result = cluster.requestJobResult(job);
         CompletableFuture<?> either = CompletableFuture.anyOf(result, stopRequest);
-        long lastFailure = 0;
+        Restarts restarts = new Restarts(notices);
         while (!either.isDone()) {
             try {
                 either.get(1, SECONDS);
             } catch (TimeoutException stillRunning) {
-                lastFailure = reportRestart(cluster, job, lastFailure);
+                restarts.review(cluster.failures(job));
             }
         }
         Outcome outcome = result.isDone() ? Outcome.FINISHED : stop(cluster, job, scratch);
@@ -141,21 +140,6 @@ public final class EmbeddedFlink implements JobRunner {
             LOG.info("The job could not make a last commit, so it is cancelled", e);
             return Outcome.CANCELLED;
         }
-    }
-
-    private long reportRestart(Cluster cluster, JobID job, long reportedUpTo) throws Exception {
-        long latest = reportedUpTo;
-        for (RootExceptionHistoryEntry failure : cluster.failures(job)) {
-            if (failure.getTimestamp() > latest) {
-                latest = failure.getTimestamp();
-                Throwable thrown =
-                        failure.getException().deserializeError(getClass().getClassLoader());
-                if (!Failures.isFinal(thrown)) {
-                    notices.accept("Restarting from the last commit. " + Failures.describe(thrown));
-                }
-            }
-        }
-        return latest;
     }
 
     /** The history of a job's failures is open to subclasses only. */
