@@ -49,7 +49,8 @@ public final class IngestCommand implements Action {
         if (tally.messages() == 0) {
             return "No new messages for " + tables + ".";
         }
-        StringBuilder text = new StringBuilder("Committed " + Text.count(tally.rows(), "row") + " to " + tables);
+        StringBuilder text = new StringBuilder(
+                "Committed " + Text.count(tally.rows(), summary.keyed() ? "change" : "row") + " to " + tables);
         if (tally.filtered() > 0) {
             text.append("; --where left out ").append(Text.count(tally.filtered(), "row"));
         }

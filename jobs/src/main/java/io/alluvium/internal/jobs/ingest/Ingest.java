@@ -19,8 +19,11 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Runs a pipeline: checks it, opens its topics, submits the job, and makes sure that a bounded run is complete. */
 public final class Ingest {
-    /** @param committed all zero for a job on a cluster, whose operators are out of earshot */
-    public record Summary(Outcome outcome, Tally committed, List<TableLocation> tables) {}
+    /**
+     * @param committed all zero for a job on a cluster, whose operators are out of earshot
+     * @param keyed whether the rows were changes, each of which may have replaced or deleted another
+     */
+    public record Summary(Outcome outcome, Tally committed, List<TableLocation> tables, boolean keyed) {}
 
     private Ingest() {}
 
@@ -36,8 +39,11 @@ public final class Ingest {
         List<TopicPlan> ready = plans.stream().filter(TopicPlan::isReady).toList();
         List<TableLocation> tables =
                 plans.stream().map(plan -> plan.table().location()).distinct().toList();
+        boolean keyed = !pipeline.layout().primaryKey().isEmpty()
+                || ready.stream()
+                        .anyMatch(plan -> !plan.table().snapshot().primaryKey().isEmpty());
         if (pipeline.until() != null && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
-            return new Summary(Outcome.FINISHED, Tally.NONE, tables);
+            return new Summary(Outcome.FINISHED, Tally.NONE, tables, keyed);
         }
         try (LiveRun run = LiveRun.watch(submission.id(), listener)) {
             Outcome outcome = runner.run(IngestJob.of(
@@ -47,7 +53,7 @@ public final class Ingest {
             if (outcome == Outcome.FINISHED) {
                 ready.forEach(plan -> checkComplete(pipeline, plan));
             }
-            return new Summary(outcome, run.committed(), tables);
+            return new Summary(outcome, run.committed(), tables, keyed);
         }
     }
 
