@@ -1,25 +1,17 @@
 package io.alluvium.internal.schemas.changes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.alluvium.internal.columnar.vector.BytesVector;
-import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.TruncateException;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import java.util.Arrays;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** What each of Debezium's operations does to the table, in either encoding. */
 public record DebeziumEvents(Changes changes, GrowingRows batch) {
-    private static final byte[] UNAVAILABLE = "__debezium_unavailable_value".getBytes(UTF_8);
-
     /** The row before or after a change. */
     @FunctionalInterface
     interface Image {
@@ -54,7 +46,6 @@ public record DebeziumEvents(Changes changes, GrowingRows batch) {
             case "c", "r" -> upsert(message, after);
             case "u" -> {
                 upsert(message, after);
-                requireAllValues();
                 if (before != null && !changes.keyProjection().names().isEmpty()) {
                     before.append(true);
                     changes.deleteIfKeyChanged();
@@ -77,6 +68,7 @@ public record DebeziumEvents(Changes changes, GrowingRows batch) {
         }
         after.append(false);
         changes.completeKeys(message);
+        requireAllValues();
     }
 
     private void delete(Message message, @Nullable Image before) throws BadMessageException {
@@ -89,33 +81,18 @@ public record DebeziumEvents(Changes changes, GrowingRows batch) {
         }
     }
 
-    /** Postgres leaves large unchanged values out of an update, and the stand-in must not overwrite them. */
+    /**
+     * Postgres leaves large unchanged values out of an update, and the stand-in must not replace them. An update of the
+     * key arrives as a delete and a create, so that may hold one too.
+     */
     private void requireAllValues() throws BadMessageException {
         StructVector rows = batch.rows();
         for (int column = 0; column < rows.schema().size(); column++) {
-            if (isUnavailable(rows.child(column), rows.size() - 1)) {
+            if (UnavailableValue.isAt(rows.child(column), rows.size() - 1)) {
                 throw new BadMessageException("Postgres left this unchanged value out of the update. Run ALTER TABLE"
                                 + " ... REPLICA IDENTITY FULL at the source, or leave the field out with --columns.")
                         .within(rows.schema().field(column).name());
             }
         }
-    }
-
-    private static boolean isUnavailable(Vector vector, int row) {
-        if (vector instanceof ListVector list) {
-            return list.offsets()[row + 1] - list.offsets()[row] == 1
-                    && isUnavailable(list.elements(), list.offsets()[row]);
-        }
-        if (vector instanceof StructVector entry) {
-            return isUnavailable(entry.child(0), row);
-        }
-        return vector instanceof BytesVector bytes
-                && Arrays.equals(
-                        bytes.data(),
-                        bytes.offsets()[row],
-                        bytes.offsets()[row + 1],
-                        UNAVAILABLE,
-                        0,
-                        UNAVAILABLE.length);
     }
 }

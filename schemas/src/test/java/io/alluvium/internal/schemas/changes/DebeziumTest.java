@@ -88,6 +88,22 @@ class DebeziumTest {
     }
 
     @Test
+    void theStandInIsKnownInEveryTypeAndInTheCreateOfAChangedKey() {
+        String numbers = "__debezium_unavailable_value".chars().boxed().toList().toString();
+        String hstore = "'{\\'__debezium_unavailable_value\\':\\'__debezium_unavailable_value\\'}'";
+
+        decoding.refuse(event("c", null, "{'id':1,'text':'__debezium_unavailable_value'}"), "Field text", "REPLICA")
+                .refuse(event("u", null, "{'id':1,'n':" + numbers + "}"), "Field n", "REPLICA")
+                .refuse(event("u", null, "{'id':1,'u':['b68a35a7-17ad-35b3-af2a-ae46edb4545a']}"), "Field u", "REPLICA")
+                .refuse(
+                        event("u", null, "{'id':1,'b':'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='}"),
+                        "Field b",
+                        "REPLICA")
+                .refuse(event("u", null, "{'id':1,'h':" + hstore + "}"), "Field h", "REPLICA")
+                .accept(event("u", null, "{'id':1,'n':" + numbers.replace("95", "96") + "}"));
+    }
+
+    @Test
     void theEmbeddedSchemaTypesTheColumnsAndMayGrow() {
         String fields = """
                 {'type':'int32','field':'id'},

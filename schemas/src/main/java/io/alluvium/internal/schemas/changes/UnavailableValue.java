@@ -1,0 +1,58 @@
+package io.alluvium.internal.schemas.changes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Debezium's stand-in for a value that Postgres did not send, in each form that a column's type gives it. */
+final class UnavailableValue {
+    private static final String TEXT = "__debezium_unavailable_value";
+    private static final byte[] BYTES = TEXT.getBytes(UTF_8);
+
+    /** As itself, as bytes in JSON without a schema, as an element of a uuid array, and as an hstore in JSON. */
+    private static final byte[][] SPELLINGS = Stream.of(
+                    TEXT,
+                    Base64.getEncoder().encodeToString(BYTES),
+                    UUID.nameUUIDFromBytes(BYTES).toString(),
+                    "{\"" + TEXT + "\":\"" + TEXT + "\"}")
+            .map(spelling -> spelling.getBytes(UTF_8))
+            .toArray(byte[][]::new);
+
+    private UnavailableValue() {}
+
+    static boolean isAt(Vector vector, int row) {
+        if (vector instanceof ListVector list) {
+            int first = list.offsets()[row];
+            int length = list.offsets()[row + 1] - first;
+            return length == 1 ? isAt(list.elements(), first) : length == BYTES.length && spellsIt(list, first);
+        }
+        if (vector instanceof StructVector entry) {
+            return isAt(entry.child(0), row);
+        }
+        if (vector instanceof BytesVector bytes) {
+            for (byte[] spelling : SPELLINGS) {
+                if (Arrays.equals(
+                        bytes.data(), bytes.offsets()[row], bytes.offsets()[row + 1], spelling, 0, spelling.length)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** An array of whole numbers has one for each character. */
+    private static boolean spellsIt(ListVector list, int first) {
+        return IntStream.range(0, BYTES.length)
+                .allMatch(index -> Values.get(list.elements(), first + index) instanceof Number number
+                        && number.longValue() == BYTES[index]);
+    }
+}
