@@ -25,7 +25,10 @@ public record JsonMessages(JsonFraming framing, JsonRows rows) implements RowSou
                 }
                 rows.observe(value.bytes(), start, value.end());
             } catch (BadMessageException e) {
-                // It is reported when it is decoded.
+                // It is reported when it is decoded. Where no record may be bad, nothing after it matters.
+                if (strays == Shape.Strays.KEPT) {
+                    break;
+                }
             }
         }
         rows.endSample(strays);

@@ -63,8 +63,8 @@ public final class JsonRecords {
     private void refill() throws IOException, BadMessageException {
         int kept = limit - position;
         if (kept > Limits.MESSAGE_BYTES) {
-            JsonText.check(buffer, position, limit);
-            throw new BadMessageException("The record is over the limit of " + (Limits.MESSAGE_BYTES >> 20) + "MB.");
+            throw new BadMessageException("The record is over the limit of " + (Limits.MESSAGE_BYTES >> 20)
+                    + "MB, or lacks a closing brace.");
         }
         int size = Math.min(Math.max(CHUNK_BYTES, 2 * kept), Limits.MESSAGE_BYTES + 1);
         buffer = Arrays.copyOfRange(buffer, position, position + size);

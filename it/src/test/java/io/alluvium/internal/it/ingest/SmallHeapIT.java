@@ -1,0 +1,99 @@
+package io.alluvium.internal.it.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.cli.testing.Outcome;
+import io.alluvium.internal.it.harness.Child;
+import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each stated limit is refused, and what lies below it works, in a heap that carelessness would fill. */
+class SmallHeapIT {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aRecordPastTheSizeLimitIsRefused() throws IOException {
+        load("{\"text\":\"" + "x".repeat(65 << 20) + "\"}").failed(1, "64MB");
+    }
+
+    @Test
+    void nestingPastTheLimitIsRefused() throws IOException {
+        load("{\"a\":".repeat(100_000) + "1" + "}".repeat(100_000)).failed(1, "nesting depth");
+    }
+
+    @Test
+    void everNewKeysAreRefusedAtTheColumnLimit() throws IOException {
+        load(joined(200_000, "\n", key -> "{\"k" + key + "\":1}")).failed(1, "record 2001", "2000");
+    }
+
+    @Test
+    void partitionsPastTheLimitAreRefused() throws IOException {
+        load(joined(100_000, "\n", key -> "{\"p\":" + key + ",\"v\":1}"), "--partition-by=p")
+                .failed(1, "20000 partitions");
+    }
+
+    @Test
+    void aThousandColumnsAndMegabyteStringsWork() throws IOException {
+        String wide = joined(999, ",", column -> "\"c" + column + "\":" + column);
+        String large = "x".repeat(1 << 20);
+
+        load(joined(20, "\n", row -> "{" + wide + ",\"text\":\"" + large + row + "\"}"))
+                .succeeded();
+
+        assertThat(Tables.rows(folder.resolve("t")))
+                .hasSize(20)
+                .allMatch(
+                        row -> row.size() == 1000 && row.get("text").toString().startsWith(large));
+    }
+
+    @Test
+    void aBackfillOverTwoThousandDatesMakesAFileForEach() {
+        String topic = Kafka.topic(1);
+        Kafka.send(
+                topic,
+                0,
+                20_000,
+                id -> ("{\"id\":" + id + ",\"day\":\"" + LocalDate.ofEpochDay(id % 2000) + "\"}").getBytes(UTF_8));
+        Path table = folder.resolve("t");
+
+        run("-Xmx512m", Json.ingest(topic, table, "--partition-by=day", "--until-latest", "--commit-interval=1h"))
+                .succeeded();
+
+        assertThat(Cli.run("rowgroups", table, "--json").column("total_rows"))
+                .hasSize(2000)
+                .containsOnly("10");
+    }
+
+    private Outcome load(String json, String... options) throws IOException {
+        Path file = Files.writeString(folder.resolve("rows.json"), json);
+        return run(
+                "-Xmx256m",
+                Stream.concat(Stream.of("load", folder.resolve("t"), file), Stream.of(options))
+                        .toArray());
+    }
+
+    private static Outcome run(String heap, Object... arguments) {
+        try (Child child = Child.startWith(List.of(heap), Map.of(), arguments)) {
+            return child.finish();
+        }
+    }
+
+    private static String joined(int count, String separator, IntFunction<String> part) {
+        return IntStream.range(0, count).mapToObj(part).collect(joining(separator));
+    }
+}
