@@ -13,6 +13,7 @@ record PlainMessages(RowSource values, @Nullable Changes changes) implements Row
             values.read(message);
             if (changes != null) {
                 changes.completeKeys(message);
+                changes.compareKeys(message);
             }
         } else if (changes != null) {
             changes.deleteKeyOf(message);

@@ -16,11 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes upserts and deletes of the rows at the end of a batch, and sees to it that each has its whole key. */
 public final class Changes {
+    /** A topic's keys are of one kind, so a few show it, and the rest are spared the cost. */
+    private static final int KEYS_TO_COMPARE = 100;
+
     private final GrowingRows batch;
     private final List<String> key;
     private final MessageKeys messageKeys;
     private @Nullable StructVector boundTo;
     private int[] keyColumns = new int[0];
+    private int keysCompared;
+    private boolean plainKeysMislead;
 
     public Changes(DecoderSettings settings, @Nullable Schema declared, GrowingRows batch) {
         this.batch = batch;
@@ -41,9 +46,41 @@ public final class Changes {
 
     /** Appends a delete of the message's key. */
     public void deleteKeyOf(Message message) throws BadMessageException {
+        if (plainKeysMislead && isPlain(message.key())) {
+            throw new BadMessageException("The keys of this topic's messages are not their rows' " + key.get(0)
+                    + ", so this one would delete the wrong row. Send keys such as {\"" + key.get(0) + "\": ...}.");
+        }
         appendEmptyRow();
         completeKeys(message);
         markDelete();
+    }
+
+    /**
+     * Notes whether the key of an upsert reads as another value than its row's, as bare Avro or the id of something
+     * else does. Nothing in a tombstone could show that.
+     */
+    public void compareKeys(Message message) {
+        if (keysCompared == KEYS_TO_COMPARE || batch.added() != 1 || !isPlain(message.key())) {
+            return;
+        }
+        keysCompared++;
+        int row = batch.rows().size() - 1;
+        try {
+            messageKeys.append(message.key());
+            plainKeysMislead |= missingColumn(row + 1) == null && !hasSameKey(row, row + 1);
+        } catch (BadMessageException e) {
+            // A tombstone with such a key is refused anyway.
+        } finally {
+            batch.rows().truncate(row + 1);
+        }
+    }
+
+    /** Whether the key is a lone value that says nothing of its field, unlike a JSON object or a registered record. */
+    private boolean isPlain(Message.Part messageKey) {
+        return key.size() == 1
+                && messageKey.length() > 0
+                && messageKey.bytes()[messageKey.offset()] != '{'
+                && !messageKeys.mayBeRegistered(messageKey);
     }
 
     /** As {@link #deleteKeyOf}, but does nothing if the message's key does not hold the table's. */
@@ -86,13 +123,15 @@ public final class Changes {
     /** The last row holds the key from before an update: it becomes a delete if the update changed it, or else goes. */
     void deleteIfKeyChanged() {
         int former = batch.rows().size() - 1;
-        if (missingColumn(former) == null
-                && !Objects.deepEquals(
-                        keyOf(former).toArray(), keyOf(former - 1).toArray())) {
+        if (missingColumn(former) == null && !hasSameKey(former, former - 1)) {
             markDelete();
         } else {
             batch.rows().truncate(former);
         }
+    }
+
+    private boolean hasSameKey(int row, int other) {
+        return Objects.deepEquals(keyOf(row).toArray(), keyOf(other).toArray());
     }
 
     private void appendEmptyRow() {

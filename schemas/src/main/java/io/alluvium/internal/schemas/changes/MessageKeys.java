@@ -63,6 +63,11 @@ final class MessageKeys {
         }
     }
 
+    boolean mayBeRegistered(Message.Part key) {
+        return registry != null
+                && (key.schemaHeader() != null || SchemaId.parse(key.bytes(), key.offset(), key.end()) != null);
+    }
+
     private void read(Message.Part key) throws BadMessageException {
         byte[] header = key.schemaHeader();
         SchemaId id = header == null

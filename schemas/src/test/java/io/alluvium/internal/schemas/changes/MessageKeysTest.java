@@ -59,6 +59,17 @@ class MessageKeysTest {
     }
 
     @Test
+    void keysThatAreSeenNotToBeTheRowsKeyDeleteNothing() {
+        byte[] readsAsTwo = encode(parse("'long'"), 25L);
+
+        Decoding.of(BY_ID, table("id:long"))
+                .accept(keyed("junk", "{'id':1}"), keyed("1", null), keyed(readsAsTwo, "{'id':25}"))
+                .refuse(keyed(readsAsTwo, null), "would delete the wrong row")
+                .accept(keyed("{'id':25}", null))
+                .hasChanges("+[1]", "-[1]", "+[25]", "-[25]");
+    }
+
+    @Test
     void aTextKeyIsTakenAsItStands() {
         Decoding.of(BY_ID, table("id:string"))
                 .accept(keyed("007", null), keyed("a\\b é", null), keyed("'quoted'", null), keyed("null", null))
