@@ -14,6 +14,11 @@ public final class SparkScan {
     /** Takes the table, a file for its rows, its checksum and the scan's CPU nanoseconds, and its format. */
     public static void main(String[] arguments) throws Exception {
         try (SparkSession spark = LocalSpark.start()) {
+            // Without this catalog, Iceberg looks for a Hive metastore even to read a table by its path.
+            String catalog = "spark.sql.catalog.default_iceberg";
+            spark.conf().set(catalog, "org.apache.iceberg.spark.SparkCatalog");
+            spark.conf().set(catalog + ".type", "hadoop");
+            spark.conf().set(catalog + ".warehouse", arguments[0]);
             Dataset<Row> table = spark.read().format(arguments[2]).load(arguments[0]);
             Row totals = table.selectExpr("count(*)", "sum(version)").first();
             Duration cost = Duration.ZERO;
