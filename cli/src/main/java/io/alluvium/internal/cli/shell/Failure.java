@@ -87,7 +87,10 @@ record Failure(String message, int status) {
     }
 
     private static String withRoot(Throwable cause, Throwable root) {
-        return words(cause).contains(words(root)) ? words(cause) : words(cause) + ": " + words(root);
+        // A whole sentence was written for the user, and Kafka's or the system's words would only blur it.
+        return words(cause).endsWith(".") || words(cause).contains(words(root))
+                ? words(cause)
+                : words(cause) + ": " + words(root);
     }
 
     private static String words(Throwable cause) {
