@@ -17,9 +17,6 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
         implements OneInputStreamOperator<RowBatch, WriteResult>, BoundedOneInput {
     private static final long serialVersionUID = 1;
 
-    /** The rest is for fetched messages, the arrays of a buffer while it grows, the encoders and compaction. */
-    private static final double SHARE_OF_HEAP = 0.4;
-
     private final TableSink sink;
     private transient MemoryBudget budget;
     private transient Map<TableLocation, TableOutput> outputs;
@@ -37,9 +34,7 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
                 .getConfiguration()
                 .get(TaskManagerOptions.NUM_TASK_SLOTS);
         budget = new MemoryBudget(
-                sink.memory() != null
-                        ? sink.memory() / writers
-                        : (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP) / slotsInThisJvm);
+                sink.memory() != null ? sink.memory() / writers : MemoryBudget.shareOfHeap() / slotsInThisJvm);
         outputs = new LinkedHashMap<>();
     }
 

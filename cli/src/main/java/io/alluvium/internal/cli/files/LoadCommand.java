@@ -16,7 +16,7 @@ import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.partition.Partitioning;
-import io.alluvium.internal.table.settings.Sizes;
+import io.alluvium.internal.table.write.MemoryBudget;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -148,15 +148,6 @@ public final class LoadCommand implements Action {
                 id,
                 replaceWhere,
                 parallelism,
-                memoryBudget());
-    }
-
-    private long memoryBudget() {
-        long heap = Runtime.getRuntime().maxMemory();
-        long bytes = memory == null ? heap / 5 * 2 : Choices.parse("--memory", memory, Sizes::parse);
-        if (bytes < 1 << 20) {
-            throw new UsageException("--memory is " + memory + ", but must be at least 1MB.");
-        }
-        return bytes;
+                memory == null ? MemoryBudget.shareOfHeap() : Choices.memory(memory));
     }
 }

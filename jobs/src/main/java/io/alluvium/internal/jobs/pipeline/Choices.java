@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.pipeline;
 
 import com.google.common.base.Splitter;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.settings.Sizes;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the values of options, as people type them. */
 public final class Choices {
+    private static final long LEAST_MEMORY = 1 << 20;
+
     private Choices() {}
 
     /** Whether the value is the first of two words. */
@@ -34,6 +37,15 @@ public final class Choices {
                         .splitToStream(list)
                         .distinct()
                         .toList();
+    }
+
+    /** The bytes of {@code --memory}. */
+    public static long memory(String size) {
+        long bytes = parse("--memory", size, Sizes::parse);
+        if (bytes < LEAST_MEMORY) {
+            throw new UsageException("--memory is " + size + ", but must be at least 1MB.");
+        }
+        return bytes;
     }
 
     /** Names the option in the parser's complaint. */

@@ -2,7 +2,6 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.Durations;
-import io.alluvium.internal.table.settings.Sizes;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,7 +12,6 @@ import picocli.CommandLine.Option;
 final class ExecutionOptions {
     private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
     private static final int MAX_PARALLELISM = 32_768;
-    private static final long LEAST_MEMORY = 1 << 20;
 
     @Option(
             names = "--commit-interval",
@@ -51,10 +49,7 @@ final class ExecutionOptions {
             throw new UsageException(
                     "--parallelism is " + parallelism + ", but must be from 1 to " + MAX_PARALLELISM + ".");
         }
-        Long bytes = memory == null ? null : Choices.parse("--memory", memory, Sizes::parse);
-        if (bytes != null && bytes < LEAST_MEMORY) {
-            throw new UsageException("--memory is " + memory + ", but must be at least 1MB.");
-        }
+        Long bytes = memory == null ? null : Choices.memory(memory);
         return new Pipeline.Execution(
                 interval,
                 parallelism,

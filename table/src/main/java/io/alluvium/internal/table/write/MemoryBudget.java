@@ -13,6 +13,9 @@ import java.util.Set;
  * holds no rows, and then the largest is written early.
  */
 public final class MemoryBudget {
+    /** The rest is for the input, the arrays of a buffer while it grows, the encoders and compaction. */
+    private static final double SHARE_OF_HEAP = 0.4;
+
     private final long limit;
     private final Set<Account> accounts = new LinkedHashSet<>();
     private long held;
@@ -29,6 +32,11 @@ public final class MemoryBudget {
     public MemoryBudget(long bytes) {
         checkArgument(bytes > 0, "a memory budget of %s bytes", bytes);
         limit = bytes;
+    }
+
+    /** The bytes that all writers of this JVM share, unless the user says otherwise. */
+    public static long shareOfHeap() {
+        return (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP);
     }
 
     public long limit() {
