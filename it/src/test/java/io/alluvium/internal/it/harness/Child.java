@@ -15,29 +15,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A command in a JVM of its own: for kills, signals, small heaps and the log file. {@link Cli} is much cheaper. */
+/**
+ * A process: one of {@link Programs}, or a command in a JVM of its own, for kills, signals, small heaps and the log
+ * file. {@link Cli} is much cheaper.
+ */
 public final class Child implements Running {
-    private final Path folder = Scratch.folder("child");
+    private final Path folder;
     private final Process process;
 
-    private Child(List<String> prefix, List<String> javaOptions, Map<String, String> environment, Object[] arguments) {
-        List<String> command = new ArrayList<>(prefix);
-        command.addAll(List.of(Scratch.JAVA, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-        command.addAll(List.of("-XX:-UsePerfData", "-Djava.io.tmpdir=" + folder));
-        command.addAll(javaOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Alluvium.class.getName()));
-        Cli.words(arguments).forEach(command::add);
+    private Child(Path folder, Map<String, String> environment, List<String> command) {
+        this.folder = folder;
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectOutput(folder.resolve("out").toFile())
                 .redirectError(folder.resolve("err").toFile());
         builder.environment().put("ALLUVIUM_LOG_DIR", folder.toString());
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().putAll(environment);
         try {
             process = builder.start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
     public static Child start(Object... arguments) {
@@ -46,17 +45,42 @@ public final class Child implements Running {
 
     /** Takes options such as {@code -Xmx256m}, and variables such as {@code TZ}. */
     public static Child startWith(List<String> javaOptions, Map<String, String> environment, Object... arguments) {
-        return new Child(List.of(), javaOptions, environment, arguments);
+        return alluvium(List.of(), javaOptions, environment, arguments);
     }
 
     /** Runs Java through another program, such as a shell that sets a limit first. */
     public static Child startUnder(List<String> prefix, Object... arguments) {
-        return new Child(prefix, List.of(), Map.of(), arguments);
+        return alluvium(prefix, List.of(), Map.of(), arguments);
     }
 
-    /** Sends SIGKILL, and waits until the process is gone. */
+    /** Starts any program. Its Java is that of the tests. */
+    public static Child program(Map<String, String> environment, Object... command) {
+        return new Child(
+                Scratch.folder("child"), environment, Cli.words(command).toList());
+    }
+
+    private static Child alluvium(
+            List<String> prefix, List<String> javaOptions, Map<String, String> environment, Object[] arguments) {
+        Path folder = Scratch.folder("child");
+        List<String> command = new ArrayList<>(prefix);
+        command.addAll(List.of(Scratch.JAVA, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        command.addAll(List.of("-XX:-UsePerfData", "-Djava.io.tmpdir=" + folder));
+        command.addAll(javaOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Alluvium.class.getName()));
+        Cli.words(arguments).forEach(command::add);
+        return new Child(folder, environment, command);
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    /** Sends SIGKILL, also to what the process has started, and waits until it is gone. */
     public void kill() {
+        List<ProcessHandle> descendants =
+                process.isAlive() ? process.descendants().toList() : List.of();
         process.destroyForcibly().onExit().join();
+        descendants.forEach(ProcessHandle::destroyForcibly);
     }
 
     public String log() {
