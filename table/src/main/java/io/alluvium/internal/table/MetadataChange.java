@@ -5,12 +5,12 @@ import static io.alluvium.internal.table.settings.SettingChanges.FEATURE_PREFIX;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.Spelling;
-import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.log.Features;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.log.Metadata;
 import io.alluvium.internal.table.log.Protocol;
+import io.alluvium.internal.table.settings.NamedColumns;
+import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.SettingChanges;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
@@ -52,32 +52,19 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
         if (metadata.settings().get(Settings.CHANGE_DATA_FEED)) {
             refuseFeedColumns(metadata.schema());
         }
-        if (!metadata.settings()
-                .get(Settings.STATS_COLUMNS)
-                .equals(snapshot.settings().get(Settings.STATS_COLUMNS))) {
-            checkStatisticsColumns(metadata.settings(), snapshot.partitioning().fileSchema(metadata.schema()));
-        }
+        checkNamedColumns(snapshot, metadata);
         Features.checkWritable(snapshot.table().location(), protocol, metadata);
         return new MetadataChange(protocol, metadata);
     }
 
-    private static void checkStatisticsColumns(Settings settings, StructType stored) {
-        for (String path : settings.get(Settings.STATS_COLUMNS)) {
-            String name = path.replace("`", "");
-            if (!hasField(stored, name)) {
-                throw new UsageException("The setting stats-columns names " + name
-                        + ", which is no column of the data files." + Spelling.hint(name, stored.names()));
+    /** Only a changed list is checked, so that one from another engine, or from before a restore, stops no commit. */
+    private static void checkNamedColumns(TableSnapshot snapshot, Metadata metadata) {
+        for (Setting<List<String>> setting : NamedColumns.SETTINGS) {
+            if (!metadata.settings().get(setting).equals(snapshot.settings().get(setting))) {
+                NamedColumns.check(
+                        metadata.settings(), setting, snapshot.partitioning().fileSchema(metadata.schema()));
             }
         }
-    }
-
-    private static boolean hasField(StructType struct, String path) {
-        int dot = path.indexOf('.');
-        int parent = dot < 0 ? -1 : struct.indexOf(path.substring(0, dot));
-        return struct.indexOf(path) >= 0
-                || (parent >= 0
-                        && struct.field(parent).type() instanceof StructType nested
-                        && hasField(nested, path.substring(dot + 1)));
     }
 
     private static void refuseFeedColumns(StructType schema) {

@@ -1,11 +1,13 @@
 package io.alluvium.internal.columnar.parquet;
 
 import com.google.common.io.CountingOutputStream;
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.parquet.io.InputFile;
 
 /**
@@ -61,6 +63,17 @@ public final class RowgroupFileReader implements Closeable {
     /** What the footer says of the leaves outside arrays and maps. One of which it says nothing is left out. */
     public List<ColumnStatistics> statistics(int rowgroup) {
         return FooterStatistics.of(footer.root(), List.of(footer.rowgroup(rowgroup)));
+    }
+
+    /** Reads the Bloom filter of the leaf at this path, in any letter case, if it can answer for values of this type. */
+    public Optional<BloomFilter> bloomFilter(int rowgroup, List<String> path, DataType type) throws IOException {
+        for (SchemaNode leaf : footer.root().leaves()) {
+            if (leaf.isAt(path)) {
+                return source.parse(() ->
+                        Optional.ofNullable(BloomFilter.read(source, leaf, footer.segment(rowgroup, leaf), type)));
+            }
+        }
+        return Optional.empty();
     }
 
     /** Every leaf's segment. This reads the header of each one's first page. */

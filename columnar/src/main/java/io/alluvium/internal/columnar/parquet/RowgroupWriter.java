@@ -18,6 +18,10 @@ final class RowgroupWriter {
     private final int to;
     private final List<ListVector> enclosingLists = new ArrayList<>();
     private final List<StoredSegment> segments = new ArrayList<>();
+    private final List<Filtered> filtered = new ArrayList<>();
+
+    /** A segment whose Bloom filter is still to be written, after the rowgroup's last page. */
+    private record Filtered(Leaf leaf, StoredSegment segment) {}
 
     RowgroupWriter(WriteOptions options, Workspace workspace, CountingOutputStream output, int from, int to) {
         this.options = options;
@@ -29,6 +33,9 @@ final class RowgroupWriter {
 
     List<StoredSegment> write(SchemaNode root, StructVector rows) throws IOException {
         writeFields(root, rows.children(), Levels.ofRows(from, to));
+        for (Filtered each : filtered) {
+            BloomFilterWriter.write(each.leaf, each.segment.chunk().getMeta_data(), output);
+        }
         return segments;
     }
 
@@ -55,7 +62,11 @@ final class RowgroupWriter {
             enclosingLists.remove(enclosingLists.size() - 1);
         } else {
             Leaf leaf = new Leaf(node, vector, levels, enclosingLists);
-            segments.add(new SegmentWriter(leaf, options, workspace, output).write(from, to));
+            StoredSegment segment = new SegmentWriter(leaf, options, workspace, output).write(from, to);
+            segments.add(segment);
+            if (options.hasBloomFilter(leaf)) {
+                filtered.add(new Filtered(leaf, segment));
+            }
         }
     }
 }

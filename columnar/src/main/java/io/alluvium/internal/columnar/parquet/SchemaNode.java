@@ -7,6 +7,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 
@@ -37,6 +38,14 @@ record SchemaNode(
 
     String dottedPath() {
         return String.join(".", path);
+    }
+
+    /** Whether this is the field with this path, in any letter case, and outside every list. */
+    boolean isAt(List<String> other) {
+        return repetition == 0
+                && path.size() == other.size()
+                && IntStream.range(0, path.size())
+                        .allMatch(step -> path.get(step).equalsIgnoreCase(other.get(step)));
     }
 
     boolean isLeaf() {

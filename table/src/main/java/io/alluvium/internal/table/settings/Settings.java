@@ -72,6 +72,12 @@ public record Settings(Map<String, String> properties) {
             oneOf(List.of(Compression.values())),
             "columnstore",
             "How rowgroups are compressed: archive is smaller and slower to write, none uses encodings without zstd."));
+    public static final Setting<List<String>> BLOOM_COLUMNS = define(
+            Setting.of(
+                    "bloom-columns",
+                    COLUMNS,
+                    "",
+                    "The columns that get a Bloom filter in each rowgroup, with which a look-up of one value skips the others."));
     public static final Setting<List<String>> STATS_COLUMNS = define(Setting.of(
                     "stats-columns",
                     COLUMNS,

@@ -10,6 +10,7 @@ import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Compression;
+import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -130,7 +131,9 @@ final class RowgroupOutput {
         if (pending == null) {
             String path = OpenFile.newPath(
                     snapshot, partition, options.equals(WriteOptions.DELTASTORE) ? "delta" : "rowgroups");
-            pending = new Pending(new OpenFile(snapshot, partition, path, rows.schema(), options), new ArrayList<>());
+            WriteOptions filtered =
+                    options.withBloomColumns(NamedColumns.paths(snapshot.settings(), Settings.BLOOM_COLUMNS));
+            pending = new Pending(new OpenFile(snapshot, partition, path, rows.schema(), filtered), new ArrayList<>());
             open.put(partition, pending);
         }
         return pending;
