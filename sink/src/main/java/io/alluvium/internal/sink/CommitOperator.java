@@ -41,7 +41,8 @@ final class CommitOperator extends AbstractStreamOperator<CommitNotice>
         committers
                 .computeIfAbsent(
                         element.getValue().table(),
-                        table -> new TableCommitter(Table.open(table), sink.pipeline(), sink.epoch(), hooks))
+                        table -> new TableCommitter(
+                                Table.open(table), sink.pipeline(), sink.epoch(), hooks, getMetricGroup()))
                 .add(element.getValue());
     }
 

@@ -1,6 +1,7 @@
 package io.alluvium.internal.sink;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.log.DataFile;
@@ -50,6 +51,10 @@ record Intake(List<WriteResult> results) {
 
     Tally tally() {
         return results.stream().map(WriteResult::tally).reduce(Tally.NONE, Tally::plus);
+    }
+
+    long oldestTime() {
+        return results.stream().mapToLong(WriteResult::oldestTime).min().orElse(CommitMetrics.NO_TIME);
     }
 
     /** Whether more is waiting than one interval took in. */

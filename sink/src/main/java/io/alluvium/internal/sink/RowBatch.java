@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink;
 
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.storage.TableLocation;
 
@@ -7,5 +8,6 @@ import io.alluvium.internal.table.storage.TableLocation;
  * All that a range of input holds for a table. It passes only between chained operators.
  *
  * @param backlog how many positions the input has past this range
+ * @param oldestTime when its first message was produced, or {@link CommitMetrics#NO_TIME}
  */
-public record RowBatch(TableLocation table, Range range, long backlog, DecodedRows decoded) {}
+public record RowBatch(TableLocation table, Range range, long backlog, long oldestTime, DecodedRows decoded) {}

@@ -1,8 +1,10 @@
 package io.alluvium.internal.sink;
 
+import com.google.common.base.Stopwatch;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.TypeConflictException;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.apache.flink.metrics.MetricGroup;
 
 /**
  * Makes one version of a table out of files and the ranges of input that they hold. Every attempt checks that each
@@ -32,15 +35,17 @@ final class TableCommitter {
     private final String pipeline;
     private final long epoch;
     private final CommitHooks hooks;
+    private final CommitMetrics metrics;
     private final Ledger ledger;
     private final KeyedMerger merger = new KeyedMerger();
     private final List<WriteResult> waiting = new ArrayList<>();
 
-    TableCommitter(Table table, String pipeline, long epoch, CommitHooks hooks) {
+    TableCommitter(Table table, String pipeline, long epoch, CommitHooks hooks, MetricGroup operator) {
         this.table = table;
         this.pipeline = pipeline;
         this.epoch = epoch;
         this.hooks = hooks;
+        metrics = new CommitMetrics(operator, table.location());
         ledger = Ledger.ofPipeline(progress(table.snapshot()));
     }
 
@@ -51,6 +56,7 @@ final class TableCommitter {
     CommitNotice commit() {
         Intake intake = new Intake(List.copyOf(waiting));
         waiting.clear();
+        Stopwatch stopwatch = Stopwatch.createStarted();
         TableSnapshot after;
         try {
             after = commit(intake);
@@ -64,9 +70,11 @@ final class TableCommitter {
             throw e;
         }
         if (!intake.ranges().isEmpty()) {
+            metrics.committed(intake.tally(), intake.files(), stopwatch.elapsed(), intake.oldestTime());
             hooks.committed(progress(after), intake.tally());
         }
         ledger.finish(after);
+        metrics.roundEnded(after);
         return new CommitNotice(table.location(), intake.lagging());
     }
 

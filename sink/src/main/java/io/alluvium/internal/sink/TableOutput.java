@@ -1,6 +1,7 @@
 package io.alluvium.internal.sink;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.keyed.ChangeWriter;
@@ -25,6 +26,7 @@ final class TableOutput {
     private @Nullable TableWriter deadLetters;
     private Map<String, String> constraints = Map.of();
     private Tally tally = Tally.NONE;
+    private long oldestTime = CommitMetrics.NO_TIME;
 
     TableOutput(Table table, String pipeline, MemoryBudget budget) {
         this.table = table;
@@ -50,6 +52,7 @@ final class TableOutput {
         ranges.merge(range.name(), range, Range::followedBy);
         constraints = decoded.constraints();
         tally = tally.plus(decoded.tally());
+        oldestTime = Math.min(oldestTime, batch.oldestTime());
     }
 
     WriteResult flush() {
@@ -60,9 +63,11 @@ final class TableOutput {
                 deadLetters == null ? List.of() : deadLetters.flush().files(),
                 constraints,
                 tally,
-                backlogs.values().stream().mapToLong(Long::longValue).sum());
+                backlogs.values().stream().mapToLong(Long::longValue).sum(),
+                oldestTime);
         ranges.clear();
         tally = Tally.NONE;
+        oldestTime = CommitMetrics.NO_TIME;
         return result;
     }
 

@@ -1,9 +1,14 @@
 package io.alluvium.internal.sink;
 
+import com.google.common.base.Stopwatch;
+import io.alluvium.internal.sink.metrics.WriteMetrics;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.write.MemoryBudget;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -19,6 +24,7 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
 
     private final TableSink sink;
     private transient MemoryBudget budget;
+    private transient WriteMetrics writeMetrics;
     private transient Map<TableLocation, TableOutput> outputs;
 
     WriteOperator(TableSink sink) {
@@ -35,6 +41,7 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
                 .get(TaskManagerOptions.NUM_TASK_SLOTS);
         budget = new MemoryBudget(
                 sink.memory() != null ? sink.memory() / writers : MemoryBudget.shareOfHeap() / slotsInThisJvm);
+        writeMetrics = new WriteMetrics(getMetricGroup(), budget);
         outputs = new LinkedHashMap<>();
     }
 
@@ -44,6 +51,8 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
         Failures.endJobIfFinal(() -> outputs.computeIfAbsent(
                         batch.table(), table -> new TableOutput(Table.open(table), sink.pipeline(), budget))
                 .write(batch));
+        Tally tally = batch.decoded().tally();
+        writeMetrics.took(tally.rows(), tally.deadLetters());
     }
 
     @Override
@@ -66,7 +75,15 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
     }
 
     private void flush() {
-        Failures.endJobIfFinal(
-                () -> outputs.values().forEach(table -> output.collect(new StreamRecord<>(table.flush()))));
+        Stopwatch stopwatch = Stopwatch.createStarted();
+        List<DataFile> files = new ArrayList<>();
+        Failures.endJobIfFinal(() -> {
+            for (TableOutput table : outputs.values()) {
+                WriteResult result = table.flush();
+                files.addAll(result.changes().files());
+                output.collect(new StreamRecord<>(result));
+            }
+        });
+        writeMetrics.flushed(files, stopwatch.elapsed());
     }
 }

@@ -16,5 +16,6 @@ record WriteResult(
         List<DataFile> deadLetters,
         Map<String, String> constraints,
         Tally tally,
-        long backlog)
+        long backlog,
+        long oldestTime)
         implements Serializable {}

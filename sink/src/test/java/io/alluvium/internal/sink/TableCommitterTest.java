@@ -30,6 +30,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -163,7 +164,8 @@ class TableCommitterTest {
     }
 
     private void commit(long epoch, WriteResult... results) {
-        TableCommitter committer = new TableCommitter(Table.open(table.location()), "p", epoch, new NoHooks());
+        TableCommitter committer = new TableCommitter(
+                Table.open(table.location()), "p", epoch, new NoHooks(), new UnregisteredMetricsGroup());
         Arrays.stream(results).forEach(committer::add);
         committer.commit();
     }
@@ -187,7 +189,7 @@ class TableCommitterTest {
         TableOutput output = new TableOutput(table, "p", new MemoryBudget(1 << 20));
         Tally tally = new Tally(range.to() - range.from(), rows.size(), letters.size(), 0, 0);
         output.write(new RowBatch(
-                table.location(), range, 0, new DecodedRows(false, rows, new BitSet(), letters, tally, Map.of())));
+                table.location(), range, 0, 0, new DecodedRows(false, rows, new BitSet(), letters, tally, Map.of())));
         return output.flush();
     }
 

@@ -5,6 +5,7 @@ import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREF
 import com.google.common.collect.ImmutableSortedMap;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.log.BytesWritten;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.Features;
 import io.alluvium.internal.table.log.LogState;
@@ -117,6 +118,11 @@ public final class TableSnapshot {
      */
     public List<Tombstone> tombstones() {
         return state.tombstones();
+    }
+
+    /** What all writers have added since this {@link Table} first read the log. */
+    public BytesWritten bytesWritten() {
+        return state.written();
     }
 
     /** The version of every {@code txn}, by application id. */

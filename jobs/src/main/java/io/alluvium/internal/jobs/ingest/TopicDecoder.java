@@ -52,6 +52,6 @@ final class TopicDecoder {
         }
         run.read(batch.partition(), decoded.tally().rows(), batch.backlog());
         Range range = new Range(Offsets.inputOf(batch.partition()), batch.from(), batch.to());
-        return new RowBatch(table.location(), range, batch.backlog(), decoded);
+        return new RowBatch(table.location(), range, batch.backlog(), batch.firstTime(), decoded);
     }
 }

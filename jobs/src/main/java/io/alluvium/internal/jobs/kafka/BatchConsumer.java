@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.kafka;
 
+import com.google.common.collect.MoreCollectors;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -14,6 +16,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -75,6 +78,19 @@ public final class BatchConsumer implements AutoCloseable {
             }
         }
         return batches;
+    }
+
+    /** The size of the last poll's values, uncompressed. */
+    public long polledBytes() {
+        return limit.bytes();
+    }
+
+    /** Counts the fetches that the brokers have answered. Any thread may ask it. */
+    public Supplier<Object> fetches() {
+        Metric total = consumer.metrics().values().stream()
+                .filter(metric -> metric.metricName().name().equals("fetch-total"))
+                .collect(MoreCollectors.onlyElement());
+        return total::metricValue;
     }
 
     /** For ranges that are known to exist, where a long silence can only mean that the broker is away. */

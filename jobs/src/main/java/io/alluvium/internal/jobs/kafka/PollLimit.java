@@ -20,6 +20,11 @@ final class PollLimit implements Deserializer<ByteBuffer> {
         bytes = 0;
     }
 
+    /** Of the values in this poll so far. */
+    long bytes() {
+        return bytes;
+    }
+
     @Override
     public @Nullable ByteBuffer deserialize(String topic, Headers headers, @Nullable ByteBuffer value) {
         if (bytes > MAX_BYTES) {

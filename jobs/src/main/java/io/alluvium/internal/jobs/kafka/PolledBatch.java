@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.kafka;
 
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -16,4 +17,11 @@ public record PolledBatch(
         long from,
         long to,
         long backlog,
-        List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {}
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+    /** The first message's timestamp, in milliseconds since the epoch, or {@link CommitMetrics#NO_TIME}. */
+    public long firstTime() {
+        return records.isEmpty() || records.get(0).timestamp() < 0
+                ? CommitMetrics.NO_TIME
+                : records.get(0).timestamp();
+    }
+}

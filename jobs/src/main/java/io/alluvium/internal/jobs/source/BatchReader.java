@@ -35,6 +35,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
 
     private final Pipeline pipeline;
+    private final ReaderMetrics metrics;
     private final Map<TableLocation, Table> tables = new HashMap<>();
     private final List<PartitionSplit> received = new ArrayList<>();
     private CompletableFuture<Void> available = new CompletableFuture<>();
@@ -42,7 +43,8 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private boolean noMoreSplits;
     private long emptyPolls;
 
-    BatchReader(Pipeline pipeline) {
+    BatchReader(Pipeline pipeline, ReaderMetrics metrics) {
+        this.metrics = metrics;
         this.pipeline = pipeline;
     }
 
@@ -107,15 +109,19 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
                         + ", which was restored or replaced while the job ran. Start the job again."));
         if (consumer == null) {
             consumer = new BatchConsumer(pipeline.kafka());
+            metrics.connected(consumer);
         }
         consumer.read(partition, from, split.stop());
         long backlog = split.stop() == BatchConsumer.NO_STOP ? 0 : Math.max(0, split.stop() - from);
-        return new PolledBatch(partition, from, from, backlog, List.of());
+        PolledBatch empty = new PolledBatch(partition, from, from, backlog, List.of());
+        metrics.read(List.of(empty), 0);
+        return empty;
     }
 
     private List<PolledBatch> poll(BatchConsumer reading) {
         try {
             List<PolledBatch> batches = reading.poll(POLL_WAIT);
+            metrics.read(batches, reading.polledBytes());
             emptyPolls = batches.isEmpty() ? emptyPolls + 1 : 0;
             if (pipeline.until() != null && emptyPolls > MAX_SILENCE.dividedBy(POLL_WAIT)) {
                 throw pipeline.kafka().explain(new TimeoutException("No message arrived"));

@@ -32,7 +32,7 @@ public record BatchSource(Pipeline pipeline, List<PartitionSplit> splits, Serial
 
     @Override
     public SourceReader<PolledBatch, PartitionSplit> createReader(SourceReaderContext context) {
-        return new BatchReader(pipeline);
+        return new BatchReader(pipeline, new ReaderMetrics(context.metricGroup(), pipeline.route()));
     }
 
     @Override

@@ -4,19 +4,30 @@ import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.table.storage.TableLocation;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.metrics.MetricGroup;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes what the job does to the log, counts its failures, and passes it all on. */
+/** Writes what the job does to the log, counts it, and passes it all on. */
 final class JobListener implements Listener {
     private static final Logger LOG = LoggerFactory.getLogger(JobListener.class);
 
     private final Listener next;
+    private final MetricGroup operator;
+    private final Map<TableLocation, CompactionMetrics> metrics = new ConcurrentHashMap<>();
     private final AtomicInteger failures = new AtomicInteger();
 
-    JobListener(Listener next) {
+    JobListener(Listener next, MetricGroup operator) {
         this.next = next;
+        this.operator = operator;
+    }
+
+    /** Registers them on the first call. A monitor sees a counter's first rise only if it has seen its zero. */
+    CompactionMetrics metricsOf(TableLocation table) {
+        return metrics.computeIfAbsent(table, place -> CompactionMetrics.register(operator, place));
     }
 
     int failures() {
@@ -26,12 +37,15 @@ final class JobListener implements Listener {
     @Override
     public void committed(TableLocation table, Step step) {
         LOG.info("{}: {}: {}", table, step, step.reason());
+        metricsOf(table).steps().inc();
+        metricsOf(table).rows().inc(step.rowsEncoded());
         next.committed(table, step);
     }
 
     @Override
     public void dropped(TableLocation table, Step step) {
         LOG.info("{}: dropped {}, as another writer came first", table, step);
+        metricsOf(table).dropped().inc();
         next.dropped(table, step);
     }
 
@@ -42,6 +56,7 @@ final class JobListener implements Listener {
                 table,
                 result.garbage().size(),
                 result.bytes());
+        metricsOf(table).vacuumedBytes().inc(result.bytes());
         next.vacuumed(table, result);
     }
 
@@ -60,6 +75,7 @@ final class JobListener implements Listener {
     public void failed(TableLocation table, String message) {
         LOG.warn("{}: {}", table, message);
         failures.incrementAndGet();
+        metricsOf(table).failures().inc();
         next.failed(table, message);
     }
 }

@@ -9,6 +9,7 @@ import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.sink.CommitNotice;
+import io.alluvium.internal.sink.metrics.ShapeMetrics;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,7 @@ final class Passes {
     private final Assignment assignment;
     private final StepRunner runner;
     private final Listener listener;
+    private final MetricGroup operator;
     private final ScheduledExecutorService threads;
 
     /** For the task's thread alone. */
@@ -42,10 +45,11 @@ final class Passes {
     private volatile boolean cancelled;
     private volatile boolean ending;
 
-    Passes(Assignment assignment, StepRunner runner, Listener listener) {
+    Passes(Assignment assignment, StepRunner runner, Listener listener, MetricGroup operator) {
         this.assignment = assignment;
         this.runner = runner;
         this.listener = listener;
+        this.operator = operator;
         // These threads mostly wait for rewriters, and one more than those keeps a long pass from holding up the rest.
         threads = Executors.newScheduledThreadPool(
                 runner.capacity() + 1,
@@ -66,6 +70,7 @@ final class Passes {
             }
         }
         table.lagging = notice.lagging();
+        table.reportShape();
     }
 
     /** Lets steps that are under way finish, makes the last passes, and then calls {@code done}. */
@@ -90,7 +95,9 @@ final class Passes {
 
     private final class Watched {
         private final TableLocation location;
+        private final Table table;
         private final Caretaker caretaker;
+        private final ShapeMetrics shape;
         private volatile boolean lagging;
         private volatile Future<?> nextTick = CompletableFuture.completedFuture(null);
 
@@ -100,7 +107,16 @@ final class Passes {
         Watched(TableLocation location) {
             this.location = location;
             PartitionFilter partitions = assignment.partitions().getOrDefault(location, PartitionFilter.ALL);
-            caretaker = new Caretaker(Table.open(location), partitions, runner, listener);
+            table = Table.open(location);
+            caretaker = new Caretaker(table, partitions, runner, listener);
+            shape = new ShapeMetrics(operator, location);
+        }
+
+        /** Beside ingest, the committer does that. */
+        void reportShape() {
+            if (assignment.mode() != Mode.INLINE) {
+                shape.observe(table::snapshot);
+            }
         }
 
         void wakeAfter(Duration sleep) {
@@ -127,9 +143,15 @@ final class Passes {
             }
         }
 
+        /** Asked between steps, which is the only occasion to report in a job whose input has ended. */
+        private boolean isCancelled() {
+            reportShape();
+            return cancelled || listener.wantsStop();
+        }
+
         private boolean pass(Goal goal, BooleanSupplier yields) {
             try {
-                return caretaker.pass(goal, yields, () -> cancelled || listener.wantsStop());
+                return caretaker.pass(goal, yields, this::isCancelled);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             } catch (OutOfMemoryError e) {

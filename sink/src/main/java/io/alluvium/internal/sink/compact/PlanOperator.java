@@ -39,12 +39,13 @@ final class PlanOperator extends AbstractStreamOperator<Messages.Order>
                 channel,
                 assignment.rewriters(),
                 order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))));
-        listener = new JobListener(assignment.listener().get());
-        passes = new Passes(assignment, dispatcher, listener);
+        listener = new JobListener(assignment.listener().get(), getMetricGroup());
+        passes = new Passes(assignment, dispatcher, listener, getMetricGroup());
     }
 
     @Override
     public void processElement(StreamRecord<CommitNotice> element) {
+        listener.metricsOf(element.getValue().table());
         passes.notice(element.getValue());
     }
 

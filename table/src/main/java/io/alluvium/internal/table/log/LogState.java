@@ -30,6 +30,7 @@ public final class LogState {
     private final Map<String, DataFile> files;
     private final Map<String, Long> transactions;
     private final @Nullable Removals removals;
+    private final BytesWritten written;
 
     private record Removals(
             List<Tombstone> tombstones, @Nullable Removals earlier, int length, int total) {}
@@ -47,6 +48,7 @@ public final class LogState {
         this.metadata = metadata;
         files = Collections.unmodifiableMap(replay.files);
         transactions = Collections.unmodifiableMap(replay.transactions);
+        written = replay.written;
         Removals all = replay.removals;
         removals = all == null || all.length < COMMITS_BETWEEN_PRUNING ? all : link(unexpired(distinct(all)), null);
     }
@@ -88,6 +90,11 @@ public final class LogState {
 
     public List<Tombstone> tombstones() {
         return distinct(removals);
+    }
+
+    /** By the commits that have been followed since the log was loaded. */
+    public BytesWritten written() {
+        return written;
     }
 
     /** About how many actions a checkpoint of this version would hold. */
@@ -142,9 +149,13 @@ public final class LogState {
         private @Nullable Protocol protocol;
         private @Nullable Metadata metadata;
         private @Nullable Removals removals;
+        private BytesWritten written = BytesWritten.NONE;
+        private final boolean following;
 
         Replay(@Nullable LogState base) {
+            following = base != null;
             if (base != null) {
+                written = base.written;
                 files.putAll(base.files);
                 transactions.putAll(base.transactions);
                 version = base.version;
@@ -161,6 +172,9 @@ public final class LogState {
             protocol = entry.protocol() == null ? protocol : entry.protocol();
             metadata = entry.metadata() == null ? metadata : entry.metadata();
             transactions.putAll(entry.transactions());
+            if (following) {
+                written = written.plus(newBytes(entry), entry.dataChange());
+            }
             if (!entry.removed().isEmpty()) {
                 List<Tombstone> tombstones = new ArrayList<>();
                 entry.removed().forEach(tombstone -> tombstones.add(remove(tombstone)));
@@ -178,6 +192,14 @@ public final class LogState {
             files.replaceAll((id, file) ->
                     file.rows() == DataFile.UNKNOWN_ROWS ? file.withRows(rowCounter.applyAsLong(file)) : file);
             return new LogState(this, protocol, metadata);
+        }
+
+        /** A file that only gains deleted rows is added again, but not written again. */
+        private long newBytes(LogEntry entry) {
+            return entry.added().stream()
+                    .filter(file -> !files.containsKey(file.id()))
+                    .mapToLong(DataFile::size)
+                    .sum();
         }
 
         /** Returns the tombstone with what the live file knew, less its bulky statistics. */

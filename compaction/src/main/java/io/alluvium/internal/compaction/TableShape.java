@@ -1,0 +1,69 @@
+package io.alluvium.internal.compaction;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.policy.Plan;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How near one version of a table is to columnstore shape, in a few figures.
+ *
+ * @param deletedRows those that are marked in a delete bitmap and still stored
+ * @param dueSteps what the compaction job would do now, as {@code compact --dry-run} lists it
+ * @param dueBytes what those steps would read
+ */
+public record TableShape(
+        Map<RowgroupState, Long> rowgroupsByState,
+        long files,
+        long deltaFiles,
+        long bytes,
+        long liveRows,
+        long deletedRows,
+        long dueSteps,
+        long dueBytes) {
+    public static TableShape of(TableSnapshot snapshot) {
+        List<DataFile> files = snapshot.files();
+        Settings settings = snapshot.settings();
+        Map<RowgroupState, Long> states = new HashMap<>(
+                RowgroupDirectory.of(snapshot).rowgroups().stream().collect(groupingBy(Rowgroup::state, counting())));
+        states.put(RowgroupState.TOMBSTONE, retainedFiles(snapshot));
+        Plan due = Preview.of(snapshot, Goal.COMPACT, PartitionFilter.ALL);
+        return new TableShape(
+                Map.copyOf(states),
+                files.size(),
+                files.stream()
+                        .filter(file -> RowgroupDirectory.isDeltaFile(file, settings))
+                        .count(),
+                files.stream().mapToLong(DataFile::size).sum(),
+                snapshot.liveRows(),
+                files.stream().mapToLong(DataFile::deletedRows).sum(),
+                due.steps().size(),
+                due.bytes());
+    }
+
+    public long rowgroups(RowgroupState state) {
+        return rowgroupsByState.getOrDefault(state, 0L);
+    }
+
+    /** By the log alone, since looking each removed file up would cost a request to storage. */
+    private static long retainedFiles(TableSnapshot snapshot) {
+        long oldest = snapshot.table().clock().millis()
+                - snapshot.settings().get(Settings.VACUUM_RETENTION).toMillis();
+        return snapshot.tombstones().stream()
+                .filter(tombstone -> tombstone.deletionTime() >= oldest)
+                .map(tombstone -> tombstone.file().id())
+                .filter(id -> snapshot.file(id).isEmpty())
+                .distinct()
+                .count();
+    }
+}

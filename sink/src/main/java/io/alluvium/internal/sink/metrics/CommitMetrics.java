@@ -1,0 +1,68 @@
+package io.alluvium.internal.sink.metrics;
+
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Histogram;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
+
+/** What a committer has made readable in one table, and how soon. For the task's thread. */
+public final class CommitMetrics {
+    /** The time of rows that have none, and of no rows. It is never the oldest. */
+    public static final long NO_TIME = Long.MAX_VALUE;
+
+    private static final int COMMITS_IN_HISTOGRAM = 128;
+
+    private final Counter messages;
+    private final Counter rows;
+    private final Counter deadLetters;
+    private final Counter tombstones;
+    private final Counter filteredRows;
+    private final Counter files;
+    private final Histogram commitTime;
+    private final ShapeMetrics shape;
+    private long freshnessOfRound;
+    private volatile long freshness;
+    private volatile long roundEnd = System.nanoTime();
+
+    public CommitMetrics(MetricGroup operator, TableLocation table) {
+        MetricGroup group = MetricGroups.ofTable(operator, table);
+        messages = group.counter("messagesCommitted");
+        rows = group.counter("rowsCommitted");
+        deadLetters = group.counter("deadLetters");
+        tombstones = group.counter("tombstones");
+        filteredRows = group.counter("filteredRows");
+        files = group.counter("filesCommitted");
+        commitTime = group.histogram("commitTime", new DescriptiveStatisticsHistogram(COMMITS_IN_HISTOGRAM));
+        group.gauge("freshness", () -> freshness);
+        group.gauge(
+                "timeSinceCheckpoint",
+                () -> Duration.ofNanos(System.nanoTime() - roundEnd).toMillis());
+        shape = new ShapeMetrics(operator, table);
+    }
+
+    /** @param oldestTime when the oldest of the rows was produced, in milliseconds since the epoch, or {@link #NO_TIME} */
+    public void committed(Tally tally, List<DataFile> written, Duration took, long oldestTime) {
+        messages.inc(tally.messages());
+        rows.inc(tally.rows());
+        deadLetters.inc(tally.deadLetters());
+        tombstones.inc(tally.tombstones());
+        filteredRows.inc(tally.filtered());
+        files.inc(written.size());
+        commitTime.update(took.toMillis());
+        freshnessOfRound = Math.max(freshnessOfRound, System.currentTimeMillis() - oldestTime);
+    }
+
+    /** Call after every checkpoint's commits, also if there was none: a table that waits for nothing is fresh. */
+    public void roundEnded(TableSnapshot latest) {
+        freshness = freshnessOfRound;
+        freshnessOfRound = 0;
+        roundEnd = System.nanoTime();
+        shape.observe(() -> latest);
+    }
+}
