@@ -15,9 +15,11 @@ import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.write.MemoryBudget;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +38,17 @@ public final class LoadCommand implements Action {
 
     @Parameters(
             index = "1..*",
-            arity = "1..*",
+            arity = "0..*",
             paramLabel = "FILE",
             description = "Avro containers, Parquet, or JSON as lines or one array, plain or gzipped; folders of these;"
                     + " or - for standard input.")
-    private List<Path> files;
+    private List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--from-table",
+            paramLabel = "TABLE",
+            description = "Loads another table's live rows instead of files. A new table gets its Kafka offsets too.")
+    private @Nullable String original;
 
     @Option(
             names = "--schema",
@@ -121,12 +129,19 @@ public final class LoadCommand implements Action {
             result.schema().fields().forEach(field -> terminal.notice("  " + field));
         }
         terminal.print("Loaded " + Text.count(result.rows(), "row") + " from "
-                + Text.count(request.files().size(), "file")
+                + (original != null ? original : Text.count(request.files().size(), "file"))
                 + (result.replacedRows() > 0 ? ", in place of " + Text.count(result.replacedRows(), "row") + "," : "")
                 + " into " + request.table() + ", now at version " + result.version() + ".");
     }
 
     private LoadRequest request(Terminal terminal) {
+        if (files.isEmpty() == (original == null)) {
+            throw new UsageException((original == null ? "Missing FILE. " : "")
+                    + "Give either the files to load, after the table, or --from-table.");
+        }
+        if (original != null && storage.locate(original).equals(storage.locate(table))) {
+            throw new UsageException("--from-table names the table to load into, which would get every row twice.");
+        }
         if (parallelism < 1 || parallelism > MAX_PARALLELISM) {
             throw new UsageException(
                     "--parallelism is " + parallelism + ", but must be from 1 to " + MAX_PARALLELISM + ".");
@@ -141,6 +156,7 @@ public final class LoadCommand implements Action {
         return new LoadRequest(
                 storage.locate(table),
                 SourceFiles.find(files, terminal::warn),
+                original == null ? null : Table.open(storage.locate(original)).snapshot(),
                 decoding,
                 Partitioning.parse(partitionBy),
                 new PrimaryKey(Choices.names(primaryKey), sequenceBy),

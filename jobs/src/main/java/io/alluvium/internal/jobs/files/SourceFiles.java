@@ -75,9 +75,9 @@ public final class SourceFiles {
 
     private void addFolder(Path folder, Map<String, String> values) throws IOException {
         if (Files.isDirectory(folder.resolve("_delta_log"))) {
-            throw new AlluviumException(
-                    folder + " is a Delta table, whose folder also holds rows that were deleted or"
-                            + " rewritten. Export it first, or name single files. If it is the table to load into, it comes first: load TABLE FILE.");
+            throw new AlluviumException(folder + " is a Delta table, whose folder also holds rows that were deleted or"
+                    + " rewritten. 'load NEW --from-table OLD' copies its live rows. If it is the table to load"
+                    + " into, it comes first: load TABLE FILE.");
         }
         Path real = folder.toRealPath();
         if (!enclosingFolders.add(real)) {

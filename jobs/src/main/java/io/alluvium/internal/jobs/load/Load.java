@@ -12,6 +12,7 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;
 import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.predicate.RowFilter;
+import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ public final class Load {
         }
         DecoderSettings decoding = decoding(existing);
         LoadSchema schemas = new LoadSchema(
-                request.files(),
+                request,
                 decoding,
                 existing == null ? null : existing.partitioning().sourceSchema(existing.schema()));
         StructType sampled = schemas.infer(JSON_SAMPLE_BYTES);
@@ -140,6 +141,9 @@ public final class Load {
             }
         })) {
             files.read(request.files());
+            if (request.original() != null) {
+                files.read(request.original());
+            }
         }
         writer.finish();
     }
@@ -155,6 +159,9 @@ public final class Load {
                 .checkedAgainst(checked.constraints());
         if (request.id() != null) {
             commit.parameter("loadId", request.id()).transaction(TRANSACTION_PREFIX + request.id(), 1);
+        }
+        if (request.original() != null && latest.version() < 0) {
+            Progress.copy(commit, latest, request.original());
         }
         RowChanges changes = new RowChanges(latest);
         if (replaced != null) {

@@ -5,6 +5,7 @@ import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.storage.TableLocation;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to load, and how.
  *
+ * @param original a table whose live rows are loaded
  * @param decoding its schema, columns and evolution count; each file has its own format
  * @param id a name under which the load commits at most once
  * @param replaceWhere a predicate for the rows that the load takes the place of
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record LoadRequest(
         TableLocation table,
         List<SourceFile> files,
+        @Nullable TableSnapshot original,
         DecoderSettings decoding,
         Partitioning partitioning,
         PrimaryKey primaryKey,

@@ -17,6 +17,7 @@ import io.alluvium.internal.schemas.avro.AvroBlockDecoder;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.Projection;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -31,8 +32,8 @@ final class LoadSchema {
     private final StructType declared;
 
     /** @param table without its derived columns; null if there is no table yet */
-    LoadSchema(List<SourceFile> files, DecoderSettings given, @Nullable StructType table) {
-        this.files = files;
+    LoadSchema(LoadRequest request, DecoderSettings given, @Nullable StructType table) {
+        files = request.files();
         StructType schema = MessageDecoders.create(given, table).rows().schema();
         // Files may widen one another's columns, though not the table's, which is checked after each.
         settings = given.withWidening(true).withEvolution(given.evolution() || schema.size() == 0);
@@ -45,6 +46,11 @@ final class LoadSchema {
             } catch (AlluviumException e) {
                 throw file.named(e);
             }
+        }
+        TableSnapshot original = request.original();
+        if (original != null) {
+            schema = withColumns(schema, original.partitioning().sourceSchema(original.schema()));
+            Schemas.merge(table == null ? schema : table, schema, given.widening());
         }
         declared = schema;
     }
@@ -108,12 +114,16 @@ final class LoadSchema {
         }
         if (file.format() == SourceFile.Format.PARQUET) {
             try (RowgroupFileReader parquet = file.openParquet()) {
-                StructType kept = new Projection(settings.columns()).of(parquet.schema());
-                checkDistinctNames(kept);
-                return new Evolution(settings.evolution(), true, settings.reservedColumns())
-                        .grow(schema, TableDefinition.nullable(kept));
+                return withColumns(schema, parquet.schema());
             }
         }
         return schema;
+    }
+
+    private StructType withColumns(StructType schema, StructType columns) {
+        StructType kept = new Projection(settings.columns()).of(columns);
+        checkDistinctNames(kept);
+        return new Evolution(settings.evolution(), true, settings.reservedColumns())
+                .grow(schema, TableDefinition.nullable(kept));
     }
 }

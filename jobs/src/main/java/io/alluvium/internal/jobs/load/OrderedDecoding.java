@@ -1,10 +1,17 @@
 package io.alluvium.internal.jobs.load;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -51,6 +58,23 @@ final class OrderedDecoding implements AutoCloseable {
             }
         }
         deliverAllBut(0);
+    }
+
+    /** Hands on a table's live rows, partition after partition, so that few buffers are open at a time. */
+    void read(TableSnapshot table) throws InterruptedException {
+        StructType wanted =
+                new Projection(settings.columns()).of(table.partitioning().sourceSchema(table.schema()));
+        for (Rowgroup rowgroup : RowgroupDirectory.of(table).rowgroups()) {
+            for (FileSlice slice : rowgroup.slices()) {
+                String place = "A row of " + table.table().location() + "/"
+                        + slice.file().id();
+                try (TableReader reader = TableReader.open(table, slice, wanted)) {
+                    for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                        receiver.accept(new Batch(Conform.to(schema, Batch.copy(rows, 0, rows.size())), row -> place));
+                    }
+                }
+            }
+        }
     }
 
     @Override

@@ -62,6 +62,13 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         }
     }
 
+    /** Makes {@code commit} give {@code copy} the positions of every pipeline of {@code original}. */
+    public static void copy(Commit commit, TableSnapshot copy, TableSnapshot original) {
+        for (String pipeline : pipelines(original)) {
+            new Progress(copy, pipeline).putBack(commit, new Progress(original, pipeline));
+        }
+    }
+
     /** The next position of every input that has one. */
     public SortedMap<String, Long> positions() {
         SortedMap<String, Long> positions = under(key(POSITION), snapshot.transactions());

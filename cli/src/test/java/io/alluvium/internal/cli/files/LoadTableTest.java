@@ -1,0 +1,82 @@
+package io.alluvium.internal.cli.files;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LoadTableTest {
+    private static final StructType SCHEMA = StructType.of(
+            Field.nullable("id", LONG), Field.nullable("region", STRING), Field.nullable("at", TIMESTAMP));
+    private static final Instant MAY = Instant.parse("2026-05-17T10:00:00Z");
+
+    private Path original;
+    private Path copy;
+
+    @BeforeEach
+    void fillTable(@TempDir Path folder) {
+        original = folder.resolve("original");
+        copy = folder.resolve("copy");
+        Table table = Tables.create(
+                TableLocation.of(original),
+                TableDefinition.of(SCHEMA)
+                        .withPartitioning(Partitioning.parse("region,day(at)"))
+                        .withSettings(Tables.settings("delta.enableDeletionVectors=true")));
+        Tables.append(table, Rows.of(SCHEMA, List.of(1L, "007", MAY), List.of(2L, "007", MAY), List.of(3L, "us", MAY)));
+        table.commit(snapshot -> {
+            Commit commit = Commit.of("WRITE");
+            new Progress(snapshot, "default").setPosition(commit, "orders-0", 3);
+            new Progress(snapshot, "default").setIdentity(commit, "orders", "first");
+            return commit;
+        });
+        Cli.run("delete", original, "--where", "id = 2").succeeded();
+    }
+
+    @Test
+    void aCopyHasTheLiveRowsInItsOwnPartitionsAndTheOffsets() {
+        Cli.run("load", copy, "--from-table", original, "--partition-by", "month(at)")
+                .succeeded();
+
+        Progress copied = new Progress(Table.open(TableLocation.of(copy)).snapshot(), "default");
+        assertThat(Tables.read(copied.snapshot()))
+                .containsExactlyInAnyOrder(List.of(1L, "007", MAY, "2026-05"), List.of(3L, "us", MAY, "2026-05"));
+        assertThat(copied.positions()).isEqualTo(Map.of("orders-0", 3L));
+        assertThat(copied.identity("orders")).contains("first");
+    }
+
+    @Test
+    void anExistingTableGainsTheRowsAndKeepsItsOwnOffsets() {
+        Table table = Tables.create(copy, Tables.IDS);
+
+        Cli.run("load", copy, "--from-table", original, "--columns", "id").succeeded();
+
+        assertThat(Tables.read(table.snapshot())).containsExactlyInAnyOrder(List.of(1L), List.of(3L));
+        assertThat(Progress.pipelines(table.snapshot())).isEmpty();
+    }
+
+    @Test
+    void aLoadNeedsExactlyOneSourceThatIsNotItself() {
+        Cli.run("load", copy).failed(2, "Missing FILE");
+        Cli.run("load", copy, "rows.json", "--from-table", original).failed(2, "either");
+        Cli.run("load", original, "--from-table", original + "/").failed(2, "twice");
+    }
+}
