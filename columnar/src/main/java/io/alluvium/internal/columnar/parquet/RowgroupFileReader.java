@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.io.InputFile;
 
 /**
@@ -85,6 +86,13 @@ public final class RowgroupFileReader implements Closeable {
             }
             return segments;
         });
+    }
+
+    /** As {@link #segments}, from the footer alone, which says nothing of dictionaries' sizes. */
+    public List<Segment> segmentsInFooter(int rowgroup) throws IOException {
+        return source.parse(() -> footer.root().leaves().stream()
+                .map(leaf -> Segment.of(footer, rowgroup, leaf, new PageHeader()))
+                .toList());
     }
 
     /**

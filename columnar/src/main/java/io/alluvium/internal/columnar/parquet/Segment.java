@@ -32,10 +32,15 @@ public record Segment(
         long dictionaryBytes) {
     static Segment read(FileSource file, Footer footer, int rowgroup, SchemaNode leaf) throws IOException {
         ColumnMetaData metadata = footer.segment(rowgroup, leaf);
-        ColumnStatistics statistics = FooterStatistics.ofLeaf(leaf, List.of(footer.rowgroup(rowgroup)));
         long bytes = metadata.getTotal_compressed_size();
         PageHeader first =
                 bytes == 0 ? new PageHeader() : Util.readPageHeader(file.range(Footer.start(metadata), bytes));
+        return of(footer, rowgroup, leaf, first);
+    }
+
+    static Segment of(Footer footer, int rowgroup, SchemaNode leaf, PageHeader first) {
+        ColumnMetaData metadata = footer.segment(rowgroup, leaf);
+        ColumnStatistics statistics = FooterStatistics.ofLeaf(leaf, List.of(footer.rowgroup(rowgroup)));
         boolean hasDictionary = first.isSetDictionary_page_header();
         return new Segment(
                 leaf.dottedPath(),
@@ -44,7 +49,7 @@ public record Segment(
                 statistics == null ? null : statistics.min(),
                 statistics == null ? null : statistics.max(),
                 statistics == null ? null : statistics.nullCount(),
-                bytes,
+                metadata.getTotal_compressed_size(),
                 hasDictionary ? first.getDictionary_page_header().getNum_values() : 0,
                 hasDictionary ? first.getCompressed_page_size() : 0);
     }

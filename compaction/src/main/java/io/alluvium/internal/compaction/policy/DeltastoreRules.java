@@ -60,20 +60,15 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
     }
 
     private Instant dueTime(Rowgroup rowgroup) {
-        return rowgroup.lastArrival().plus(wait(rowgroup));
+        return rowgroup.dueTime(policy.settings());
     }
 
     private Duration wait(Rowgroup rowgroup) {
         return policy.settings().get(waitSetting(rowgroup));
     }
 
-    /** An open rowgroup waits for the longer of the two. */
     private Setting<Duration> waitSetting(Rowgroup rowgroup) {
-        Duration delay = policy.settings().get(Settings.COMPRESSION_DELAY);
-        Duration idle = policy.settings().get(Settings.OPEN_ROWGROUP_MAX_IDLE);
-        return rowgroup.state() == RowgroupState.OPEN && idle.compareTo(delay) >= 0
-                ? Settings.OPEN_ROWGROUP_MAX_IDLE
-                : Settings.COMPRESSION_DELAY;
+        return rowgroup.waitSetting(policy.settings());
     }
 
     private Waiting waiting(Rowgroup rowgroup) {

@@ -43,8 +43,13 @@ public final class Vacuum {
 
     /** What {@link #run} would delete. */
     public VacuumResult plan() {
+        table.snapshot().checkWritable();
+        return survey();
+    }
+
+    /** What can go, also from a table that only another engine may vacuum. */
+    public VacuumResult survey() {
         try {
-            table.snapshot().checkWritable();
             return judge(TableFolder.list(table.snapshot()).files());
         } catch (IOException e) {
             throw table.failure(e);

@@ -2,7 +2,10 @@ package io.alluvium.internal.table.rowgroups;
 
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.settings.Setting;
+import io.alluvium.internal.table.settings.Settings;
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,20 @@ public record Rowgroup(
 
     public List<DataFile> files() {
         return slices.stream().map(FileSlice::file).toList();
+    }
+
+    /** When the tuple mover may compress this open or closed rowgroup, if it gets no more rows. */
+    public Instant dueTime(Settings settings) {
+        return lastArrival.plus(settings.get(waitSetting(settings)));
+    }
+
+    /** What holds it in the deltastore. An open rowgroup waits for the longer of the two. */
+    public Setting<Duration> waitSetting(Settings settings) {
+        Duration delay = settings.get(Settings.COMPRESSION_DELAY);
+        Duration idle = settings.get(Settings.OPEN_ROWGROUP_MAX_IDLE);
+        return state == RowgroupState.OPEN && idle.compareTo(delay) >= 0
+                ? Settings.OPEN_ROWGROUP_MAX_IDLE
+                : Settings.COMPRESSION_DELAY;
     }
 
     /** Null while it is open. */
