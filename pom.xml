@@ -19,6 +19,7 @@
   <modules>
     <module>columnar</module>
     <module>table</module>
+    <module>s3</module>
     <module>schemas</module>
     <module>compaction</module>
     <module>sink</module>
@@ -57,6 +58,11 @@
       <dependency>
         <groupId>io.alluvium</groupId>
         <artifactId>alluvium-table</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-s3</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -116,6 +122,13 @@
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

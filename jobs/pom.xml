@@ -20,6 +20,11 @@
       <artifactId>alluvium-schemas</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>

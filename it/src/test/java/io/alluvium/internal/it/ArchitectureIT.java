@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureIT {
     /** Each may use only those after it. */
     private static final List<String> MODULES =
-            List.of("cli", "jobs", "sink", "compaction", "schemas", "table", "columnar");
+            List.of("cli", "jobs", "sink", "compaction", "schemas", "s3", "table", "columnar");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importPaths(MODULES.stream()
@@ -47,7 +47,8 @@ class ArchitectureIT {
             sink,       org.apache.kafka.. kafka..
             compaction, org.apache.flink.. org.apache.kafka..
             schemas,    org.apache.flink.. io.delta.. io.alluvium.internal.table..
-            table,      org.apache.flink.. org.apache.kafka..
+            s3,         org.apache.flink.. org.apache.kafka..
+            table,      org.apache.flink.. org.apache.kafka.. software.amazon..
             columnar,   org.apache.flink.. org.apache.kafka.. io.delta..
             """)
     void aModuleKnowsNothingOfTheSystemsAboveIt(String module, String foreign) {

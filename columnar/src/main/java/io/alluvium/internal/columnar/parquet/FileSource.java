@@ -19,9 +19,11 @@ import org.apache.parquet.io.SeekableInputStream;
  */
 final class FileSource implements Closeable {
     private static final int BUFFER_BYTES = 32 << 10;
+    private static final int REMOTE_BUFFER_BYTES = 4 << 20;
 
     private final String name;
     private final long length;
+    private final int segmentBufferBytes;
     private final SeekableInputStream stream;
 
     /** Work on the file's bytes. */
@@ -32,6 +34,7 @@ final class FileSource implements Closeable {
     FileSource(InputFile file) throws IOException {
         name = file.toString();
         length = file.getLength();
+        segmentBufferBytes = file instanceof RemoteFile ? REMOTE_BUFFER_BYTES : BUFFER_BYTES;
         stream = file.newStream();
     }
 
@@ -40,8 +43,17 @@ final class FileSource implements Closeable {
     }
 
     InputStream range(long start, long bytes) {
+        return range(start, bytes, BUFFER_BYTES);
+    }
+
+    /** A range that will be read to its end, in turns with others. */
+    InputStream segment(long start, long bytes) {
+        return range(start, bytes, segmentBufferBytes);
+    }
+
+    private InputStream range(long start, long bytes, int bufferBytes) {
         checkState(start >= 0 && bytes >= 0 && start <= length - bytes, "its metadata point outside it");
-        return new BufferedInputStream(new Range(start, start + bytes), (int) Math.min(bytes + 1, BUFFER_BYTES));
+        return new BufferedInputStream(new Range(start, start + bytes), (int) Math.min(bytes + 1, bufferBytes));
     }
 
     /** Runs work that reads ranges. Whatever goes wrong in it, but for the storage, is damage to the file. */

@@ -36,7 +36,7 @@ final class PageReader {
         Decompressor.checkSupported(segment.getCodec(), file);
         this.leaf = leaf;
         this.segment = segment;
-        stream = file.range(Footer.start(segment), segment.getTotal_compressed_size());
+        stream = file.segment(Footer.start(segment), segment.getTotal_compressed_size());
         entriesLeft = segment.getNum_values();
     }
 

@@ -164,6 +164,9 @@ public final class Vacuum {
     private void delete(Garbage found, Set<String> folders) throws IOException {
         String folder = TableFolder.parent(found.file().path());
         table.storage().delete(found.file().path());
+        if (!table.storage().isFileSystem()) {
+            return;
+        }
         // Hadoop's local file system, and so Spark, keeps a checksum beside each file.
         table.storage()
                 .delete((folder.isEmpty() ? "." : folder + "/.") + found.file().name() + ".crc");

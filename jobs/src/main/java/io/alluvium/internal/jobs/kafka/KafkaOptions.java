@@ -1,17 +1,13 @@
 package io.alluvium.internal.jobs.kafka;
 
-import com.google.common.collect.Maps;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.Environment;
 import io.alluvium.internal.jobs.TextFiles;
-import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -57,7 +53,7 @@ public final class KafkaOptions {
         Environment environment = Environment.ofProcess();
         Map<String, String> all = new LinkedHashMap<>();
         if (file != null) {
-            all.putAll(environment.expand(read(file), file + ":"));
+            all.putAll(environment.expand(TextFiles.readProperties(file, "--kafka-config"), file + ":"));
         }
         properties.keySet().forEach(KafkaOptions::refuseMisspelt);
         all.putAll(environment.expand(properties, "--kafka"));
@@ -76,15 +72,5 @@ public final class KafkaOptions {
         if (!hint.isEmpty()) {
             throw new UsageException("--kafka: Kafka has no property " + name + "." + hint);
         }
-    }
-
-    private static Map<String, String> read(Path file) {
-        Properties read = new Properties();
-        try {
-            read.load(new StringReader(TextFiles.read(file, "--kafka-config")));
-        } catch (IOException | IllegalArgumentException e) {
-            throw new UsageException("--kafka-config " + file + " is not a properties file: " + e.getMessage(), e);
-        }
-        return Maps.fromProperties(read);
     }
 }

@@ -34,7 +34,8 @@ final class PipelineFile {
     record Entry(OptionSpec option, String value, String place) {}
 
     private static final int MAX_DEPTH = 10;
-    private static final Set<String> PATHS = Set.of("--table", "--dead-letters", "--schema", "--kafka-config");
+    private static final Set<String> PATHS =
+            Set.of("--table", "--dead-letters", "--schema", "--kafka-config", "--storage-config");
 
     /** These expand their values themselves, and a variable's value must not be expanded again. */
     private static final Set<String> SELF_EXPANDING = Set.of("--kafka", "--registry-option", "--storage");

@@ -24,7 +24,8 @@ final class RouteOptions {
     @Option(
             names = "--table",
             paramLabel = "TABLE",
-            description = "The table's path. It is created if it is absent. {topic} in it gives each topic its own.")
+            description =
+                    "The table's path or s3:// URI. It is created if it is absent. {topic} in it gives each topic its own.")
     private @Nullable String table;
 
     @Option(
@@ -48,6 +49,10 @@ final class RouteOptions {
             throw new UsageException("Missing --table. Give the table's path; it is created if it is absent.");
         }
         TableLocation main = locate(table);
+        if (main.uri().getAuthority() != null && main.uri().getPath().isEmpty()) {
+            throw new UsageException("--table needs a folder within the bucket, such as " + main
+                    + "/events, as its dead letters are kept beside it.");
+        }
         TableLocation letters = deadLetters == null ? null : locate(deadLetters);
         if (letters != null && (letters.uri() + "/").startsWith(main.uri() + "/")) {
             throw new UsageException("--dead-letters must lie outside the table's folder, " + main + ".");
@@ -57,7 +62,7 @@ final class RouteOptions {
 
     private TableLocation locate(String text) {
         // A path is escaped on its way to a URI, but a URI has to be valid as it is.
-        boolean uri = text.matches("[a-z][a-z0-9+.-]+:/.*");
+        boolean uri = text.matches("([a-z][a-z0-9+.-]+|(?i:s3a?)):/.*");
         return storage.locate(uri ? text.replace(Route.PLACEHOLDER, Route.ESCAPED_PLACEHOLDER) : text);
     }
 

@@ -90,8 +90,8 @@ final class Checkpoints {
         latestKnown.set(0);
     }
 
-    /** The pointer is a hint for other engines, and may be absent or torn. */
-    private long readPointer() throws IOException {
+    /** The pointer is a hint, and may be absent, torn or out of date. */
+    long readPointer() throws IOException {
         try {
             long version =
                     Json.MAPPER.readTree(storage.read(POINTER)).path("version").asLong();

@@ -45,7 +45,11 @@ public final class DeltaLog {
     }
 
     static String path(long version, String ending) {
-        return FOLDER + "/" + Strings.padStart(Long.toString(version), 20, '0') + ending;
+        return FOLDER + "/" + digits(version) + ending;
+    }
+
+    private static String digits(long version) {
+        return Strings.padStart(Long.toString(version), 20, '0');
     }
 
     public LogListing list() throws IOException {
@@ -56,10 +60,9 @@ public final class DeltaLog {
     public synchronized Optional<LogState> latest() throws IOException {
         if (held == null || !follow(held)) {
             checkpoints.reset();
-            LogListing listing = list();
-            long version = listing.latestVersion();
-            held = version < 0 ? null : load(listing, version);
-            heldCommit = listing.commits().get(version);
+            if (!holdFromCheckpoint(checkpoints.readPointer())) {
+                hold(list());
+            }
         }
         return Optional.ofNullable(held);
     }
@@ -113,6 +116,30 @@ public final class DeltaLog {
         if (checkpoints.isDue(state)) {
             checkpoints.write(state);
         }
+    }
+
+    /** Lists only the end of the log, which may be long. Returns false if that is not enough. */
+    private boolean holdFromCheckpoint(long version) throws IOException {
+        if (version <= 0) {
+            return false;
+        }
+        LogListing end = LogListing.of(storage.listAfter(FOLDER, digits(version)));
+        if (end.checkpoints().isEmpty()) {
+            return false;
+        }
+        try {
+            hold(end);
+            return true;
+        } catch (AlluviumException e) {
+            LOG.debug("The log of {} cannot be read from version {} on", location, version, e);
+            return false;
+        }
+    }
+
+    private void hold(LogListing listing) throws IOException {
+        long version = listing.latestVersion();
+        held = version < 0 ? null : load(listing, version);
+        heldCommit = listing.commits().get(version);
     }
 
     /** Returns false if the held state is no longer part of this log. */

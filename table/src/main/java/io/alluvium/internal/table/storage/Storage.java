@@ -20,18 +20,25 @@ public interface Storage {
             return new LocalStorage(location);
         }
         for (StorageProvider provider : ServiceLoader.load(StorageProvider.class, Storage.class.getClassLoader())) {
-            if (provider.scheme().equals(scheme)) {
+            if (provider.schemes().contains(scheme)) {
                 return provider.open(location);
             }
         }
-        throw new UsageException(
-                "Cannot open " + location + ": " + scheme + ":// storage is not supported. Give a local path.");
+        throw new UsageException("Cannot open " + location + ": " + scheme
+                + ":// storage is not supported. Give a local path or s3://BUCKET/FOLDER.");
     }
 
     Optional<StoredFile> stat(String path) throws IOException;
 
     /** The files and folders directly in a folder ("" is the table's own), by name; none if it does not exist. */
     List<StoredFile> list(String folder) throws IOException;
+
+    /** As {@link #list}, but only those whose names sort after {@code name}. */
+    default List<StoredFile> listAfter(String folder, String name) throws IOException {
+        return list(folder).stream()
+                .filter(file -> file.name().compareTo(name) > 0)
+                .toList();
+    }
 
     byte[] read(String path) throws IOException;
 
@@ -52,4 +59,9 @@ public interface Storage {
 
     /** Deletes a file, or a folder if it is empty. One that is already gone is no error. */
     void delete(String path) throws IOException;
+
+    /** False for an object store, where no empty folder is left behind and Hadoop writes no checksum files. */
+    default boolean isFileSystem() {
+        return true;
+    }
 }

@@ -1,8 +1,10 @@
 package io.alluvium.internal.table.storage;
 
-/** A service that opens the tables whose URIs have one scheme. */
+import java.util.Set;
+
+/** A service that opens the tables whose URIs have certain schemes. */
 public interface StorageProvider {
-    String scheme();
+    Set<String> schemes();
 
     Storage open(TableLocation location);
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.storage;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.net.UrlEscapers;
 import io.alluvium.internal.errors.UsageException;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Where a table is, and the options that its storage needs. It prints without them, as they may be secret. */
 public record TableLocation(URI uri, Map<String, String> options) implements Serializable {
-    private static final Pattern SCHEME = Pattern.compile("[a-z][a-z0-9+.-]+://|file:/");
+    private static final Pattern SCHEME = Pattern.compile("[a-z][a-z0-9+.-]+://|(?i:s3a?):/|file:/");
 
     public TableLocation {
         uri = URI.create(CharMatcher.is('/').trimTrailingFrom(uri.toString()).replaceFirst("^file:$", "file:///"));
@@ -34,11 +35,12 @@ public record TableLocation(URI uri, Map<String, String> options) implements Ser
             if (!SCHEME.matcher(text).lookingAt()) {
                 return new TableLocation(of(Path.of(text)).uri, options);
             }
-            URI uri = URI.create(text.replace(" ", "%20"));
+            int colon = text.indexOf(':');
+            URI uri = URI.create(Ascii.toLowerCase(text.substring(0, colon))
+                    + text.substring(colon).replace(" ", "%20"));
             return new TableLocation(uri.getScheme().equals("file") ? of(Path.of(uri)).uri : uri, options);
         } catch (IllegalArgumentException e) {
-            throw new UsageException(
-                    "The table's location is neither a path nor a URI such as file:///data/events.", e);
+            throw new UsageException("The table's location is neither a path nor a URI such as s3://lake/events.", e);
         }
     }
 

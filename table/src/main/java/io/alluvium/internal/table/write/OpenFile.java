@@ -12,6 +12,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.storage.Abandonable;
 import io.alluvium.internal.table.storage.StreamOutputFile;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -74,7 +75,11 @@ public final class OpenFile {
     public void abort() {
         Table table = snapshot.table();
         try {
-            stream.close();
+            if (stream instanceof Abandonable unsent) {
+                unsent.abandon();
+            } else {
+                stream.close();
+            }
         } catch (IOException | RuntimeException e) {
             LoggerFactory.getLogger(OpenFile.class).debug("Could not close the abandoned file {}", path, e);
         }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -109,8 +110,8 @@ public final class FaultyStorage {
     /** Found by the service loader. */
     public static final class Provider implements StorageProvider {
         @Override
-        public String scheme() {
-            return "faulty";
+        public Set<String> schemes() {
+            return Set.of("faulty");
         }
 
         @Override

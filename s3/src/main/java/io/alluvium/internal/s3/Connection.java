@@ -1,0 +1,98 @@
+package io.alluvium.internal.s3;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.profiles.Profile;
+import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+
+/**
+ * A client of one store, shared by all tables that have the same options. Nothing closes a table, so it keeps no thread
+ * while it is idle, and goes with the class loader of its Flink job.
+ *
+ * @param name what messages call the store
+ * @param provenBuckets those that were seen to honour a conditional put
+ */
+record Connection(S3Client client, String name, Set<String> provenBuckets) {
+    private static final Map<S3Options, Connection> SHARED = new ConcurrentHashMap<>();
+    private static final Duration LONGEST_CONNECT = Duration.ofSeconds(5);
+    private static final int MAX_CONNECTIONS = 256;
+
+    /** A socket's timeout does not cover sending, so a whole attempt may take only this many of them. */
+    private static final int TIMEOUTS_PER_ATTEMPT = 10;
+
+    static Connection shared(S3Options options) {
+        return SHARED.computeIfAbsent(options, Connection::open);
+    }
+
+    private static Connection open(S3Options options) {
+        Optional<Profile> profile = ProfileFile.defaultProfileFile()
+                .profile(options.get(S3Option.PROFILE)
+                        .orElseGet(ProfileFileSystemSetting.AWS_PROFILE::getStringValueOrThrow));
+        Optional<URI> endpoint = options.endpoint(profile.flatMap(found -> found.property("endpoint_url")));
+        S3ClientBuilder builder = S3Client.builder()
+                .region(Region.of(options.region(profile.flatMap(found -> found.property("region")))))
+                .crossRegionAccessEnabled(endpoint.isEmpty())
+                .forcePathStyle(options.pathStyle(endpoint))
+                .httpClientBuilder(http(options.timeout()))
+                .overrideConfiguration(limits(options))
+                // Many compatible stores know neither trailing checksums nor signed chunks.
+                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+                .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false).expectContinueEnabled(false))
+                .credentialsProvider(Credentials.of(options));
+        endpoint.ifPresent(builder::endpointOverride);
+        return new Connection(
+                builder.build(),
+                endpoint.map(uri -> "the store at " + uri).orElse("Amazon S3"),
+                ConcurrentHashMap.newKeySet());
+    }
+
+    private static Apache5HttpClient.Builder http(Duration timeout) {
+        return Apache5HttpClient.builder()
+                .socketTimeout(timeout)
+                .connectionTimeout(timeout.compareTo(LONGEST_CONNECT) < 0 ? timeout : LONGEST_CONNECT)
+                .maxConnections(MAX_CONNECTIONS)
+                .useIdleConnectionReaper(false);
+    }
+
+    private static ClientOverrideConfiguration limits(S3Options options) {
+        return ClientOverrideConfiguration.builder()
+                .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                        .maxAttempts(options.retries() + 1)
+                        .build())
+                .apiCallAttemptTimeout(options.timeout().multipliedBy(TIMEOUTS_PER_ATTEMPT))
+                .scheduledExecutorService(timer())
+                .build();
+    }
+
+    private static ScheduledExecutorService timer() {
+        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+                1,
+                new ThreadFactoryBuilder()
+                        .setDaemon(true)
+                        .setNameFormat("alluvium-s3-timeouts")
+                        .build());
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setKeepAliveTime(30, SECONDS);
+        timer.allowCoreThreadTimeOut(true);
+        return timer;
+    }
+}

@@ -1,0 +1,53 @@
+package io.alluvium.internal.s3;
+
+import io.alluvium.internal.errors.AlluviumException;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+
+/** Finds the credentials that the options stand for. */
+final class Credentials {
+    private Credentials() {}
+
+    /** Asks once now. Having none is final, whereas a later failure to refresh them may pass. */
+    static AwsCredentialsProvider of(S3Options options) {
+        AwsCredentialsProvider provider = choose(options);
+        try {
+            provider.resolveCredentials();
+            return provider;
+        } catch (RuntimeException e) {
+            LoggerFactory.getLogger(Credentials.class).warn("No credentials for S3: {}", e.getMessage());
+            throw new AlluviumException(
+                    options.get(S3Option.PROFILE)
+                            .map(name -> "The AWS profile " + name + " gives no credentials for S3. Check its name and"
+                                    + " log in with it. The log has the details.")
+                            .orElse("Found no credentials for S3: not in the environment, in ~/.aws, or as a role of"
+                                    + " this machine. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give"
+                                    + " access-key and secret-key in --storage-config FILE. For a public bucket, add"
+                                    + " --storage anonymous=true."),
+                    e);
+        }
+    }
+
+    private static AwsCredentialsProvider choose(S3Options options) {
+        if (options.anonymous()) {
+            return AnonymousCredentialsProvider.create();
+        }
+        return options.keys()
+                .<AwsCredentialsProvider>map(keys -> StaticCredentialsProvider.create(fixed(keys)))
+                .or(() -> options.get(S3Option.PROFILE).map(ProfileCredentialsProvider::create))
+                .orElseGet(() -> DefaultCredentialsProvider.builder().build());
+    }
+
+    private static AwsCredentials fixed(S3Options.Keys keys) {
+        return keys.sessionToken() == null
+                ? AwsBasicCredentials.create(keys.access(), keys.secret())
+                : AwsSessionCredentials.create(keys.access(), keys.secret(), keys.sessionToken());
+    }
+}
