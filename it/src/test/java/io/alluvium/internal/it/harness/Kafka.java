@@ -32,14 +32,14 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** One broker for all tests of a JVM, started on first use. Tests keep apart by making topics of their own. */
 public final class Kafka {
     private static final AtomicInteger TOPICS = new AtomicInteger();
-    private static final Supplier<EmbeddedBroker> BROKER = Suppliers.memoize(Kafka::start);
+    private static final Supplier<String> BROKER = Suppliers.memoize(Kafka::start);
     private static final Supplier<Admin> ADMIN = Suppliers.memoize(() -> Admin.create(clientProperties()));
 
     private Kafka() {}
 
     /** The value for {@code --brokers}. */
     public static String brokers() {
-        return BROKER.get().address();
+        return BROKER.get();
     }
 
     /** A shared client, which is not to be closed. */
@@ -106,12 +106,19 @@ public final class Kafka {
         return new HashMap<>(Map.of("bootstrap.servers", brokers(), "enable.metrics.push", false));
     }
 
-    private static EmbeddedBroker start() {
+    private static String start() {
+        Map<String, String> properties = Map.of(
+                "auto.create.topics.enable",
+                "false",
+                "message.max.bytes",
+                String.valueOf(32 << 20),
+                "log.retention.ms",
+                "-1");
+        if (Containers.wanted()) {
+            return Containers.startKafka(properties);
+        }
         try {
-            return EmbeddedBroker.start(
-                    Scratch.folder("broker"),
-                    0,
-                    Map.of("auto.create.topics.enable", "false", "message.max.bytes", String.valueOf(32 << 20)));
+            return EmbeddedBroker.start(Scratch.folder("broker"), 0, properties).address();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,0 +1,221 @@
+package io.alluvium.internal.it.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.entity.EntityUtils;
+import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
+
+/**
+ * Stands before {@link S3}, to count requests and to spoil them as a network or a busy store does. A request is named
+ * as in "PUT /bucket-1/events/_delta_log/00000000000000000001.json".
+ */
+public final class S3Proxy implements AutoCloseable {
+    private static final Set<String> FRAMING = Set.of("content-length", "transfer-encoding", "connection");
+
+    private final HttpHost store = HttpHost.create(URI.create(S3.endpoint()));
+    private final CloseableHttpClient client = HttpClients.custom()
+            .disableAutomaticRetries()
+            .disableContentCompression()
+            .disableRedirectHandling()
+            .build();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<Rule> rules = new CopyOnWriteArrayList<>();
+    private final List<String> requests = Collections.synchronizedList(new ArrayList<>());
+    private final HttpServer server;
+    private volatile Function<String, Fault> chooser = request -> null;
+
+    /** What happens to a request in place of being passed on. Without an answer, its connection is closed. */
+    public interface Fault {
+        void strike(Exchange exchange) throws IOException;
+    }
+
+    /** The store acts, and the client hears nothing. */
+    public static final Fault LOST_ANSWER = Exchange::forward;
+
+    /** The store hears nothing. */
+    public static final Fault LOST_REQUEST = exchange -> {};
+
+    /** The answer breaks off halfway. */
+    public static final Fault CUT_ANSWER = exchange -> {
+        Answer answer = exchange.forward();
+        exchange.send(answer, answer.body().length / 2);
+    };
+
+    public record Answer(int status, Header[] headers, byte[] body) {}
+
+    private record Rule(Pattern request, AtomicInteger times, Fault fault) {}
+
+    static {
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
+    public S3Proxy() {
+        try {
+            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        server.createContext("/", this::handle);
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    /** The client gets this error, and the store hears nothing. */
+    public static Fault error(int status, String code) {
+        byte[] body = ("<Error><Code>" + code + "</Code><Message>Injected.</Message></Error>").getBytes(UTF_8);
+        return exchange -> exchange.send(new Answer(status, new Header[0], body));
+    }
+
+    /** The store acts, and the client gets this error. */
+    public static Fault errorAfter(int status, String code) {
+        return exchange -> {
+            exchange.forward();
+            error(status, code).strike(exchange);
+        };
+    }
+
+    /** The request reaches the store this late, perhaps when the client has given up. */
+    public static Fault stall(Duration time) {
+        return exchange -> {
+            Uninterruptibles.sleepUninterruptibly(time);
+            exchange.send(exchange.forward());
+        };
+    }
+
+    /** The store does not see this header. Only an anonymous request survives that, as it has no signature. */
+    public static Fault without(String header) {
+        return exchange -> {
+            exchange.request.removeHeaders(header);
+            exchange.send(exchange.forward());
+        };
+    }
+
+    public Map<String, String> options() {
+        return new HashMap<>(
+                S3.options("http://127.0.0.1:" + server.getAddress().getPort()));
+    }
+
+    /** Spoils the next {@code times} requests in whose name the regular expression is found. Earlier rules go first. */
+    public void on(String request, int times, Fault fault) {
+        rules.add(new Rule(Pattern.compile(request), new AtomicInteger(times), fault));
+    }
+
+    /** Asks about every request that no rule has taken; null lets it pass. */
+    public void onAny(Function<String, Fault> faultOf) {
+        chooser = faultOf;
+    }
+
+    public List<String> requestsDuring(Runnable work) {
+        requests.clear();
+        work.run();
+        return List.copyOf(requests);
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.stop(0);
+        threads.shutdownNow();
+        client.close();
+    }
+
+    private void handle(HttpExchange received) throws IOException {
+        String name = received.getRequestMethod() + " " + received.getRequestURI();
+        requests.add(name);
+        try (received) {
+            Exchange exchange = new Exchange(received);
+            Fault fault = rules.stream()
+                    .filter(rule ->
+                            rule.request().matcher(name).find() && rule.times().getAndDecrement() > 0)
+                    .findFirst()
+                    .map(Rule::fault)
+                    .orElseGet(() -> chooser.apply(name));
+            if (fault == null) {
+                exchange.send(exchange.forward());
+            } else {
+                fault.strike(exchange);
+            }
+        }
+    }
+
+    /** One request. It is passed on with its Host header, which its signature covers. */
+    public final class Exchange {
+        private final HttpExchange received;
+        private final ClassicHttpRequest request;
+
+        private Exchange(HttpExchange received) throws IOException {
+            this.received = received;
+            request = new BasicClassicHttpRequest(
+                    received.getRequestMethod(), store, received.getRequestURI().toString());
+            received.getRequestHeaders().forEach((name, values) -> {
+                if (!isFraming(name)) {
+                    values.forEach(value -> request.addHeader(name, value));
+                }
+            });
+            if (received.getRequestHeaders().containsKey("Content-Length")) {
+                request.setEntity(new ByteArrayEntity(received.getRequestBody().readAllBytes(), null));
+            }
+        }
+
+        public Answer forward() throws IOException {
+            return client.execute(
+                    store,
+                    request,
+                    response -> new Answer(
+                            response.getCode(),
+                            response.getHeaders(),
+                            response.getEntity() == null
+                                    ? new byte[0]
+                                    : EntityUtils.toByteArray(response.getEntity())));
+        }
+
+        public void send(Answer answer) throws IOException {
+            send(answer, answer.body().length);
+        }
+
+        private void send(Answer answer, int bytes) throws IOException {
+            boolean head = received.getRequestMethod().equals("HEAD");
+            for (Header header : answer.headers()) {
+                if (head || !isFraming(header.getName())) {
+                    received.getResponseHeaders().add(header.getName(), header.getValue());
+                }
+            }
+            boolean empty = head || answer.body().length == 0;
+            received.sendResponseHeaders(answer.status(), empty ? -1 : answer.body().length);
+            if (!empty) {
+                received.getResponseBody().write(answer.body(), 0, bytes);
+                received.getResponseBody().flush();
+            }
+        }
+
+        private static boolean isFraming(String header) {
+            return FRAMING.stream().anyMatch(header::equalsIgnoreCase);
+        }
+    }
+}

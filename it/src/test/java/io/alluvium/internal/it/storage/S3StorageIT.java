@@ -1,0 +1,156 @@
+package io.alluvium.internal.it.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.it.harness.S3;
+import io.alluvium.internal.it.harness.S3Proxy;
+import io.alluvium.internal.table.storage.Abandonable;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.StoredFile;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.parquet.io.SeekableInputStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
+
+class S3StorageIT {
+    private static final int PART = 8 << 20;
+
+    @AutoClose
+    private final S3Proxy proxy = new S3Proxy();
+
+    private final String bucket = S3.bucket();
+    private final Storage storage = open(Map.of());
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 512 << 10, (512 << 10) + 1, PART, PART + 1, 2 * PART})
+    void aFileOfAnySizeReadsBackWholeAndInRanges(int size) throws IOException {
+        byte[] content = write("file", size);
+
+        assertThat(storage.stat("file").orElseThrow().size()).isEqualTo(size);
+        assertThat(Arrays.mismatch(storage.read("file"), content)).isEqualTo(-1);
+        assertThat(storage.open("file").getLength()).isEqualTo(size);
+        Random random = new Random(size);
+        try (SeekableInputStream stream = storage.open("file").newStream()) {
+            for (int read = 0; read < 10; read++) {
+                int from = random.nextInt(size + 1);
+                byte[] range = new byte[random.nextInt(Math.min(size - from, 3 << 20) + 1)];
+                stream.seek(from);
+                stream.readFully(range);
+                assertThat(Arrays.mismatch(range, Arrays.copyOfRange(content, from, from + range.length)))
+                        .isEqualTo(-1);
+            }
+            stream.seek(size);
+            assertThatThrownBy(() -> stream.readFully(new byte[1])).isInstanceOf(EOFException.class);
+        }
+    }
+
+    @Test
+    void aMissingFileIsNoSuchFileAndDeletingItIsNoError() throws IOException {
+        assertThat(storage.stat("gone")).isEmpty();
+        assertThat(storage.stat("")).isEmpty();
+        assertThat(storage.list("gone")).isEmpty();
+        assertThatThrownBy(() -> storage.read("gone")).isInstanceOf(NoSuchFileException.class);
+        assertThatThrownBy(() -> storage.open("gone")).hasMessage(bucket + "/t/gone");
+        assertThatThrownBy(() -> storage.delete("a/../../t2/file")).hasMessageContaining("leads out of the table");
+        storage.delete("gone");
+    }
+
+    @Test
+    void aListingHasWhatALookUpHasWhateverTheName() throws IOException {
+        List<String> names = List.of("a b", "a%2Fb", "a&<b>", "a+b", "a=é😀", "a?b#c");
+        for (String name : names) {
+            storage.replace("odd/" + name, name.getBytes(UTF_8));
+        }
+        S3.put(bucket + "/t/odd/", new byte[0]);
+        S3.put(bucket + "/t2/other", new byte[1]);
+
+        assertThat(storage.list("")).containsExactly(new StoredFile("odd", 0, 0, true));
+        assertThat(storage.list("odd")).extracting(StoredFile::name).isEqualTo(names);
+        for (StoredFile file : storage.list("odd")) {
+            assertThat(storage.stat(file.path())).contains(file);
+        }
+    }
+
+    @Test
+    void aListingIsFollowedFromPageToPage() throws IOException {
+        IntStream.range(1000, 2005).parallel().forEach(name -> S3.put(bucket + "/t/many/" + name, new byte[0]));
+
+        assertThat(storage.list("many")).hasSize(1005).doesNotHaveDuplicates();
+        assertThat(storage.listAfter("many", "2002"))
+                .extracting(StoredFile::name)
+                .containsExactly("2003", "2004");
+    }
+
+    @Test
+    void busyLostCutAndStalledRequestsAreSentAgain() throws IOException {
+        Storage impatient = open(Map.of("timeout", "2s"));
+        storage.replace("file", new byte[1000]);
+        proxy.on("GET", 1, S3Proxy.error(503, "SlowDown"));
+        proxy.on("GET", 1, S3Proxy.LOST_REQUEST);
+        proxy.on("GET", 1, S3Proxy.CUT_ANSWER);
+        proxy.on("GET", 1, S3Proxy.stall(Duration.ofHours(1)));
+
+        assertThat(impatient.read("file")).hasSize(1000);
+    }
+
+    @Test
+    void anUploadWhoseLastAnswerIsLostSucceeds() throws IOException {
+        proxy.on("POST .*uploadId", 1, S3Proxy.LOST_ANSWER);
+
+        byte[] content = write("file", PART + 1);
+
+        assertThat(Arrays.mismatch(storage.read("file"), content)).isEqualTo(-1);
+    }
+
+    @Test
+    void anUploadThatFailsOrIsAbandonedLeavesNeitherFileNorParts() throws IOException {
+        OutputStream abandoned = storage.create("abandoned");
+        abandoned.write(new byte[PART + 1]);
+        assertThat(uploads()).hasSize(1);
+        ((Abandonable) abandoned).abandon();
+
+        proxy.on("partNumber=2", 5, S3Proxy.error(500, "InternalError"));
+        OutputStream failed = storage.create("failed");
+        assertThatThrownBy(() -> failed.write(new byte[2 * PART + 1])).hasMessageContaining("500 InternalError");
+        assertThatThrownBy(failed::close).hasMessage("The upload of " + bucket + "/t/failed has ended.");
+
+        assertThat(uploads()).isEmpty();
+        assertThat(S3.keys(bucket)).isEmpty();
+    }
+
+    private Storage open(Map<String, String> more) {
+        Map<String, String> options = proxy.options();
+        options.putAll(more);
+        return Storage.of(TableLocation.parse(bucket + "/t", options));
+    }
+
+    private byte[] write(String path, int size) throws IOException {
+        byte[] content = new byte[size];
+        new Random(size).nextBytes(content);
+        try (OutputStream stream = storage.create(path)) {
+            stream.write(content);
+        }
+        return content;
+    }
+
+    private List<MultipartUpload> uploads() {
+        return S3.client()
+                .listMultipartUploads(list -> list.bucket(S3.bucketOf(bucket)))
+                .uploads();
+    }
+}
