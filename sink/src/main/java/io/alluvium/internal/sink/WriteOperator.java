@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -34,13 +33,10 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
     @Override
     public void open() {
         int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        int slotsInThisJvm = getContainingTask()
-                .getEnvironment()
-                .getTaskManagerInfo()
-                .getConfiguration()
-                .get(TaskManagerOptions.NUM_TASK_SLOTS);
         budget = new MemoryBudget(
-                sink.memory() != null ? sink.memory() / writers : MemoryBudget.shareOfHeap() / slotsInThisJvm);
+                sink.memory() != null
+                        ? sink.memory() / writers
+                        : SlotMemory.of(this).buffers());
         writeMetrics = new WriteMetrics(getMetricGroup(), budget);
         outputs = new LinkedHashMap<>();
     }

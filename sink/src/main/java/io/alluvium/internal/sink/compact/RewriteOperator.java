@@ -1,7 +1,7 @@
 package io.alluvium.internal.sink.compact;
 
 import io.alluvium.internal.compaction.rewrite.Outcome;
-import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.sink.SlotMemory;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.util.HashMap;
@@ -25,6 +25,7 @@ final class RewriteOperator extends AbstractStreamOperator<Messages.Reply>
     private final Mode mode;
     private transient MailboxExecutor mailbox;
     private transient Map<TableLocation, Table> tables;
+    private transient SlotRewriters rewriters;
     private transient Phaser underWay;
     private transient volatile boolean closed;
 
@@ -38,6 +39,7 @@ final class RewriteOperator extends AbstractStreamOperator<Messages.Reply>
                 .getMailboxExecutorFactory()
                 .createExecutor(getOperatorConfig().getChainIndex());
         tables = new HashMap<>();
+        rewriters = new SlotRewriters(mode, SlotMemory.of(this));
         underWay = new Phaser(1);
     }
 
@@ -45,9 +47,14 @@ final class RewriteOperator extends AbstractStreamOperator<Messages.Reply>
     public void processElement(StreamRecord<Messages.Order> element) {
         Messages.Order order = element.getValue();
         Table table = tables.computeIfAbsent(order.table(), Table::open);
-        RewriterPool pool = mode == Mode.INLINE ? RewriterPool.BESIDE_INGEST : RewriterPool.ALONE;
         underWay.register();
-        pool.start(table, order.step(), () -> closed, outcome -> reply(table, new Messages.Reply(order.id(), outcome)));
+        rewriters
+                .pool()
+                .start(
+                        table,
+                        order.step(),
+                        () -> closed,
+                        outcome -> reply(table, new Messages.Reply(order.id(), outcome)));
     }
 
     /** Waits for cancelled steps to delete their files, as the process may be about to end. */
@@ -56,6 +63,7 @@ final class RewriteOperator extends AbstractStreamOperator<Messages.Reply>
         closed = true;
         try {
             if (underWay != null) {
+                rewriters.close();
                 underWay.awaitAdvanceInterruptibly(underWay.arrive(), CLEAN_UP_SECONDS, TimeUnit.SECONDS);
             }
         } catch (TimeoutException e) {

@@ -36,7 +36,12 @@ public final class MemoryBudget {
 
     /** The bytes that all writers of this JVM share, unless the user says otherwise. */
     public static long shareOfHeap() {
-        return (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP);
+        return shareOf(Runtime.getRuntime().maxMemory());
+    }
+
+    /** The same for writers that have only a part of the heap. */
+    public static long shareOf(long heap) {
+        return (long) (heap * SHARE_OF_HEAP);
     }
 
     public long limit() {

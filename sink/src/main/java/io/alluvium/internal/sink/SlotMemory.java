@@ -1,0 +1,33 @@
+package io.alluvium.internal.sink;
+
+import io.alluvium.internal.table.write.MemoryBudget;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+
+/** The part of a task manager's heap that belongs to one slot. The other slots may run other jobs. */
+public record SlotMemory(long heap) {
+    /** For an operator that is open. */
+    public static SlotMemory of(AbstractStreamOperator<?> operator) {
+        return of(operator.getContainingTask()
+                .getEnvironment()
+                .getTaskManagerInfo()
+                .getConfiguration());
+    }
+
+    static SlotMemory of(Configuration taskManager) {
+        // Flink inside another program claims a task heap without end.
+        long taskHeap = taskManager
+                .getOptional(TaskManagerOptions.TASK_HEAP_MEMORY)
+                .orElse(MemorySize.MAX_VALUE)
+                .getBytes();
+        return new SlotMemory(Math.min(taskHeap, Runtime.getRuntime().maxMemory())
+                / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS));
+    }
+
+    /** The bytes for one writer's rowgroup buffers, unless the user says otherwise. */
+    public long buffers() {
+        return MemoryBudget.shareOf(heap);
+    }
+}
