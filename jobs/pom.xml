@@ -50,6 +50,21 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <!-- The jar for "flink run": everything but Flink and its logging, which the cluster provides. -->
@@ -74,8 +89,22 @@
                   <artifactSet>
                     <excludes>
                       <exclude>org.slf4j:*</exclude>
+                      <exclude>com.google.code.findbugs:jsr305</exclude>
                     </excludes>
                   </artifactSet>
+                  <!-- Flink has older copies of these, which would win wherever its classes are looked up first. -->
+                  <relocations>
+                    <relocation>
+                      <pattern>org.apache.commons.</pattern>
+                      <shadedPattern>io.alluvium.internal.shaded.commons.</shadedPattern>
+                      <includes>
+                        <include>org.apache.commons.compress.**</include>
+                        <include>org.apache.commons.io.**</include>
+                        <include>org.apache.commons.lang3.**</include>
+                        <include>org.apache.commons.text.**</include>
+                      </includes>
+                    </relocation>
+                  </relocations>
                   <filters>
                     <filter>
                       <artifact>*:*</artifact>
@@ -93,6 +122,9 @@
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                       <mainClass>io.alluvium.internal.jobs.AlluviumJob</mainClass>
+                      <manifestEntries>
+                        <Implementation-Version>${project.version}</Implementation-Version>
+                      </manifestEntries>
                     </transformer>
                   </transformers>
                 </configuration>

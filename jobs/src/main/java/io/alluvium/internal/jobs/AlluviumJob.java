@@ -1,44 +1,146 @@
 package io.alluvium.internal.jobs;
 
 import io.alluvium.internal.compaction.Listener;
-import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.compact.CompactOptions;
 import io.alluvium.internal.jobs.flink.ClusterFlink;
+import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.jobs.ingest.DryRun;
 import io.alluvium.internal.jobs.ingest.Ingest;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;
-import java.util.Arrays;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import org.apache.flink.client.program.ProgramParametrizationException;
+import org.apache.flink.util.ExceptionUtils;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
 
-/** The job jar's main class. It takes the CLI's arguments, from the word {@code ingest} or {@code compact} on. */
+/**
+ * The job jar's main class. It takes the CLI's arguments, from the word {@code ingest} or {@code compact} on. It may
+ * run inside a job manager, so it never exits the process.
+ */
+@Command(
+        name = "flink run alluvium-job.jar",
+        description = "Runs one of Alluvium's jobs on a Flink cluster.",
+        synopsisSubcommandLabel = "JOB")
 public final class AlluviumJob {
-    private AlluviumJob() {}
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
 
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Shows Alluvium's version.")
+    boolean version;
+
+    @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Shows the stack trace of a failure.")
+    private boolean debug;
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+
+    AlluviumJob(PrintWriter out, PrintWriter err) {
+        this.out = out;
+        this.err = err;
+    }
+
+    @SuppressWarnings("DefaultCharset") // The streams are Flink's, and so is their encoding.
     public static void main(String[] arguments) throws Exception {
-        String job = arguments.length == 0 ? "" : arguments[0];
-        String[] rest = Arrays.stream(arguments).skip(1).toArray(String[]::new);
-        switch (job) {
-            case "ingest" -> ingest(IngestOptions.parse(rest).withFile());
-            case "compact" -> compact(CommandLine.populateCommand(new CompactOptions(), rest));
-            default ->
-                throw new UsageException("The first argument must be ingest or compact, as in: flink run"
-                        + " alluvium-job.jar ingest pipeline.yaml");
+        new AlluviumJob(new PrintWriter(System.out, true), new PrintWriter(System.err, true)).run(arguments);
+    }
+
+    void run(String... arguments) throws Exception {
+        ParseResult call = parse(arguments);
+        if (CommandLine.executeHelpRequest(call) != null) {
+            return;
+        }
+        if (!call.hasSubcommand()) {
+            throw plain("Name the job, ingest or compact, as in: flink run alluvium-job.jar ingest pipeline.yaml");
+        }
+        BareSecrets.in(call.subcommand()).forEach(err::println);
+        try {
+            Object options = call.subcommand().commandSpec().userObject();
+            if (options instanceof IngestOptions flags) {
+                ingest(flags.withFile());
+            } else {
+                compact((CompactOptions) options);
+            }
+        } catch (Exception failure) {
+            Optional<String> words = wordsForUser(failure);
+            if (debug || words.isEmpty()) {
+                throw failure;
+            }
+            // Flink logs the cause, and in application mode reads the job's fate from it.
+            throw (Exception) plain(words.get()).initCause(failure);
         }
     }
 
-    private static void compact(CompactOptions options) throws Exception {
-        if (options.isDryRun()) {
-            options.job().preview().forEach(line -> System.out.println(line.table() + ": " + line.text()));
-        } else {
-            options.job().run(new ClusterFlink(), Listener.SILENT);
+    private ParseResult parse(String... arguments) {
+        CommandLine parser = new CommandLine(this)
+                .addSubcommand("ingest", job(new IngestOptions(), "Pours Kafka topics into Delta tables."))
+                .addSubcommand("compact", job(new CompactOptions(), "Keeps tables in shape."))
+                .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setOut(out);
+        parser.getCommandSpec().version(Release.describe());
+        try {
+            return parser.parseArgs(arguments);
+        } catch (ParameterException wrongCall) {
+            // Without its cause, which may repeat a password.
+            throw plain(WrongCalls.explain(wrongCall));
         }
     }
 
-    private static void ingest(IngestOptions options) throws Exception {
+    private static CommandSpec job(Object options, String description) {
+        CommandSpec job = CommandSpec.forAnnotatedObject(options);
+        job.usageMessage().description(description).sortOptions(false).abbreviateSynopsis(true);
+        return job;
+    }
+
+    private void ingest(IngestOptions options) throws Exception {
+        Pipeline pipeline = options.pipeline();
         if (options.dryRun()) {
-            DryRun.run(options.pipeline(), System.out::println, System.err::println);
-        } else {
-            Ingest.run(options.pipeline(), new ClusterFlink(), System.err::println);
+            DryRun.run(pipeline, out::println, err::println);
+            return;
         }
+        ClusterFlink cluster = new ClusterFlink(err::println);
+        Outcome outcome = Ingest.run(pipeline, cluster, err::println).outcome();
+        if (outcome == Outcome.FINISHED && pipeline.until() != null) {
+            out.println("Read " + pipeline.route() + ", up to the end that was asked for.");
+        }
+    }
+
+    private void compact(CompactOptions options) throws Exception {
+        options.doubts().forEach(err::println);
+        if (options.isDryRun()) {
+            options.job().preview().forEach(line -> out.println(line.table() + ": " + line.text()));
+        } else {
+            options.job().run(new ClusterFlink(err::println), Listener.SILENT);
+        }
+    }
+
+    /** Empty for a failure of Flink's own, or a fault of ours, which need their stack traces. */
+    private static Optional<String> wordsForUser(Exception failure) {
+        ClassLoader loader = AlluviumJob.class.getClassLoader();
+        return ExceptionUtils.findSerializedThrowable(failure, AlluviumException.class, loader)
+                .map(Throwable::getMessage)
+                .or(() -> ExceptionUtils.findSerializedThrowable(failure, UncheckedIOException.class, loader)
+                        .map(Throwable::getMessage));
+    }
+
+    /** The one kind of exception that {@code flink run} prints without a stack trace. */
+    private static ProgramParametrizationException plain(String message) {
+        return new ProgramParametrizationException("error: " + message);
     }
 }

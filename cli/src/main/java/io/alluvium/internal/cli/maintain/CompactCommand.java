@@ -23,6 +23,7 @@ public final class CompactCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws Exception {
+        options.doubts().forEach(terminal::notice);
         CompactJob job = options.job();
         StepPrinter printer = new StepPrinter(terminal, output, job.tables().keySet());
         job.tables()

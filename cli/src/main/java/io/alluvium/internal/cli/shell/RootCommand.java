@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.shell;
 
+import io.alluvium.internal.jobs.Release;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
@@ -36,8 +37,7 @@ final class RootCommand {
     static final class Version implements IVersionProvider {
         @Override
         public String[] getVersion() {
-            String version = RootCommand.class.getPackage().getImplementationVersion();
-            return new String[] {"alluvium " + (version == null ? "(not packaged)" : version)};
+            return new String[] {Release.describe()};
         }
     }
 }

@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.compact;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.jobs.flink.FlinkJob;
+import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.JobRunner;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.TransientType;
@@ -21,12 +22,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The compaction job on its own, over tables that exist. */
 public final class CompactJob {
+    /** Steps go out while replies come in, and each goes to the rewriter that was chosen for it. */
+    private static final Map<String, String> REQUIRED =
+            Map.of("execution.runtime-mode", "STREAMING", "execution.checkpointing.unaligned.enabled", "false");
+
     /** How a command hears from the job that it runs on embedded Flink. */
     private static final Map<String, Listener> LISTENERS = new ConcurrentHashMap<>();
 
@@ -67,10 +71,7 @@ public final class CompactJob {
     /** @param listener hears from the job if that runs in this JVM */
     public JobRunner.Outcome run(JobRunner runner, Listener listener) throws Exception {
         String key = UUID.randomUUID().toString();
-        Configuration configuration = new Configuration();
-        // Without checkpoints Flink would not restart the job when it loses a machine.
-        configuration.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
-        configuration.addAll(Configuration.fromMap(flinkOptions));
+        Configuration configuration = FlinkOptions.requiring(flinkOptions, REQUIRED, "compaction");
         LISTENERS.put(key, listener);
         try {
             return runner.run(new FlinkJob("Alluvium compaction", configuration, flink -> build(flink, key)));
@@ -80,6 +81,10 @@ public final class CompactJob {
     }
 
     private void build(StreamExecutionEnvironment flink, String key) {
+        if (!watch) {
+            // The work is done at the end of the input, where a cluster's checkpoints would wait until they expired.
+            flink.getCheckpointConfig().disableCheckpointing();
+        }
         List<TableLocation> locations = List.copyOf(tables.keySet());
         // Naming the tables over and over keeps a watching job alive, and tells a restarted planner of them.
         DataGeneratorSource<CommitNotice> names = new DataGeneratorSource<>(

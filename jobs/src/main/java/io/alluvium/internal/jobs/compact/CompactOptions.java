@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.compact;
 
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.jobs.flink.FlinkOptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +21,10 @@ public final class CompactOptions {
     @Option(names = "--watch", description = "Keeps running, with a pass every compaction.interval.")
     private boolean watch;
 
-    @Option(names = "--parallelism", paramLabel = "N", description = "The rewriters. Default: the cores.")
+    @Option(
+            names = "--parallelism",
+            paramLabel = "N",
+            description = "The rewriters. Default: the cores, or the cluster's default.")
     private @Nullable Integer parallelism;
 
     @Option(names = "--flink", paramLabel = "K=V", description = "A Flink option. Repeatable.")
@@ -38,6 +42,11 @@ public final class CompactOptions {
 
     public boolean watches() {
         return watch;
+    }
+
+    /** What the user should hear about these options before the job starts. */
+    public List<String> doubts() {
+        return FlinkOptions.doubts(flink);
     }
 
     public CompactJob job() {

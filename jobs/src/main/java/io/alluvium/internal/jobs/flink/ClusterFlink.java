@@ -1,16 +1,87 @@
 package io.alluvium.internal.jobs.flink;
 
-import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
+import static org.apache.flink.configuration.CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS;
+import static org.apache.flink.configuration.RestartStrategyOptions.RESTART_STRATEGY;
 
-/** Runs a job on the cluster that {@code flink run} points at. */
+import com.google.common.base.Ascii;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.settings.Durations;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.RestartStrategyOptions.RestartStrategyType;
+import org.apache.flink.runtime.client.JobCancellationException;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
+
+/** Runs a job on the cluster that {@code flink run} points at, or in whose job manager the main method runs. */
 public final class ClusterFlink implements JobRunner {
+    private final ReadableConfig cluster =
+            StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration();
+    private final Consumer<String> notices;
+
+    /** @param notices is told where the job and the cluster's configuration are at odds */
+    public ClusterFlink(Consumer<String> notices) {
+        this.notices = notices;
+    }
+
+    /** An application that submits no job counts as failed. */
+    @Override
+    public boolean expectsJob() {
+        return EmbeddedExecutor.NAME.equals(cluster.get(DeploymentOptions.TARGET));
+    }
+
     @Override
     public Outcome run(FlinkJob job) throws Exception {
         StreamExecutionEnvironment environment =
-                StreamExecutionEnvironment.getExecutionEnvironment(job.configuration());
+                StreamExecutionEnvironment.getExecutionEnvironment(configuration(job, cluster, notices));
         job.topology().accept(environment);
-        environment.execute(job.name());
+        try {
+            environment.execute(job.name());
+        } catch (Exception e) {
+            if (ExceptionUtils.findThrowable(e, JobCancellationException.class).isPresent()) {
+                throw new AlluviumException("The job was cancelled. What it has committed stays.", e);
+            }
+            throw e;
+        }
         return environment.getConfiguration().get(DeploymentOptions.ATTACHED) ? Outcome.FINISHED : Outcome.DETACHED;
+    }
+
+    /** What the job lays over the cluster's configuration. */
+    static Configuration configuration(FlinkJob job, ReadableConfig cluster, Consumer<String> notices) {
+        Configuration own = new Configuration(job.configuration());
+        Configuration merged = Configuration.fromMap(cluster.toMap());
+        merged.addAll(own);
+        if (merged.contains(RESTART_STRATEGY)) {
+            if (RestartStrategyType.NO_RESTART_STRATEGY
+                    .getAllAvailableValues()
+                    .contains(Ascii.toLowerCase(merged.get(RESTART_STRATEGY)))) {
+                notices.accept("Flink's " + RESTART_STRATEGY.key() + " allows no restart, so the job ends on an I/O"
+                        + " error or a lost machine. --flink " + RESTART_STRATEGY.key()
+                        + "=exponential-delay lets it carry on.");
+            }
+        } else if (!own.contains(CHECKPOINTING_INTERVAL)) {
+            // Flink restarts by default only a job that has checkpoints.
+            own.set(RESTART_STRATEGY, "exponential-delay");
+        }
+        own.getOptional(CHECKPOINTING_INTERVAL).ifPresent(interval -> reviewPace(interval, cluster, merged, notices));
+        return own;
+    }
+
+    private static void reviewPace(
+            Duration interval, ReadableConfig cluster, Configuration merged, Consumer<String> notices) {
+        cluster.getOptional(CHECKPOINTING_INTERVAL)
+                .filter(other -> !other.equals(interval))
+                .ifPresent(other -> notices.accept("The job checkpoints at its --commit-interval of "
+                        + Durations.format(interval) + ", not at the cluster's " + Durations.format(other) + "."));
+        Duration pause = merged.get(MIN_PAUSE_BETWEEN_CHECKPOINTS);
+        if (pause.compareTo(interval) > 0) {
+            notices.accept("Flink's " + MIN_PAUSE_BETWEEN_CHECKPOINTS.key() + " holds commits "
+                    + Durations.format(pause) + " apart, which is more than --commit-interval.");
+        }
     }
 }

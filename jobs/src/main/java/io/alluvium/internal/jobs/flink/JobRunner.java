@@ -16,4 +16,9 @@ public interface JobRunner {
 
     /** Returns when the job has ended or is detached, and throws what it failed on. */
     Outcome run(FlinkJob job) throws Exception;
+
+    /** Whether it must be given a job even when there is nothing to do. */
+    default boolean expectsJob() {
+        return false;
+    }
 }

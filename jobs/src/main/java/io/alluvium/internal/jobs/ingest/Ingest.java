@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.JobRunner;
 import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
@@ -42,7 +43,9 @@ public final class Ingest {
         boolean keyed = !pipeline.layout().primaryKey().isEmpty()
                 || ready.stream()
                         .anyMatch(plan -> !plan.table().snapshot().primaryKey().isEmpty());
-        if (pipeline.until() != null && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
+        if (pipeline.until() != null
+                && !runner.expectsJob()
+                && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
             return new Summary(Outcome.FINISHED, Tally.NONE, tables, keyed);
         }
         try (LiveRun run = LiveRun.watch(submission.id(), listener)) {
@@ -59,6 +62,7 @@ public final class Ingest {
 
     /** All topics are planned before any is opened, as {@code --start} holds only while a table has no offsets. */
     static List<TopicPlan> plan(Pipeline pipeline, KafkaCluster cluster, IngestListener listener) {
+        FlinkOptions.doubts(pipeline.execution().flink()).forEach(listener::notice);
         pipeline.kafka().ignoredProperties().forEach(listener::notice);
         List<Topic> topics = pipeline.route().find(cluster);
         if (topics.isEmpty()) {

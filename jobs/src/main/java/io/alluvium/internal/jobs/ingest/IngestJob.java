@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.ingest;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.flink.FlinkJob;
+import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.kafka.PolledBatch;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.jobs.source.BatchSource;
@@ -32,17 +33,14 @@ final class IngestJob {
             "execution.checkpointing.checkpoints-after-tasks-finish", "true",
             "pipeline.operator-chaining.enabled", "true");
 
-    /** Older names that Flink still accepts. */
-    private static final Map<String, String> RENAMED = Map.of(
-            "execution.checkpointing.unaligned", "execution.checkpointing.unaligned.enabled",
-            "pipeline.operator-chaining", "pipeline.operator-chaining.enabled");
-
     private IngestJob() {}
 
     static Configuration configuration(Pipeline.Execution execution) {
-        execution.flink().forEach(IngestJob::checkOption);
-        Configuration configuration = Configuration.fromMap(execution.flink());
-        REQUIRED.forEach(configuration::setString);
+        String intervalKey = CheckpointingOptions.CHECKPOINTING_INTERVAL.key();
+        if (execution.flink().containsKey(intervalKey)) {
+            throw new UsageException("Give --commit-interval instead of --flink " + intervalKey + ".");
+        }
+        Configuration configuration = FlinkOptions.requiring(execution.flink(), REQUIRED, "committing exactly once");
         configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, execution.commitInterval());
         if (execution.parallelism() != null) {
             configuration.set(CoreOptions.DEFAULT_PARALLELISM, execution.parallelism());
@@ -88,16 +86,5 @@ final class IngestJob {
                 run.notice("Compaction of " + table + " will try again. " + message);
             }
         };
-    }
-
-    private static void checkOption(String key, String value) {
-        String required = REQUIRED.get(RENAMED.getOrDefault(key, key));
-        if (required != null && !required.equalsIgnoreCase(value.strip())) {
-            throw new UsageException("--flink " + key + "=" + value + " is refused: committing exactly once needs "
-                    + required + ". Leave the option out.");
-        }
-        if (key.equals(CheckpointingOptions.CHECKPOINTING_INTERVAL.key())) {
-            throw new UsageException("Give --commit-interval instead of --flink " + key + ".");
-        }
     }
 }

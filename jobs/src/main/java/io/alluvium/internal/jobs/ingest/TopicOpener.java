@@ -19,7 +19,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** Commits where a topic starts, and what it is, before any of it is read. It creates the table in the same commit. */
+/**
+ * Commits where a topic starts, and what it is, before any of it is read. It creates the table in the same commit.
+ *
+ * <p>It leaves claiming the epoch to the job. A job manager that recovers an application runs the main method again,
+ * and then resumes the job that it had: the new epoch would fence that job, with none to take its place.
+ */
 record TopicOpener(Pipeline pipeline, long epoch, Consumer<String> notices) {
     /** @param withSettings false where the table may have had {@code --set} already, and been changed since */
     void open(TopicPlan plan, boolean withSettings) {
@@ -62,7 +67,6 @@ record TopicOpener(Pipeline pipeline, long epoch, Consumer<String> notices) {
         if (!missing.isEmpty()) {
             commit.parameter("pipeline", pipeline.name()).parameter("topic", topic.name());
             missing.forEach((partition, offset) -> offsets.set(commit, partition, offset));
-            progress.claim(commit, epoch);
         }
         progress.setIdentity(commit, topic.name(), topic.identity());
         pipeline.route().deadLettersOf(topic.name()).ifPresent(place -> DeadLetters.remember(commit, progress, place));

@@ -28,7 +28,8 @@ final class ExecutionOptions {
     @Option(
             names = "--memory",
             paramLabel = "SIZE",
-            description = "The budget of all rowgroup buffers, such as 512MB. Default: 40%% of the heap.")
+            description =
+                    "The budget of all rowgroup buffers, such as 512MB. Default: 40%% of the heap, or of each slot's.")
     private @Nullable String memory;
 
     @Option(

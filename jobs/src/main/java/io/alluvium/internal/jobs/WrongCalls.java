@@ -1,4 +1,4 @@
-package io.alluvium.internal.cli.shell;
+package io.alluvium.internal.jobs;
 
 import com.google.common.base.CharMatcher;
 import io.alluvium.internal.errors.Spelling;
@@ -8,10 +8,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Words for a command line that does not parse. */
-final class WrongCalls {
+public final class WrongCalls {
     private WrongCalls() {}
 
-    static String explain(ParameterException wrongCall) {
+    public static String explain(ParameterException wrongCall) {
         CommandSpec command = wrongCall.getCommandLine().getCommandSpec();
         return cause(wrongCall, command) + " See '" + command.qualifiedName() + " --help'.";
     }
