@@ -23,6 +23,11 @@ public interface Workload {
         return "avro";
     }
 
+    /** The column that the table is partitioned by, or "". */
+    default String partitionColumn() {
+        return "";
+    }
+
     Schema schema() throws IOException;
 
     /** A column of longs, by whose sum a table is checked against its topic. */
