@@ -8,6 +8,8 @@ import io.alluvium.internal.bench.compaction.TrickleCase;
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.BenchOptions;
 import io.alluvium.internal.bench.frame.Case;
+import io.alluvium.internal.bench.ingest.FreshnessCase;
+import io.alluvium.internal.bench.ingest.GrowthCase;
 import io.alluvium.internal.bench.ingest.HeapCase;
 import io.alluvium.internal.bench.ingest.IngestCase;
 import io.alluvium.internal.bench.keys.KeysCase;
@@ -30,7 +32,11 @@ public final class Benchmark implements Callable<Integer> {
             IngestCase.lineitem(),
             IngestCase.nestedAvro(),
             IngestCase.nestedJson(),
+            IngestCase.wide(),
+            IngestCase.partitioned(),
+            new FreshnessCase(),
             new HeapCase(),
+            new GrowthCase(),
             new KeysCase(),
             new TrickleCase(),
             new RebuildCase(),

@@ -55,10 +55,14 @@ public final class Bench implements AutoCloseable {
         return new Launcher(runFolder, options.heap, options.profile);
     }
 
+    public int repeats() {
+        return options.repeat > 0 ? options.repeat : options.quick ? 1 : 3;
+    }
+
     /** Repeats a run as often as was asked, and returns the one with the median CPU time. */
     public Usage median(Callable<Usage> run) throws Exception {
         List<Usage> runs = new ArrayList<>(List.of(run.call()));
-        while (runs.size() < options.repeat) {
+        while (runs.size() < repeats()) {
             runs.add(run.call());
         }
         runs.sort(Comparator.comparingDouble(Usage::cpuSeconds));

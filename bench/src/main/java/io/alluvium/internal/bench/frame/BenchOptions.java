@@ -18,8 +18,11 @@ public final class BenchOptions {
             description = "Only these contenders, such as alluvium.")
     List<String> only = new ArrayList<>();
 
-    @Option(names = "--repeat", paramLabel = "N", description = "Takes the median of so many runs. Default: 1.")
-    int repeat = 1;
+    @Option(
+            names = "--repeat",
+            paramLabel = "N",
+            description = "Takes the median of so many runs. Default: 3, or 1 with --quick.")
+    int repeat;
 
     @Option(names = "--heap", paramLabel = "SIZE", description = "Every contender's -Xmx. Default: 4g.")
     String heap = "4g";

@@ -72,9 +72,12 @@ public final class Broker implements AutoCloseable {
                 Files.writeString(checksum, Long.toString(feeder.load(workload, rows)));
             }
         }
-        Path schema = Files.writeString(
-                folder.resolve(name + ".avsc"), workload.schema().toString());
-        return new Topic(name, workload, schema, rows, Long.parseLong(Files.readString(checksum)));
+        return new Topic(name, workload, schemaFile(workload), rows, Long.parseLong(Files.readString(checksum)));
+    }
+
+    public Path schemaFile(Workload workload) throws IOException {
+        return Files.writeString(
+                folder.resolve(workload.name() + ".avsc"), workload.schema().toString());
     }
 
     @Override

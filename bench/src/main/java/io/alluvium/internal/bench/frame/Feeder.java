@@ -75,13 +75,13 @@ public final class Feeder implements AutoCloseable {
         admin.close();
     }
 
-    private void send(int group, byte[] value) {
+    public void send(int group, byte[] value) {
         var message = new ProducerRecord<byte[], byte[]>(topic, group % PARTITIONS, null, value);
         var unused = producer.send(message, (position, error) -> failure.compareAndSet(null, error));
         sent++;
     }
 
-    private void flush() {
+    public void flush() {
         producer.flush();
         if (failure.get() != null) {
             throw new IllegalStateException("Loading " + topic + " failed", failure.get());

@@ -16,11 +16,21 @@ import java.util.stream.Stream;
 public record Launcher(Path folder, String heap, boolean profile) {
     private static final Path ROOT = Path.of(System.getProperty("bench.root", "."));
     static final Path ALLUVIUM = ROOT.resolve("cli/target/launcher/dist/alluvium/bin/alluvium");
+    private static final int STOPPED = 143;
     private static final double TICKS_PER_SECOND = 100;
 
     /** The packages that Spark reaches into. */
     private static final List<String> OPENED = List.of(
             "java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar");
+
+    /** A contender ended with an error. */
+    public static final class FailedException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        FailedException(String message) {
+            super(message);
+        }
+    }
 
     public Launcher withHeap(String otherHeap) {
         return new Launcher(folder, otherHeap, profile);
@@ -55,6 +65,12 @@ public record Launcher(Path folder, String heap, boolean profile) {
      * @param module its folder under {@code bench}, which has its class path, or "" for the benchmark's own
      */
     public Usage peer(String module, String mainClass, Object... arguments) throws IOException, InterruptedException {
+        return peerUntil(new CompletableFuture<>(), module, mainClass, arguments);
+    }
+
+    /** Runs a peer that does not end by itself, and stops it once {@code done} completes. */
+    public Usage peerUntil(CompletableFuture<?> done, String module, String mainClass, Object... arguments)
+            throws IOException, InterruptedException {
         Path build = ROOT.resolve("bench").resolve(module).resolve("target/launcher");
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(flags());
@@ -63,7 +79,7 @@ public record Launcher(Path folder, String heap, boolean profile) {
         command.add(mainClass);
         ProcessBuilder process = process(command, arguments);
         process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-        return measure(process, new CompletableFuture<>());
+        return measure(process, done);
     }
 
     /** The peers get whatever Alluvium's own script sets. */
@@ -71,6 +87,7 @@ public record Launcher(Path folder, String heap, boolean profile) {
         return new ArrayList<>(List.of(
                 "-Xmx" + heap,
                 "-XX:+UseParallelGC",
+                "-XX:+ExitOnOutOfMemoryError",
                 "-XX:-UsePerfData",
                 "-XX:MetaspaceSize=128m",
                 "-XX:+UseTransparentHugePages"));
@@ -99,8 +116,8 @@ public record Launcher(Path folder, String heap, boolean profile) {
         } finally {
             process.destroyForcibly();
         }
-        if (process.exitValue() != 0) {
-            throw new IllegalStateException(folder.getFileName() + " failed:\n" + Files.readString(log()));
+        if (process.exitValue() != 0 && !(stop.isDone() && process.exitValue() == STOPPED)) {
+            throw new FailedException(folder.getFileName() + " failed:\n" + Files.readString(log()));
         }
         double cpuSeconds = cpuSecondsOfEndedChildren() - cpuBefore;
         System.err.printf(": %.1f CPU s%n", cpuSeconds);

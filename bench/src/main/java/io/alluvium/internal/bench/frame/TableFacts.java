@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.io.LocalInputFile;
 
@@ -24,22 +25,35 @@ import org.apache.parquet.io.LocalInputFile;
  * @param bytes those of the live data files
  * @param checksum the sum of one column of longs
  */
-public record TableFacts(long rows, long bytes, int files, long checksum) {
-    /** Reads a Delta table without deleted rows, or else all Parquet files of a folder. */
+public record TableFacts(long rows, long bytes, int files, long checksum, long rowsInFullRowgroups) {
+    private static final int FULL_ROWGROUP = 1 << 20;
+
     public static TableFacts of(Path table, String checksumColumn) throws IOException {
+        return of(liveFiles(table), checksumColumn);
+    }
+
+    public static TableFacts of(List<Path> files, String checksumColumn) throws IOException {
         StructType column = StructType.of(Field.nullable(checksumColumn, LONG));
-        List<Path> files = Files.exists(table.resolve("_delta_log")) ? liveFiles(table) : parquetFiles(table);
         long rows = 0;
         long bytes = 0;
         long checksum = 0;
+        long full = 0;
         for (Path path : files) {
             bytes += Files.size(path);
             try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(path))) {
                 rows += file.rows();
                 checksum += sum(file, column);
+                full += IntStream.range(0, file.rowgroupCount())
+                        .mapToLong(file::rowgroupRows)
+                        .filter(size -> size >= FULL_ROWGROUP)
+                        .sum();
             }
         }
-        return new TableFacts(rows, bytes, files.size(), checksum);
+        return new TableFacts(rows, bytes, files.size(), checksum, full);
+    }
+
+    public long percentInFullRowgroups() {
+        return Math.round(100.0 * rowsInFullRowgroups / rows);
     }
 
     private static long sum(RowgroupFileReader file, StructType column) throws IOException {
@@ -54,14 +68,18 @@ public record TableFacts(long rows, long bytes, int files, long checksum) {
         return sum;
     }
 
-    private static List<Path> liveFiles(Path table) {
+    /** Those of a Delta table without deleted rows, or else all Parquet files under a folder. */
+    public static List<Path> liveFiles(Path table) throws IOException {
+        if (!Files.exists(table.resolve("_delta_log"))) {
+            return parquetFiles(table);
+        }
         return Table.open(TableLocation.of(table)).snapshot().files().stream()
                 .map(file -> table.resolve(file.storagePath()))
                 .toList();
     }
 
     private static List<Path> parquetFiles(Path folder) throws IOException {
-        try (Stream<Path> files = Files.list(folder)) {
+        try (Stream<Path> files = Files.walk(folder)) {
             return files.filter(file -> file.toString().endsWith(".parquet")).toList();
         }
     }

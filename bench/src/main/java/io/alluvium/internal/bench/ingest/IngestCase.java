@@ -1,99 +1,94 @@
 package io.alluvium.internal.bench.ingest;
 
-import static io.alluvium.internal.bench.ingest.Ingester.ALLUVIUM;
-import static io.alluvium.internal.bench.ingest.Ingester.CONSUMER;
-import static io.alluvium.internal.bench.ingest.Ingester.FILE_SINK;
-import static io.alluvium.internal.bench.ingest.Ingester.SPARK;
-import static java.util.function.UnaryOperator.identity;
+import static io.alluvium.internal.bench.ingest.IngestRun.START_UP_ROWS;
 
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.frame.Comparison;
-import io.alluvium.internal.bench.frame.TableFacts;
-import io.alluvium.internal.bench.frame.Usage;
+import io.alluvium.internal.bench.frame.Figures;
 import io.alluvium.internal.bench.workload.Lineitem;
+import io.alluvium.internal.bench.workload.Partitioned;
 import io.alluvium.internal.bench.workload.ShopEvents;
+import io.alluvium.internal.bench.workload.Wide;
 import io.alluvium.internal.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Each contender pours the same topic into a new table. */
-public record IngestCase(
-        @Override String name, @Override String description, Workload workload, int fullRows, List<Ingester> contenders)
+public record IngestCase(@Override String name, @Override String description, Workload workload, int fullRows)
         implements Case {
-    private record Result(Ingester contender, Usage gross, Usage net, TableFacts table) {}
+    private record Results(Ingester contender, List<IngestRun> startUps, List<IngestRun> runs) {
+        Figures cpuSeconds() {
+            return Figures.of(runs, run -> run.usage().cpuSeconds());
+        }
+
+        Figures netCpuSeconds() {
+            return cpuSeconds()
+                    .less(Figures.of(startUps, run -> run.usage().cpuSeconds()).median());
+        }
+    }
 
     public static Case lineitem() {
-        List<Ingester> contenders = List.of(ALLUVIUM, FILE_SINK, SPARK, CONSUMER);
-        return new IngestCase("lineitem", "TPC-H lineitem as flat Avro", new Lineitem(), 12_000_000, contenders);
+        return new IngestCase("lineitem", "TPC-H lineitem as flat Avro", new Lineitem(), 12_000_000);
     }
 
     public static Case nestedAvro() {
-        return new IngestCase(
-                "nested-avro",
-                "Shop events as nested Avro",
-                new ShopEvents("avro"),
-                6_000_000,
-                List.of(ALLUVIUM, SPARK));
+        return new IngestCase("nested-avro", "Shop events as nested Avro", new ShopEvents("avro"), 6_000_000);
     }
 
     public static Case nestedJson() {
+        return new IngestCase("nested-json", "Shop events as nested JSON", new ShopEvents("json"), 6_000_000);
+    }
+
+    public static Case wide() {
+        return new IngestCase("wide", "200 columns of Avro", new Wide(), 1_200_000);
+    }
+
+    public static Case partitioned() {
         return new IngestCase(
-                "nested-json",
-                "Shop events as nested JSON",
-                new ShopEvents("json"),
-                6_000_000,
-                List.of(ALLUVIUM, SPARK));
+                "partitioned", "lineitem into 100 table partitions", new Partitioned(new Lineitem()), 12_000_000);
     }
 
     @Override
     public void run(Bench bench) throws Exception {
         int rows = bench.scaled(fullRows);
-        List<Result> results = new ArrayList<>();
-        for (Ingester contender : contenders) {
-            if (bench.includes(contender.label)) {
-                Usage startUp = IngestRun.of(bench, contender, workload, IngestRun.START_UP_ROWS, identity())
-                        .usage();
-                IngestRun run = IngestRun.of(bench, contender, workload, rows, identity());
-                results.add(new Result(contender, run.usage(), run.usage().netOf(startUp), run.table()));
+        List<Results> all = Ingester.chosenBy(bench).stream()
+                .map(contender -> new Results(contender, new ArrayList<>(), new ArrayList<>()))
+                .toList();
+        // Taking turns spreads the machine's slow minutes over all contenders.
+        for (int round = 0; round < bench.repeats(); round++) {
+            for (Results results : all) {
+                results.startUps.add(IngestRun.of(bench, results.contender, workload, START_UP_ROWS));
+                results.runs.add(IngestRun.of(bench, results.contender, workload, rows));
             }
         }
-        print(rows, results);
+        System.out.printf("%,d rows. Net figures leave out a run of %,d.%n%n", rows, START_UP_ROWS);
+        printCosts(rows, all);
+        Leavings.compare(
+                all.stream().map(results -> Iterables.getLast(results.runs)).toList());
     }
 
-    private static void print(int rows, List<Result> results) {
-        List<Result> peers = results.stream()
-                .filter(result -> result.contender != ALLUVIUM && result.contender != CONSUMER)
-                .toList();
-        double leastCpu =
-                peers.stream().mapToDouble(peer -> peer.net.cpuSeconds()).min().orElse(Double.NaN);
-        double leastBytes =
-                peers.stream().mapToDouble(peer -> peer.table.bytes()).min().orElse(Double.NaN);
+    private static void printCosts(int rows, List<Results> all) {
+        double leastCpu = all.stream()
+                .filter(results -> results.contender.isPeer())
+                .mapToDouble(results -> results.netCpuSeconds().median())
+                .min()
+                .orElse(Double.NaN);
         Comparison comparison = new Comparison(
-                "",
-                "CPU s",
-                "net CPU s",
-                "net wall s",
-                "peak MB",
-                "table bytes",
-                "files",
-                "rows per net CPU s",
-                "to best peer",
-                "bytes to smallest peer");
-        for (Result result : results) {
+                "", "wall s", "CPU s", "rows per CPU s", "net CPU s", "rows per net CPU s", "to best peer");
+        for (Results results : all) {
+            Figures net = results.netCpuSeconds();
             comparison.add(
-                    result.contender.label,
-                    result.gross.cpuSeconds(),
-                    result.net.cpuSeconds(),
-                    result.net.wallSeconds(),
-                    result.gross.peakBytes() >> 20,
-                    result.table.bytes(),
-                    result.table.files(),
-                    Math.round((rows - IngestRun.START_UP_ROWS) / result.net.cpuSeconds()),
-                    leastCpu / result.net.cpuSeconds(),
-                    result.table.bytes() / leastBytes);
+                    results.contender.label,
+                    Math.round(Figures.of(results.runs, run -> run.usage().wallSeconds())
+                            .median()),
+                    Math.round(results.cpuSeconds().median()),
+                    Math.round(rows / results.cpuSeconds().median()),
+                    net,
+                    Math.round((rows - START_UP_ROWS) / net.median()),
+                    leastCpu / net.median());
         }
-        System.out.printf("%,d rows. Net figures leave out a run of %,d.%n%n", rows, IngestRun.START_UP_ROWS);
         comparison.print();
     }
 }

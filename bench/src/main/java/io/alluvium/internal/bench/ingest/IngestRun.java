@@ -6,22 +6,40 @@ import io.alluvium.internal.bench.frame.Launcher;
 import io.alluvium.internal.bench.frame.TableFacts;
 import io.alluvium.internal.bench.frame.Usage;
 import io.alluvium.internal.bench.workload.Workload;
-import java.nio.file.Path;
-import java.util.function.UnaryOperator;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One contender's ingest of one topic into a new table, which has been checked. */
-record IngestRun(Usage usage, TableFacts table) {
+record IngestRun(Ingester contender, Launcher launcher, Broker.Topic topic, Usage usage, TableFacts table) {
     /** A topic of so few rows costs only start-up, and yet every partition gets some. */
     static final int START_UP_ROWS = 4 * Workload.RUN;
 
-    static IngestRun of(Bench bench, Ingester ingester, Workload workload, int rows, UnaryOperator<Launcher> terms)
-            throws Exception {
-        Broker broker = bench.broker();
-        Broker.Topic topic = broker.topic(workload, rows);
-        String name = topic.name() + "-" + ingester.label;
-        Path folder = bench.emptyFolder(name);
-        Usage usage =
-                bench.median(() -> ingester.run(terms.apply(bench.launcher(bench.emptyFolder(name))), broker, topic));
-        return new IngestRun(usage, ingester.check(folder, topic));
+    /** What the contender's own compaction cost, start-up included, and what it left. */
+    record Compacted(double cpuSeconds, TableFacts table) {}
+
+    static IngestRun of(Bench bench, Ingester contender, Workload workload, int rows)
+            throws IOException, InterruptedException {
+        return of(bench, contender, workload, rows, null, List.of());
+    }
+
+    /** @param heap null for the benchmark's */
+    static IngestRun of(
+            Bench bench, Ingester contender, Workload workload, int rows, @Nullable String heap, List<String> options)
+            throws IOException, InterruptedException {
+        Broker.Topic topic = bench.broker().topic(workload, rows);
+        Launcher launcher = bench.launcher(bench.emptyFolder(topic.name() + "-" + contender.label));
+        if (heap != null) {
+            launcher = launcher.withHeap(heap);
+        }
+        Usage usage = contender.run(launcher, bench.broker(), topic, Ingester.Terms.backlog(options));
+        return new IngestRun(contender, launcher, topic, usage, contender.check(launcher, topic));
+    }
+
+    /** Null for a contender that cannot compact. */
+    @Nullable
+    Compacted compact() throws IOException, InterruptedException {
+        Usage cost = contender.compact(launcher);
+        return cost == null ? null : new Compacted(cost.cpuSeconds(), contender.check(launcher, topic));
     }
 }

@@ -55,7 +55,17 @@ final class UpsertRun {
         switch (upserter) {
             case ALLUVIUM -> launcher.alluvium(ingest(orders.name(), "--until-latest"));
             case SPARK ->
-                launcher.peer("spark", SPARK + "SparkIngest", settings, orders.name(), orders.schema(), table, "avro");
+                launcher.peer(
+                        "spark",
+                        SPARK + "SparkIngest",
+                        settings,
+                        orders.name(),
+                        orders.schema(),
+                        table,
+                        "avro",
+                        "",
+                        COMMIT_INTERVAL,
+                        "latest");
             case PAIMON, ICEBERG -> flinkPeer(orders.name(), orders.rows());
         }
         return upserter == Upserter.SPARK
@@ -104,9 +114,17 @@ final class UpsertRun {
 
     private Usage flinkPeer(String topic, long rows) throws IOException, InterruptedException {
         Object[] arguments = {
-            broker.consumerSettings(), topic, orders.schema(), table, COMMIT_INTERVAL, Feeder.PARTITIONS, rows
+            broker.consumerSettings(),
+            topic,
+            orders.schema(),
+            table,
+            "avro",
+            "",
+            COMMIT_INTERVAL,
+            rows / Feeder.PARTITIONS,
+            "id"
         };
-        return launcher.peer("flink", FLINK + upserter.label + "Upsert", arguments);
+        return launcher.peer("flink", FLINK + upserter.label + "Ingest", arguments);
     }
 
     private Object[] ingest(String topic, String... more) {

@@ -15,8 +15,8 @@ public final class PaimonScan {
 
     /** Takes the table, and a file for its rows, its checksum and the last scan's CPU nanoseconds. */
     public static void main(String[] arguments) throws Exception {
-        try (Catalog catalog = PaimonUpsert.catalog(Path.of(arguments[0]))) {
-            ReadBuilder table = catalog.getTable(PaimonUpsert.TABLE).newReadBuilder();
+        try (Catalog catalog = PaimonIngest.catalog(Path.of(arguments[0]))) {
+            ReadBuilder table = catalog.getTable(PaimonIngest.TABLE).newReadBuilder();
             for (int scan = 0; scan < 3; scan++) {
                 Duration before = cpu();
                 LongSummaryStatistics versions = new LongSummaryStatistics();

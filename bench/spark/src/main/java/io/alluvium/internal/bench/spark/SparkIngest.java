@@ -8,31 +8,38 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.avro.Schema;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.avro.SchemaConverters;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataType;
 
-/** Structured Streaming into Delta. It takes the whole topic as one micro-batch, which is its cheapest way. */
+/** Structured Streaming into Delta. It takes a backlog as one micro-batch, which is its cheapest way. */
 public final class SparkIngest {
     private SparkIngest() {}
 
-    /** Takes a file of consumer settings, the topic, its Avro schema's file, the table, and avro or json. */
+    /** Takes a file of consumer settings, the topic, its Avro schema's file, the table, avro or json, the partition column or "", the commit interval, and when to end: "latest" or "never". */
     public static void main(String[] arguments) throws Exception {
         String schema = Files.readString(Path.of(arguments[2]));
         String table = arguments[3];
         try (SparkSession spark = LocalSpark.start()) {
             Column row = arguments[4].equals("json") ? parseJson(schema) : from_avro(col("value"), schema);
-            LocalSpark.topic(spark, Path.of(arguments[0]), arguments[1])
+            DataStreamWriter<Row> writer = LocalSpark.topic(spark, Path.of(arguments[0]), arguments[1])
                     .load()
                     .select(row.as("row"))
                     .select("row.*")
                     .writeStream()
                     .format("delta")
                     .option("checkpointLocation", table + "-checkpoints")
-                    .trigger(Trigger.AvailableNow())
-                    .start(table)
-                    .awaitTermination();
+                    .trigger(
+                            arguments[7].equals("latest")
+                                    ? Trigger.AvailableNow()
+                                    : Trigger.ProcessingTime(arguments[6].replace("s", " seconds")));
+            if (!arguments[5].isEmpty()) {
+                writer.partitionBy(arguments[5]);
+            }
+            writer.start(table).awaitTermination();
         }
     }
 
