@@ -43,6 +43,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-prometheus</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
       <type>test-jar</type>

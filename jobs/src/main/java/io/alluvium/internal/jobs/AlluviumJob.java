@@ -114,6 +114,7 @@ public final class AlluviumJob {
             DryRun.run(pipeline, out::println, err::println);
             return;
         }
+        options.ports().noticeOnCluster().ifPresent(err::println);
         ClusterFlink cluster = new ClusterFlink(err::println);
         Outcome outcome = Ingest.run(pipeline, cluster, err::println).outcome();
         if (outcome == Outcome.FINISHED && pipeline.until() != null) {
@@ -123,6 +124,7 @@ public final class AlluviumJob {
 
     private void compact(CompactOptions options) throws Exception {
         options.doubts().forEach(err::println);
+        options.ports().noticeOnCluster().ifPresent(err::println);
         if (options.isDryRun()) {
             options.job().preview().forEach(line -> out.println(line.table() + ": " + line.text()));
         } else {

@@ -31,9 +31,10 @@ public final class IngestCommand implements Action {
         }
         CompletableFuture<Boolean> stop = new CompletableFuture<>();
         terminal.onInterrupt(() -> stop.complete(true));
+        EmbeddedFlink flink = new EmbeddedFlink(stop, terminal::notice, options.ports());
         Ingest.Summary summary;
         try (ProgressLine line = terminal.progress("Ingesting")) {
-            summary = Ingest.run(pipeline, new EmbeddedFlink(stop, terminal::notice), new Shown(terminal, line));
+            summary = Ingest.run(pipeline, flink, new Shown(terminal, line));
         }
         if (summary.outcome() == Outcome.CANCELLED) {
             terminal.notice("The job was in no state for a last commit. The next run reads on from the one before.");

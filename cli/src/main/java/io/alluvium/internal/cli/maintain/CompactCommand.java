@@ -41,9 +41,9 @@ public final class CompactCommand implements Action {
         }
         CompletableFuture<Void> stop = new CompletableFuture<>();
         terminal.onInterrupt(() -> stop.complete(null));
-
+        EmbeddedFlink flink = new EmbeddedFlink(stop, terminal::notice, options.ports());
         try {
-            job.run(new EmbeddedFlink(stop, terminal::warn), printer);
+            job.run(flink, printer);
         } finally {
             printer.finish(!stop.isDone());
         }

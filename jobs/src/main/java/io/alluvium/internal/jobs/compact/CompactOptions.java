@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.compact;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.StorageOptions;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
+import io.alluvium.internal.jobs.flink.PortOptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,9 @@ public final class CompactOptions {
     private Map<String, String> flink = new LinkedHashMap<>();
 
     @Mixin
+    private PortOptions ports = new PortOptions();
+
+    @Mixin
     private PlanOptions plan = new PlanOptions();
 
     @Mixin
@@ -47,6 +51,10 @@ public final class CompactOptions {
     /** What the user should hear about these options before the job starts. */
     public List<String> doubts() {
         return FlinkOptions.doubts(flink);
+    }
+
+    public PortOptions ports() {
+        return ports;
     }
 
     public CompactJob job() {

@@ -7,7 +7,6 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -16,13 +15,12 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
-import org.apache.flink.runtime.scheduler.exceptionhistory.RootExceptionHistoryEntry;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.slf4j.Logger;
@@ -31,19 +29,19 @@ import org.slf4j.LoggerFactory;
 /** Runs a job on a Flink cluster inside this JVM, which lives as long as the job and listens on loopback alone. */
 public final class EmbeddedFlink implements JobRunner {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
-    private static final String LOOPBACK = "127.0.0.1";
     private static final int STOP_SECONDS = 120;
 
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
-            entry("rest.address", LOOPBACK),
-            entry("rest.bind-address", LOOPBACK),
+            entry("rest.address", LocalPort.HOST),
+            entry("rest.bind-address", LocalPort.HOST),
             entry("rest.bind-port", "0"),
-            entry("jobmanager.rpc.address", LOOPBACK),
-            entry("jobmanager.bind-host", LOOPBACK),
-            entry("taskmanager.host", LOOPBACK),
-            entry("taskmanager.bind-host", LOOPBACK),
-            // The REST port would otherwise run any local user's jar.
+            entry("jobmanager.rpc.address", LocalPort.HOST),
+            entry("jobmanager.bind-host", LocalPort.HOST),
+            entry("taskmanager.host", LocalPort.HOST),
+            entry("taskmanager.bind-host", LocalPort.HOST),
             entry("web.submit.enable", "false"),
+            // Flink would let any site that is open in the user's browser read its answers.
+            entry("web.access-control-allow-origin", "http://" + LocalPort.HOST),
             // Within one JVM, silence means a busy or suspended machine and never a lost peer.
             entry("heartbeat.timeout", "365 d"),
             entry("pekko.ask.timeout", "2 min"),
@@ -57,12 +55,20 @@ public final class EmbeddedFlink implements JobRunner {
 
     private final CompletableFuture<?> stopRequest;
     private final Consumer<String> notices;
+    private final PortOptions ports;
 
     /**
      * @param stopRequest completes when the user wants the job to commit what it has and stop
-     * @param notices is told of each restart
+     * @param notices is told of each restart, and where the job can be watched
      */
     public EmbeddedFlink(CompletableFuture<?> stopRequest, Consumer<String> notices) {
+        this(stopRequest, notices, new PortOptions());
+    }
+
+    /** Refuses a port that is taken, so make it before anything is changed. */
+    public EmbeddedFlink(CompletableFuture<?> stopRequest, Consumer<String> notices, PortOptions ports) {
+        ports.checkFree();
+        this.ports = ports;
         this.stopRequest = stopRequest;
         this.notices = notices;
     }
@@ -82,10 +88,9 @@ public final class EmbeddedFlink implements JobRunner {
             configuration.addAll(job.configuration());
             JobGraph graph = graph(job, configuration);
             configuration.set(TaskManagerOptions.NUM_TASK_SLOTS, graph.getMaximumParallelism());
-            try (Cluster cluster = new Cluster(new MiniClusterConfiguration.Builder()
-                    .setConfiguration(configuration)
-                    .setNumSlotsPerTaskManager(graph.getMaximumParallelism())
-                    .build())) {
+            ports.web().ifPresent(port -> configuration.set(RestOptions.BIND_PORT, Integer.toString(port.number())));
+            boolean servesWeb = ports.web().isPresent() || job.configuration().contains(RestOptions.BIND_PORT);
+            try (LocalCluster cluster = new LocalCluster(configuration, ports, servesWeb, notices)) {
                 cluster.start();
                 return await(cluster, cluster.submitJob(graph).get().getJobID(), scratch);
             }
@@ -102,7 +107,7 @@ public final class EmbeddedFlink implements JobRunner {
         return graph.getJobGraph();
     }
 
-    private Outcome await(Cluster cluster, JobID job, Path scratch) throws Exception {
+    private Outcome await(LocalCluster cluster, JobID job, Path scratch) throws Exception {
         CompletableFuture<JobResult> result = cluster.requestJobResult(job);
         CompletableFuture<?> either = CompletableFuture.anyOf(result, stopRequest);
         Restarts restarts = new Restarts(notices);
@@ -139,20 +144,6 @@ public final class EmbeddedFlink implements JobRunner {
         } catch (ExecutionException | TimeoutException e) {
             LOG.info("The job could not make a last commit, so it is cancelled", e);
             return Outcome.CANCELLED;
-        }
-    }
-
-    /** The history of a job's failures is open to subclasses only. */
-    private static final class Cluster extends MiniCluster {
-        Cluster(MiniClusterConfiguration configuration) {
-            super(configuration);
-        }
-
-        Iterable<RootExceptionHistoryEntry> failures(JobID job) throws ExecutionException, InterruptedException {
-            return getDispatcherGatewayFuture()
-                    .thenCompose(dispatcher -> dispatcher.requestExecutionGraphInfo(job, Duration.ofDays(1)))
-                    .get()
-                    .getExceptionHistory();
         }
     }
 }

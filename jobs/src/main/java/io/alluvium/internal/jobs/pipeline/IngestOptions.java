@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.pipeline;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.Environment;
+import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;
@@ -108,6 +109,9 @@ public final class IngestOptions {
     @Mixin
     private ExecutionOptions execution = new ExecutionOptions();
 
+    @Mixin
+    private PortOptions ports = new PortOptions();
+
     @Option(
             names = "--dry-run",
             description = "Checks every connection, decodes a sample, prints the schema and the start offsets, and"
@@ -139,6 +143,10 @@ public final class IngestOptions {
 
     public boolean dryRun() {
         return dryRun;
+    }
+
+    public PortOptions ports() {
+        return ports;
     }
 
     public Pipeline pipeline() {
