@@ -11,6 +11,7 @@ import io.alluvium.internal.cli.ingest.IngestCommand;
 import io.alluvium.internal.cli.ingest.OffsetsCommand;
 import io.alluvium.internal.cli.ingest.ReplayCommand;
 import io.alluvium.internal.cli.ingest.ResetOffsetsCommand;
+import io.alluvium.internal.cli.ingest.StatusCommand;
 import io.alluvium.internal.cli.inspect.DictionariesCommand;
 import io.alluvium.internal.cli.inspect.HistoryCommand;
 import io.alluvium.internal.cli.inspect.RowgroupsCommand;
@@ -59,6 +60,7 @@ public final class Alluvium {
         commands.add(SegmentsCommand.class);
         commands.add(DictionariesCommand.class);
         commands.add(HistoryCommand.class);
+        commands.add(StatusCommand.class);
         commands.add(OffsetsCommand.class);
         commands.add(ChangesCommand.class);
         commands.add(VerifyCommand.class);

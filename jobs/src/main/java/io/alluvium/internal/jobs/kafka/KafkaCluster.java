@@ -38,6 +38,10 @@ public final class KafkaCluster implements AutoCloseable {
         admin = connection.admin();
     }
 
+    public KafkaConnection connection() {
+        return connection;
+    }
+
     public String brokers() {
         return connection.brokers();
     }

@@ -50,6 +50,13 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
         return new KafkaConnection(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers));
     }
 
+    /** The user's own properties still win. */
+    public KafkaConnection withDefaults(Map<String, String> defaults) {
+        Map<String, String> all = new HashMap<>(defaults);
+        all.putAll(properties);
+        return new KafkaConnection(all);
+    }
+
     public String brokers() {
         return properties.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "");
     }

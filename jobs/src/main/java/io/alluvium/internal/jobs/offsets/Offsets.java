@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -61,16 +62,22 @@ public record Offsets(Progress progress) {
 
     public void checkIdentity(Topic topic, KafkaCluster cluster) {
         if (areOfAnother(topic)) {
-            throw new AlluviumException("Topic " + topic.name() + " is not the one that " + table()
-                    + " has been reading: it was deleted and recreated, or these brokers are another cluster. The"
-                    + " table's offsets do not apply to it. To read it from its start, run: "
-                    + resetCommand(topic, cluster, "earliest"));
+            throw new AlluviumException(describeAnother(topic, cluster));
         }
     }
 
     /** Refuses offsets from which the topic cannot be read on without a gap. */
     public void check(Topic topic, KafkaCluster cluster) {
-        checkIdentity(topic, cluster);
+        obstacle(topic, cluster).ifPresent(message -> {
+            throw new AlluviumException(message);
+        });
+    }
+
+    /** Why the topic cannot be read on from these offsets, and what to do about it. */
+    public Optional<String> obstacle(Topic topic, KafkaCluster cluster) {
+        if (areOfAnother(topic)) {
+            return Optional.of(describeAnother(topic, cluster));
+        }
         Map<TopicPartition, Long> offsets = of(topic.name());
         Map<TopicPartition, Long> earliest = cluster.earliest(offsets.keySet());
         Map<TopicPartition, Long> latest = cluster.latest(offsets.keySet());
@@ -87,11 +94,19 @@ public record Offsets(Progress progress) {
                 cures.add(partition.partition() + "=" + (next < first ? first : end));
             }
         });
-        if (!faults.isEmpty()) {
-            throw new AlluviumException("Topic " + topic.name() + " cannot be read on into " + table() + ": "
-                    + String.join("; ", faults) + ". To accept that and go on, run: "
-                    + resetCommand(topic, cluster, String.join(",", cures)));
+        if (faults.isEmpty()) {
+            return Optional.empty();
         }
+        return Optional.of("Topic " + topic.name() + " cannot be read on into " + table() + ": "
+                + String.join("; ", faults) + ". To accept that and go on, run: "
+                + resetCommand(topic, cluster, String.join(",", cures)));
+    }
+
+    private String describeAnother(Topic topic, KafkaCluster cluster) {
+        return "Topic " + topic.name() + " is not the one that " + table()
+                + " has been reading: it was deleted and recreated, or these brokers are another cluster. The"
+                + " table's offsets do not apply to it. To read it from its start, run: "
+                + resetCommand(topic, cluster, "earliest");
     }
 
     private String resetCommand(Topic topic, KafkaCluster cluster, String to) {

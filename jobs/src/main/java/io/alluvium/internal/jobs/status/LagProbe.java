@@ -1,0 +1,95 @@
+package io.alluvium.internal.jobs.status;
+
+import com.google.common.collect.Comparators;
+import io.alluvium.internal.jobs.kafka.BatchConsumer;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.PolledBatch;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.progress.Progress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Measures a {@link Lag}, once. Offsets alone cannot: what lies between the table's and the end may be nothing but
+ * transaction markers and aborted messages. So it reads each partition up to its first unread message.
+ */
+final class LagProbe {
+    /** Only the first message is wanted, and there may be a thousand partitions. */
+    private static final Map<String, String> SMALL_FETCHES = Map.of("max.partition.fetch.bytes", "262144");
+
+    private final TableSnapshot snapshot;
+    private final KafkaCluster cluster;
+    private final Instant now;
+    private final List<PartitionLag> lags = new ArrayList<>();
+    private final List<String> problems = new ArrayList<>();
+
+    LagProbe(TableSnapshot snapshot, KafkaCluster cluster) {
+        this.snapshot = snapshot;
+        this.cluster = cluster;
+        now = snapshot.table().clock().instant();
+    }
+
+    Lag measure(Collection<String> pipelines) {
+        for (String pipeline : pipelines) {
+            Offsets offsets = new Offsets(new Progress(snapshot, pipeline));
+            Map<TopicPartition, Long> starts = new HashMap<>();
+            for (String name : offsets.topics()) {
+                readable(offsets, name).ifPresent(topic -> {
+                    // A partition that was added since is read from its first message.
+                    starts.putAll(cluster.earliest(topic.partitions()));
+                    starts.putAll(offsets.of(name));
+                });
+            }
+            lags.addAll(read(pipeline, starts));
+        }
+        return new Lag(List.copyOf(lags), List.copyOf(problems));
+    }
+
+    private Optional<Topic> readable(Offsets offsets, String name) {
+        Optional<Topic> topic = cluster.find(List.of(name)).stream().findFirst();
+        Optional<String> problem = topic.isEmpty()
+                ? Optional.of("Topic " + name + ", which " + snapshot.table().location() + " has been reading, does not"
+                        + " exist in Kafka at " + cluster.brokers()
+                        + ": it was deleted, or these brokers are another cluster.")
+                : offsets.obstacle(topic.get(), cluster);
+        problem.ifPresent(problems::add);
+        return problem.isPresent() ? Optional.empty() : topic;
+    }
+
+    private Collection<PartitionLag> read(String pipeline, Map<TopicPartition, Long> starts) {
+        Map<TopicPartition, PartitionLag> found = new TreeMap<>(Offsets.ORDER);
+        starts.keySet().forEach(place -> found.put(place, new PartitionLag(pipeline, place, 0, Duration.ZERO)));
+        try (BatchConsumer consumer = new BatchConsumer(cluster.connection().withDefaults(SMALL_FETCHES))) {
+            cluster.latest(starts.keySet())
+                    .forEach((partition, end) -> consumer.read(partition, starts.getOrDefault(partition, end), end));
+            while (!consumer.isDone()) {
+                for (PolledBatch batch : consumer.pollOrFail()) {
+                    if (!batch.records().isEmpty()) {
+                        long messages = batch.records().size() + batch.backlog();
+                        found.put(
+                                batch.partition(), new PartitionLag(pipeline, batch.partition(), messages, age(batch)));
+                        consumer.drop(batch.partition());
+                    }
+                }
+            }
+        }
+        return found.values();
+    }
+
+    /** A message without a timestamp is taken to have waited since the table's last commit. */
+    private Duration age(PolledBatch batch) {
+        long time = batch.records().get(0).timestamp();
+        Instant produced = time < 0 ? snapshot.timestamp() : Instant.ofEpochMilli(time);
+        return Comparators.max(Duration.ZERO, Duration.between(produced, now));
+    }
+}
