@@ -13,6 +13,7 @@ import io.alluvium.internal.bench.ingest.GrowthCase;
 import io.alluvium.internal.bench.ingest.HeapCase;
 import io.alluvium.internal.bench.ingest.IngestCase;
 import io.alluvium.internal.bench.keys.KeysCase;
+import io.alluvium.internal.bench.soak.SoakCase;
 import io.alluvium.internal.bench.upsert.UpsertCase;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,8 @@ public final class Benchmark implements Callable<Integer> {
             new TrickleCase(),
             new RebuildCase(),
             new DelayCase(),
-            new UpsertCase());
+            new UpsertCase(),
+            new SoakCase());
 
     @Parameters(paramLabel = "CASE", description = "The cases to run. Default: all.")
     private List<String> names = new ArrayList<>();
