@@ -101,14 +101,20 @@
                   <!-- Flink has older copies of these, which would win wherever its classes are looked up first. -->
                   <relocations>
                     <relocation>
-                      <pattern>org.apache.commons.</pattern>
-                      <shadedPattern>io.alluvium.internal.shaded.commons.</shadedPattern>
-                      <includes>
-                        <include>org.apache.commons.compress.**</include>
-                        <include>org.apache.commons.io.**</include>
-                        <include>org.apache.commons.lang3.**</include>
-                        <include>org.apache.commons.text.**</include>
-                      </includes>
+                      <pattern>org.apache.commons.compress.</pattern>
+                      <shadedPattern>io.alluvium.internal.shaded.commons.compress.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.io.</pattern>
+                      <shadedPattern>io.alluvium.internal.shaded.commons.io.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.lang3.</pattern>
+                      <shadedPattern>io.alluvium.internal.shaded.commons.lang3.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.text.</pattern>
+                      <shadedPattern>io.alluvium.internal.shaded.commons.text.</shadedPattern>
                     </relocation>
                   </relocations>
                   <filters>
