@@ -57,8 +57,12 @@ record Intake(List<WriteResult> results) {
         return results.stream().mapToLong(WriteResult::oldestTime).min().orElse(CommitMetrics.NO_TIME);
     }
 
+    long backlog() {
+        return results.stream().mapToLong(WriteResult::backlog).sum();
+    }
+
     /** Whether more is waiting than one interval took in. */
     boolean lagging() {
-        return results.stream().mapToLong(WriteResult::backlog).sum() > Math.max(LEAST_LAG, tally().messages());
+        return backlog() > Math.max(LEAST_LAG, tally().messages());
     }
 }

@@ -13,6 +13,7 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.Manifest;
 import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.settings.Settings;
@@ -131,7 +132,8 @@ final class TableCommitter {
         return commit.metric("numMessages", tally.messages())
                 .metric("numDeadLetters", tally.deadLetters())
                 .metric("numTombstones", tally.tombstones())
-                .metric("numFilteredRows", tally.filtered());
+                .metric("numFilteredRows", tally.filtered())
+                .metric(CommitInfo.PENDING_MESSAGES, intake.backlog());
     }
 
     /**

@@ -17,6 +17,9 @@ public record CommitInfo(
         Map<String, String> parameters,
         Map<String, String> metrics,
         String engine) {
+    /** The metric in which ingest records how many messages it had yet to read. */
+    public static final String PENDING_MESSAGES = "numPendingMessages";
+
     static CommitInfo fromJson(JsonNode json, long fileTime) {
         return new CommitInfo(
                 json.path("txnId").asText(""),
