@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli;
 
+import io.alluvium.internal.cli.advise.AdviseCommand;
 import io.alluvium.internal.cli.broker.BrokerCommand;
 import io.alluvium.internal.cli.changes.ChangesCommand;
 import io.alluvium.internal.cli.changes.DeleteCommand;
@@ -23,6 +24,8 @@ import io.alluvium.internal.cli.maintain.ReorganizeCommand;
 import io.alluvium.internal.cli.maintain.RestoreCommand;
 import io.alluvium.internal.cli.maintain.VacuumCommand;
 import io.alluvium.internal.cli.maintain.VerifyCommand;
+import io.alluvium.internal.cli.report.ReportCommand;
+import io.alluvium.internal.cli.report.UiCommand;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Shell;
 import java.util.ArrayList;
@@ -64,6 +67,9 @@ public final class Alluvium {
         commands.add(OffsetsCommand.class);
         commands.add(ChangesCommand.class);
         commands.add(VerifyCommand.class);
+        commands.add(AdviseCommand.class);
+        commands.add(ReportCommand.class);
+        commands.add(UiCommand.class);
 
         return commands;
     }

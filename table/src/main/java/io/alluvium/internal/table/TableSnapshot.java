@@ -8,6 +8,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.BytesWritten;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.Features;
+import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.log.Protocol;
 import io.alluvium.internal.table.log.Tombstone;
@@ -18,9 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** One version of a table. It never changes. */
 public final class TableSnapshot {
+    private static final int RECENT_COMMITS = 1000;
+
     private final Table table;
     private final LogState state;
 
@@ -123,6 +128,15 @@ public final class TableSnapshot {
     /** What all writers have added since this {@link Table} first read the log. */
     public BytesWritten bytesWritten() {
         return state.written();
+    }
+
+    /** The last commits up to this version, newest first. Each costs a request, and is read only once it is wanted. */
+    public Stream<LogEntry> recentCommits() {
+        return LongStream.iterate(version(), version -> version >= 0, version -> version - 1)
+                .limit(RECENT_COMMITS)
+                .mapToObj(table::entry)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::get);
     }
 
     /** The version of every {@code txn}, by application id. */

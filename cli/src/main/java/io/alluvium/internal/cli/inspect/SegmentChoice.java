@@ -64,12 +64,8 @@ final class SegmentChoice {
     private static List<Segment> segments(TableSnapshot snapshot, FileSlice slice) throws IOException {
         List<Segment> segments = new ArrayList<>();
         try (RowgroupFileReader file = TableReader.openFile(snapshot.table(), slice.file())) {
-            long firstRow = 0;
-            for (int index = 0; index < file.rowgroupCount(); index++) {
-                if (firstRow >= slice.fromRow() && firstRow < slice.toRow()) {
-                    segments.addAll(file.segments(index));
-                }
-                firstRow += file.rowgroupRows(index);
+            for (int index : file.rowgroupsStartingIn(slice.fromRow(), slice.toRow())) {
+                segments.addAll(file.segments(index));
             }
         }
         return segments;

@@ -54,6 +54,18 @@ public final class RowgroupFileReader implements Closeable {
         return footer.rowgroup(rowgroup).getNum_rows();
     }
 
+    /** The rowgroups whose first row lies from {@code fromRow} (inclusive) to {@code toRow} (exclusive). */
+    public List<Integer> rowgroupsStartingIn(long fromRow, long toRow) {
+        List<Integer> found = new ArrayList<>();
+        long firstRow = 0;
+        for (int index = 0; index < rowgroupCount() && firstRow < toRow; firstRow += rowgroupRows(index++)) {
+            if (firstRow >= fromRow) {
+                found.add(index);
+            }
+        }
+        return found;
+    }
+
     /** The bytes that a rowgroup's pages take in the file. */
     public long rowgroupBytes(int rowgroup) {
         return footer.rowgroup(rowgroup).getColumns().stream()

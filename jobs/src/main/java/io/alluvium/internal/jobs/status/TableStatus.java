@@ -7,8 +7,6 @@ import io.alluvium.internal.table.log.LogEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param deadLetters those that wait in its dead-letter tables
  */
 public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLetters, TableShape shape) {
-    /** Each costs a request to storage. */
-    private static final int MAX_COMMITS_READ = 1000;
-
     /** The names are a promise to scripts. */
     public enum State {
         /** There is nothing to read, so a running job and a dead one look alike. */
@@ -46,7 +41,7 @@ public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLe
 
     /** When rows or offsets last moved. Compaction commits too, and must not pass for a sign of life. */
     public Optional<Instant> lastDataCommit() {
-        return recentCommits()
+        return snapshot.recentCommits()
                 .filter(commit ->
                         commit.dataChange() || commit.info().parameters().containsKey("pipeline"))
                 .map(commit -> commit.info().timestamp())
@@ -73,18 +68,9 @@ public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLe
 
     private boolean hasCommittedWithin(String pipeline, Duration limit) {
         Instant since = snapshot.table().clock().instant().minus(limit);
-        return recentCommits()
+        return snapshot.recentCommits()
                 .map(LogEntry::info)
                 .takeWhile(commit -> !commit.timestamp().isBefore(since))
                 .anyMatch(commit -> pipeline.equals(commit.parameters().get("pipeline")));
-    }
-
-    /** Newest first, and read only as far as they are wanted. */
-    private Stream<LogEntry> recentCommits() {
-        return LongStream.iterate(snapshot.version(), version -> version >= 0, version -> version - 1)
-                .limit(MAX_COMMITS_READ)
-                .mapToObj(snapshot.table()::entry)
-                .takeWhile(Optional::isPresent)
-                .map(Optional::get);
     }
 }

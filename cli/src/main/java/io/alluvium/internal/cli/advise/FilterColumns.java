@@ -1,0 +1,19 @@
+package io.alluvium.internal.cli.advise;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The option of every command that gives advice. A table does not know how it is queried. */
+public final class FilterColumns {
+    @Option(
+            names = "--filter-columns",
+            paramLabel = "C",
+            split = ",",
+            description = "The columns that queries filter on, whose statistics and ranges are then checked.")
+    private List<String> names = new ArrayList<>();
+
+    public List<String> names() {
+        return names.stream().map(String::strip).filter(name -> !name.isEmpty()).toList();
+    }
+}

@@ -1,0 +1,72 @@
+package io.alluvium.internal.cli.advise;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
+import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
+
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Spelling;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.TableSnapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A column of the data files, or a field of a struct in them, that is no struct itself.
+ *
+ * @param position among the table's leaves, from zero
+ */
+public record Leaf(List<String> path, DataType type, int position) {
+    static List<Leaf> all(TableSnapshot snapshot) {
+        List<Leaf> leaves = new ArrayList<>();
+        collect(List.of(), snapshot.partitioning().fileSchema(snapshot.schema()), leaves);
+        return leaves;
+    }
+
+    /** The leaves that a user's names stand for. A partition column stands for none. */
+    static List<Leaf> named(TableSnapshot snapshot, List<String> names) {
+        List<Leaf> all = all(snapshot);
+        for (String name : names) {
+            if (snapshot.schema().indexOf(name) < 0 && all.stream().noneMatch(leaf -> leaf.isWithin(name))) {
+                throw new UsageException("--filter-columns names " + name + ", but "
+                        + snapshot.table().location() + " has no such column."
+                        + Spelling.hint(name, snapshot.schema().names()));
+            }
+        }
+        return within(all, names);
+    }
+
+    /** In the order of the names, and only those that have a minimum and a maximum. */
+    static List<Leaf> within(List<Leaf> leaves, List<String> names) {
+        return names.stream()
+                .flatMap(name -> leaves.stream().filter(leaf -> leaf.isOrdered() && leaf.isWithin(name)))
+                .distinct()
+                .toList();
+    }
+
+    public String name() {
+        return String.join(".", path);
+    }
+
+    boolean isOrdered() {
+        return type instanceof DecimalType || (type instanceof PrimitiveType && type != BINARY && type != BOOLEAN);
+    }
+
+    private boolean isWithin(String parent) {
+        return (name() + ".").regionMatches(true, 0, parent + ".", 0, parent.length() + 1);
+    }
+
+    private static void collect(List<String> path, DataType type, List<Leaf> leaves) {
+        if (type instanceof StructType struct) {
+            for (Field field : struct.fields()) {
+                collect(Stream.concat(path.stream(), Stream.of(field.name())).toList(), field.type(), leaves);
+            }
+        } else {
+            leaves.add(new Leaf(path, type, leaves.size()));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.alluvium.internal.cli.advise;
+
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.partition.PartitionColumn;
+import io.alluvium.internal.table.partition.PartitionColumn.Transform;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Partitions so small that no compaction can give them rowgroups of a useful size. */
+record PartitionCheck(Survey survey, Remedies remedies) {
+    private static final int MANY_PARTITIONS = 50;
+
+    /** How much of a value such as {@code 2026-03-01-13} names its day, and its month. */
+    private static final Map<Transform, Integer> PREFIX = Map.of(Transform.DAY, 10, Transform.MONTH, 7);
+
+    /** A column of a new partitioning, and the present one that tells its values. */
+    private record Level(PartitionColumn column, PartitionColumn present) {
+        String valueIn(Partition partition) {
+            String value = String.valueOf(partition.values().get(present.name()));
+            return value.substring(
+                    0, Math.min(value.length(), PREFIX.getOrDefault(column.transform(), value.length())));
+        }
+    }
+
+    Optional<Finding> tooManyPartitions() {
+        int count = survey.directory().partitions().size();
+        if (count < MANY_PARTITIONS || count <= mostPartitions()) {
+            return Optional.empty();
+        }
+        Partitioning better = better();
+        String evidence = Text.count(count, "partition") + " by "
+                + survey.snapshot().partitioning() + " hold "
+                + Text.count(survey.snapshot().liveRows() / count, "row") + " on average, and a rowgroup needs "
+                + Text.count(usefulRows()) + " to compress well. Partitions are fixed, so the command makes a copy "
+                + (better.isEmpty() ? "without any" : "by " + better) + ", for writers and readers to move to.";
+        return Optional.of(new Finding("too-many-partitions", evidence, remedies.copy(better, List.of())));
+    }
+
+    /** Keeps each column that still leaves large partitions, if need be with longer spans of time. */
+    private Partitioning better() {
+        List<Level> kept = new ArrayList<>();
+        long most = mostPartitions();
+        for (PartitionColumn present : survey.snapshot().partitioning().columns()) {
+            Stream.of(Transform.values())
+                    .filter(transform -> present.isDerived()
+                            ? transform.compareTo(present.transform()) >= 0
+                            : transform == Transform.IDENTITY)
+                    .map(transform -> new Level(new PartitionColumn(present.source(), transform), present))
+                    .filter(level -> kept.stream().noneMatch(other -> other.column.equals(level.column)))
+                    .filter(level -> countPartitions(kept, level) <= most)
+                    .findFirst()
+                    .ifPresent(kept::add);
+        }
+        return new Partitioning(kept.stream().map(Level::column).toList());
+    }
+
+    private long countPartitions(List<Level> levels, Level next) {
+        return survey.directory().partitions().keySet().stream()
+                .map(partition -> Stream.concat(levels.stream(), Stream.of(next))
+                        .map(level -> level.valueIn(partition))
+                        .toList())
+                .distinct()
+                .count();
+    }
+
+    private long mostPartitions() {
+        return survey.snapshot().liveRows() / usefulRows();
+    }
+
+    private int usefulRows() {
+        return Math.min(
+                survey.settings().get(Settings.ROWGROUP_MAX_ROWS),
+                survey.settings().get(Settings.ROWGROUP_BULK_MIN_ROWS));
+    }
+}

@@ -1,0 +1,138 @@
+package io.alluvium.internal.cli.advise;
+
+import static java.util.stream.Collectors.joining;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.ShellWords;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.SettingChanges;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Spells commands for a shell. For a table that Alluvium may not write, they are Spark's, or make a copy. */
+final class Remedies {
+    private static final String AND = " && ";
+
+    private final TableSnapshot snapshot;
+    private final String table;
+    private final boolean writable;
+
+    Remedies(TableSnapshot snapshot) {
+        this.snapshot = snapshot;
+        table = snapshot.table().location().toString();
+        writable = isWritable(snapshot);
+    }
+
+    String verify() {
+        return alluvium("verify");
+    }
+
+    String compact() {
+        List<String> resume = isPaused() ? List.of(Settings.COMPACTION_PAUSED.key() + "=false") : List.of();
+        return writable ? config(resume) + alluvium("compact") : spark("OPTIMIZE", "");
+    }
+
+    String merge() {
+        return writable ? alluvium("reorganize") : spark("OPTIMIZE", "");
+    }
+
+    String purge(boolean openRowgroups) {
+        String reorganize = openRowgroups ? alluvium("reorganize", "--compress-all") : alluvium("reorganize");
+        return writable ? reorganize : spark("REORG TABLE", " APPLY (PURGE)");
+    }
+
+    String cluster(List<Leaf> columns) {
+        String quoted = columns.stream()
+                .map(column -> column.path().stream().map(Remedies::identifier).collect(joining(".")))
+                .collect(joining(", "));
+        return writable
+                ? alluvium(
+                        "optimize", "--zorder", columns.stream().map(Leaf::name).collect(joining(",")))
+                : spark("OPTIMIZE", " ZORDER BY (" + quoted + ")");
+    }
+
+    String vacuum() {
+        return writable ? alluvium("vacuum") : spark("VACUUM", "");
+    }
+
+    /** @param settings to change first, each as K=V */
+    String rebuild(List<String> settings) {
+        return writable ? config(settings) + alluvium("rebuild") : copy(snapshot.partitioning(), settings);
+    }
+
+    /** Copies the table to one beside it that has its key and settings. */
+    String copy(Partitioning partitioning, List<String> settings) {
+        List<String> words = new ArrayList<>(List.of(
+                "alluvium",
+                "load",
+                snapshot.table().location().withSuffix("_copy").toString()));
+        addOption(words, "--from-table", table);
+        addOption(words, "--partition-by", partitioning.toString());
+        addOption(words, "--primary-key", String.join(",", snapshot.primaryKey().columns()));
+        addOption(words, "--sequence-by", Objects.toString(snapshot.primaryKey().sequenceBy(), ""));
+        Stream.concat(ownSettings(), settings.stream())
+                .collect(Collectors.toMap(
+                        pair -> pair.substring(0, pair.indexOf('=')),
+                        pair -> pair,
+                        (own, changed) -> changed,
+                        TreeMap::new))
+                .values()
+                .forEach(pair -> addOption(words, "--set", pair));
+        return line(words.stream());
+    }
+
+    boolean isPaused() {
+        return snapshot.settings().get(Settings.COMPACTION_PAUSED);
+    }
+
+    private Stream<String> ownSettings() {
+        return Stream.concat(
+                Settings.all().stream()
+                        .filter(snapshot.settings()::isSet)
+                        .map(setting ->
+                                setting.key() + "=" + snapshot.settings().text(setting)),
+                snapshot.constraints().entrySet().stream()
+                        .map(check -> SettingChanges.CONSTRAINT_PREFIX + check.getKey() + "=" + check.getValue()));
+    }
+
+    private String config(List<String> settings) {
+        return settings.isEmpty() ? "" : alluvium("config", settings.toArray(String[]::new)) + AND;
+    }
+
+    private String alluvium(String command, String... arguments) {
+        return line(Stream.concat(Stream.of("alluvium", command, table), Stream.of(arguments)));
+    }
+
+    private String spark(String verb, String rest) {
+        return line(Stream.of("spark-sql", "-e", verb + " delta." + identifier(table) + rest));
+    }
+
+    private static String identifier(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    private static void addOption(List<String> words, String option, String value) {
+        if (!value.isEmpty()) {
+            words.addAll(List.of(option, value));
+        }
+    }
+
+    private static String line(Stream<String> words) {
+        return words.map(ShellWords::quote).collect(joining(" "));
+    }
+
+    private static boolean isWritable(TableSnapshot snapshot) {
+        try {
+            snapshot.checkWritable();
+            return true;
+        } catch (AlluviumException refused) {
+            return false;
+        }
+    }
+}

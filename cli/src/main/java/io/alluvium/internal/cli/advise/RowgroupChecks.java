@@ -1,0 +1,126 @@
+package io.alluvium.internal.cli.advise;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.math.LongMath;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.policy.Policy;
+import io.alluvium.internal.compaction.policy.Step;
+import io.alluvium.internal.compaction.policy.Target;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
+import io.alluvium.internal.table.settings.Settings;
+import java.math.RoundingMode;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Rowgroups that hold too few live rows. */
+record RowgroupChecks(Survey survey, Remedies remedies) {
+    private static final double NOTABLE_SHARE_OF_ROWGROUPS = 0.1;
+    private static final double NOTABLE_SHARE_OF_ROWS = 0.01;
+
+    /** The job leaves a few small rowgroups apart on purpose, so that it need not write the largest again. */
+    private static final int SPARE_ROWGROUPS = 3;
+
+    Optional<Finding> trimmedRowgroups() {
+        List<DataFile> files = survey.snapshot().files().stream()
+                .filter(file -> survey.isNeglected(file) && !RowgroupDirectory.isDeltaFile(file, survey.settings()))
+                .toList();
+        RowgroupDirectory compressed = RowgroupDirectory.of(
+                files, survey.settings(), survey.snapshot().table().deleteBitmaps()::read);
+        List<List<FileSlice>> merges = merges(compressed, Goal.REORGANIZE);
+        long saved = rowgroupsSaved(merges);
+        boolean matters = saved > SPARE_ROWGROUPS || rowgroupsSaved(merges(compressed, Goal.COMPACT)) > 1;
+        if (!matters
+                || saved < NOTABLE_SHARE_OF_ROWGROUPS * compressed.rowgroups().size()) {
+            return Optional.empty();
+        }
+        Set<FileSlice> small = merges.stream().flatMap(List::stream).collect(toSet());
+        double fill = (double) liveRows(small) / small.size() / maxRows();
+        String evidence = Text.count(small.size(), "compressed rowgroup") + " are " + Figures.percent(fill)
+                + " full on average, and would fit into " + Text.count(small.size() - saved) + "."
+                + trimReasons(compressed, small);
+        return Optional.of(new Finding("trimmed-rowgroups", evidence, remedies.merge()));
+    }
+
+    Optional<Finding> deletedRows() {
+        List<Rowgroup> all = survey.directory().rowgroups();
+        List<Rowgroup> worn = all.stream().filter(this::isWorn).toList();
+        long deleted = worn.stream().mapToLong(Rowgroup::deletedRows).sum();
+        if (deleted
+                <= NOTABLE_SHARE_OF_ROWS
+                        * all.stream().mapToLong(Rowgroup::totalRows).sum()) {
+            return Optional.empty();
+        }
+        String evidence = Text.count(deleted, "deleted row") + " make up "
+                + Figures.percent((double) deleted
+                        / worn.stream().mapToLong(Rowgroup::totalRows).sum()) + " of "
+                + Text.count(worn.size(), "rowgroup") + ", above "
+                + Figures.setting(survey.settings(), Settings.MERGE_DELETED_PERCENT) + ". Every scan still reads them.";
+        boolean inDeltastore = worn.stream().anyMatch(rowgroup -> rowgroup.state() != RowgroupState.COMPRESSED);
+        return Optional.of(new Finding("deleted-rows", evidence, remedies.purge(inDeltastore)));
+    }
+
+    /** A job purges at the threshold, and a compression delay is there to let rows change in the deltastore. */
+    private boolean isWorn(Rowgroup rowgroup) {
+        boolean compressed = rowgroup.state() == RowgroupState.COMPRESSED;
+        if (!compressed
+                && (survey.tended()
+                        || !survey.settings().get(Settings.COMPRESSION_DELAY).isZero())) {
+            return false;
+        }
+        int percent = survey.settings().get(Settings.MERGE_DELETED_PERCENT) * (compressed && !survey.tended() ? 1 : 2);
+        return rowgroup.deletedRows() > 0 && rowgroup.deletedRows() * 100 >= rowgroup.totalRows() * percent;
+    }
+
+    /** The rowgroups that each of the goal's merges would join. */
+    private List<List<FileSlice>> merges(RowgroupDirectory compressed, Goal goal) {
+        return new Policy(goal, survey.settings(), survey.now())
+                .plan(compressed, Set.of()).steps().stream()
+                        .filter(step -> step.kind() == Step.Kind.MERGE)
+                        .flatMap(step -> step.targets().stream())
+                        .filter(target -> !(target instanceof Target.Copy))
+                        .map(Target::slices)
+                        .toList();
+    }
+
+    private long rowgroupsSaved(List<List<FileSlice>> merges) {
+        return merges.stream()
+                .mapToLong(slices -> slices.size() - LongMath.divide(liveRows(slices), maxRows(), RoundingMode.UP))
+                .sum();
+    }
+
+    private static String trimReasons(RowgroupDirectory compressed, Set<FileSlice> small) {
+        Map<String, Long> counts = compressed.rowgroups().stream()
+                .filter(rowgroup -> small.contains(rowgroup.slices().get(0)))
+                .collect(groupingBy(
+                        rowgroup -> Objects.toString(rowgroup.trimReason(), "another engine"),
+                        TreeMap::new,
+                        Collectors.counting()));
+        return counts.entrySet().stream()
+                .map(reason -> reason.getKey() + " (" + Text.count(reason.getValue()) + ")")
+                .collect(joining(", ", " They were trimmed by ", "."));
+    }
+
+    private static long liveRows(Collection<FileSlice> slices) {
+        return slices.stream()
+                .mapToLong(slice -> slice.rows() - slice.deletedRows())
+                .sum();
+    }
+
+    private int maxRows() {
+        return survey.settings().get(Settings.ROWGROUP_MAX_ROWS);
+    }
+}

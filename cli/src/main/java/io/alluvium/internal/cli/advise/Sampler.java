@@ -1,0 +1,106 @@
+package io.alluvium.internal.cli.advise;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.math.IntMath;
+import com.google.common.primitives.Ints;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
+import java.io.IOException;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Reads the footers of a bounded number of rowgroups, and remembers them for the table's next version. */
+final class Sampler {
+    private static final int MOST_ROWGROUPS = 128;
+    private static final int FEWEST_ROWGROUPS = 16;
+    private static final int MOST_SEGMENTS = 20_000;
+
+    private record Place(String file, long fromRow) {
+        static Place of(FileSlice slice) {
+            return new Place(slice.file().id(), slice.fromRow());
+        }
+    }
+
+    private final Map<Place, List<Sample.Part>> known = new ConcurrentHashMap<>();
+
+    Sample sample(TableSnapshot snapshot, RowgroupDirectory directory) {
+        int width = Math.max(1, Leaf.all(snapshot).size());
+        int limit = Ints.constrainToRange(MOST_SEGMENTS / width, FEWEST_ROWGROUPS, MOST_ROWGROUPS);
+        Map<Partition, List<FileSlice>> compressed = slices(directory, true);
+        List<FileSlice> chosen = choose(compressed.isEmpty() ? slices(directory, false) : compressed, limit);
+        known.keySet().retainAll(chosen.stream().map(Place::of).collect(toSet()));
+        int partsEach = IntMath.divide(limit, Math.max(1, chosen.size()), RoundingMode.UP);
+        List<String> faults = chosen.stream()
+                .filter(slice -> !known.containsKey(Place.of(slice)))
+                .collect(groupingBy(slice -> slice.file().id()))
+                .values()
+                .parallelStream()
+                .flatMap(slices -> read(snapshot.table(), slices, partsEach).stream())
+                .sorted()
+                .toList();
+        List<Sample.Part> parts = chosen.stream()
+                .flatMap(slice -> known.getOrDefault(Place.of(slice), List.of()).stream())
+                .toList();
+        return new Sample(Sample.columnsOf(parts), parts.size(), !compressed.isEmpty(), faults);
+    }
+
+    private static Map<Partition, List<FileSlice>> slices(RowgroupDirectory directory, boolean compressed) {
+        return directory.rowgroups().stream()
+                .filter(rowgroup -> (rowgroup.state() == RowgroupState.COMPRESSED) == compressed)
+                .flatMap(rowgroup -> rowgroup.slices().stream())
+                .collect(groupingBy(slice -> slice.file().partition(), LinkedHashMap::new, Collectors.toList()));
+    }
+
+    /** Ranges are compared within a partition, so a sample takes many rowgroups from a few large ones. */
+    private static List<FileSlice> choose(Map<Partition, List<FileSlice>> partitions, int limit) {
+        int each = Math.max(FEWEST_ROWGROUPS, limit / Math.max(1, partitions.size()));
+        return partitions.values().stream()
+                .sorted(comparingInt(slices -> -slices.size()))
+                .flatMap(slices -> spread(slices, each).stream())
+                .limit(limit)
+                .toList();
+    }
+
+    private static <T> List<T> spread(List<T> items, int most) {
+        int count = Math.min(most, items.size());
+        return IntStream.range(0, count)
+                .mapToObj(index -> items.get((int) ((long) index * items.size() / count)))
+                .toList();
+    }
+
+    /** Returns why the slices' file cannot be read, if so. Another engine's slice may hold many Parquet row groups. */
+    private Optional<String> read(Table table, List<FileSlice> slices, int partsEach) {
+        try (RowgroupFileReader file = TableReader.openFile(table, slices.get(0).file())) {
+            for (FileSlice slice : slices) {
+                List<Sample.Part> parts = new ArrayList<>();
+                for (int index : spread(file.rowgroupsStartingIn(slice.fromRow(), slice.toRow()), partsEach)) {
+                    parts.add(new Sample.Part(
+                            slice.file().partition(), file.rowgroupRows(index), file.segmentsInFooter(index)));
+                }
+                known.put(Place.of(slice), parts);
+            }
+            return Optional.empty();
+        } catch (AlluviumException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.alluvium.internal.cli.advise;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.Json;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.settings.NamedColumns;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Files that no filter can skip, because the log does not give their minimum and maximum. */
+record StatisticsCheck(Survey survey, Remedies remedies) {
+    private static final double NOTABLE_SHARE = 0.1;
+
+    Optional<Finding> missingStatistics() {
+        List<Leaf> all = Leaf.all(survey.snapshot());
+        List<String> configured = NamedColumns.paths(survey.settings(), Settings.STATS_COLUMNS);
+        List<Leaf> named = Stream.concat(Leaf.within(all, configured).stream(), survey.filterColumns().stream())
+                .distinct()
+                .toList();
+        // With no column named, a file that has statistics for any of them will do.
+        List<Leaf> wanted = named.isEmpty() && configured.isEmpty()
+                ? all.stream().filter(Leaf::isOrdered).toList()
+                : named;
+        Set<Leaf> lacking = new LinkedHashSet<>();
+        List<DataFile> files = new ArrayList<>();
+        for (DataFile file :
+                wanted.isEmpty() ? List.<DataFile>of() : survey.snapshot().files()) {
+            Predicate<Leaf> described = statisticsOf(file);
+            if (file.rows() > 0
+                    && (named.isEmpty()
+                            ? wanted.stream().noneMatch(described)
+                            : !named.stream().allMatch(described))) {
+                files.add(file);
+                named.stream().filter(described.negate()).forEach(lacking::add);
+            }
+        }
+        long bytes = files.stream().mapToLong(DataFile::size).sum();
+        if (bytes <= NOTABLE_SHARE * survey.bytes()) {
+            return Optional.empty();
+        }
+        String evidence = "The log has no minimum and maximum of "
+                + (named.isEmpty()
+                        ? "any column"
+                        : lacking.stream().map(Leaf::name).collect(joining(", "))) + " for "
+                + Text.count(files.size(), "file") + ", " + Figures.percent((double) bytes / survey.bytes())
+                + " of the table's bytes. A filter has to open them all.";
+        List<Leaf> needed = named.isEmpty() ? wanted.subList(0, 1) : List.copyOf(lacking);
+        return Optional.of(
+                new Finding("missing-statistics", evidence, remedies.rebuild(settingsFor(needed, configured))));
+    }
+
+    /** The changes after which writers describe these columns too. */
+    private List<String> settingsFor(List<Leaf> columns, List<String> configured) {
+        if (!configured.isEmpty()) {
+            List<Leaf> covered = Leaf.within(columns, configured);
+            Stream<String> added =
+                    columns.stream().filter(leaf -> !covered.contains(leaf)).map(Leaf::name);
+            String names = Stream.concat(survey.settings().get(Settings.STATS_COLUMNS).stream(), added)
+                    .collect(joining(","));
+            return covered.containsAll(columns) ? List.of() : List.of(Settings.STATS_COLUMNS.key() + "=" + names);
+        }
+        int leading = survey.settings().get(Settings.INDEXED_COLUMNS);
+        int needed = columns.stream().mapToInt(Leaf::position).max().orElse(0) + 1;
+        return leading < 0 || leading >= needed
+                ? List.of()
+                : List.of(Settings.INDEXED_COLUMNS.key() + "="
+                        + Math.max(needed, Settings.INDEXED_COLUMNS.defaultValue()));
+    }
+
+    /** A column of nulls has no bounds, and we leave out those that a reader could misread, as of NaN. */
+    private static Predicate<Leaf> statisticsOf(DataFile file) {
+        JsonNode statistics = Json.parse(Objects.requireNonNullElse(file.statistics(), "{}"));
+        boolean ours = file.tags().containsKey(FileTags.FORMAT_TAG);
+        return leaf -> {
+            JsonNode nulls = find(statistics.path("nullCount"), leaf);
+            return find(statistics.path("minValues"), leaf).isValueNode()
+                    || (nulls.isNumber() && (ours || nulls.asLong() == file.rows()));
+        };
+    }
+
+    private static JsonNode find(JsonNode section, Leaf leaf) {
+        JsonNode node = section;
+        for (String name : leaf.path()) {
+            node = node.path(name);
+        }
+        return node;
+    }
+}

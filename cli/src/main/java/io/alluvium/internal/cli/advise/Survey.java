@@ -1,0 +1,63 @@
+package io.alluvium.internal.cli.advise;
+
+import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.settings.Settings;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What is known of one version of a table, without reading its rows.
+ *
+ * @param filterColumns those that the user has said that queries filter on
+ * @param overdue a compaction job has had several passes to do whatever was due by this time
+ * @param tended whether a compaction job has committed since then, so that newer disorder can be left to it
+ */
+public record Survey(
+        TableSnapshot snapshot,
+        RowgroupDirectory directory,
+        Sample sample,
+        VacuumResult unusedFiles,
+        List<Leaf> filterColumns,
+        Instant now,
+        Instant overdue,
+        boolean tended) {
+    /** Gravest first, and in an order in which the commands do not undo each other. */
+    public List<Finding> findings() {
+        Remedies remedies = new Remedies(snapshot);
+        DeltastoreChecks deltastore = new DeltastoreChecks(this, remedies);
+        RowgroupChecks rowgroups = new RowgroupChecks(this, remedies);
+        SpaceChecks space = new SpaceChecks(this, remedies);
+        return Stream.of(
+                        space.unreadableFiles(),
+                        new PartitionCheck(this, remedies).tooManyPartitions(),
+                        deltastore.stalledMover(),
+                        deltastore.smallFiles(),
+                        rowgroups.deletedRows(),
+                        rowgroups.trimmedRowgroups(),
+                        new StatisticsCheck(this, remedies).missingStatistics(),
+                        space.costlyColumn(),
+                        new OverlapCheck(this, remedies).overlappingRanges(),
+                        space.reclaimableFiles())
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** The size of the live files. */
+    public long bytes() {
+        return snapshot.files().stream().mapToLong(DataFile::size).sum();
+    }
+
+    Settings settings() {
+        return snapshot.settings();
+    }
+
+    /** Whether no compaction job can be expected to see to this file in its next passes. */
+    boolean isNeglected(DataFile file) {
+        return !tended || file.modificationTime() < overdue.toEpochMilli();
+    }
+}

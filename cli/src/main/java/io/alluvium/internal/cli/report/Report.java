@@ -1,0 +1,90 @@
+package io.alluvium.internal.cli.report;
+
+import com.google.common.collect.Lists;
+import io.alluvium.internal.cli.advise.ColumnSample;
+import io.alluvium.internal.cli.advise.Finding;
+import io.alluvium.internal.cli.advise.Leaf;
+import io.alluvium.internal.cli.advise.Sample;
+import io.alluvium.internal.cli.advise.Survey;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the page shows of one table. It holds no table property and no storage option, as those may be secret. Only
+ * the page's script reads it, so it may change freely. Times are milliseconds since the epoch.
+ *
+ * @param time when it was made
+ * @param delay {@code compression-delay} as users type it
+ */
+record Report(
+        String location,
+        long version,
+        long time,
+        long lastCommit,
+        int maxRows,
+        String delay,
+        Totals totals,
+        List<Finding> advice,
+        List<PartitionRow> partitions,
+        List<Timeline.Point> history,
+        Columns columns,
+        DeadLetterReasons.Summary deadLetters) {
+    /** @param unusedFiles those that vacuum will delete, sooner or later */
+    record Totals(long rows, long bytes, int files, int unusedFiles, long unusedBytes) {}
+
+    record PartitionRow(String name, List<Tile> rowgroups) {}
+
+    /**
+     * @param number as {@code alluvium rowgroups} gives it
+     * @param due when the tuple mover may compress it; null if it is compressed
+     */
+    record Tile(
+            int number,
+            RowgroupState state,
+            long rows,
+            long deleted,
+            long bytes,
+            int files,
+            @Nullable TrimReason trim,
+            long arrival,
+            @Nullable Long due) {
+        static Tile of(int number, Rowgroup rowgroup, Settings settings) {
+            return new Tile(
+                    number,
+                    rowgroup.state(),
+                    rowgroup.totalRows(),
+                    rowgroup.deletedRows(),
+                    rowgroup.sizeInBytes(),
+                    rowgroup.slices().size(),
+                    rowgroup.trimReason(),
+                    rowgroup.lastArrival().toEpochMilli(),
+                    rowgroup.state() == RowgroupState.COMPRESSED
+                            ? null
+                            : rowgroup.dueTime(settings).toEpochMilli());
+        }
+    }
+
+    /** @param filtered the names of those that queries are known to filter on */
+    record Columns(int sampled, boolean compressed, List<String> filtered, List<Column> all) {
+        static Columns of(Survey survey) {
+            Sample sample = survey.sample();
+            return new Columns(
+                    sample.rowgroups(),
+                    sample.compressed(),
+                    Lists.transform(survey.filterColumns(), Leaf::name),
+                    sample.columns().stream().map(Column::of).toList());
+        }
+    }
+
+    /** @param overlap null if no two ranges share a partition */
+    record Column(ColumnSample sample, @Nullable Double overlap) {
+        static Column of(ColumnSample sample) {
+            return new Column(
+                    sample, sample.overlap().stream().boxed().findAny().orElse(null));
+        }
+    }
+}

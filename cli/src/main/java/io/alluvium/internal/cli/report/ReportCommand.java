@@ -1,0 +1,37 @@
+package io.alluvium.internal.cli.report;
+
+import io.alluvium.internal.cli.advise.FilterColumns;
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.TableArgument;
+import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.errors.UsageException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "report", description = "Writes a page about a table's health, as one HTML file that needs no network.")
+public final class ReportCommand implements Action {
+    @Mixin
+    private TableArgument table = new TableArgument();
+
+    @Option(names = "--out", required = true, paramLabel = "F.html", description = "The file to write or replace.")
+    private Path file;
+
+    @Mixin
+    private FilterColumns filters = new FilterColumns();
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new UsageException(
+                    "--out " + file + " is a folder. Name a file, such as " + file.resolve("report.html") + ".");
+        }
+        Report report = new Reporter(table.open(), filters.names()).report();
+        Files.writeString(file, Page.of(report).html());
+        terminal.print("Wrote " + file + ", with " + Text.count(report.advice().size(), "finding") + ".");
+    }
+}

@@ -1,0 +1,105 @@
+import { byId, html, setText, svg } from "./dom.js";
+import { count, duration, percent, short, size, sum, whole } from "./format.js";
+import { drawTiles, tileLayers, tileSize } from "./tiles.js";
+
+const FIRST_PARTITIONS = 8;
+const MORE_PARTITIONS = 100;
+let partitionLimit = FIRST_PARTITIONS;
+
+const storedRows = (rowgroups) => sum(rowgroups, (rowgroup) => rowgroup.rows);
+const deletedRows = (rowgroups) => sum(rowgroups, (rowgroup) => rowgroup.deleted);
+const inState = (rowgroups, state) => rowgroups.filter((rowgroup) => rowgroup.state === state);
+
+/** What each order sorts by, least first. Equal partitions stay in the order of their names. */
+const RANKS = {
+  newest: (rowgroups) => -rowgroups.reduce((latest, { arrival }) => Math.max(latest, arrival), 0),
+  name: () => 0,
+  emptiest: (rowgroups) => storedRows(rowgroups) / rowgroups.length,
+  deleted: (rowgroups) => -deletedRows(rowgroups) / Math.max(1, storedRows(rowgroups)),
+};
+
+function chosenPartitions(partitions) {
+  const wanted = byId("filter").value.trim().toLowerCase();
+  const rank = RANKS[byId("order").value];
+  return partitions
+    .filter(({ name }) => name.toLowerCase().includes(wanted))
+    .map((partition) => ({ ...partition, rank: rank(partition.rowgroups) }))
+    .sort((one, other) => one.rank - other.rank);
+}
+
+function drawLegend(rowgroups) {
+  const swatch = { x: 0, y: 0, width: 12, height: 16 };
+  const entry = (example, text) =>
+    html("li", {}, svg("svg", { ...swatch, "aria-hidden": true }, ...tileLayers([example], 1, () => swatch)), text);
+  const state = (name, rows) =>
+    entry({ state: name, rows, deleted: 0 }, `${whole(inState(rowgroups, name).length)} ${name.toLowerCase()}`);
+  byId("legend").replaceChildren(
+    state("COMPRESSED", 1),
+    state("CLOSED", 1),
+    state("OPEN", 0.6),
+    entry({ state: "COMPRESSED", rows: 1, deleted: 1 }, "deleted rows"),
+  );
+}
+
+function countdown(label, { state, due }) {
+  return html("p", { class: "quiet" }, `${label}, `, html("span", { "data-due": due, "data-state": state }));
+}
+
+function deltastore(rowgroups, maxRows) {
+  const closed = inState(rowgroups, "CLOSED");
+  return [
+    ...closed.slice(0, 1).map((first) => countdown(`${whole(closed.length)} closed`, first)),
+    ...inState(rowgroups, "OPEN").map((open) => countdown(`Open at ${percent(open.rows / maxRows)}`, open)),
+  ];
+}
+
+function partitionRow({ name, rowgroups }, maxRows) {
+  const deleted = deletedRows(rowgroups);
+  const stored = storedRows(rowgroups);
+  const facts = [
+    `${short(stored - deleted)} ${stored - deleted === 1 ? "row" : "rows"}`,
+    size(sum(rowgroups, (rowgroup) => rowgroup.bytes)),
+    ...(deleted > 0 ? [`${percent(deleted / stored)}\u00a0deleted`] : []),
+  ];
+  return html(
+    "li",
+    {},
+    html("div", {}, html("h3", {}, name || "Whole table"), html("p", { class: "quiet" }, facts.join(" · "))),
+    html("div", { class: "tiles" }),
+    html("div", {}, ...deltastore(rowgroups, maxRows)),
+  );
+}
+
+export function drawPartitions({ partitions, maxRows, delay }) {
+  const chosen = chosenPartitions(partitions);
+  const shown = chosen.slice(0, partitionLimit);
+  drawLegend(partitions.flatMap((partition) => partition.rowgroups));
+  byId("partition-controls").hidden = partitions.length < 2 && !byId("filter").value;
+  byId("more").hidden = shown.length === chosen.length;
+  setText(byId("more"), `Show more of ${count(chosen.length, "partition")}`);
+  const none = partitions.length === 0 ? "There are no rows yet." : "No partition has that in its name.";
+  const note = `A full tile holds ${count(maxRows, "row")}. The compression delay is ${delay}.`;
+  setText(byId("rowgroups-note"), shown.length === 0 ? none : note);
+
+  byId("partitions").replaceChildren(...shown.map((partition) => partitionRow(partition, maxRows)));
+  const places = document.querySelectorAll(".tiles");
+  const room = places[0]?.clientWidth;
+  const tile = tileSize(shown.reduce((most, { rowgroups }) => Math.max(most, rowgroups.length), 0));
+  for (const [index, partition] of shown.entries()) {
+    places[index].append(drawTiles(partition, maxRows, tile, room));
+  }
+}
+
+export function showMorePartitions() {
+  partitionLimit += MORE_PARTITIONS;
+}
+
+export function tickCountdowns(now) {
+  for (const element of document.querySelectorAll("[data-due]")) {
+    const left = element.dataset.due - now;
+    const open = element.dataset.state === "OPEN";
+    const waiting = `${open ? "due if idle for" : "due in"} ${duration(left)}`;
+    setText(element, left > 0 ? waiting : `due ${duration(-left)} ago`);
+    element.classList.toggle("late", left <= 0 && !open);
+  }
+}

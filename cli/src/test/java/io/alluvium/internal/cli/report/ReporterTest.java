@@ -1,0 +1,93 @@
+package io.alluvium.internal.cli.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.cli.testing.Readings;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.CommitInfo;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReporterTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void theHistoryAgreesWithEveryVersionAlsoWhenItIsExtended() {
+        Readings readings = Readings.create(folder, "", "delta.enableDeletionVectors=true");
+        Reporter reporter = new Reporter(readings.table(), List.of());
+        readings.append(12, 15);
+        assertThat(reporter.report().history()).hasSize(13);
+        Cli.run("delete", folder, "--where", "id % 3 = 0").succeeded();
+        Cli.run("reorganize", folder).succeeded();
+        Cli.run("restore", folder, "--version", 5).succeeded();
+
+        List<Timeline.Point> history = reporter.report().history();
+
+        assertThat(history)
+                .hasSize((int) readings.table().snapshot().version() + 1)
+                .allSatisfy(point -> {
+                    TableSnapshot then = readings.table().snapshot(point.version());
+                    assertThat(point.rows()).isEqualTo(then.liveRows());
+                    assertThat(point.files()).isEqualTo(then.files().size());
+                });
+    }
+
+    @Test
+    void theLagIsTheSumOfWhatEachPipelineLastSaid() {
+        Table table = Readings.create(folder, "").table();
+        commitLag(table, "live", 10);
+        commitLag(table, "backfill", 500);
+        Tables.set(table, "compression-delay=1s");
+        commitLag(table, "live", 0);
+
+        assertThat(new Reporter(table, List.of()).report().history())
+                .extracting(Timeline.Point::lag)
+                .containsExactly(null, 10L, 510L, 510L, 500L);
+    }
+
+    @Test
+    void columnsShareTheTablesBytesAndAnOrderedOneOverlapsNothing() {
+        Readings readings = Readings.create(folder, "");
+        readings.append(1, 30_000);
+
+        Report.Columns columns =
+                new Reporter(readings.table(), List.of()).report().columns();
+
+        assertThat(columns.sampled()).isEqualTo(128);
+        assertThat(columns.all().stream()
+                        .mapToDouble(column -> column.sample().share())
+                        .sum())
+                .isCloseTo(1, within(1e-9));
+        assertThat(columns.all())
+                .extracting(column -> column.sample().name(), Report.Column::overlap)
+                .contains(tuple("id", 0.0), tuple("at", 0.0), tuple("sensor", 1.0));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            Field n2: "4111 "x" 1111" does not fit the column, which is long. | Field n2: … does not fit the column, which is long.
+            It claims -12 bytes, but 3 are left.                              | It claims … bytes, but … are left.
+            The message's key is not UTF-8: token 'secret' at 1.5E+3.         | The message's key is not UTF-8: token … at ….
+            """)
+    void aReasonIsItsErrorWithoutTheMessagesContent(String error, String reason) {
+        assertThat(DeadLetterReasons.reasonOf(error)).isEqualTo(reason);
+    }
+
+    private static void commitLag(Table table, String pipeline, long lag) {
+        table.commit(snapshot -> Commit.of("STREAMING UPDATE")
+                .parameter("pipeline", pipeline)
+                .transaction("position", snapshot.version())
+                .metric(CommitInfo.PENDING_MESSAGES, lag));
+    }
+}
