@@ -15,8 +15,6 @@ import org.apache.parquet.format.Encoding;
  * lengths first and then the bytes, end to end as they lie in the vector.
  */
 final class BytesEncoder extends SegmentEncoder {
-    private static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
-
     private final DataType type;
     private final boolean fixedWidth;
     private final byte[] data;
@@ -45,13 +43,7 @@ final class BytesEncoder extends SegmentEncoder {
 
     @Override
     void writeDictionary(ByteOutput page) {
-        for (int id = 0; id < dictionary.size(); id++) {
-            int value = dictionary.firstPosition(id);
-            if (!fixedWidth) {
-                page.writeInt(length(value));
-            }
-            page.write(data, offsets[value], length(value));
-        }
+        workspace.bytesDictionary.write(page, !fixedWidth);
     }
 
     @Override
@@ -117,72 +109,14 @@ final class BytesEncoder extends SegmentEncoder {
     }
 
     private boolean dictionaryPays() {
-        dictionary.reset(count);
-        long entryBytes = 0;
+        workspace.bytesDictionary.reset(count);
         for (int from = 0; from < count; from += DICTIONARY_STEP) {
             int to = Math.min(count, from + DICTIONARY_STEP);
-            int known = dictionary.size();
-            boolean exact = addToDictionary(from, to);
-            for (int id = known; id < dictionary.size(); id++) {
-                entryBytes += Integer.BYTES + length(dictionary.firstPosition(id));
-            }
-            if (!exact || entryBytes > MAX_DICTIONARY_BYTES || looksUnique(to)) {
+            if (!workspace.bytesDictionary.add(data, offsets, from, to) || looksUnique(to)) {
                 return false;
             }
         }
         return dictionary.size() <= count / 2;
-    }
-
-    /** Returns false if two different values have one key. */
-    private boolean addToDictionary(int from, int to) {
-        long[] keys = workspace.pageNumbers(to - from);
-        long anyHashed = 0;
-        for (int value = from; value < to; value++) {
-            long key = key(offsets[value], length(value));
-            keys[value - from] = key;
-            anyHashed |= key;
-        }
-        dictionary.add(keys, 0, to - from);
-        int[] ids = dictionary.ids();
-        for (int value = from; anyHashed < 0 && value < to; value++) {
-            if (keys[value - from] < 0 && !sameLongValue(value, dictionary.firstPosition(ids[value]))) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** A value of under eight bytes is its own key, beside its length. A longer one has a negative hash. */
-    private long key(int start, int length) {
-        if (length < Long.BYTES) {
-            return LittleEndian.getPrefix(data, start, length) | (long) length << 56;
-        }
-        int lastWord = start + length - Long.BYTES;
-        long hash = length * MULTIPLIER;
-        for (int word = start; word < lastWord; word += Long.BYTES) {
-            hash = mix(hash ^ LittleEndian.getLong(data, word));
-        }
-        return mix(hash ^ LittleEndian.getLong(data, lastWord)) | Long.MIN_VALUE;
-    }
-
-    private static long mix(long word) {
-        return (word * MULTIPLIER) ^ Math.multiplyHigh(word, MULTIPLIER);
-    }
-
-    private boolean sameLongValue(int left, int right) {
-        int lastWord = length(left) - Long.BYTES;
-        if (length(left) != length(right)) {
-            return false;
-        }
-        long differences = word(left, lastWord) ^ word(right, lastWord);
-        for (int position = 0; position < lastWord; position += Long.BYTES) {
-            differences |= word(left, position) ^ word(right, position);
-        }
-        return differences == 0;
-    }
-
-    private long word(int value, int position) {
-        return LittleEndian.getLong(data, offsets[value] + position);
     }
 
     /** The first eight bytes as a number that sorts as the values do: decimals with their sign, the rest without. */

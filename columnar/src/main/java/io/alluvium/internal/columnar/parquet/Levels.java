@@ -1,5 +1,6 @@
 package io.alluvium.internal.columnar.parquet;
 
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.util.Arrays;
@@ -25,25 +26,15 @@ record Levels(
         int slotDefinition,
         int from,
         int to) {
+    private static final long LOW_BITS = 0x7F7F7F7F7F7F7F7FL;
+
     static Levels ofRows(int from, int to) {
         return new Levels(to - from, null, null, 0, 0, 0, from, to);
     }
 
     /** Steps down to a field that may be null. */
     Levels optional(Vector vector) {
-        BitSet nulls = vector.nulls();
-        byte[] deeper = null;
-        if (definitions != null || hasNulls(vector)) {
-            deeper = new byte[count];
-            int slot = from;
-            for (int entry = 0; entry < count; entry++) {
-                int level = definition(entry);
-                if (level >= slotDefinition && !nulls.get(slot++)) {
-                    level++;
-                }
-                deeper[entry] = (byte) level;
-            }
-        }
+        byte[] deeper = definitions != null || hasNulls(vector) ? deepen(vector.nulls()) : null;
         return new Levels(count, repetitions, deeper, maxRepetition, maxDefinition + 1, slotDefinition, from, to);
     }
 
@@ -103,7 +94,13 @@ record Levels(
             return toEntry - fromEntry;
         }
         int values = 0;
-        for (int entry = fromEntry; entry < toEntry; entry++) {
+        int entry = fromEntry;
+        // Eight at a time: a byte of the differences is zero where adding to its low bits leaves its high bit clear.
+        for (; entry + Long.BYTES <= toEntry; entry += Long.BYTES) {
+            long differences = LittleEndian.getLong(definitions, entry) ^ (maxDefinition * 0x0101010101010101L);
+            values += Long.bitCount(~(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS));
+        }
+        for (; entry < toEntry; entry++) {
             values += definitions[entry] == (byte) maxDefinition ? 1 : 0;
         }
         return values;
@@ -122,6 +119,20 @@ record Levels(
             }
         }
         return next;
+    }
+
+    /** Raises the level of each entry that has a value. Nulls fall at random, so a branch on them would be costly. */
+    private byte[] deepen(BitSet nulls) {
+        long[] isNull = Arrays.copyOf(nulls.get(from, to).toLongArray(), (to - from) / Long.SIZE + 1);
+        byte[] deeper = new byte[count];
+        int slot = 0;
+        for (int entry = 0; entry < count; entry++) {
+            int level = definition(entry);
+            int hasSlot = (slotDefinition - 1 - level) >>> 31;
+            deeper[entry] = (byte) (level + (hasSlot & ~(isNull[slot >>> 6] >>> slot)));
+            slot += hasSlot;
+        }
+        return deeper;
     }
 
     private int definition(int entry) {

@@ -15,6 +15,7 @@ final class Workspace implements AutoCloseable {
 
     final ByteOutput page = new ByteOutput();
     final DictionaryBuilder dictionary = new DictionaryBuilder();
+    final BytesDictionary bytesDictionary = new BytesDictionary(dictionary);
     final ZstdCodec zstd = new ZstdCodec();
 
     private long[] values = new long[0];
@@ -54,7 +55,8 @@ final class Workspace implements AutoCloseable {
     @Override
     public void close() {
         long bytes = 8L * values.length + 4L * segmentOffsets.length + 8L * pageNumbers.length;
-        if (bytes + page.bytes().length + dictionary.retainedBytes() + zstd.retainedBytes() <= MAX_POOLED_BYTES) {
+        bytes += dictionary.retainedBytes() + bytesDictionary.retainedBytes();
+        if (bytes + page.bytes().length + zstd.retainedBytes() <= MAX_POOLED_BYTES) {
             IDLE.push(this);
         } else {
             zstd.close();

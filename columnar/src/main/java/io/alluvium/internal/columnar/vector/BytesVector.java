@@ -38,13 +38,7 @@ public final class BytesVector extends Vector {
         if (size + 1 >= offsets.length || length > data.length - start) {
             reserve(1, length);
         }
-        if (length <= SHORT_VALUE && from <= source.length - SHORT_VALUE && start <= data.length - SHORT_VALUE) {
-            // Two whole words cost less than a call that copies exactly. The next value overwrites the excess.
-            LittleEndian.putLong(data, start, LittleEndian.getLong(source, from));
-            LittleEndian.putLong(data, start + Long.BYTES, LittleEndian.getLong(source, from + Long.BYTES));
-        } else {
-            System.arraycopy(source, from, data, start, length);
-        }
+        copy(source, from, start, length);
         offsets[++size] = start + length;
     }
 
@@ -89,9 +83,19 @@ public final class BytesVector extends Vector {
         for (int index = from; index < to; index++) {
             int start = other.offsets[rows[index]];
             int length = other.offsets[rows[index] + 1] - start;
-            System.arraycopy(other.data, start, data, end, length);
+            copy(other.data, start, end, length);
             end += length;
             offsets[size + 1 + index - from] = end;
+        }
+    }
+
+    private void copy(byte[] source, int from, int start, int length) {
+        if (length <= SHORT_VALUE && from <= source.length - SHORT_VALUE && start <= data.length - SHORT_VALUE) {
+            // Two whole words cost less than a call that copies exactly. The next value overwrites the excess.
+            LittleEndian.putLong(data, start, LittleEndian.getLong(source, from));
+            LittleEndian.putLong(data, start + Long.BYTES, LittleEndian.getLong(source, from + Long.BYTES));
+        } else {
+            System.arraycopy(source, from, data, start, length);
         }
     }
 

@@ -1,0 +1,113 @@
+package io.alluvium.internal.columnar.parquet;
+
+import io.alluvium.internal.columnar.encoding.ByteOutput;
+import io.alluvium.internal.columnar.encoding.DictionaryBuilder;
+import io.alluvium.internal.columnar.encoding.LittleEndian;
+import java.util.Arrays;
+
+/**
+ * Numbers byte strings by a 64-bit key. It keeps a copy of each entry, since checking a value against entries that lie
+ * together misses the processor's cache far less than checking it against their places in a whole segment.
+ */
+final class BytesDictionary {
+    private static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
+
+    private final DictionaryBuilder numbering;
+    private final long[] keys = new long[SegmentEncoder.DICTIONARY_STEP];
+    private final ByteOutput entries = new ByteOutput();
+
+    /** Entry {@code id} spans {@code starts[id]} to {@code starts[id + 1]}. */
+    private int[] starts = new int[1];
+
+    BytesDictionary(DictionaryBuilder numbering) {
+        this.numbering = numbering;
+    }
+
+    void reset(int values) {
+        numbering.reset(values);
+        entries.clear();
+    }
+
+    /** Takes the next step of values. False if the entries grow too large, or two different values have one key. */
+    boolean add(byte[] data, int[] offsets, int from, int to) {
+        long anyHashed = 0;
+        for (int value = from; value < to; value++) {
+            long key = key(data, offsets[value], offsets[value + 1] - offsets[value]);
+            keys[value - from] = key;
+            anyHashed |= key;
+        }
+        int known = numbering.size();
+        numbering.add(keys, 0, to - from);
+        return copyEntries(data, offsets, known) && (anyHashed >= 0 || matchEntries(data, offsets, from, to));
+    }
+
+    void write(ByteOutput page, boolean withLengths) {
+        for (int id = 0; id < numbering.size(); id++) {
+            int length = starts[id + 1] - starts[id];
+            if (withLengths) {
+                page.writeInt(length);
+            }
+            page.write(entries.bytes(), starts[id], length);
+        }
+    }
+
+    long retainedBytes() {
+        return entries.bytes().length + (long) Integer.BYTES * starts.length;
+    }
+
+    private boolean copyEntries(byte[] data, int[] offsets, int firstId) {
+        if (starts.length <= numbering.size()) {
+            starts = Arrays.copyOf(starts, 2 * numbering.size());
+        }
+        for (int id = firstId; id < numbering.size(); id++) {
+            int value = numbering.firstPosition(id);
+            int length = offsets[value + 1] - offsets[value];
+            if (entries.size() + (id + 1L) * Integer.BYTES + length > SegmentEncoder.MAX_DICTIONARY_BYTES) {
+                return false;
+            }
+            entries.write(data, offsets[value], length);
+            starts[id + 1] = entries.size();
+        }
+        return true;
+    }
+
+    private boolean matchEntries(byte[] data, int[] offsets, int from, int to) {
+        int[] ids = numbering.ids();
+        byte[] stored = entries.bytes();
+        long differences = 0;
+        for (int value = from; value < to; value++) {
+            int start = offsets[value];
+            int lastWord = offsets[value + 1] - start - Long.BYTES;
+            if (lastWord < 0) {
+                continue;
+            }
+            int entry = starts[ids[value]];
+            if (starts[ids[value] + 1] - entry != lastWord + Long.BYTES) {
+                return false;
+            }
+            differences |=
+                    LittleEndian.getLong(data, start + lastWord) ^ LittleEndian.getLong(stored, entry + lastWord);
+            for (int word = 0; word < lastWord; word += Long.BYTES) {
+                differences |= LittleEndian.getLong(data, start + word) ^ LittleEndian.getLong(stored, entry + word);
+            }
+        }
+        return differences == 0;
+    }
+
+    /** A value of under eight bytes is its own key, beside its length. A longer one has a negative hash. */
+    private static long key(byte[] data, int start, int length) {
+        if (length < Long.BYTES) {
+            return LittleEndian.getPrefix(data, start, length) | (long) length << 56;
+        }
+        int lastWord = start + length - Long.BYTES;
+        long hash = length * MULTIPLIER;
+        for (int word = start; word < lastWord; word += Long.BYTES) {
+            hash = mix(hash ^ LittleEndian.getLong(data, word));
+        }
+        return mix(hash ^ LittleEndian.getLong(data, lastWord)) | Long.MIN_VALUE;
+    }
+
+    private static long mix(long word) {
+        return (word * MULTIPLIER) ^ Math.multiplyHigh(word, MULTIPLIER);
+    }
+}
