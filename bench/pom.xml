@@ -10,7 +10,17 @@
   <artifactId>alluvium-bench</artifactId>
   <description>Measures Alluvium beside its peers, each in a JVM of its own.</description>
 
+  <properties>
+    <jmh.version>1.37</jmh.version>
+    <errorprone.options>-Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -XepExcludedPaths:.*/jmh_generated/.*</errorprone.options>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-compaction</artifactId>
@@ -49,6 +59,18 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -13,6 +13,7 @@ import io.alluvium.internal.bench.ingest.GrowthCase;
 import io.alluvium.internal.bench.ingest.HeapCase;
 import io.alluvium.internal.bench.ingest.IngestCase;
 import io.alluvium.internal.bench.keys.KeysCase;
+import io.alluvium.internal.bench.loops.LoopsCase;
 import io.alluvium.internal.bench.soak.SoakCase;
 import io.alluvium.internal.bench.upsert.UpsertCase;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class Benchmark implements Callable<Integer> {
             new FreshnessCase(),
             new HeapCase(),
             new GrowthCase(),
+            new LoopsCase(),
             new KeysCase(),
             new TrickleCase(),
             new RebuildCase(),

@@ -30,6 +30,10 @@ public final class Bench implements AutoCloseable {
         return options.quick ? fullSize / 10 : fullSize;
     }
 
+    public List<String> only() {
+        return options.only;
+    }
+
     public boolean includes(String contender) {
         return options.only.isEmpty() || options.only.stream().anyMatch(contender::equalsIgnoreCase);
     }
