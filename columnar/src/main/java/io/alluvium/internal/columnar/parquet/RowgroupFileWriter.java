@@ -2,7 +2,11 @@ package io.alluvium.internal.columnar.parquet;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Lists;
 import com.google.common.io.CountingOutputStream;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.columnar.sort.RowOrder;
+import io.alluvium.internal.columnar.sort.SortKey;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import java.io.BufferedOutputStream;
@@ -17,6 +21,7 @@ import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.SortingColumn;
 import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.io.OutputFile;
@@ -48,12 +53,30 @@ public final class RowgroupFileWriter implements Closeable {
 
     /** Writes rows {@code from} (inclusive) to {@code to} (exclusive) as one rowgroup, if there are any. */
     public void write(StructVector rows, int from, int to) throws IOException {
-        checkArgument(rows.schema().equals(schema), "rows of %s do not fit a file of %s", rows.schema(), schema);
+        checkFits(rows);
         if (from < to) {
             try (Workspace workspace = Workspace.borrow()) {
-                add(new RowgroupWriter(options, workspace, output, from, to).write(root, rows), to - from);
+                add(new RowgroupWriter(options, workspace, output, from, to).write(root, rows.children()), to - from);
             }
         }
+    }
+
+    /** Writes all rows, at least one, as a rowgroup in this order. */
+    public void write(StructVector rows, RowOrder order) throws IOException {
+        checkFits(rows);
+        try (Workspace workspace = Workspace.borrow()) {
+            RowgroupWriter writer = new RowgroupWriter(options, workspace, output, 0, rows.size());
+            add(writer.write(root, Lists.transform(rows.children(), order::apply)), rows, order);
+        }
+    }
+
+    public void append(Draft draft) throws IOException {
+        checkFits(draft.rows());
+        add(draft.writeTo(output), draft.rows(), draft.order());
+    }
+
+    public WriteOptions options() {
+        return options;
     }
 
     /** Whether the other file stores the same columns in the same way, so that its rowgroups can be copied. */
@@ -61,10 +84,11 @@ public final class RowgroupFileWriter implements Closeable {
         return source.footer().storesAs(elements);
     }
 
-    /** Copies a rowgroup without decoding it, with its statistics, page index and Bloom filters. */
+    /** Copies a rowgroup without decoding it, with its statistics, page index, Bloom filters and sort order. */
     public void copy(RowgroupFileReader source, int rowgroup) throws IOException {
         checkArgument(canCopy(source), "%s does not store its rows as a file of %s does", source, schema);
-        add(source.copyTo(output, rowgroup), source.rowgroupRows(rowgroup));
+        add(source.copyTo(output, rowgroup), source.rowgroupRows(rowgroup))
+                .setSorting_columns(source.footer().rowgroup(rowgroup).getSorting_columns());
     }
 
     /** The bytes written so far. */
@@ -97,7 +121,23 @@ public final class RowgroupFileWriter implements Closeable {
         }
     }
 
-    private void add(List<StoredSegment> stored, long rows) {
+    private void checkFits(StructVector rows) {
+        checkArgument(rows.schema().equals(schema), "rows of %s do not fit a file of %s", rows.schema(), schema);
+    }
+
+    private void add(List<StoredSegment> stored, StructVector rows, RowOrder order) {
+        RowGroup rowgroup = add(stored, rows.size());
+        List<List<String>> leaves = Lists.transform(root.leaves(), SchemaNode::path);
+        for (SortKey key : order.definedKeys(rows)) {
+            rowgroup.addToSorting_columns(new SortingColumn()
+                    .setColumn_idx(leaves.indexOf(key.path()))
+                    .setDescending(false)
+                    .setNulls_first(true));
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private RowGroup add(List<StoredSegment> stored, long rows) {
         List<ColumnChunk> chunks = stored.stream().map(StoredSegment::chunk).toList();
         long compressed = 0;
         long uncompressed = 0;
@@ -109,6 +149,7 @@ public final class RowgroupFileWriter implements Closeable {
                 .setFile_offset(Footer.start(chunks.get(0).getMeta_data()))
                 .setTotal_compressed_size(compressed));
         segments.addAll(stored);
+        return rowgroups.get(rowgroups.size() - 1);
     }
 
     private void writePageIndex() throws IOException {

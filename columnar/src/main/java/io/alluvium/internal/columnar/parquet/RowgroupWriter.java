@@ -31,8 +31,9 @@ final class RowgroupWriter {
         this.to = to;
     }
 
-    List<StoredSegment> write(SchemaNode root, StructVector rows) throws IOException {
-        writeFields(root, rows.children(), Levels.ofRows(from, to));
+    /** Asks the list for each column once, so it may make them on demand. */
+    List<StoredSegment> write(SchemaNode root, List<Vector> columns) throws IOException {
+        writeFields(root, columns, Levels.ofRows(from, to));
         for (Filtered each : filtered) {
             BloomFilterWriter.write(each.leaf, each.segment.chunk().getMeta_data(), output);
         }

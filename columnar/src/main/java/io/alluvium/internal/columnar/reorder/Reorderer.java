@@ -1,0 +1,126 @@
+package io.alluvium.internal.columnar.reorder;
+
+import io.alluvium.internal.columnar.parquet.Draft;
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.sort.RowOrder;
+import io.alluvium.internal.columnar.sort.SortKey;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rowgroups in the order that makes them smallest, for one thread. An order that a sample proposes is only
+ * adopted once the whole rowgroup, encoded both ways, has borne it out. The rowgroups that follow take the same
+ * decision without that trial, as long as they come out at about the same size per row.
+ */
+public final class Reorderer {
+    /** As a least saving: sorts whatever comes of it. */
+    public static final double ALWAYS = Double.NEGATIVE_INFINITY;
+
+    public static final double NEVER = Double.POSITIVE_INFINITY;
+
+    private static final int ROWGROUPS_PER_SEARCH = 16;
+    private static final int MAX_TRIALS = 2;
+    private static final int MIN_ROWS = 1000;
+
+    /** Each column in turn is copied, outside the writer's memory budget. */
+    private static final long MAX_COLUMN_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    private final double leastSaving;
+    private final List<SortKey> leading;
+    private @Nullable StructType schema;
+    private long rowsUntilSearch;
+    private List<SortKey> keys = List.of();
+    private double bytesPerRow;
+    private double saving;
+
+    /**
+     * @param leastSaving the share of a rowgroup's size that is worth sorting for
+     * @param leading the rows come sorted by these, and stay so
+     */
+    public Reorderer(double leastSaving, List<SortKey> leading) {
+        this.leastSaving = leastSaving;
+        this.leading = leading;
+    }
+
+    /** The best order that samples suggest, even if the rows are smaller as they are. */
+    public static RowOrder bestSort(StructVector rows, List<SortKey> leading, WriteOptions options) {
+        return new OrderSearch(rows, leading, options, ALWAYS)
+                .proposals().stream().findFirst().orElseGet(() -> RowOrder.asGiven(rows, leading));
+    }
+
+    /** Writes the rows, at least one, as a rowgroup, and returns the order that they got. */
+    public RowOrder write(RowgroupFileWriter file, StructVector rows) throws IOException {
+        if (leastSaving == ALWAYS) {
+            return write(file, rows, bestSort(rows, leading, file.options()));
+        }
+        Draft draft = isWorthTrying(rows) ? choose(rows, file.options()) : null;
+        if (draft == null) {
+            return write(file, rows, RowOrder.asGiven(rows, leading));
+        }
+        file.append(draft);
+        return draft.order();
+    }
+
+    private static RowOrder write(RowgroupFileWriter file, StructVector rows, RowOrder order) throws IOException {
+        file.write(rows, order);
+        return order;
+    }
+
+    private boolean isWorthTrying(StructVector rows) {
+        return leastSaving != NEVER
+                && rows.size() >= MIN_ROWS
+                && rows.children().stream().allMatch(column -> column.usedBytes(0, rows.size()) <= MAX_COLUMN_BYTES);
+    }
+
+    /** Null if the rows stay as they are and nothing had to be encoded to find that out. */
+    private @Nullable Draft choose(StructVector rows, WriteOptions options) {
+        rowsUntilSearch -= rows.size();
+        if (rowsUntilSearch < 0 || !Objects.equals(schema, rows.schema())) {
+            schema = rows.schema();
+            rowsUntilSearch = (ROWGROUPS_PER_SEARCH - 1L) * rows.size();
+            return search(rows, options);
+        }
+        if (keys.isEmpty()) {
+            return null;
+        }
+        Draft sorted = new Draft(rows, RowOrder.sorted(rows, keys), options);
+        if (Math.abs(sorted.bytes() / bytesPerRow / rows.size() - 1) <= saving / 2) {
+            return sorted;
+        }
+        Draft given = new Draft(rows, RowOrder.asGiven(rows, leading), options);
+        if (adopt(sorted, given, rows)) {
+            return sorted;
+        }
+        rowsUntilSearch = 0;
+        return given;
+    }
+
+    private @Nullable Draft search(StructVector rows, WriteOptions options) {
+        keys = List.of();
+        List<RowOrder> proposals = new OrderSearch(rows, leading, options, leastSaving).proposals();
+        if (proposals.isEmpty()) {
+            return null;
+        }
+        Draft given = new Draft(rows, RowOrder.asGiven(rows, leading), options);
+        for (RowOrder order : proposals.subList(0, Math.min(MAX_TRIALS, proposals.size()))) {
+            Draft sorted = new Draft(rows, order, options);
+            if (adopt(sorted, given, rows)) {
+                return sorted;
+            }
+        }
+        return given;
+    }
+
+    /** Whether the sorted rows save enough, in which case their keys are kept for the next rowgroups. */
+    private boolean adopt(Draft sorted, Draft given, StructVector rows) {
+        saving = 1 - (double) sorted.bytes() / given.bytes();
+        bytesPerRow = (double) sorted.bytes() / rows.size();
+        keys = saving >= leastSaving ? sorted.order().keys() : List.of();
+        return !keys.isEmpty();
+    }
+}

@@ -1,0 +1,75 @@
+package io.alluvium.internal.columnar.sort;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An order in which to write a batch of rows. The batch itself is not changed. */
+public final class RowOrder {
+    /** As the rows are, with nothing known of their order. */
+    public static final RowOrder UNSORTED = new RowOrder(List.of(), null);
+
+    private final List<SortKey> keys;
+    private final int @Nullable [] sources;
+
+    private RowOrder(List<SortKey> keys, int @Nullable [] sources) {
+        this.keys = keys;
+        this.sources = sources;
+    }
+
+    /** As the rows are. Its key is the first column that happens to ascend, beginning with the preferred ones. */
+    public static RowOrder asGiven(StructVector rows, List<SortKey> preferred) {
+        Stream<SortKey> varying = SortKey.all(rows.schema()).stream()
+                .filter(key -> new SortColumn(key.column(rows)).compare(0, rows.size() - 1) < 0);
+        return new RowOrder(
+                Stream.concat(preferred.stream(), varying)
+                        .filter(key -> new SortColumn(key.column(rows)).ascends())
+                        .limit(1)
+                        .toList(),
+                null);
+    }
+
+    /** Rows that are equal in all keys stay in their order. */
+    public static RowOrder sorted(StructVector rows, List<SortKey> keys) {
+        return sortedIfRepeating(rows, keys)
+                .orElseGet(() -> new RowOrder(keys, MergeSort.sort(SortKey.columns(keys, rows))));
+    }
+
+    /** As {@link #sorted}, but empty if the runs of equal rows would be shorter than two on average. */
+    public static Optional<RowOrder> sortedIfRepeating(StructVector rows, List<SortKey> keys) {
+        return Groups.of(SortKey.columns(keys, rows), rows.size() / 2).map(groups -> new RowOrder(keys, groups.sort()));
+    }
+
+    public List<SortKey> keys() {
+        return keys;
+    }
+
+    /** The keys by which Parquet would call these rows sorted: those before the first that holds a NaN. */
+    public List<SortKey> definedKeys(StructVector rows) {
+        return keys.stream()
+                .takeWhile(key -> !new SortColumn(key.column(rows)).hasNaN())
+                .toList();
+    }
+
+    public boolean movesRows() {
+        return sources != null;
+    }
+
+    /** The row that comes to stand at this position. */
+    public int source(int position) {
+        return sources == null ? position : sources[position];
+    }
+
+    /** The values of one column in this order, which are a copy if rows move. */
+    public Vector apply(Vector column) {
+        if (sources == null) {
+            return column;
+        }
+        Vector copy = Vector.of(column.type());
+        copy.appendSelected(column, sources, 0, sources.length);
+        return copy;
+    }
+}
