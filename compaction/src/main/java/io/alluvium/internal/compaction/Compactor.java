@@ -6,7 +6,9 @@ import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.Clustering;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Plans, rewrites and commits on one table, round after round, until nothing is due. For one thread at a time. */
 public final class Compactor {
@@ -36,9 +38,20 @@ public final class Compactor {
      * reported and left out, here and in later runs until its back-off has passed.
      */
     public Summary run(Goal goal, Predicate<Partition> partitions, Limits limits) throws InterruptedException {
+        return run(goal, null, partitions, limits);
+    }
+
+    /** Sorts the rows of each partition that are not all in this order yet. */
+    public Summary zorder(Clustering order, Predicate<Partition> partitions, Limits limits)
+            throws InterruptedException {
+        return run(Goal.OPTIMIZE, order, partitions, limits);
+    }
+
+    private Summary run(Goal goal, @Nullable Clustering zorder, Predicate<Partition> partitions, Limits limits)
+            throws InterruptedException {
         TableSnapshot start = table.snapshot();
         start.checkWritable();
         Scope scope = new Scope(start, table.clock().instant(), partitions);
-        return new Run(table, goal, scope, limits, runner, setbacks, listener).execute();
+        return new Run(table, goal, zorder, scope, limits, runner, setbacks, listener).execute();
     }
 }

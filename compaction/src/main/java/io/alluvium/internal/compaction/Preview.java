@@ -8,6 +8,8 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.Clustering;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -17,11 +19,22 @@ public final class Preview {
 
     /** Every step up to the point where nothing is due, and what would then be waiting. */
     public static Plan of(TableSnapshot snapshot, Goal goal, Predicate<Partition> partitions) {
+        return plan(
+                snapshot,
+                new Policy(goal, snapshot.settings(), snapshot.table().clock().instant()),
+                partitions);
+    }
+
+    public static Plan zorder(TableSnapshot snapshot, Clustering order, Predicate<Partition> partitions) {
+        Instant now = snapshot.table().clock().instant();
+        return plan(snapshot, new Policy(Goal.OPTIMIZE, snapshot.settings(), now, order), partitions);
+    }
+
+    private static Plan plan(TableSnapshot snapshot, Policy policy, Predicate<Partition> partitions) {
         Table table = snapshot.table();
         List<DataFile> files = snapshot.files().stream()
                 .filter(file -> partitions.test(file.partition()))
                 .toList();
-        Policy policy = new Policy(goal, snapshot.settings(), table.clock().instant());
         return new Forecast(policy, files, table.deleteBitmaps()::read).planAll();
     }
 }

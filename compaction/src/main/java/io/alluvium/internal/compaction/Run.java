@@ -12,6 +12,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a {@link Compactor}. Its thread plans and commits, and the runner's threads rewrite. */
 final class Run {
@@ -32,6 +34,7 @@ final class Run {
 
     private final Table table;
     private final Goal goal;
+    private final @Nullable Clustering zorder;
     private final Scope scope;
     private final Limits limits;
     private final StepRunner runner;
@@ -47,9 +50,18 @@ final class Run {
 
     private record Finished(Step step, Outcome outcome) {}
 
-    Run(Table table, Goal goal, Scope scope, Limits limits, StepRunner runner, Setbacks setbacks, Listener listener) {
+    Run(
+            Table table,
+            Goal goal,
+            @Nullable Clustering zorder,
+            Scope scope,
+            Limits limits,
+            StepRunner runner,
+            Setbacks setbacks,
+            Listener listener) {
         this.table = table;
         this.goal = goal;
+        this.zorder = zorder;
         this.scope = scope;
         this.limits = limits;
         this.runner = runner;
@@ -80,7 +92,7 @@ final class Run {
                 .filter(file -> scope.contains(file) && !setbacks.isUnreadable(file, scope.start()))
                 .toList();
         RowgroupDirectory directory = RowgroupDirectory.of(files, snapshot.settings(), table.deleteBitmaps()::read);
-        return new Policy(goal, snapshot.settings(), scope.start())
+        return new Policy(goal, snapshot.settings(), scope.start(), zorder)
                 .plan(directory, scope.written()).steps().stream()
                         .filter(step -> !setbacks.holdsBack(step, scope.start()))
                         .toList();

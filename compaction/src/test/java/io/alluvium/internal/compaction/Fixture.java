@@ -105,7 +105,11 @@ public final class Fixture {
 
     /** Runs a compactor that lets something happen after each step is written, before it is committed. */
     public Summary run(Goal goal, Runnable meanwhile) throws InterruptedException {
-        StepRunner interleaving = new StepRunner() {
+        return new Compactor(table, interleaving(RewriterPool.ALONE, meanwhile), Listener.SILENT).run(goal);
+    }
+
+    static StepRunner interleaving(StepRunner rewriters, Runnable meanwhile) {
+        return new StepRunner() {
             @Override
             public int capacity() {
                 return 1;
@@ -114,13 +118,12 @@ public final class Fixture {
             @Override
             public void start(Table table, Step step, BooleanSupplier cancelled, Consumer<Outcome> done) {
                 CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-                RewriterPool.ALONE.start(table, step, cancelled, outcome::complete);
+                rewriters.start(table, step, cancelled, outcome::complete);
                 outcome.join();
                 meanwhile.run();
                 done.accept(outcome.join());
             }
         };
-        return new Compactor(table, interleaving, Listener.SILENT).run(goal);
     }
 
     public List<Rowgroup> rowgroups() {

@@ -7,8 +7,10 @@ import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.Limits;
 import io.alluvium.internal.compaction.PartitionFilter;
+import io.alluvium.internal.compaction.Preview;
 import io.alluvium.internal.compaction.Summary;
 import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.policy.Plan;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.compact.PlanLine;
@@ -16,8 +18,10 @@ import io.alluvium.internal.jobs.compact.PlanOptions;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.Clustering;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
 /** What {@code reorganize}, {@code rebuild} and {@code optimize} share: they run the job's policy in this process. */
@@ -32,21 +36,33 @@ final class Rewriting {
     private Output output = new Output();
 
     void run(Terminal terminal, Goal goal) throws IOException, InterruptedException {
+        run(terminal, goal, null);
+    }
+
+    /** @param zorder the columns as typed, if the rows are to be sorted by them */
+    void run(Terminal terminal, Goal goal, @Nullable List<String> zorder) throws IOException, InterruptedException {
         Table table = argument.open();
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
         PartitionFilter partitions = PartitionFilter.parse(options.partitions(), snapshot);
+        Clustering order = zorder == null ? null : Clustering.zorder(zorder, snapshot);
         warnIfNoneMatches(terminal, snapshot, partitions);
         StepPrinter printer = new StepPrinter(terminal, output, List.of(table.location()));
         if (options.isDryRun()) {
-            printer.printPlan(PlanLine.preview(snapshot, goal, partitions));
+            Plan plan = order == null
+                    ? Preview.of(snapshot, goal, partitions)
+                    : Preview.zorder(snapshot, order, partitions);
+            printer.printPlan(PlanLine.preview(table.location(), plan));
             return;
         }
         terminal.onInterrupt(() -> {});
         Summary summary;
         try (ProgressLine progress = terminal.progress("Rewriting")) {
-            summary = new Compactor(table, RewriterPool.ALONE.counting(progress::add), printer)
-                    .run(goal, partitions, Limits.until(terminal::isInterrupted));
+            Compactor compactor = new Compactor(table, RewriterPool.ALONE.counting(progress::add), printer);
+            Limits limits = Limits.until(terminal::isInterrupted);
+            summary = order == null
+                    ? compactor.run(goal, partitions, limits)
+                    : compactor.zorder(order, partitions, limits);
         }
         printer.finish(summary.complete());
         if (!summary.failures().isEmpty()) {

@@ -4,12 +4,14 @@ import static java.util.Comparator.comparing;
 
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.DeletionVector;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.write.WriteMode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -74,7 +76,11 @@ public final class Forecast {
     private void write(Target target) {
         long rows = Pieces.liveRows(target.slices());
         if (target instanceof Target.Rowgroups compressed) {
-            compress(compressed, rows);
+            compress(target, compressed.mode(), rows);
+        } else if (target instanceof Target.Sorted sorted) {
+            compress(target, sorted.mode(), rows);
+        } else if (target instanceof Target.Purged purged) {
+            target.slices().forEach(slice -> compress(target, purged.mode(), slice.rows() - slice.deletedRows()));
         } else if (target instanceof Target.DeltaFile delta && rows > 0) {
             add(target, rows, delta.tags(), new RoaringBitmap());
         } else if (target instanceof Target.Copy) {
@@ -83,10 +89,10 @@ public final class Forecast {
     }
 
     /** As the writer does it: full rowgroups share files up to the target size, and a remnant gets its own. */
-    private void compress(Target.Rowgroups target, long rows) {
+    private void compress(Target target, WriteMode.Compress mode, long rows) {
         long now = policy.now().toEpochMilli();
         int maxRows = policy.maxRows();
-        Transition transition = target.mode().transition();
+        Transition transition = mode.transition();
         RowgroupTag full = new RowgroupTag(maxRows, TrimReason.NO_TRIM, transition, now, now);
         long perFile = Math.max(1, policy.targetSize() / Math.max(1, bytes(target, maxRows)));
         for (long left = rows / maxRows; left > 0; left -= perFile) {
@@ -94,12 +100,16 @@ public final class Forecast {
             add(
                     target,
                     (long) tags.size() * maxRows,
-                    new FileTags.Compressed(tags, newestSchemaId),
+                    new FileTags.Compressed(tags, newestSchemaId, mode.cube()),
                     new RoaringBitmap());
         }
         if (rows % maxRows > 0) {
-            RowgroupTag remnant = new RowgroupTag(rows % maxRows, target.mode().remnantReason(), transition, now, now);
-            add(target, remnant.rows(), new FileTags.Compressed(List.of(remnant), newestSchemaId), new RoaringBitmap());
+            RowgroupTag remnant = new RowgroupTag(rows % maxRows, mode.remnantReason(), transition, now, now);
+            add(
+                    target,
+                    remnant.rows(),
+                    new FileTags.Compressed(List.of(remnant), newestSchemaId, mode.cube()),
+                    new RoaringBitmap());
         }
     }
 
@@ -125,7 +135,8 @@ public final class Forecast {
             deleted.or(RoaringBitmap.addOffset(within, rows - slice.fromRow()));
             rows += slice.rows();
         }
-        add(target, rows, new FileTags.Compressed(tags, schemaId), deleted);
+        Cube cube = Cube.of(target.slices().get(0).file()).orElse(null);
+        add(target, rows, new FileTags.Compressed(tags, schemaId, cube), deleted);
     }
 
     private void add(Target target, long rows, FileTags tags, RoaringBitmap deleted) {

@@ -76,11 +76,14 @@ record MergeRules(Policy policy) {
         return rows * 100 < (long) policy.maxRows() * percentOfFull;
     }
 
-    private boolean isSmall(Rowgroup rowgroup) {
-        // A merge would trim these again.
-        if (rowgroup.trimReason() == TrimReason.DICTIONARY_SIZE
+    static boolean wouldBeTrimmedAgain(Rowgroup rowgroup) {
+        return rowgroup.trimReason() == TrimReason.DICTIONARY_SIZE
                 || (rowgroup.trimReason() == TrimReason.MEMORY_LIMITATION
-                        && rowgroup.transition() != Transition.BULKLOAD)) {
+                        && rowgroup.transition() != Transition.BULKLOAD);
+    }
+
+    private boolean isSmall(Rowgroup rowgroup) {
+        if (wouldBeTrimmedAgain(rowgroup)) {
             return false;
         }
         // What merges have built up is carried on until it is full.
@@ -92,7 +95,7 @@ record MergeRules(Policy policy) {
         return needsPurge(rowgroup.slices().get(0));
     }
 
-    private boolean needsPurge(FileSlice rowgroup) {
+    boolean needsPurge(FileSlice rowgroup) {
         int percent = policy.settings().get(Settings.MERGE_DELETED_PERCENT);
         return rowgroup.deletedRows() > 0 && rowgroup.deletedRows() * 100 >= rowgroup.rows() * percent;
     }
@@ -112,13 +115,10 @@ record MergeRules(Policy policy) {
                 .distinct()
                 .flatMap(path -> Stream.ofNullable(kept.get(path)))
                 .forEach(neighbours -> targets.add(new Target.Copy(neighbours)));
-        long purged = piece.stream().filter(this::needsPurge).count();
-        long deleted = piece.stream().mapToLong(FileSlice::deletedRows).sum();
-        if (purged == piece.size()) {
-            String reason = Words.count(deleted, "deleted row") + " in " + Words.count(purged, "rowgroup") + " reach "
-                    + policy.describe(Settings.MERGE_DELETED_PERCENT);
-            return new Step(Step.Kind.PURGE, targets, reason);
+        if (piece.stream().allMatch(this::needsPurge)) {
+            return new Step(Step.Kind.PURGE, targets, purgeReason(piece));
         }
+        long deleted = piece.stream().mapToLong(FileSlice::deletedRows).sum();
         long full = Pieces.liveRows(piece) / policy.maxRows();
         String reason = Words.count(piece.size(), "small rowgroup")
                 + (full == 0 ? " fit into one" : " fill " + Words.count(full, "whole rowgroup"))
@@ -126,11 +126,19 @@ record MergeRules(Policy policy) {
         return new Step(Step.Kind.MERGE, targets, reason);
     }
 
+    String purgeReason(List<FileSlice> rowgroups) {
+        long deleted = rowgroups.stream().mapToLong(FileSlice::deletedRows).sum();
+        return Words.count(deleted, "deleted row") + " in " + Words.count(rowgroups.size(), "rowgroup") + " reach "
+                + policy.describe(Settings.MERGE_DELETED_PERCENT);
+    }
+
     Target merged(List<FileSlice> slices) {
-        return new Target.Rowgroups(
-                slices,
-                WriteMode.compress(
-                        Transition.MERGE, policy.goal() == Goal.COMPACT ? TrimReason.AUTO_MERGE : TrimReason.REORG));
+        return new Target.Rowgroups(slices, mode());
+    }
+
+    WriteMode.Compress mode() {
+        return WriteMode.compress(
+                Transition.MERGE, policy.goal() == Goal.COMPACT ? TrimReason.AUTO_MERGE : TrimReason.REORG);
     }
 
     private static Waiting waiting(List<Rowgroup> small) {

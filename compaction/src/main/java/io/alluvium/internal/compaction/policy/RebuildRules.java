@@ -1,23 +1,53 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.write.WriteMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Rebuild: every row of one partition is written again, in pieces, and then the pieces' remnants are joined. */
+/**
+ * Rebuild: every row of one partition is written again, in pieces, and then the pieces' remnants are joined. With
+ * {@code cluster-by} each piece becomes a cube, and without it each cube keeps the clustering that it has.
+ */
 record RebuildRules(Policy policy) {
+    private static final String REASON = "every row is written again, into full rowgroups";
+
     List<Step> plan(List<Rowgroup> rowgroups, Set<String> written) {
+        List<Parcel> old = Parcel.of(rowgroups).stream()
+                .filter(parcel ->
+                        !written.contains(parcel.slices().get(0).file().id()))
+                .toList();
+        Clustering wanted = Clustering.of(policy.settings()).orElse(null);
+        if (wanted != null) {
+            return new ClusterRules(policy, wanted)
+                    .cut(old).stream()
+                            .map(piece ->
+                                    step(ClusterRules.slices(piece), REASON).clustered(wanted))
+                            .toList();
+        }
+        List<Step> steps = new ArrayList<>(
+                planUnclustered(rowgroups.stream().filter(Policy::isUnclustered).toList(), written));
+        for (Parcel parcel : old) {
+            if (parcel.cube() != null) {
+                steps.add(step(parcel.slices(), REASON).clustered(parcel.cube().clustering()));
+            }
+        }
+        return steps;
+    }
+
+    private List<Step> planUnclustered(List<Rowgroup> rowgroups, Set<String> written) {
         List<FileSlice> old = Pieces.slices(rowgroups).stream()
                 .filter(slice -> !written.contains(slice.file().id()))
                 .toList();
         if (!old.isEmpty()) {
             return Pieces.cut(policy, old).stream()
-                    .map(piece -> step(piece, "every row is written again, into full rowgroups"))
+                    .map(piece -> step(piece, REASON))
                     .toList();
         }
         List<FileSlice> remnants = Pieces.slices(rowgroups.stream()

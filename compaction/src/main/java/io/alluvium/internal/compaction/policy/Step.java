@@ -2,6 +2,7 @@ package io.alluvium.internal.compaction.policy;
 
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
         FLUSH,
         PURGE,
         MERGE,
+        CLUSTER,
         PACK,
         REBUILD;
 
@@ -58,6 +60,16 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
 
     public long bytes() {
         return inputs().stream().mapToLong(DataFile::size).sum();
+    }
+
+    /** The same step, which sorts the rows that it compresses. */
+    Step clustered(Clustering clustering) {
+        List<Target> sorted = targets.stream()
+                .map(target -> target instanceof Target.Rowgroups rowgroups
+                        ? Target.Sorted.by(clustering, rowgroups.slices(), rowgroups.mode())
+                        : target)
+                .toList();
+        return sorted.equals(targets) ? this : new Step(kind, sorted, reason + ", in the " + clustering);
     }
 
     private Stream<FileSlice> slices() {

@@ -14,47 +14,59 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * Carries deletes from a step's inputs over to its output. A rewriter keeps the order of rows, and leaves out just those
- * that were deleted when the step was planned (a copy leaves out none), so a row's new position follows from its old
- * one and no index has to be kept.
+ * Carries deletes from a step's inputs over to its output. A rewriter reads the rows in order, and leaves out just those
+ * that were deleted when the step was planned (a copy leaves out none), so a row's number among those read follows from
+ * its old position. That is its new position too, unless the {@link MappingIndex} says otherwise.
  */
 final class DeleteMapping {
     private DeleteMapping() {}
 
     /**
      * The rows that are deleted in each output file that has any, or empty if the step no longer applies: an input is
-     * gone, or a restore has brought back rows that the rewriter left out.
+     * gone, a restore has brought back rows that the rewriter left out, or the table has got its first deletion vectors.
      */
     static Optional<Map<DataFile, RoaringBitmap>> of(Rewrite rewrite, TableSnapshot snapshot) {
-        DeleteBitmaps bitmaps = snapshot.table().deleteBitmaps();
         Map<DataFile, RoaringBitmap> mapped = new LinkedHashMap<>();
         List<Target> targets = rewrite.step().targets();
         for (int index = 0; index < targets.size(); index++) {
-            boolean copied = targets.get(index) instanceof Target.Copy;
-            NavigableMap<Long, DataFile> outputs =
-                    byFirstRow(rewrite.written().files().get(index));
-            long firstRow = 0;
-            for (FileSlice slice : targets.get(index).slices()) {
-                DataFile current = snapshot.file(slice.file().id()).orElse(null);
-                if (current == null) {
-                    return Optional.empty();
-                }
-                if (copied || !snapshot.isLive(slice.file())) {
-                    RoaringBitmap leftOut = copied ? new RoaringBitmap() : within(slice, bitmaps.read(slice.file()));
-                    RoaringBitmap deleted = within(slice, bitmaps.read(current));
-                    if (!deleted.contains(leftOut)) {
-                        return Optional.empty();
-                    }
-                    for (int row : RoaringBitmap.andNot(deleted, leftOut)) {
-                        mark(firstRow + row - slice.fromRow() - leftOut.rankLong(row), outputs, mapped);
-                    }
-                }
-                firstRow += slice.rows() - (copied ? 0 : slice.deletedRows());
+            Outcome.Part part = rewrite.written().parts().get(index);
+            Optional<Roaring64NavigableMap> deleted = deletedAmongRead(targets.get(index), snapshot)
+                    .flatMap(rows -> part.mapping().map(rows, snapshot));
+            if (deleted.isEmpty()) {
+                return Optional.empty();
             }
+            NavigableMap<Long, DataFile> outputs = byFirstRow(part.files());
+            deleted.get().forEach(row -> mark(row, outputs, mapped));
         }
         return Optional.of(mapped);
+    }
+
+    private static Optional<Roaring64NavigableMap> deletedAmongRead(Target target, TableSnapshot snapshot) {
+        DeleteBitmaps bitmaps = snapshot.table().deleteBitmaps();
+        Roaring64NavigableMap numbers = new Roaring64NavigableMap();
+        boolean copied = target instanceof Target.Copy;
+        long firstRow = 0;
+        for (FileSlice slice : target.slices()) {
+            DataFile current = snapshot.file(slice.file().id()).orElse(null);
+            if (current == null) {
+                return Optional.empty();
+            }
+            if (copied || !snapshot.isLive(slice.file())) {
+                RoaringBitmap leftOut = copied ? new RoaringBitmap() : within(slice, bitmaps.read(slice.file()));
+                RoaringBitmap deleted = within(slice, bitmaps.read(current));
+                if (!deleted.contains(leftOut)) {
+                    return Optional.empty();
+                }
+                for (int row : RoaringBitmap.andNot(deleted, leftOut)) {
+                    numbers.addLong(firstRow + row - slice.fromRow() - leftOut.rankLong(row));
+                }
+            }
+            firstRow += slice.rows() - (copied ? 0 : slice.deletedRows());
+        }
+        return Optional.of(numbers);
     }
 
     private static RoaringBitmap within(FileSlice slice, RoaringBitmap rows) {

@@ -3,6 +3,7 @@ package io.alluvium.internal.compaction.rewrite;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.log.DataFile;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -14,12 +15,25 @@ public sealed interface Outcome extends Serializable {
     /**
      * Durable files that no commit names yet.
      *
-     * @param files for each of the step's targets, its files in the order of its rows
+     * @param parts one for each of the step's targets
      * @param schema the table's when they were written
      */
-    record Written(List<List<DataFile>> files, StructType schema) implements Outcome {
+    record Written(List<Part> parts, StructType schema) implements Outcome {
         public List<DataFile> allFiles() {
-            return files.stream().flatMap(List::stream).toList();
+            return parts.stream().flatMap(part -> part.files.stream()).toList();
+        }
+
+        /** Deletes all that was written, which must be known to be uncommitted. */
+        public void discard(Table table) {
+            parts.forEach(part -> part.discard(table));
+        }
+    }
+
+    /** @param files in the order of their rows */
+    record Part(List<DataFile> files, MappingIndex mapping) implements Serializable {
+        void discard(Table table) {
+            table.discard(files);
+            mapping.discard(table);
         }
     }
 

@@ -48,6 +48,9 @@ public final class RewriteCommit {
         } catch (RuntimeException e) {
             rewrites.forEach(rewrite -> table.discard(rewrite.written().allFiles()));
             throw e;
+        } finally {
+            rewrites.forEach(rewrite ->
+                    rewrite.written().parts().forEach(part -> part.mapping().discard(table)));
         }
         rewrites.stream()
                 .filter(rewrite -> !commit.included.contains(rewrite))

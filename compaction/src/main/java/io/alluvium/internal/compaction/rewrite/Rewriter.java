@@ -2,6 +2,8 @@ package io.alluvium.internal.compaction.rewrite;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.compaction.cluster.ClusterKeys;
+import io.alluvium.internal.compaction.cluster.ExternalSort;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.policy.Target;
 import io.alluvium.internal.errors.AlluviumException;
@@ -14,10 +16,12 @@ import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.RowgroupPacker;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out one step, on one thread. It holds one rowgroup at most, and one batch of the input. */
+/** Carries out one step, on one thread. It holds one rowgroup at most, one batch of the input, and what it sorts. */
 final class Rewriter {
     private static final Logger LOG = LoggerFactory.getLogger(Rewriter.class);
 
@@ -45,55 +49,105 @@ final class Rewriter {
 
     /** Never throws, as neither a bad file nor a full heap is a reason to restart the job around it. */
     Outcome rewrite(Step step) {
-        List<List<DataFile>> files = new ArrayList<>();
+        List<Outcome.Part> parts = new ArrayList<>();
         try {
             TableSnapshot snapshot = table.snapshot();
             for (Target target : step.targets()) {
                 checkCancelled();
-                files.add(write(snapshot, target));
+                parts.add(write(snapshot, target));
             }
-            return new Outcome.Written(files, snapshot.schema());
+            return new Outcome.Written(parts, snapshot.schema());
         } catch (RuntimeException | Error e) {
             LOG.info("The step {} of {} did not finish", step, table.location(), e);
-            files.forEach(table::discard);
+            parts.forEach(part -> part.discard(table));
             return Outcome.Failed.of(e, unreadable);
         }
     }
 
-    private List<DataFile> write(TableSnapshot snapshot, Target target) {
+    private Outcome.Part write(TableSnapshot snapshot, Target target) {
         if (target instanceof Target.Rowgroups rowgroups) {
-            return encode(snapshot, target.slices(), rowgroups.mode());
+            return encode(snapshot, rowgroups.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
+        }
+        if (target instanceof Target.Purged purged) {
+            return encode(snapshot, purged.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
+        }
+        if (target instanceof Target.Sorted sorted) {
+            return encode(snapshot, sorted.mode(), (writer, mapping) -> sortRows(snapshot, sorted, writer, mapping));
         }
         if (target instanceof Target.DeltaFile delta) {
-            return encode(snapshot, target.slices(), WriteMode.deltastore(delta.tags()));
+            WriteMode mode = WriteMode.deltastore(delta.tags());
+            return encode(snapshot, mode, (writer, mapping) -> copyRows(snapshot, target, writer));
         }
         try {
-            return List.of(RowgroupPacker.pack(snapshot, target.slices()));
+            return new Outcome.Part(List.of(RowgroupPacker.pack(snapshot, target.slices())), MappingIndex.IN_ORDER);
         } catch (AlluviumException e) {
             // If an input is the cause, reading it will say which.
-            target.slices().forEach(slice -> read(snapshot, slice, batch -> {}));
+            target.slices().forEach(slice -> read(snapshot, slice, stored(snapshot), batch -> {}));
             throw e;
         }
     }
 
-    private List<DataFile> encode(TableSnapshot snapshot, List<FileSlice> slices, WriteMode mode) {
-        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(memory))) {
-            for (FileSlice slice : slices) {
-                read(snapshot, slice, batch -> writer.write(slice.file().partition(), batch));
+    private Outcome.Part encode(
+            TableSnapshot snapshot, WriteMode mode, BiConsumer<TableWriter, MappingIndex.Recorder> rows) {
+        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(memory));
+                MappingIndex.Recorder mapping = new MappingIndex.Recorder(snapshot)) {
+            writer.observe(mapping::rowgroupWritten);
+            rows.accept(writer, mapping);
+            writer.endRowgroups();
+            MappingIndex index = mapping.finish();
+            try {
+                return new Outcome.Part(writer.flush().files(), index);
+            } catch (RuntimeException e) {
+                index.discard(table);
+                throw e;
             }
-            return writer.flush().files();
         }
     }
 
-    private void read(TableSnapshot snapshot, FileSlice slice, Consumer<StructVector> batches) {
-        StructType stored = snapshot.partitioning().fileSchema(snapshot.schema());
+    private void copyRows(TableSnapshot snapshot, Target target, TableWriter writer) {
+        for (FileSlice slice : target.slices()) {
+            read(snapshot, slice, stored(snapshot), batch -> {
+                writer.write(slice.file().partition(), batch);
+                progress.accept(batch.size());
+            });
+            if (target instanceof Target.Purged) {
+                writer.endRowgroups();
+            }
+        }
+    }
+
+    /** The sort gets half of the memory. The writer holds no more than that until the sort has let go of it. */
+    private void sortRows(
+            TableSnapshot snapshot, Target.Sorted target, TableWriter writer, MappingIndex.Recorder mapping) {
+        StructType stored = stored(snapshot);
+        ClusterKeys.Source source =
+                (columns, batches) -> target.slices().forEach(slice -> read(snapshot, slice, columns, batches));
+        ClusterKeys keys = new ClusterKeys(target.clustering(), stored, target.liveRows(), source);
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        try (ExternalSort sort = new ExternalSort(stored, memory / 2, temporary, this::checkCancelled)) {
+            source.read(stored, batch -> {
+                sort.add(batch, keys.of(batch));
+                progress.accept(batch.size());
+            });
+            sort.finish(batch -> {
+                checkCancelled();
+                mapping.sorted(batch.origins());
+                writer.write(target.slices().get(0).file().partition(), batch.rows());
+            });
+        }
+    }
+
+    private static StructType stored(TableSnapshot snapshot) {
+        return snapshot.partitioning().fileSchema(snapshot.schema());
+    }
+
+    private void read(TableSnapshot snapshot, FileSlice slice, StructType columns, Consumer<StructVector> batches) {
         DataFile file = slice.file();
-        try (TableReader reader = blaming(file, () -> TableReader.open(snapshot, slice, stored))) {
+        try (TableReader reader = blaming(file, () -> TableReader.open(snapshot, slice, columns))) {
             Supplier<Optional<StructVector>> next = () -> Optional.ofNullable(reader.next());
             for (Optional<StructVector> batch = blaming(file, next); batch.isPresent(); batch = blaming(file, next)) {
                 checkCancelled();
                 batches.accept(batch.get());
-                progress.accept(batch.get().size());
             }
         }
     }

@@ -54,7 +54,7 @@ class PolicyPropertiesTest {
         }
     }
 
-    private static void assertIndependentAndComplete(Plan round) {
+    static void assertIndependentAndComplete(Plan round) {
         assertThat(round.steps().stream().flatMap(step -> step.inputs().stream()))
                 .doesNotHaveDuplicates();
         for (Step step : round.steps()) {
@@ -81,7 +81,7 @@ class PolicyPropertiesTest {
                 .allMatch(file -> Deltastore.of(file).lastArrival() <= latest);
     }
 
-    private static void deleteSome(Model table, Random random) {
+    static void deleteSome(Model table, Random random) {
         if (!table.files.isEmpty()) {
             int index = random.nextInt(table.files.size());
             long from = random.nextLong(table.files.get(index).rows() + 1);

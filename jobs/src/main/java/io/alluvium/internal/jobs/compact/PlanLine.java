@@ -46,8 +46,10 @@ public record PlanLine(
 
     /** The steps that a run would make, then what would still wait. */
     public static List<PlanLine> preview(TableSnapshot snapshot, Goal goal, PartitionFilter partitions) {
-        TableLocation table = snapshot.table().location();
-        Plan plan = Preview.of(snapshot, goal, partitions);
+        return preview(snapshot.table().location(), Preview.of(snapshot, goal, partitions));
+    }
+
+    public static List<PlanLine> preview(TableLocation table, Plan plan) {
         return Stream.concat(
                         plan.steps().stream().map(step -> of(table, "due", step)),
                         plan.waiting().stream().map(waiting -> of(table, waiting)))

@@ -79,7 +79,7 @@ final class RewriteOperator extends AbstractStreamOperator<Messages.Reply>
             mailbox.execute(() -> output.collect(new StreamRecord<>(reply)), "reply to the planner");
         } catch (RejectedExecutionException ended) {
             if (reply.outcome() instanceof Outcome.Written written) {
-                table.discard(written.allFiles());
+                written.discard(table);
             }
         } finally {
             underWay.arriveAndDeregister();

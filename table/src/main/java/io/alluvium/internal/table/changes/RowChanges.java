@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.changes;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
@@ -9,6 +10,7 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.Transition;
@@ -145,20 +147,38 @@ public final class RowChanges {
         return bitmaps.isEmpty() && !rewritten;
     }
 
-    /** Copy-on-write. A delta file keeps its place in the deltastore. */
+    /** Copy-on-write. A delta file keeps its place in the deltastore, and clustered rowgroups keep their bounds. */
     private void rewrite(ChangedFile changed, Commit commit) {
         DataFile file = changed.file();
         WriteMode mode = RowgroupDirectory.isDeltaFile(file, snapshot.settings())
                 ? WriteMode.deltastore(FileTags.Deltastore.of(file))
-                : WriteMode.compress(Transition.REORG_NORMAL, TrimReason.REORG);
-        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(REWRITE_MEMORY));
-                TableReader reader = TableReader.open(snapshot, file, schema, changed.liveRows())) {
-            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                writer.write(file.partition(), rows);
+                : WriteMode.compress(Transition.REORG_NORMAL, TrimReason.REORG)
+                        .within(Cube.of(file).orElse(null));
+        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(REWRITE_MEMORY))) {
+            long from = 0;
+            for (long rows : stretches(file)) {
+                copy(file, changed.liveRows().selectRange(from, from + rows), writer);
+                writer.endRowgroups();
+                from += rows;
             }
             WrittenFiles copies = writer.flush();
             copies.files().forEach(copy -> commit.deleteIfUncommitted(copy.storagePath()));
             commit.add(copies).metric("numCopiedRows", copies.rows());
+        }
+    }
+
+    /** The lengths of the parts of a file whose rows must not share a rowgroup. */
+    private static List<Long> stretches(DataFile file) {
+        return FileTags.of(file).orElse(null) instanceof FileTags.Compressed tags && tags.cube() != null
+                ? Lists.transform(tags.rowgroups(), FileTags.RowgroupTag::rows)
+                : List.of(file.rows());
+    }
+
+    private void copy(DataFile file, RoaringBitmap positions, TableWriter writer) {
+        try (TableReader reader = TableReader.open(snapshot, file, schema, positions)) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                writer.write(file.partition(), rows);
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the tags of an {@code add} action say of a file that we wrote. Times are milliseconds since the epoch. */
 public sealed interface FileTags extends Serializable {
@@ -84,13 +85,21 @@ public sealed interface FileTags extends Serializable {
      * A file of compressed rowgroups, in the order of its Parquet row groups.
      *
      * @param schemaId equal for files of one schema, whose rowgroups can share a file
+     * @param cube null unless they are clustered
      */
-    record Compressed(List<RowgroupTag> rowgroups, String schemaId) implements FileTags {
+    record Compressed(
+            List<RowgroupTag> rowgroups,
+            String schemaId,
+            @Nullable Cube cube) implements FileTags {
         private static final String SCHEMA_TAG = "alluvium.schema";
         private static final String TAG = "alluvium.rowgroups";
 
         public Compressed {
             rowgroups = List.copyOf(rowgroups);
+        }
+
+        public Compressed(List<RowgroupTag> rowgroups, String schemaId) {
+            this(rowgroups, schemaId, null);
         }
 
         private static Compressed parse(Map<String, String> tags) {
@@ -99,18 +108,17 @@ public sealed interface FileTags extends Serializable {
                             .splitToStream(tags.getOrDefault(TAG, ""))
                             .map(RowgroupTag::parse)
                             .toList(),
-                    tags.getOrDefault(SCHEMA_TAG, ""));
+                    tags.getOrDefault(SCHEMA_TAG, ""),
+                    Cube.of(tags).orElse(null));
         }
 
         @Override
         public Map<String, String> toMap() {
-            return ImmutableMap.of(
-                    FORMAT_TAG,
-                    FORMAT,
-                    TAG,
-                    rowgroups.stream().map(RowgroupTag::format).collect(joining(";")),
-                    SCHEMA_TAG,
-                    schemaId);
+            ImmutableMap.Builder<String, String> tags = ImmutableMap.<String, String>builder()
+                    .put(FORMAT_TAG, FORMAT)
+                    .put(TAG, rowgroups.stream().map(RowgroupTag::format).collect(joining(";")))
+                    .put(SCHEMA_TAG, schemaId);
+            return (cube == null ? tags : tags.put(Cube.TAG, cube.format())).buildOrThrow();
         }
     }
 

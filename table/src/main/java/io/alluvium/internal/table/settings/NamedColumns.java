@@ -1,6 +1,7 @@
 package io.alluvium.internal.table.settings;
 
 import io.alluvium.internal.columnar.parquet.BloomFilter;
+import io.alluvium.internal.columnar.sort.SortKey;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Spelling;
@@ -10,7 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that name columns, or fields of structs as {@code address.city}. */
 public final class NamedColumns {
-    public static final List<Setting<List<String>>> SETTINGS = List.of(Settings.STATS_COLUMNS, Settings.BLOOM_COLUMNS);
+    public static final List<Setting<List<String>>> SETTINGS =
+            List.of(Settings.STATS_COLUMNS, Settings.BLOOM_COLUMNS, Settings.CLUSTER_BY);
+
+    /** With more, a curve is cut so seldom along each that no rowgroup is skipped. */
+    private static final int MAX_CLUSTERING_COLUMNS = 8;
 
     private NamedColumns() {}
 
@@ -24,17 +29,48 @@ public final class NamedColumns {
      * @throws UsageException if the setting names a column that it cannot apply to
      */
     public static void check(Settings settings, Setting<List<String>> setting, StructType stored) {
+        String source = "The setting " + setting.key();
+        if (setting.equals(Settings.CLUSTER_BY)) {
+            checkSortable(source, paths(settings, setting), stored);
+        }
         for (String path : paths(settings, setting)) {
-            DataType type = typeAt(stored, path);
-            String start = "The setting " + setting.key() + " names " + path + ", which is ";
-            if (type == null) {
-                throw new UsageException(start + "no column of the data files." + Spelling.hint(path, stored.names()));
-            }
+            DataType type = typeOf(source, path, stored);
             if (setting.equals(Settings.BLOOM_COLUMNS) && !BloomFilter.suits(type)) {
-                throw new UsageException(start + "of type " + type + ". Bloom filters are for whole numbers, decimals,"
+                throw new UsageException(source + " names " + path + ", which is of type " + type
+                        + ". Bloom filters are for whole numbers, decimals,"
                         + " strings, binary values, dates and timestamps.");
             }
         }
+    }
+
+    /**
+     * @param source the setting or option that names the columns
+     * @throws UsageException unless rows can be clustered by them
+     */
+    public static void checkSortable(String source, List<String> paths, StructType stored) {
+        if (paths.size() > MAX_CLUSTERING_COLUMNS) {
+            throw new UsageException(source + " takes at most " + MAX_CLUSTERING_COLUMNS + " columns, not "
+                    + paths.size() + ". Each one weakens the skipping on the others.");
+        }
+        for (String path : paths) {
+            DataType type = typeOf(source, path, stored);
+            if (SortKey.find(stored, path).isEmpty()) {
+                throw new UsageException(source + " names " + path + ", which is of type " + type
+                        + " and has no order. Name a column with one value per row, or a field such as address.city.");
+            }
+            if (paths.stream().filter(path::equalsIgnoreCase).count() > 1) {
+                throw new UsageException(source + " names " + path + " twice.");
+            }
+        }
+    }
+
+    private static DataType typeOf(String source, String path, StructType stored) {
+        DataType type = typeAt(stored, path);
+        if (type == null) {
+            throw new UsageException(source + " names " + path + ", which is no column of the data files."
+                    + Spelling.hint(path, stored.names()));
+        }
+        return type;
     }
 
     private static @Nullable DataType typeAt(StructType struct, String path) {

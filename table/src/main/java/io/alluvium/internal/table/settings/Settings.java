@@ -72,6 +72,19 @@ public record Settings(Map<String, String> properties) {
             oneOf(List.of(Compression.values())),
             "columnstore",
             "How rowgroups are compressed: archive is smaller and slower to write, none uses encodings without zstd."));
+    public static final Setting<RowReordering> ROW_REORDERING = define(
+            Setting.of(
+                    "row-reordering",
+                    oneOf(List.of(RowReordering.values())),
+                    "auto",
+                    "Sorts the rows within each compressed rowgroup to make it smaller. With auto, only where a trial shows that it pays."));
+
+    public static final Setting<List<String>> CLUSTER_BY = define(Setting.of(
+            "cluster-by",
+            COLUMNS,
+            "",
+            "The columns by which compaction sorts new rows across rowgroups, so that filters on them skip most."));
+
     public static final Setting<List<String>> BLOOM_COLUMNS = define(
             Setting.of(
                     "bloom-columns",

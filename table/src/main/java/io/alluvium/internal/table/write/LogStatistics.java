@@ -12,6 +12,7 @@ import io.alluvium.internal.columnar.parquet.FileStatistics;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.Json;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.settings.Settings;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -21,6 +22,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +35,12 @@ final class LogStatistics {
 
     private LogStatistics() {}
 
-    static String toJson(FileStatistics file, TableSnapshot table) {
+    static String toJson(FileStatistics file, TableSnapshot table, Optional<Cube> cube) {
         ObjectNode json = Json.object().put("numRecords", file.rows());
         ObjectNode minima = json.putObject("minValues");
         ObjectNode maxima = json.putObject("maxValues");
         ObjectNode nulls = json.putObject("nullCount");
-        for (ColumnStatistics column : chosen(file.columns(), table)) {
+        for (ColumnStatistics column : chosen(file.columns(), table, cube)) {
             JsonNode min = bound(column.min(), false);
             JsonNode max = bound(column.max(), true);
             // Some readers take a lone bound for a column of nulls.
@@ -53,11 +55,14 @@ final class LogStatistics {
         return Json.write(json);
     }
 
-    private static List<ColumnStatistics> chosen(List<ColumnStatistics> columns, TableSnapshot table) {
+    private static List<ColumnStatistics> chosen(
+            List<ColumnStatistics> columns, TableSnapshot table, Optional<Cube> cube) {
         List<String> named = new ArrayList<>(table.settings().get(Settings.STATS_COLUMNS));
         int leading = named.isEmpty() ? table.settings().get(Settings.INDEXED_COLUMNS) : 0;
         PrimaryKey key = table.primaryKey();
         named.addAll(key.columns());
+        named.addAll(table.settings().get(Settings.CLUSTER_BY));
+        cube.ifPresent(clustered -> named.addAll(clustered.clustering().columns()));
         List<ColumnStatistics> chosen = new ArrayList<>();
         for (int index = 0; index < columns.size(); index++) {
             String path = String.join(".", columns.get(index).path()).toLowerCase(Locale.ROOT) + ".";

@@ -12,6 +12,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.storage.Abandonable;
 import io.alluvium.internal.table.storage.StreamOutputFile;
 import java.io.IOException;
@@ -66,7 +67,7 @@ public final class OpenFile {
     /** Makes the file durable. */
     public DataFile finish(Map<String, String> tags) throws IOException {
         FileStatistics statistics = writer.finish();
-        String json = LogStatistics.toJson(statistics, snapshot);
+        String json = LogStatistics.toJson(statistics, snapshot, Cube.of(tags));
         return new DataFile(
                 DataFile.logPath(path), partition, statistics.bytes(), begun, statistics.rows(), json, tags, null);
     }

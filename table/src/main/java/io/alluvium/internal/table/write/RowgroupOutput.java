@@ -1,10 +1,13 @@
 package io.alluvium.internal.table.write;
 
 import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.reorder.Reorderer;
+import io.alluvium.internal.columnar.sort.RowOrder;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.rowgroups.Transition;
@@ -18,10 +21,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what a buffer's rows become, and writes the files. Full rowgroups of a partition share a file up to the
- * target size. A trimmed one gets its own, so that merging it later disturbs no other.
+ * target size. A trimmed one gets its own, so that merging it later disturbs no other; in a cube, where none is
+ * merged alone, they all share.
  */
 final class RowgroupOutput {
     private static final int MAX_OPEN_FILES = 16;
@@ -29,7 +35,10 @@ final class RowgroupOutput {
     private final WriteMode mode;
     private final Map<Partition, Pending> open = new LinkedHashMap<>();
     private final List<DataFile> finished = new ArrayList<>();
+    private final @Nullable Cube cube;
     private TableSnapshot snapshot;
+    private Reorderer reorderer;
+    private ObjIntConsumer<RowOrder> observer = (order, rows) -> {};
 
     private record Pending(OpenFile file, List<RowgroupTag> rowgroups) {}
 
@@ -39,10 +48,18 @@ final class RowgroupOutput {
     RowgroupOutput(TableSnapshot snapshot, WriteMode mode) {
         this.snapshot = snapshot;
         this.mode = mode;
+        cube = mode instanceof WriteMode.Compress rewrite ? rewrite.cube() : null;
+        reorderer = newReorderer();
     }
 
     void use(TableSnapshot newer) {
+        boolean changed = ReorderingRule.leastSaving(newer, mode) != ReorderingRule.leastSaving(snapshot, mode);
         snapshot = newer;
+        reorderer = changed ? newReorderer() : reorderer;
+    }
+
+    void observe(ObjIntConsumer<RowOrder> newObserver) {
+        observer = newObserver;
     }
 
     /** @param cause why these rows are written now */
@@ -60,7 +77,7 @@ final class RowgroupOutput {
             compress(
                     partition,
                     rows,
-                    full,
+                    full || cube != null,
                     level,
                     new RowgroupTag(rows.size(), reason, rewrite.transition(), now, closed));
         } else if ((mode == WriteMode.LOAD
@@ -103,23 +120,23 @@ final class RowgroupOutput {
         finished.clear();
     }
 
-    private void compress(Partition partition, StructVector rows, boolean full, Compression level, RowgroupTag tag)
+    private Reorderer newReorderer() {
+        return new Reorderer(
+                ReorderingRule.leastSaving(snapshot, mode),
+                cube == null ? List.of() : cube.clustering().ascendingKeys(snapshot.schema()));
+    }
+
+    private void compress(Partition partition, StructVector rows, boolean shares, Compression level, RowgroupTag tag)
             throws IOException {
-        if (!full) {
+        if (!shares) {
             close(partition);
         }
-        WriteOptions options =
-                switch (level) {
-                    case COLUMNSTORE -> WriteOptions.COLUMNSTORE;
-                    case ARCHIVE -> WriteOptions.ARCHIVE;
-                    case NONE -> WriteOptions.NONE;
-                };
-        Pending pending = pending(partition, rows, options);
-        pending.file.writer().write(rows, 0, rows.size());
+        Pending pending = pending(partition, rows, level.options());
+        observer.accept(reorderer.write(pending.file.writer(), rows), rows.size());
         pending.rowgroups.add(tag);
         long bytes = pending.file.writer().bytes();
         long withAnother = bytes + bytes / pending.rowgroups.size();
-        if (!full
+        if (!shares
                 || open.size() > MAX_OPEN_FILES
                 || withAnother > snapshot.settings().get(Settings.FILE_TARGET_SIZE)) {
             close(partition);
@@ -147,7 +164,7 @@ final class RowgroupOutput {
                     pending.file,
                     mode instanceof WriteMode.Deltastore given
                             ? given.tags()
-                            : new FileTags.Compressed(pending.rowgroups, pending.file.schemaId()));
+                            : new FileTags.Compressed(pending.rowgroups, pending.file.schemaId(), cube));
         }
     }
 

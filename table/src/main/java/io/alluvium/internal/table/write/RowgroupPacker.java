@@ -23,7 +23,7 @@ public final class RowgroupPacker {
     /**
      * Deleted rows are copied too, and the result has no deletion vector: mapping those is the caller's job.
      *
-     * @param rowgroups of one partition, from files with the same {@link FileTags.Compressed#schemaId}
+     * @param rowgroups of one partition, from files with the same {@link FileTags.Compressed#schemaId} and cube
      */
     public static DataFile pack(TableSnapshot snapshot, List<FileSlice> rowgroups) {
         DataFile first = rowgroups.get(0).file();
@@ -40,7 +40,9 @@ public final class RowgroupPacker {
                 for (FileSlice rowgroup : rowgroups) {
                     tags.add(copy(snapshot, rowgroup, file));
                 }
-                return file.finish(new FileTags.Compressed(tags, tagsOf(first).schemaId()).toMap());
+                return file.finish(new FileTags.Compressed(
+                                tags, tagsOf(first).schemaId(), tagsOf(first).cube())
+                        .toMap());
             } catch (IOException | RuntimeException e) {
                 file.abort();
                 throw e;

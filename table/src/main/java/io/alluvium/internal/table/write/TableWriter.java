@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.write;
 
+import io.alluvium.internal.columnar.sort.RowOrder;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.TypeConflictException;
@@ -18,11 +19,13 @@ import io.alluvium.internal.table.settings.Settings;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one path from rows to a table's files, for one thread. It commits nothing, and it does not check NOT NULL or
- * CHECK constraints. Rows of one partition keep their order. After an exception, only {@link #abort} may be called.
+ * CHECK constraints. Rows of one partition keep their order, except within a compressed rowgroup. After an exception,
+ * only {@link #abort} may be called.
  */
 public final class TableWriter implements AutoCloseable {
     /** The partitions that may get rows between two flushes. */
@@ -115,6 +118,16 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
+    /** Has the observer told of each compressed rowgroup: the order that its rows got, and how many they are. */
+    public void observe(ObjIntConsumer<RowOrder> observer) {
+        output.observe(observer);
+    }
+
+    /** Writes the buffered rows as remnants, so that the next row begins a rowgroup. */
+    public void endRowgroups() {
+        buffers.values().removeIf(buffer -> !buffer.flush());
+    }
+
     /**
      * Takes over another writer's files and buffered rows, so that the bulk threshold applies to their joined
      * remnants. The other's thread must have finished with it. Give this writer a budget that can hold both.
@@ -137,7 +150,7 @@ public final class TableWriter implements AutoCloseable {
 
     /** Writes the remnants and hands over all files since the last flush. Streaming then takes up new settings. */
     public WrittenFiles flush() {
-        buffers.values().removeIf(buffer -> !buffer.flush());
+        endRowgroups();
         return drain();
     }
 

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.write;
 
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
@@ -15,7 +16,7 @@ public sealed interface WriteMode extends Serializable {
 
     /** Compresses every row, however few. */
     static Compress compress(Transition transition, TrimReason remnantReason) {
-        return new Compress(transition, remnantReason, null, null);
+        return new Compress(transition, remnantReason, null, null, null);
     }
 
     /** Writes one delta file per partition, with these tags. */
@@ -33,19 +34,25 @@ public sealed interface WriteMode extends Serializable {
     /**
      * @param closedTime when the rowgroup closed in the deltastore; null for now
      * @param compression null for the table's setting
+     * @param cube the one that the rowgroups belong to, if the rows come in its order
      */
     record Compress(
             Transition transition,
             TrimReason remnantReason,
             @Nullable Instant closedTime,
-            @Nullable Compression compression)
+            @Nullable Compression compression,
+            @Nullable Cube cube)
             implements WriteMode {
         public Compress closedAt(@Nullable Instant time) {
-            return new Compress(transition, remnantReason, time, compression);
+            return new Compress(transition, remnantReason, time, compression, cube);
         }
 
         public Compress with(@Nullable Compression level) {
-            return new Compress(transition, remnantReason, closedTime, level);
+            return new Compress(transition, remnantReason, closedTime, level, cube);
+        }
+
+        public Compress within(@Nullable Cube newCube) {
+            return new Compress(transition, remnantReason, closedTime, compression, newCube);
         }
     }
 

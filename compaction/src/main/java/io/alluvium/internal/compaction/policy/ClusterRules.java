@@ -1,0 +1,122 @@
+package io.alluvium.internal.compaction.policy;
+
+import static java.util.Comparator.comparingLong;
+
+import io.alluvium.internal.table.rowgroups.Clustering;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.Transition;
+import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Cluster: which rows of one partition are sorted into cubes. The more rowgroups a cube has, the fewer of them a filter
+ * reads, so cubes are joined as rows arrive. One that has reached its full size is never joined again.
+ */
+record ClusterRules(Policy policy, Clustering clustering) {
+    private static final int FULL_ROWGROUPS = 64;
+    private static final long FULL_BYTES = 1L << 30;
+
+    /** {@code optimize --zorder} is asked for the best result, and only has to fit the temporary disk. */
+    private static final long FULL_ZORDER_ROWS = 1L << 30;
+
+    private static final long FULL_ZORDER_BYTES = 8L << 30;
+
+    /** The job sorts a cube again only for so many times its rows, which bounds how often a row is written. */
+    private static final double GROWTH = 4;
+
+    /** Below a rowgroup's rows, as for any merge. */
+    private static final double GROWTH_WHILE_SMALL = 1.5;
+
+    /** For {@code cluster-by}: rows that were never clustered, and this clustering's own cubes. Others stay. */
+    List<Step> grow(List<Rowgroup> compressed) {
+        List<Parcel> parcels = Parcel.of(compressed);
+        List<Parcel> fresh =
+                parcels.stream().filter(parcel -> parcel.cube() == null).toList();
+        List<Parcel> cubes = parcels.stream()
+                .filter(parcel -> parcel.follows(clustering) && !isFull(parcel))
+                .toList();
+        List<Parcel> joined = policy.goal() == Goal.COMPACT ? worthJoining(cubes, fresh) : cubes;
+        return join(Stream.concat(joined.stream(), fresh.stream()).toList(), Transition.MERGE);
+    }
+
+    /** For {@code optimize --zorder}: every row, those of the deltastore too. */
+    List<Step> sortAll(List<Rowgroup> rowgroups) {
+        return join(
+                Parcel.of(rowgroups).stream()
+                        .filter(parcel -> !parcel.follows(clustering) || !isFull(parcel))
+                        .toList(),
+                Transition.INDEX_BUILD);
+    }
+
+    /** The rows of each future cube. */
+    List<List<Parcel>> cut(List<Parcel> parcels) {
+        List<List<Parcel>> pieces = new ArrayList<>();
+        long rows = 0;
+        long bytes = 0;
+        for (Parcel parcel : parcels) {
+            // Sorted rows take less room, and should still make a full cube.
+            if (pieces.isEmpty() || isFull(rows, bytes / 2)) {
+                pieces.add(new ArrayList<>());
+                rows = 0;
+                bytes = 0;
+            }
+            pieces.get(pieces.size() - 1).add(parcel);
+            rows += parcel.liveRows();
+            bytes += parcel.bytes();
+        }
+        return pieces;
+    }
+
+    static List<FileSlice> slices(List<Parcel> piece) {
+        return piece.stream().flatMap(parcel -> parcel.slices().stream()).toList();
+    }
+
+    private boolean isFull(Parcel parcel) {
+        return isFull(parcel.liveRows(), parcel.bytes());
+    }
+
+    private boolean isFull(long rows, long bytes) {
+        return policy.zorder() != null
+                ? rows >= FULL_ZORDER_ROWS || bytes >= FULL_ZORDER_BYTES
+                : rows >= (long) FULL_ROWGROUPS * policy.maxRows() || bytes >= FULL_BYTES;
+    }
+
+    private List<Parcel> worthJoining(List<Parcel> cubes, List<Parcel> fresh) {
+        long smaller = fresh.stream().mapToLong(Parcel::liveRows).sum();
+        long largest = -1;
+        for (Parcel cube :
+                cubes.stream().sorted(comparingLong(Parcel::liveRows)).toList()) {
+            long rows = cube.liveRows();
+            if (smaller + rows >= rows * (rows < policy.maxRows() ? GROWTH_WHILE_SMALL : GROWTH)) {
+                largest = rows;
+            }
+            smaller += rows;
+        }
+        long limit = largest;
+        return cubes.stream().filter(cube -> cube.liveRows() <= limit).toList();
+    }
+
+    private List<Step> join(List<Parcel> parcels, Transition transition) {
+        WriteMode.Compress mode = WriteMode.compress(transition, TrimReason.RESIDUAL_ROW_GROUP);
+        return cut(parcels).stream()
+                .filter(piece -> piece.size() > 1 || !piece.get(0).follows(clustering))
+                .map(piece -> new Step(
+                        Step.Kind.CLUSTER, List.of(Target.Sorted.by(clustering, slices(piece), mode)), reason(piece)))
+                .toList();
+    }
+
+    private String reason(List<Parcel> piece) {
+        List<Parcel> done =
+                piece.stream().filter(parcel -> parcel.follows(clustering)).toList();
+        long others = Pieces.liveRows(slices(piece)) - Pieces.liveRows(slices(done));
+        String cubes = Words.count(done.size(), "cube");
+        return done.size() == piece.size()
+                ? cubes + " in the " + clustering + " overlap, and are joined"
+                : Words.count(others, "row") + " not yet in the " + clustering
+                        + (done.isEmpty() ? "" : ", joined with " + cubes);
+    }
+}

@@ -1,0 +1,69 @@
+package io.alluvium.internal.compaction.policy;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.math.LongMath;
+import io.alluvium.internal.table.rowgroups.Cube;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.write.WriteMode;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Purge and merge within cubes. Joining two clustered rowgroups, or packing their files, would give the result the
+ * bounds of both. So each is purged on its own, and a cube that has thinned out is sorted again as a whole.
+ */
+record CubeRules(Policy policy, MergeRules merges) {
+    /** A cube is sorted again once that saves one rowgroup in so many. */
+    private static final int ROWGROUPS_PER_SURPLUS = 4;
+
+    List<Step> plan(List<Rowgroup> clustered) {
+        List<Step> steps = new ArrayList<>();
+        clustered.stream()
+                .collect(groupingBy(
+                        rowgroup -> Cube.of(rowgroup.files().get(0).tags()).orElseThrow(),
+                        LinkedHashMap::new,
+                        toList()))
+                .forEach((cube, rowgroups) -> steps.addAll(plan(cube, rowgroups)));
+        return steps;
+    }
+
+    private List<Step> plan(Cube cube, List<Rowgroup> rowgroups) {
+        long needed =
+                LongMath.divide(rowgroups.stream().mapToLong(this::room).sum(), policy.maxRows(), RoundingMode.UP);
+        if (needed > 0 && (rowgroups.size() - needed) * ROWGROUPS_PER_SURPLUS >= rowgroups.size()) {
+            Target sorted = Target.Sorted.by(cube.clustering(), Pieces.slices(rowgroups), merges.mode());
+            String reason =
+                    Words.count(rowgroups.size(), "rowgroup") + " in the " + cube.clustering() + " fit into " + needed;
+            return List.of(new Step(Step.Kind.MERGE, List.of(sorted), reason));
+        }
+        return Pieces.byFile(Pieces.slices(rowgroups), slice -> slice).stream()
+                .filter(file -> file.stream().anyMatch(merges::needsPurge))
+                .map(file -> purge(file, merges.mode().within(cube)))
+                .toList();
+    }
+
+    /** The rows that it would take up after a sort. One that was trimmed for its size would be again. */
+    private long room(Rowgroup rowgroup) {
+        if (MergeRules.wouldBeTrimmedAgain(rowgroup)) {
+            return policy.maxRows();
+        }
+        return merges.needsPurge(rowgroup.slices().get(0)) ? rowgroup.liveRows() : rowgroup.totalRows();
+    }
+
+    private Step purge(List<FileSlice> file, WriteMode.Compress mode) {
+        Map<Boolean, List<FileSlice>> due = file.stream().collect(partitioningBy(merges::needsPurge));
+        List<FileSlice> purged = due.getOrDefault(true, List.of());
+        List<Target> targets = new ArrayList<>(List.of(new Target.Purged(purged, mode)));
+        if (purged.size() < file.size()) {
+            targets.add(new Target.Copy(due.getOrDefault(false, List.of())));
+        }
+        return new Step(Step.Kind.PURGE, targets, merges.purgeReason(purged));
+    }
+}

@@ -1,0 +1,149 @@
+package io.alluvium.internal.compaction.rewrite;
+
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.sort.RowOrder;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.write.OpenFile;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/**
+ * Where a target's rows went, from their numbers as they were read to their numbers as they were written. It lies in
+ * the table's storage until the step is committed or dropped, since it has an entry for each row that moved.
+ *
+ * @param file null if no row moved, or if the table had no deletion vectors to map
+ */
+public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implements Serializable {
+    static final MappingIndex IN_ORDER = new MappingIndex(false, null);
+
+    private static final StructType SCHEMA =
+            StructType.of(new Field("from", PrimitiveType.LONG, false), new Field("to", PrimitiveType.LONG, false));
+
+    /** Empty if it is not known where these rows went. */
+    Optional<Roaring64NavigableMap> map(Roaring64NavigableMap read, TableSnapshot snapshot) {
+        if (!rowsMoved || read.isEmpty()) {
+            return Optional.of(read);
+        }
+        if (file == null) {
+            return Optional.empty();
+        }
+        Roaring64NavigableMap unmoved = new Roaring64NavigableMap();
+        unmoved.or(read);
+        Roaring64NavigableMap written = new Roaring64NavigableMap();
+        try (TableReader moves = TableReader.open(snapshot, FileSlice.of(file), SCHEMA)) {
+            for (StructVector batch = moves.next(); batch != null; batch = moves.next()) {
+                for (int row = 0; row < batch.size(); row++) {
+                    long from = ((LongVector) batch.child(0)).get(row);
+                    if (read.contains(from)) {
+                        unmoved.removeLong(from);
+                        written.addLong(((LongVector) batch.child(1)).get(row));
+                    }
+                }
+            }
+        }
+        written.or(unmoved);
+        return Optional.of(written);
+    }
+
+    void discard(Table table) {
+        table.discard(file == null ? List.of() : List.of(file));
+    }
+
+    /** Follows the rows through a sort, if there is one, and through the reordering of each rowgroup. */
+    static final class Recorder implements AutoCloseable {
+        private final TableSnapshot snapshot;
+        private final boolean needed;
+        private @Nullable OpenFile file;
+        private boolean sorted;
+        private boolean rowsMoved;
+        private long written;
+
+        /** The numbers of the sorted rows that no rowgroup holds yet. */
+        private LongVector origins = (LongVector) Vector.of(PrimitiveType.LONG);
+
+        Recorder(TableSnapshot snapshot) {
+            this.snapshot = snapshot;
+            needed = snapshot.protocol().supports("deletionVectors");
+        }
+
+        /** To be told of sorted rows before the writer gets them. */
+        void sorted(LongVector numbers) {
+            sorted = true;
+            if (needed) {
+                origins.appendRange(numbers, 0, numbers.size());
+            }
+        }
+
+        void rowgroupWritten(RowOrder order, int rows) {
+            if (sorted || order.movesRows()) {
+                rowsMoved = true;
+                if (needed) {
+                    write(moves(order, rows));
+                }
+            }
+            written += rows;
+        }
+
+        MappingIndex finish() {
+            try {
+                MappingIndex index = new MappingIndex(rowsMoved, file == null ? null : file.finish(Map.of()));
+                file = null;
+                return index;
+            } catch (IOException e) {
+                throw snapshot.table().failure(e);
+            }
+        }
+
+        @Override
+        public void close() {
+            if (file != null) {
+                file.abort();
+            }
+        }
+
+        private StructVector moves(RowOrder order, int rows) {
+            StructVector moves = new StructVector(SCHEMA);
+            for (int position = 0; position < rows; position++) {
+                int source = order.source(position);
+                ((LongVector) moves.child(0)).append(sorted ? origins.get(source) : written + source);
+                ((LongVector) moves.child(1)).append(written + position);
+            }
+            moves.endRows(rows);
+            if (sorted) {
+                LongVector rest = (LongVector) Vector.of(PrimitiveType.LONG);
+                rest.appendRange(origins, rows, origins.size());
+                origins = rest;
+            }
+            return moves;
+        }
+
+        private void write(StructVector moves) {
+            try {
+                if (file == null) {
+                    String path = FileNames.parquet("mapping", snapshot.table().clock());
+                    file = new OpenFile(snapshot, Partition.NONE, path, SCHEMA, WriteOptions.DELTASTORE);
+                }
+                file.writer().write(moves, 0, moves.size());
+            } catch (IOException e) {
+                throw snapshot.table().failure(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.alluvium.internal.table.rowgroups;
+
+import com.google.common.base.Splitter;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.log.DataFile;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Rowgroups that were sorted together, and so divide the clustering columns' values among them. */
+public record Cube(Clustering clustering, String id) implements Serializable {
+    static final String TAG = "alluvium.cube";
+
+    private static final String VERSION = "1";
+
+    /** Empty for a file that is not clustered. */
+    public static Optional<Cube> of(DataFile file) {
+        return FileTags.of(file).orElse(null) instanceof FileTags.Compressed tags
+                ? Optional.ofNullable(tags.cube())
+                : Optional.empty();
+    }
+
+    public static Optional<Cube> of(Map<String, String> tags) {
+        return Optional.ofNullable(tags.get(TAG)).map(Cube::parse);
+    }
+
+    private static Cube parse(String text) {
+        List<String> parts = Splitter.on(',').splitToList(text);
+        if (!parts.get(0).equals(VERSION)) {
+            throw new AlluviumException("A file has the tag " + TAG + "=" + text
+                    + ", and this Alluvium knows only version " + VERSION + " of it. Upgrade Alluvium.");
+        }
+        return new Cube(
+                new Clustering(Clustering.Curve.valueOf(parts.get(2)), parts.subList(3, parts.size())), parts.get(1));
+    }
+
+    String format() {
+        return VERSION + "," + id + "," + clustering.curve() + "," + String.join(",", clustering.columns());
+    }
+}
