@@ -14,6 +14,7 @@ import io.alluvium.internal.cli.ingest.ReplayCommand;
 import io.alluvium.internal.cli.ingest.ResetOffsetsCommand;
 import io.alluvium.internal.cli.ingest.StatusCommand;
 import io.alluvium.internal.cli.inspect.DictionariesCommand;
+import io.alluvium.internal.cli.inspect.EstimateCommand;
 import io.alluvium.internal.cli.inspect.HistoryCommand;
 import io.alluvium.internal.cli.inspect.RowgroupsCommand;
 import io.alluvium.internal.cli.inspect.SegmentsCommand;
@@ -70,6 +71,7 @@ public final class Alluvium {
         commands.add(AdviseCommand.class);
         commands.add(ReportCommand.class);
         commands.add(UiCommand.class);
+        commands.add(EstimateCommand.class);
 
         return commands;
     }

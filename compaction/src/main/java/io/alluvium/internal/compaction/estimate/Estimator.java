@@ -1,0 +1,91 @@
+package io.alluvium.internal.compaction.estimate;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.reorder.Reorderer;
+import io.alluvium.internal.columnar.sort.RowOrder;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.settings.Compression;
+import io.alluvium.internal.table.settings.NamedColumns;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.StreamOutputFile;
+import io.alluvium.internal.table.write.ReorderingRule;
+import io.alluvium.internal.table.write.WriteMode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/** Encodes samples of a table with the writer's own code, and scales their sizes up. It only reads the table. */
+public final class Estimator {
+    private final TableSnapshot snapshot;
+    private final List<Totals> totals =
+            Arrays.stream(Compression.values()).map(Totals::new).toList();
+
+    /**
+     * The bytes of the data files after a rebuild.
+     *
+     * @param bytes with the table's {@code row-reordering}
+     */
+    public record Estimate(Compression compression, long bytes, long withoutReordering, long withReordering) {}
+
+    private static final class Totals {
+        private final Compression compression;
+        private double asSet;
+        private double unsorted;
+        private double sorted;
+
+        Totals(Compression compression) {
+            this.compression = compression;
+        }
+
+        Estimate estimate() {
+            return new Estimate(compression, Math.round(asSet), Math.round(unsorted), Math.round(sorted));
+        }
+    }
+
+    private Estimator(TableSnapshot snapshot) {
+        this.snapshot = snapshot;
+    }
+
+    /** @param progress told of the rows of each sample that is done */
+    public static List<Estimate> estimate(TableSnapshot snapshot, LongConsumer progress) throws IOException {
+        Estimator estimator = new Estimator(snapshot);
+        for (Sample sample : Sample.choose(snapshot)) {
+            StructVector rows = sample.read(snapshot);
+            estimator.add(rows, sample.weight() / rows.size());
+            progress.accept(rows.size());
+        }
+        return estimator.totals.stream().map(Totals::estimate).toList();
+    }
+
+    public static long currentBytes(TableSnapshot snapshot) {
+        return snapshot.files().stream().mapToLong(DataFile::size).sum();
+    }
+
+    private void add(StructVector rows, double scale) throws IOException {
+        double leastSaving = ReorderingRule.leastSaving(snapshot, WriteMode.LOAD);
+        for (Totals total : totals) {
+            WriteOptions options = total.compression
+                    .options()
+                    .withBloomColumns(NamedColumns.paths(snapshot.settings(), Settings.BLOOM_COLUMNS));
+            RowOrder order = Reorderer.bestSort(rows, List.of(), options);
+            long unsorted = fileBytes(rows, RowOrder.UNSORTED, options);
+            long sorted = order.movesRows() ? fileBytes(rows, order, options) : unsorted;
+            total.unsorted += unsorted * scale;
+            total.sorted += sorted * scale;
+            total.asSet += (1 - (double) sorted / unsorted >= leastSaving ? sorted : unsorted) * scale;
+        }
+    }
+
+    private static long fileBytes(StructVector rows, RowOrder order, WriteOptions options) throws IOException {
+        try (RowgroupFileWriter file =
+                new RowgroupFileWriter(new StreamOutputFile(OutputStream.nullOutputStream()), rows.schema(), options)) {
+            file.write(rows, order);
+            return file.finish().bytes();
+        }
+    }
+}
