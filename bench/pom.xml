@@ -26,6 +26,14 @@
       <artifactId>alluvium-compaction</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-sink</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>

@@ -14,6 +14,9 @@ import io.alluvium.internal.bench.ingest.HeapCase;
 import io.alluvium.internal.bench.ingest.IngestCase;
 import io.alluvium.internal.bench.keys.KeysCase;
 import io.alluvium.internal.bench.loops.LoopsCase;
+import io.alluvium.internal.bench.scale.CommitsCase;
+import io.alluvium.internal.bench.scale.FilesCase;
+import io.alluvium.internal.bench.scale.WritersCase;
 import io.alluvium.internal.bench.soak.SoakCase;
 import io.alluvium.internal.bench.upsert.UpsertCase;
 import java.util.ArrayList;
@@ -45,6 +48,9 @@ public final class Benchmark implements Callable<Integer> {
             new RebuildCase(),
             new DelayCase(),
             new UpsertCase(),
+            new FilesCase(),
+            new CommitsCase(),
+            new WritersCase(),
             new SoakCase());
 
     @Parameters(paramLabel = "CASE", description = "The cases to run. Default: all.")

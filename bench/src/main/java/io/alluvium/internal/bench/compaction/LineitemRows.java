@@ -11,10 +11,10 @@ import io.alluvium.internal.schemas.MessageFormat;
 import java.io.IOException;
 
 /** TPC-H lineitem as vectors, for cases that write to a table without Kafka. */
-final class LineitemRows {
+public final class LineitemRows {
     private LineitemRows() {}
 
-    static StructVector generate(int rows) throws IOException {
+    public static StructVector generate(int rows) throws IOException {
         Lineitem workload = new Lineitem();
         MessageDecoder decoder = MessageDecoders.create(
                 DecoderSettings.of(MessageFormat.AVRO)
