@@ -28,7 +28,7 @@ record DeltastoreChecks(Survey survey, Remedies remedies) {
         String cause = remedies.isPaused()
                 ? "Compaction is paused."
                 : survey.tended() ? "Compaction runs, but is behind." : "No compaction job seems to run.";
-        String evidence = "The tuple mover is " + Figures.age(Duration.between(first, survey.now())) + " late for "
+        String evidence = "The tuple mover is " + Text.roughly(Duration.between(first, survey.now())) + " late for "
                 + Text.count(late.size(), "rowgroup") + " of "
                 + Text.count(late.stream().mapToLong(Rowgroup::liveRows).sum(), "row") + ". " + cause;
         return Optional.of(new Finding("stalled-mover", evidence, remedies.compact()));

@@ -2,7 +2,6 @@ package io.alluvium.internal.cli.advise;
 
 import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
@@ -23,15 +22,6 @@ final class Figures {
                 unit == 0 ? "%.0f %s" : "%.1f %s",
                 Math.scalb((double) bytes, -10 * unit),
                 SIZES.get(unit));
-    }
-
-    static String age(Duration age) {
-        if (age.toDays() > 1) {
-            return age.toDays() + "d";
-        }
-        return age.toHours() > 1
-                ? age.toHours() + "h"
-                : age.toMinutes() > 1 ? age.toMinutes() + "min" : age.toSeconds() + "s";
     }
 
     static String setting(Settings settings, Setting<?> setting) {

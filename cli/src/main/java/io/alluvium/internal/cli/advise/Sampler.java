@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.advise;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -75,6 +76,7 @@ final class Sampler {
                 .sorted(comparingInt(slices -> -slices.size()))
                 .flatMap(slices -> spread(slices, each).stream())
                 .limit(limit)
+                .sorted(comparing(slice -> slice.file().partition()))
                 .toList();
     }
 

@@ -36,8 +36,6 @@ import picocli.CommandLine.Option;
         description = "Says whether a table keeps up with its topics. With --brokers it tells a dead job from a quiet"
                 + " topic.")
 public final class StatusCommand implements Action {
-    private static final Duration USUAL_LIMIT = Duration.ofMinutes(5);
-
     /** @param lag in messages */
     public record Row(
             State state,
@@ -73,7 +71,8 @@ public final class StatusCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        Duration limit = maxLag == null ? USUAL_LIMIT : Choices.parse("--max-lag", maxLag, Durations::parse);
+        Duration limit =
+                maxLag == null ? TableStatus.USUAL_LIMIT : Choices.parse("--max-lag", maxLag, Durations::parse);
         Optional<KafkaConnection> connection = kafka.optionalConnection();
         TableSnapshot snapshot = table.open().snapshot();
         TableStatus status = TableStatus.of(snapshot, lag(snapshot, connection, terminal));
@@ -140,7 +139,7 @@ public final class StatusCommand implements Action {
         return "The oldest of " + Text.count(lag.messages(), "unread message") + ", in partition "
                 + oldest.partition().partition() + " of topic "
                 + oldest.partition().topic() + ", has waited "
-                + roughly(oldest.age()) + ", which is more than " + Durations.format(limit) + ". The pipeline '"
+                + Text.roughly(oldest.age()) + ", which is more than " + Durations.format(limit) + ". The pipeline '"
                 + oldest.pipeline() + "' "
                 + (state == State.BEHIND
                         ? "still commits. If it does not catch up, raise its --parallelism."
@@ -152,19 +151,8 @@ public final class StatusCommand implements Action {
         Optional<Duration> age = row.lastDataCommit.map(time -> Duration.between(time, Instant.now()));
         if (age.isEmpty() || age.get().compareTo(limit) > 0) {
             throw new AlluviumException("No rows or offsets have been committed for "
-                    + age.map(known -> roughly(known) + ", which is ").orElse("") + "more than "
+                    + age.map(known -> Text.roughly(known) + ", which is ").orElse("") + "more than "
                     + Durations.format(limit) + ".");
         }
-    }
-
-    /** In its two largest units, such as "2h 5min". */
-    private static String roughly(Duration age) {
-        if (age.toDays() > 0) {
-            return age.toDays() + "d " + age.toHoursPart() + "h";
-        }
-        if (age.toHours() > 0) {
-            return age.toHours() + "h " + age.toMinutesPart() + "min";
-        }
-        return age.toMinutes() > 0 ? age.toMinutes() + "min " + age.toSecondsPart() + "s" : age.toMillis() / 1e3 + "s";
     }
 }

@@ -30,7 +30,7 @@ final class DeadLetterReasons {
 
     /** Quotations and numbers differ from letter to letter, and are a message's content, which the page leaves out. */
     private static final Pattern PARTICULARS =
-            Pattern.compile("\".*\"|(?<!\\w)'.*'(?!\\w)|(?<![\\w-])-?\\d[\\w.+-]*\\b");
+            Pattern.compile("\".*\"|(?<!\\w)'.*'(?!\\w)|(?<![\\w-])-?\\d[\\w.:+-]*\\b");
 
     record Reason(String text, int count) {}
 

@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.table.Table;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A table's latest report. However many pages ask, surveys take a bounded share of the time. */
@@ -12,7 +11,7 @@ final class LiveReport {
     private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
     private static final int REST_PER_WORK = 4;
 
-    /** Without a commit a report changes only as things become overdue, or are vacuumed. */
+    /** Without a commit a report changes only as things become overdue, are vacuumed, or reach Kafka. */
     private static final Duration LONGEST_UNCHANGED = Duration.ofSeconds(30);
 
     private final Table table;
@@ -22,9 +21,9 @@ final class LiveReport {
     private long version;
     private @Nullable String json;
 
-    LiveReport(Table table, List<String> filterColumns) {
-        this.table = table;
-        reporter = new Reporter(table, filterColumns);
+    LiveReport(Reporter reporter) {
+        this.reporter = reporter;
+        table = reporter.table();
     }
 
     String location() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param time when it was made
  * @param delay {@code compression-delay} as users type it
+ * @param ingest null unless Kafka was asked
  */
 record Report(
         String location,
@@ -28,6 +29,7 @@ record Report(
         int maxRows,
         String delay,
         Totals totals,
+        @Nullable IngestState ingest,
         List<Finding> advice,
         List<PartitionRow> partitions,
         List<Timeline.Point> history,

@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.report;
 
-import io.alluvium.internal.cli.advise.FilterColumns;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
@@ -22,7 +21,7 @@ public final class ReportCommand implements Action {
     private Path file;
 
     @Mixin
-    private FilterColumns filters = new FilterColumns();
+    private PageOptions options = new PageOptions();
 
     @Override
     public void run(Terminal terminal) throws IOException {
@@ -30,7 +29,7 @@ public final class ReportCommand implements Action {
             throw new UsageException(
                     "--out " + file + " is a folder. Name a file, such as " + file.resolve("report.html") + ".");
         }
-        Report report = new Reporter(table.open(), filters.names()).report();
+        Report report = options.reporter(table.open()).report();
         Files.writeString(file, Page.of(report).html());
         terminal.print("Wrote " + file + ", with " + Text.count(report.advice().size(), "finding") + ".");
     }

@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.report;
 
-import io.alluvium.internal.cli.advise.FilterColumns;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.errors.UsageException;
@@ -24,7 +23,7 @@ public final class UiCommand implements Action {
     private int port = 8090;
 
     @Mixin
-    private FilterColumns filters = new FilterColumns();
+    private PageOptions options = new PageOptions();
 
     @Mixin
     private StorageOptions storage = new StorageOptions();
@@ -37,7 +36,7 @@ public final class UiCommand implements Action {
         List<LiveReport> reports = tables.stream()
                 .map(storage::locate)
                 .distinct()
-                .map(location -> new LiveReport(Table.open(location), filters.names()))
+                .map(location -> new LiveReport(options.reporter(Table.open(location))))
                 .toList();
         // A wrong path is refused now, and not when somebody opens the page.
         reports.forEach(LiveReport::json);

@@ -2,6 +2,7 @@ package io.alluvium.internal.cli.shell;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -22,6 +23,17 @@ public final class Text {
     /** A number and a noun, such as "1 row" or "2,000 rows". */
     public static String count(long number, String noun) {
         return count(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** A duration in its two largest units, such as "2h 5min". */
+    public static String roughly(Duration age) {
+        if (age.toDays() > 0) {
+            return age.toDays() + "d " + age.toHoursPart() + "h";
+        }
+        if (age.toHours() > 0) {
+            return age.toHours() + "h " + age.toMinutesPart() + "min";
+        }
+        return age.toMinutes() > 0 ? age.toMinutes() + "min " + age.toSecondsPart() + "s" : age.toMillis() / 1e3 + "s";
     }
 
     /** Spells out whatever a terminal would obey, line breaks included. */

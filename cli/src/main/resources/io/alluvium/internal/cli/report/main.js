@@ -6,7 +6,7 @@ import { drawHistory } from "./history.js";
 import { drawLetters } from "./letters.js";
 import { follow } from "./live.js";
 import { drawPartitions, showMorePartitions, tickCountdowns } from "./partitions.js";
-import { drawSummary } from "./summary.js";
+import { drawSummary, needsAttention } from "./summary.js";
 
 /** A file holds its report. A live page holds the names of its tables. */
 const given = JSON.parse(byId("data").textContent);
@@ -43,7 +43,7 @@ function draw() {
   }
   const start = performance.now();
   const name = current.location.split("/").at(-1);
-  document.title = `${current.advice.length > 0 ? "▲" : "✓"} ${name} · Alluvium`;
+  document.title = `${needsAttention(current) ? "▲" : "✓"} ${name} · Alluvium`;
   setText(byId("name"), name);
   setText(byId("about"), `${current.location} · version ${current.version}`);
   keepingFocus(() => {
@@ -80,23 +80,21 @@ function followChosenTable() {
   stopFollowing = follow(byId("table").selectedIndex, showReport, showTrouble);
 }
 
-function chooseColumn({ target }) {
-  if (target.matches("button, select")) {
-    choose("column", target.value);
-    draw();
-  }
+function chooseColumn(name) {
+  choose("column", name);
+  draw();
 }
 
 byId("filter").addEventListener("input", draw);
 byId("order").addEventListener("change", draw);
-byId("column").addEventListener("change", chooseColumn);
-byId("columns").addEventListener("click", chooseColumn);
+byId("column").addEventListener("change", () => chooseColumn(byId("column").value));
+byId("columns").addEventListener("click", ({ target }) => target.matches("button") && chooseColumn(target.value));
 byId("more").addEventListener("click", () => {
   showMorePartitions();
   draw();
 });
-byId("table").addEventListener("change", ({ target }) => {
-  choose("table", target.value);
+byId("table").addEventListener("change", () => {
+  choose("table", byId("table").value);
   followChosenTable();
 });
 window.addEventListener("resize", draw);

@@ -4,13 +4,14 @@ import { drawTiles, tileLayers, tileSize } from "./tiles.js";
 
 const FIRST_PARTITIONS = 8;
 const MORE_PARTITIONS = 100;
+const NAMES = new Intl.Collator("en", { numeric: true });
 let partitionLimit = FIRST_PARTITIONS;
 
 const storedRows = (rowgroups) => sum(rowgroups, (rowgroup) => rowgroup.rows);
 const deletedRows = (rowgroups) => sum(rowgroups, (rowgroup) => rowgroup.deleted);
 const inState = (rowgroups, state) => rowgroups.filter((rowgroup) => rowgroup.state === state);
 
-/** What each order sorts by, least first. Equal partitions stay in the order of their names. */
+/** What each order sorts by, least first. Equal ones go by name, which puts the latest day on top. */
 const RANKS = {
   newest: (rowgroups) => -rowgroups.reduce((latest, { arrival }) => Math.max(latest, arrival), 0),
   name: () => 0,
@@ -24,7 +25,7 @@ function chosenPartitions(partitions) {
   return partitions
     .filter(({ name }) => name.toLowerCase().includes(wanted))
     .map((partition) => ({ ...partition, rank: rank(partition.rowgroups) }))
-    .sort((one, other) => one.rank - other.rank);
+    .sort((one, other) => one.rank - other.rank || NAMES.compare(other.name, one.name));
 }
 
 function drawLegend(rowgroups) {
@@ -41,19 +42,24 @@ function drawLegend(rowgroups) {
   );
 }
 
-function countdown(label, { state, due }) {
-  return html("p", { class: "quiet" }, `${label}, `, html("span", { "data-due": due, "data-state": state }));
+/** A countdown for the open rowgroup, and one for the first of the closed. */
+function countdowns(rowgroups) {
+  return ["CLOSED", "OPEN"].flatMap((state) => {
+    const waiting = inState(rowgroups, state);
+    return waiting
+      .slice(0, 1)
+      .map(({ due }) =>
+        html(
+          "p",
+          { class: "quiet" },
+          `${whole(waiting.length)} ${state.toLowerCase()}, `,
+          html("span", { "data-due": due, "data-state": state }),
+        ),
+      );
+  });
 }
 
-function deltastore(rowgroups, maxRows) {
-  const closed = inState(rowgroups, "CLOSED");
-  return [
-    ...closed.slice(0, 1).map((first) => countdown(`${whole(closed.length)} closed`, first)),
-    ...inState(rowgroups, "OPEN").map((open) => countdown(`Open at ${percent(open.rows / maxRows)}`, open)),
-  ];
-}
-
-function partitionRow({ name, rowgroups }, maxRows) {
+function partitionRow({ name, rowgroups }) {
   const deleted = deletedRows(rowgroups);
   const stored = storedRows(rowgroups);
   const facts = [
@@ -66,7 +72,7 @@ function partitionRow({ name, rowgroups }, maxRows) {
     {},
     html("div", {}, html("h3", {}, name || "Whole table"), html("p", { class: "quiet" }, facts.join(" · "))),
     html("div", { class: "tiles" }),
-    html("div", {}, ...deltastore(rowgroups, maxRows)),
+    html("div", {}, ...countdowns(rowgroups)),
   );
 }
 
@@ -81,7 +87,7 @@ export function drawPartitions({ partitions, maxRows, delay }) {
   const note = `A full tile holds ${count(maxRows, "row")}. The compression delay is ${delay}.`;
   setText(byId("rowgroups-note"), shown.length === 0 ? none : note);
 
-  byId("partitions").replaceChildren(...shown.map((partition) => partitionRow(partition, maxRows)));
+  byId("partitions").replaceChildren(...shown.map(partitionRow));
   const places = document.querySelectorAll(".tiles");
   const room = places[0]?.clientWidth;
   const tile = tileSize(shown.reduce((most, { rowgroups }) => Math.max(most, rowgroups.length), 0));

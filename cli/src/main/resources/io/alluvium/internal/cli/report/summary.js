@@ -1,5 +1,5 @@
 import { byId, html, setText, update } from "./dom.js";
-import { count, percent, short, size, sum, whole } from "./format.js";
+import { count, duration, percent, short, size, sum, whole } from "./format.js";
 
 function adviceItem({ finding, evidence, command }) {
   const title = finding[0].toUpperCase() + finding.slice(1).replaceAll("-", " ");
@@ -18,16 +18,41 @@ function adviceItem({ finding, evidence, command }) {
   );
 }
 
-function verdict({ advice, totals, deadLetters }) {
-  const letters = deadLetters.total > 0 ? `, and ${count(deadLetters.total, "dead letter")}` : "";
-  if (advice.length > 0) {
-    return `▲ Needs attention: ${count(advice.length, "finding")}${letters}`;
-  }
-  const state = totals.files === 0 ? "The table is empty" : "The table is in good shape";
-  return `✓ ${state}${letters.replace("and", "with")}`;
+const INGEST_TROUBLES = {
+  BEHIND: "ingest is behind",
+  STALLED: "ingest has stalled",
+  BROKEN: "ingest cannot carry on",
+  UNKNOWN: "the lag is unknown",
+};
+
+function troubles({ advice, ingest }) {
+  return [INGEST_TROUBLES[ingest?.state], advice.length > 0 && count(advice.length, "finding")].filter(Boolean);
 }
 
-function figures({ totals, partitions, maxRows, history, deadLetters }) {
+export const needsAttention = (report) => troubles(report).length > 0;
+
+function verdict(report) {
+  const letters = report.deadLetters.total > 0 ? [count(report.deadLetters.total, "dead letter")] : [];
+  if (needsAttention(report)) {
+    return `▲ Needs attention: ${[...troubles(report), ...letters].join(", ")}`;
+  }
+  return [`✓ The table is ${report.totals.files === 0 ? "empty" : "in good shape"}`, ...letters].join(", with ");
+}
+
+function describeIngest({ messages, age, problems }) {
+  return problems.join(" ") || `The oldest of ${count(messages, "unread message")} has waited ${duration(age)}.`;
+}
+
+function lagFigure({ ingest, history }) {
+  if (ingest?.problems.length === 0) {
+    return [short(ingest.messages), ingest.messages > 0 ? `oldest ${duration(ingest.age)}` : "caught up"];
+  }
+  const recorded = history.at(-1)?.lag;
+  return recorded === undefined ? ["–", "none recorded"] : [short(recorded), "at the last commit"];
+}
+
+function figures(report) {
+  const { totals, partitions, maxRows, deadLetters } = report;
   const rowgroups = partitions.flatMap((partition) => partition.rowgroups);
   const stored = Math.max(
     1,
@@ -36,20 +61,21 @@ function figures({ totals, partitions, maxRows, history, deadLetters }) {
   const share = (test) => percent(sum(rowgroups.filter(test), (rowgroup) => rowgroup.rows) / stored);
   const isFull = (rowgroup) => rowgroup.state === "COMPRESSED" && rowgroup.rows >= maxRows;
   const deleted = sum(rowgroups, (rowgroup) => rowgroup.deleted);
-  const lag = history.at(-1)?.lag;
   return [
     ["Rows", short(totals.rows), `in ${count(partitions.length, "partition")}`],
     ["Size", size(totals.bytes), `in ${count(totals.files, "file")}`],
     ["In full rowgroups", share(isFull), `${share((rowgroup) => rowgroup.state !== "COMPRESSED")} in the deltastore`],
     ["Deleted", percent(deleted / stored), count(deleted, "row")],
-    ["Lag", lag === undefined ? "–" : short(lag), lag === undefined ? "none recorded" : "messages, last commit"],
+    ["Lag", ...lagFigure(report)],
     ["Dead letters", whole(deadLetters.total), "not yet replayed"],
     ["Tombstones", size(totals.unusedBytes), `${count(totals.unusedFiles, "file")} for vacuum`],
   ];
 }
 
 export function drawSummary(report) {
-  byId("health").classList.toggle("ailing", report.advice.length > 0);
+  byId("health").classList.toggle("ailing", needsAttention(report));
+  byId("ingest").hidden = !INGEST_TROUBLES[report.ingest?.state];
+  setText(byId("ingest"), report.ingest ? describeIngest(report.ingest) : "");
   setText(byId("verdict"), verdict(report));
   update(byId("advice"), report.advice, () => report.advice.map(adviceItem));
   const all = figures(report);

@@ -96,7 +96,7 @@ class AdviseCommandTest {
 
         Tables.set(readings.table(), "compression-delay=90min");
 
-        assertCured("stalled-mover").contains("30min late for 2 rowgroups of 200 rows", "No compaction job");
+        assertCured("stalled-mover").contains("is 30min", "late for 2 rowgroups of 200 rows", "No compaction job");
     }
 
     @Test

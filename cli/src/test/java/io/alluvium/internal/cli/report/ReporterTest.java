@@ -25,7 +25,7 @@ class ReporterTest {
     @Test
     void theHistoryAgreesWithEveryVersionAlsoWhenItIsExtended() {
         Readings readings = Readings.create(folder, "", "delta.enableDeletionVectors=true");
-        Reporter reporter = new Reporter(readings.table(), List.of());
+        Reporter reporter = new Reporter(readings.table(), List.of(), null);
         readings.append(12, 15);
         assertThat(reporter.report().history()).hasSize(13);
         Cli.run("delete", folder, "--where", "id % 3 = 0").succeeded();
@@ -51,7 +51,7 @@ class ReporterTest {
         Tables.set(table, "compression-delay=1s");
         commitLag(table, "live", 0);
 
-        assertThat(new Reporter(table, List.of()).report().history())
+        assertThat(new Reporter(table, List.of(), null).report().history())
                 .extracting(Timeline.Point::lag)
                 .containsExactly(null, 10L, 510L, 510L, 500L);
     }
@@ -62,7 +62,7 @@ class ReporterTest {
         readings.append(1, 30_000);
 
         Report.Columns columns =
-                new Reporter(readings.table(), List.of()).report().columns();
+                new Reporter(readings.table(), List.of(), null).report().columns();
 
         assertThat(columns.sampled()).isEqualTo(128);
         assertThat(columns.all().stream()

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param deadLetters those that wait in its dead-letter tables
  */
 public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLetters, TableShape shape) {
+    /** How long a message may wait unless the user says otherwise. */
+    public static final Duration USUAL_LIMIT = Duration.ofMinutes(5);
+
     /** The names are a promise to scripts. */
     public enum State {
         /** There is nothing to read, so a running job and a dead one look alike. */
