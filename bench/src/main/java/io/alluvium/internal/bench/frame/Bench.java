@@ -47,6 +47,11 @@ public final class Bench implements AutoCloseable {
         return Files.createDirectories(run);
     }
 
+    /** A folder for input that takes long to make, which a later run with the same {@code --dir} finds again. */
+    public Path keptFolder(String name) throws IOException {
+        return Files.createDirectories(folder.resolve("kept").resolve(name));
+    }
+
     public Broker broker() throws IOException {
         if (broker == null) {
             broker = new Broker(folder.resolve("broker"));

@@ -1,0 +1,52 @@
+package io.alluvium.internal.bench.size;
+
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.RowgroupReader;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.compaction.estimate.Estimator;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.write.WriteMode;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.parquet.io.LocalInputFile;
+
+/**
+ * A table that Alluvium's writer made of a dataset.
+ *
+ * @param nanosPerRow the writing thread's CPU time, from vectors to durable files
+ */
+record Stored(Path folder, long bytes, long nanosPerRow) {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    static Stored write(Path source, Path folder, WriteMode mode, Map<String, String> settings) throws IOException {
+        Table table = Table.open(TableLocation.of(folder));
+        try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(source))) {
+            table.create(TableDefinition.of(file.schema()).withSettings(settings));
+            try (TableWriter writer = new TableWriter(table.snapshot(), mode, new MemoryBudget(Long.MAX_VALUE))) {
+                long nanos = 0;
+                for (int rowgroup = 0; rowgroup < file.rowgroupCount(); rowgroup++) {
+                    RowgroupReader batches = file.read(rowgroup, file.schema());
+                    for (StructVector batch = batches.next(); batch != null; batch = batches.next()) {
+                        nanos -= THREADS.getCurrentThreadCpuTime();
+                        writer.write(batch);
+                        nanos += THREADS.getCurrentThreadCpuTime();
+                    }
+                }
+                nanos -= THREADS.getCurrentThreadCpuTime();
+                WrittenFiles files = writer.flush();
+                nanos += THREADS.getCurrentThreadCpuTime();
+                table.commit(snapshot -> Commit.of("WRITE").add(files));
+                return new Stored(folder, Estimator.currentBytes(table.snapshot()), nanos / file.rows());
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.alluvium.internal.bench.workload;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.MessageDecoder;
+import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.MessageFormat;
+import java.io.IOException;
+
+/** A workload of Avro messages as vectors, for cases that write to a table without Kafka. */
+public final class DecodedRows {
+    private DecodedRows() {}
+
+    public static StructVector of(Workload workload, int rows) throws IOException {
+        MessageDecoder decoder = MessageDecoders.create(
+                DecoderSettings.of(MessageFormat.AVRO)
+                        .withAvroSchema(workload.schema().toString()),
+                null);
+        workload.generate(rows, (group, value) -> {
+            try {
+                decoder.decode(Message.of(null, value));
+            } catch (BadMessageException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+        return decoder.rows();
+    }
+}
