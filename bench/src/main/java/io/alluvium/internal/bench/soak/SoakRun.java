@@ -1,5 +1,6 @@
 package io.alluvium.internal.bench.soak;
 
+import java.util.Comparator;
 import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -87,18 +88,21 @@ final class SoakRun {
 
     /** It scrapes the job as well, since the reporter is part of what must not leak. */
     private void sample() {
-        ProcessHandle job = ProcessHandle.current()
-                .children()
-                .filter(child -> child.info().commandLine().orElse("").contains("--table=" + table))
-                .findFirst()
-                .orElseThrow();
         try {
             String metrics = Resources.toString(metricsAddress().orElseThrow().toURL(), UTF_8);
             Files.writeString(launcher.folder().resolve("metrics.txt"), metrics);
-            samples.add(Vitals.of(job, launcher.folder().resolve("heap-%02d.txt".formatted(samples.size()))));
+            samples.add(Vitals.of(job(), launcher.folder().resolve("heap-%02d.txt".formatted(samples.size()))));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The benchmark's other child is the broker, which is older. */
+    private static ProcessHandle job() {
+        return ProcessHandle.current()
+                .children()
+                .max(Comparator.comparing(child -> child.info().startInstant().orElseThrow()))
+                .orElseThrow();
     }
 
     private void check(long checksum) throws IOException {
