@@ -18,6 +18,7 @@ import java.util.Map;
 /**
  * How near one version of a table is to columnstore shape, in a few figures.
  *
+ * @param rowgroupsByState the live ones
  * @param deletedRows those that are marked in a delete bitmap and still stored
  * @param dueSteps what the compaction job would do now, as {@code compact --dry-run} lists it
  * @param dueBytes what those steps would read
@@ -34,9 +35,8 @@ public record TableShape(
     public static TableShape of(TableSnapshot snapshot) {
         List<DataFile> files = snapshot.files();
         Settings settings = snapshot.settings();
-        Map<RowgroupState, Long> states = new HashMap<>(
-                RowgroupDirectory.of(snapshot).rowgroups().stream().collect(groupingBy(Rowgroup::state, counting())));
-        states.put(RowgroupState.TOMBSTONE, retainedFiles(snapshot));
+        Map<RowgroupState, Long> states = 
+                RowgroupDirectory.of(snapshot).rowgroups().stream().collect(groupingBy(Rowgroup::state, counting()));
         Plan due = Preview.of(snapshot, Goal.COMPACT, PartitionFilter.ALL);
         return new TableShape(
                 Map.copyOf(states),
@@ -53,17 +53,5 @@ public record TableShape(
 
     public long rowgroups(RowgroupState state) {
         return rowgroupsByState.getOrDefault(state, 0L);
-    }
-
-    /** By the log alone, since looking each removed file up would cost a request to storage. */
-    private static long retainedFiles(TableSnapshot snapshot) {
-        long oldest = snapshot.table().clock().millis()
-                - snapshot.settings().get(Settings.VACUUM_RETENTION).toMillis();
-        return snapshot.tombstones().stream()
-                .filter(tombstone -> tombstone.deletionTime() >= oldest)
-                .map(tombstone -> tombstone.file().id())
-                .filter(id -> snapshot.file(id).isEmpty())
-                .distinct()
-                .count();
     }
 }

@@ -2,6 +2,7 @@ package io.alluvium.internal.table;
 
 import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSortedMap;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
@@ -14,6 +15,7 @@ import io.alluvium.internal.table.log.Protocol;
 import io.alluvium.internal.table.log.Tombstone;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Settings;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /** One version of a table. It never changes. */
 public final class TableSnapshot {
@@ -28,6 +31,7 @@ public final class TableSnapshot {
 
     private final Table table;
     private final LogState state;
+    private final Supplier<List<Tombstone>> tombstones = Suppliers.memoize(this::readTombstones);
 
     TableSnapshot(Table table, LogState state) {
         Features.checkReadable(table.location(), state.protocol(), state.metadata());
@@ -118,11 +122,11 @@ public final class TableSnapshot {
     }
 
     /**
-     * The removals within {@code vacuum.retention} that the log's checkpoints have kept, and perhaps older ones. The
-     * list is computed on each call.
+     * The removals within {@code vacuum.retention} that the log's checkpoints have kept, and perhaps older ones. When
+     * they are many, the first call reads the log again, and the snapshot then holds them all.
      */
     public List<Tombstone> tombstones() {
-        return state.tombstones();
+        return tombstones.get();
     }
 
     /** What all writers have added since this {@link Table} first read the log. */
@@ -159,5 +163,13 @@ public final class TableSnapshot {
 
     LogState state() {
         return state;
+    }
+
+    private List<Tombstone> readTombstones() {
+        try {
+            return table.log().tombstones(state);
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
     }
 }

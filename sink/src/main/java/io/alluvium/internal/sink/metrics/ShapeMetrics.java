@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink.metrics;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.compaction.TableShape;
@@ -76,7 +77,7 @@ public final class ShapeMetrics {
     }
 
     private void register() {
-        for (RowgroupState state : RowgroupState.values()) {
+        for (RowgroupState state : List.of(RowgroupState.OPEN, RowgroupState.CLOSED, RowgroupState.COMPRESSED)) {
             group.addGroup("state", state.name())
                     .gauge("rowgroups", () -> requireNonNull(last).shape.rowgroups(state));
         }

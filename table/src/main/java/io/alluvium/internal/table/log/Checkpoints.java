@@ -45,13 +45,16 @@ final class Checkpoints {
         return state.version() - latestKnown.get() >= interval && state.version() - readPointer() >= interval;
     }
 
-    void write(LogState state) throws IOException {
+    void write(LogState state, List<Tombstone> tombstones) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         long actions = 0;
         try (RowgroupFileWriter writer =
                 new RowgroupFileWriter(new StreamOutputFile(bytes), ActionRows.SCHEMA, WriteOptions.DELTASTORE)) {
             StructVector rows = new StructVector(ActionRows.SCHEMA);
-            for (Iterator<JsonNode> all = state.asCheckpoint().actions().iterator(); all.hasNext(); actions++) {
+            for (Iterator<JsonNode> all =
+                            state.asCheckpoint(tombstones).actions().iterator();
+                    all.hasNext();
+                    actions++) {
                 ActionRows.append(rows, all.next());
                 if (rows.size() == ACTIONS_PER_ROWGROUP || !all.hasNext()) {
                     writer.write(rows, 0, rows.size());

@@ -99,7 +99,22 @@ public final class DeltaLog {
     }
 
     public void checkpoint(LogState state) throws IOException {
-        checkpoints.write(state);
+        checkpoints.write(state, tombstones(state));
+    }
+
+    /** The latest removal of each file that is not live in a committed state, oldest first. It may read the log. */
+    public List<Tombstone> tombstones(LogState state) throws IOException {
+        Optional<List<Tombstone>> few = state.tombstones();
+        if (few.isPresent()) {
+            return few.get();
+        }
+        long version = state.version();
+        try {
+            return replay(listFrom(Math.min(version, checkpoints.readPointer())), version).tombstones();
+        } catch (AlluviumException e) {
+            LOG.debug("The end of the log of {} does not suffice for version {}", location, version, e);
+            return replay(list(), version).tombstones();
+        }
     }
 
     /** Whether a listed checkpoint can be read, as it must before the commits that it covers are deleted. */
@@ -114,7 +129,7 @@ public final class DeltaLog {
 
     public void checkpointIfDue(LogState state) throws IOException {
         if (checkpoints.isDue(state)) {
-            checkpoints.write(state);
+            checkpoint(state);
         }
     }
 
@@ -123,7 +138,7 @@ public final class DeltaLog {
         if (version <= 0) {
             return false;
         }
-        LogListing end = LogListing.of(storage.listAfter(FOLDER, digits(version)));
+        LogListing end = listFrom(version);
         if (end.checkpoints().isEmpty()) {
             return false;
         }
@@ -134,6 +149,10 @@ public final class DeltaLog {
             LOG.debug("The log of {} cannot be read from version {} on", location, version, e);
             return false;
         }
+    }
+
+    private LogListing listFrom(long version) throws IOException {
+        return LogListing.of(storage.listAfter(FOLDER, digits(version)));
     }
 
     private void hold(LogListing listing) throws IOException {
@@ -162,13 +181,17 @@ public final class DeltaLog {
     }
 
     private LogState load(LogListing listing, long version) throws IOException {
+        return replay(listing, version).finish(this::countRows);
+    }
+
+    private LogState.Replay replay(LogListing listing, long version) throws IOException {
         LogState.Replay replay = new LogState.Replay(null);
         for (long next = applyCheckpoint(listing, version, replay) + 1; next <= version; next++) {
             StoredFile commit = listing.commits().get(next);
             // A listing can miss a file that is created while it is under way.
             replay.apply(commit != null ? read(next, commit) : readUnlisted(next));
         }
-        return replay.finish(this::countRows);
+        return replay;
     }
 
     /** Returns the checkpoint's version, or -1. A damaged one is passed over if the commits before it remain. */

@@ -1,27 +1,31 @@
 package io.alluvium.internal.table.log;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The log replayed up to a version. Tombstones outnumber live files by far under trickle, so a state shares them with
- * the one before it, and following a commit costs nothing for them.
+ * The log replayed up to a version. Under trickle, a week's tombstones outnumber the live files by far, and every
+ * operator of a job follows the log. So a state holds them only while they are few, and {@link DeltaLog#tombstones}
+ * reads the rest again for the rare caller that wants them.
  */
 public final class LogState {
-    private static final int COMMITS_BETWEEN_PRUNING = 4096;
+    static final int MAX_HELD_TOMBSTONES = 256;
 
     private final long version;
     private final Instant timestamp;
@@ -29,11 +33,12 @@ public final class LogState {
     private final Metadata metadata;
     private final Map<String, DataFile> files;
     private final Map<String, Long> transactions;
-    private final @Nullable Removals removals;
-    private final BytesWritten written;
+    private final long removalCount;
 
-    private record Removals(
-            List<Tombstone> tombstones, @Nullable Removals earlier, int length, int total) {}
+    /** Oldest first, and null once they have been too many. */
+    private final @Nullable List<Tombstone> removals;
+
+    private final BytesWritten written;
 
     private record FileVersion(String id, @Nullable DeletionVector vector) {
         FileVersion(DataFile file) {
@@ -49,8 +54,8 @@ public final class LogState {
         files = Collections.unmodifiableMap(replay.files);
         transactions = Collections.unmodifiableMap(replay.transactions);
         written = replay.written;
-        Removals all = replay.removals;
-        removals = all == null || all.length < COMMITS_BETWEEN_PRUNING ? all : link(unexpired(distinct(all)), null);
+        removalCount = replay.removalCount;
+        removals = removalCount > MAX_HELD_TOMBSTONES ? null : replay.removals;
     }
 
     /** The state of a table that has no commit yet. */
@@ -88,8 +93,9 @@ public final class LogState {
         return transactions;
     }
 
-    public List<Tombstone> tombstones() {
-        return distinct(removals);
+    /** Empty if they are too many to be held. */
+    Optional<List<Tombstone>> tombstones() {
+        return Optional.ofNullable(removals).map(held -> distinct(held, files.values()));
     }
 
     /** By the commits that have been followed since the log was loaded. */
@@ -99,21 +105,15 @@ public final class LogState {
 
     /** About how many actions a checkpoint of this version would hold. */
     int actionCount() {
-        return files.size() + transactions.size() + (removals == null ? 0 : removals.total);
+        return Ints.saturatedCast(files.size() + removalCount + transactions.size());
     }
 
     /** The actions that a checkpoint of this version holds. */
-    LogEntry asCheckpoint() {
+    LogEntry asCheckpoint(List<Tombstone> tombstones) {
         CommitInfo info = new CommitInfo("", timestamp, "", Map.of(), Map.of(), "");
         List<DataFile> live = List.copyOf(files.values());
         return new LogEntry(
-                version, info, protocol, metadata, transactions, live, unexpired(tombstones()), List.of(), false);
-    }
-
-    private static Removals link(List<Tombstone> tombstones, @Nullable Removals earlier) {
-        return earlier == null
-                ? new Removals(tombstones, null, 1, tombstones.size())
-                : new Removals(tombstones, earlier, earlier.length + 1, earlier.total + tombstones.size());
+                version, info, protocol, metadata, transactions, live, unexpired(tombstones), List.of(), false);
     }
 
     private List<Tombstone> unexpired(List<Tombstone> tombstones) {
@@ -126,15 +126,13 @@ public final class LogState {
     }
 
     /** The latest removal of each file that has not been added again, oldest first. */
-    private List<Tombstone> distinct(@Nullable Removals newest) {
+    private static List<Tombstone> distinct(List<Tombstone> removals, Collection<DataFile> live) {
         Set<FileVersion> seen = new HashSet<>();
-        files.values().forEach(file -> seen.add(new FileVersion(file)));
+        live.forEach(file -> seen.add(new FileVersion(file)));
         List<Tombstone> tombstones = new ArrayList<>();
-        for (Removals link = newest; link != null; link = link.earlier) {
-            for (Tombstone tombstone : Lists.reverse(link.tombstones)) {
-                if (seen.add(new FileVersion(tombstone.file()))) {
-                    tombstones.add(tombstone);
-                }
+        for (Tombstone tombstone : Lists.reverse(removals)) {
+            if (seen.add(new FileVersion(tombstone.file()))) {
+                tombstones.add(tombstone);
             }
         }
         return List.copyOf(Lists.reverse(tombstones));
@@ -148,7 +146,8 @@ public final class LogState {
         private Instant timestamp = Instant.EPOCH;
         private @Nullable Protocol protocol;
         private @Nullable Metadata metadata;
-        private @Nullable Removals removals;
+        private final List<Tombstone> removals = new ArrayList<>();
+        private long removalCount;
         private BytesWritten written = BytesWritten.NONE;
         private final boolean following;
 
@@ -162,7 +161,8 @@ public final class LogState {
                 timestamp = base.timestamp;
                 protocol = base.protocol;
                 metadata = base.metadata;
-                removals = base.removals;
+                removals.addAll(Objects.requireNonNullElse(base.removals, List.of()));
+                removalCount = base.removalCount;
             }
         }
 
@@ -175,12 +175,14 @@ public final class LogState {
             if (following) {
                 written = written.plus(newBytes(entry), entry.dataChange());
             }
-            if (!entry.removed().isEmpty()) {
-                List<Tombstone> tombstones = new ArrayList<>();
-                entry.removed().forEach(tombstone -> tombstones.add(remove(tombstone)));
-                removals = link(tombstones, removals);
-            }
+            entry.removed().forEach(tombstone -> removals.add(remove(tombstone)));
+            removalCount += entry.removed().size();
             entry.added().forEach(file -> files.put(file.id(), file));
+        }
+
+        /** All of them, provided that the replay began with no state. */
+        List<Tombstone> tombstones() {
+            return distinct(removals, files.values());
         }
 
         /** @param rowCounter counts the rows of a file that has no statistics */

@@ -14,6 +14,7 @@ import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.KernelReader;
@@ -23,7 +24,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -67,6 +70,35 @@ class DeltaLogTest {
         appendUntil(table, 30);
 
         assertThat(reopen().snapshot().tombstones()).isEmpty();
+    }
+
+    @Test
+    void manyTombstonesAreNotHeldYetPassFromCheckpointToCheckpoint() throws IOException {
+        Table table = Tables.create(folder, IDS);
+        List<DataFile> removed = addFiles(table, LogState.MAX_HELD_TOMBSTONES + 1);
+        table.commit(snapshot -> Commit.of("DELETE").remove(removed));
+        appendUntil(table, 20);
+        deleteCommitsBefore(20);
+
+        assertThat(table.log().latest().orElseThrow().tombstones()).isEmpty();
+        assertThat(reopen().snapshot().tombstones())
+                .extracting(tombstone -> tombstone.file().id())
+                .containsExactlyElementsOf(removed.stream().map(DataFile::id).toList());
+    }
+
+    @Test
+    void manyTombstonesOutliveADamagedCheckpointAndAreThoseOfTheVersionAskedFor() throws IOException {
+        Table table = Tables.create(folder, IDS);
+        List<DataFile> removed = addFiles(table, LogState.MAX_HELD_TOMBSTONES + 2);
+        TableSnapshot allButOne = table.commit(
+                        snapshot -> Commit.of("DELETE").remove(removed.subList(1, removed.size())))
+                .snapshot();
+        table.commit(snapshot -> Commit.of("DELETE").remove(snapshot.files()));
+        appendUntil(table, 11);
+        Files.writeString(folder.resolve(DeltaLog.path(10, ".checkpoint.parquet")), "PAR1 and no more");
+
+        assertThat(allButOne.tombstones()).hasSize(removed.size() - 1);
+        assertThat(table.snapshot().tombstones()).hasSameSizeAs(removed);
     }
 
     @Test
@@ -143,6 +175,16 @@ class DeltaLogTest {
         Files.writeString(folder.resolve(DeltaLog.commitPath(1)), "{\"add\":" + add + "}");
 
         assertThat(table.snapshot().liveRows()).isEqualTo(9);
+    }
+
+    private List<DataFile> addFiles(Table table, int count) throws IOException {
+        List<DataFile> files = new ArrayList<>();
+        for (int index = 0; index < count; index++) {
+            Files.createFile(folder.resolve(index + ".parquet"));
+            files.add(new DataFile(index + ".parquet", Partition.NONE, 0, 0, 0, "{\"numRecords\":0}", Map.of(), null));
+        }
+        table.commit(snapshot -> Commit.of("WRITE").add(files));
+        return files;
     }
 
     private Table reopen() {
