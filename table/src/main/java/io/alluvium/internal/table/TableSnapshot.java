@@ -21,9 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.function.Supplier;
 
 /** One version of a table. It never changes. */
 public final class TableSnapshot {

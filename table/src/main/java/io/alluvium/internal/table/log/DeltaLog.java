@@ -110,7 +110,8 @@ public final class DeltaLog {
         }
         long version = state.version();
         try {
-            return replay(listFrom(Math.min(version, checkpoints.readPointer())), version).tombstones();
+            return replay(listFrom(Math.min(version, checkpoints.readPointer())), version)
+                    .tombstones();
         } catch (AlluviumException e) {
             LOG.debug("The end of the log of {} does not suffice for version {}", location, version, e);
             return replay(list(), version).tombstones();

@@ -14,8 +14,6 @@ import java.util.Locale;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 
 /** The functions on strings. Lengths and positions count code points. */
 final class TextFunctions {
@@ -91,21 +89,7 @@ final class TextFunctions {
         if (!(arguments.get(1) instanceof Literal constant && constant.value() instanceof String regex)) {
             throw new UsageException("the pattern of RLIKE must be a constant");
         }
-        Pattern pattern = compile(regex);
-        return Call.of(BOOLEAN, arguments, values -> {
-            try {
-                return pattern.matcher((String) values.get(0)).find();
-            } catch (StackOverflowError tooLongForThePattern) {
-                return null;
-            }
-        });
-    }
-
-    private static Pattern compile(String regex) {
-        try {
-            return Pattern.compile(regex);
-        } catch (PatternSyntaxException e) {
-            throw new UsageException("'" + regex + "' is not a regular expression: " + e.getDescription(), e);
-        }
+        Regex pattern = new Regex(regex);
+        return Call.of(BOOLEAN, arguments, values -> pattern.isFoundIn((String) values.get(0)));
     }
 }

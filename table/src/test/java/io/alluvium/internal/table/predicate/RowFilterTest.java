@@ -18,8 +18,10 @@ import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -137,6 +139,24 @@ class RowFilterTest {
                 .isInstanceOf(UsageException.class)
                 .hasMessageStartingWith("Cannot use the predicate \"" + sql + "\": ")
                 .hasMessageContaining(reason);
+    }
+
+    @Test
+    void aPatternThatWouldRunForYearsOrOverflowTheStackIsAnErrorAndNoGuess() {
+        assertThatThrownBy(() -> search("^(.*a){25}b", "a".repeat(60)))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContainingAll("'^(.*a){25}b' of RLIKE takes too long", "60 characters", "use LIKE");
+        assertThatThrownBy(() -> search("^(a|bc)*$", "a".repeat(1_000_000)))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContainingAll("repeats a group too often", "possessive");
+        assertThat(search("^(a|bc)*+$", "a".repeat(1_000_000))).isTrue();
+    }
+
+    private static boolean search(String pattern, String text) {
+        StructType schema = StructType.of(Field.nullable("text", PrimitiveType.STRING));
+        return RowFilter.parse("text RLIKE '" + pattern + "'", schema)
+                .matches(Rows.of(schema, List.of(text)))
+                .get(0);
     }
 
     @Test
