@@ -11,7 +11,6 @@ import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.settings.Settings;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -35,7 +34,7 @@ public record TableShape(
     public static TableShape of(TableSnapshot snapshot) {
         List<DataFile> files = snapshot.files();
         Settings settings = snapshot.settings();
-        Map<RowgroupState, Long> states = 
+        Map<RowgroupState, Long> states =
                 RowgroupDirectory.of(snapshot).rowgroups().stream().collect(groupingBy(Rowgroup::state, counting()));
         Plan due = Preview.of(snapshot, Goal.COMPACT, PartitionFilter.ALL);
         return new TableShape(

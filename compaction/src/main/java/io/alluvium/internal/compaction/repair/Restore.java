@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.repair;
 
+import io.alluvium.internal.compaction.vacuum.Expiry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitResult;
@@ -58,6 +59,11 @@ public record Restore(Table table, boolean keepOffsets) {
                 throw refusal(
                         target.version(), "vacuum has deleted files that it needs, such as those of " + file.id());
             }
+        }
+        if (Expiry.covers(current, added)) {
+            throw new AlluviumException("Cannot restore version " + target.version() + " of " + table.location()
+                    + ": a vacuum has begun to delete files that it needs. Let that finish, or run it again, and"
+                    + " 'alluvium history' then shows which versions are left.");
         }
         List<DataFile> removed =
                 current.files().stream().filter(file -> !target.isLive(file)).toList();

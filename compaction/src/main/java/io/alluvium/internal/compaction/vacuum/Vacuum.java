@@ -15,10 +15,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
@@ -28,7 +28,8 @@ import java.util.function.BooleanSupplier;
  *
  * <p>Age alone cannot tell an orphan from a file that a slow writer is about to commit. So before deleting one, vacuum
  * commits a horizon, after which the commit loop refuses every file begun that early. Then it looks at the table again:
- * a writer has either committed by then, and its files are seen to be live, or it never will and starts over.
+ * a writer has either committed by then, and its files are seen to be live, or it never will and starts over. The
+ * {@link Expiry} does the same for removed files, which a restore could bring back.
  */
 public final class Vacuum {
     private final Table table;
@@ -113,24 +114,38 @@ public final class Vacuum {
 
     /** Returns what is still garbage once no writer can commit any of it. */
     private List<Garbage> fenceWriters(List<Garbage> garbage) throws IOException {
-        OptionalLong latest = garbage.stream()
-                .filter(found -> found.cause() == Cause.ORPHAN)
-                .flatMapToLong(found -> FileNames.creationTime(found.file().path()).stream())
-                .max();
-        if (latest.isEmpty()) {
+        Map<String, Long> fences = new HashMap<>();
+        for (Garbage found : garbage) {
+            if (found.cause() == Cause.ORPHAN) {
+                FileNames.creationTime(found.file().path())
+                        .ifPresent(time -> fences.merge(Table.VACUUM_HORIZON, time, Math::max));
+            } else if (found.cause() == Cause.EXPIRED) {
+                fences.put(Expiry.TRANSACTION, now - retention.removed().toMillis());
+            }
+        }
+        if (fences.isEmpty()) {
             return garbage;
         }
-        long horizon = latest.getAsLong();
-        table.commit(snapshot -> snapshot.transactions().getOrDefault(Table.VACUUM_HORIZON, -1L) >= horizon
-                ? Commit.none()
-                : Commit.of("VACUUM")
-                        .parameter("horizon", Instant.ofEpochMilli(horizon).toString())
-                        .transaction(Table.VACUUM_HORIZON, horizon));
+        table.commit(snapshot -> raise(fences, snapshot));
         return judge(garbage.stream()
                         .filter(found -> found.cause() != Cause.LOG)
                         .map(Garbage::file)
                         .toList())
                 .garbage();
+    }
+
+    /** A commit that raises none is not made. */
+    private static Commit raise(Map<String, Long> fences, TableSnapshot snapshot) {
+        Commit commit = Commit.of("VACUUM");
+        fences.forEach((name, time) -> {
+            if (snapshot.transactions().getOrDefault(name, -1L) < time) {
+                commit.transaction(name, time)
+                        .parameter(
+                                name.substring(name.lastIndexOf('.') + 1),
+                                Instant.ofEpochMilli(time).toString());
+            }
+        });
+        return commit;
     }
 
     private VacuumResult delete(VacuumResult planned, List<Garbage> garbage, BooleanSupplier cancelled)
@@ -143,7 +158,7 @@ public final class Vacuum {
             if (cancelled.getAsBoolean()) {
                 break;
             }
-            // A restore brings expired files back, and other engines know no horizon.
+            // Other engines know neither the horizon nor the expiry.
             TableSnapshot snapshot = table.snapshot();
             if (snapshot.version() != seen) {
                 seen = snapshot.version();

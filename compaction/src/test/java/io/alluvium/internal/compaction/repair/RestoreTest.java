@@ -2,6 +2,8 @@ package io.alluvium.internal.compaction.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
@@ -18,9 +20,11 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,8 +68,8 @@ class RestoreTest {
         table.delete(id -> id == 1);
         table.delete(id -> id == 2);
         table.append(1);
-        new Vacuum(table.table, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
-        assertThat(RestorableVersions.of(table.table).versions()).containsExactly(0L, 3L, 5L, 6L);
+        vacuumAll();
+        assertThat(RestorableVersions.of(table.table).versions()).containsExactly(0L, 3L, 5L, 6L, 7L);
         for (long version : new long[] {2, 4}) {
             assertThatThrownBy(() -> new Restore(table.table, false).to(version))
                     .isInstanceOf(AlluviumException.class)
@@ -73,6 +77,36 @@ class RestoreTest {
         }
         table.assertRows();
         assertThat(new Restore(table.table, false).to(3).snapshot().liveRows()).isEqualTo(10);
+    }
+
+    @Test
+    void aRestoreThatComesJustBeforeVacuumDeletesItsFirstFileIsRefused() {
+        table.append(5, 5);
+        table.run(Goal.COMPRESS_ALL);
+        List<Throwable> refusals = new ArrayList<>();
+        table.storage.before(
+                FaultyStorage.Call.DELETE,
+                ".parquet",
+                1,
+                () -> refusals.add(catchThrowable(() -> new Restore(table.table, false).to(2))));
+
+        vacuumAll();
+
+        assertThat(refusals).singleElement(THROWABLE).hasMessageContaining("a vacuum has begun to delete");
+        table.assertRows();
+    }
+
+    @Test
+    void aRestoreThatComesJustBeforeVacuumCommitsKeepsItsFiles() {
+        table.append(5, 5);
+        table.run(Goal.COMPRESS_ALL);
+        table.storage.before(
+                FaultyStorage.Call.CREATE_IF_ABSENT, ".json", 1, () -> new Restore(table.table, false).to(2));
+
+        vacuumAll();
+
+        assertThat(table.table.snapshot().files()).hasSize(2);
+        table.assertRows();
     }
 
     @Test
@@ -88,6 +122,10 @@ class RestoreTest {
     void aVersionThatDoesNotExistIsRefused() {
         assertThatThrownBy(() -> new Restore(table.table, false).to(7))
                 .hasMessageEndingWith("has no version 7. The latest is 0.");
+    }
+
+    private void vacuumAll() {
+        new Vacuum(table.table, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
     }
 
     private long ingest(StructVector rows, long position) {

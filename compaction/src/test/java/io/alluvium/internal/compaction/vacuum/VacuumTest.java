@@ -52,7 +52,7 @@ class VacuumTest {
     }
 
     @Test
-    void removedFilesGoOnlyAfterTheRetentionAndWithoutACommit() {
+    void removedFilesGoOnlyAfterTheRetentionAndOneCommitThatSaysSo() {
         table.run(Goal.COMPRESS_ALL);
         long version = table.table.snapshot().version();
         assertThat(vacuumAfter("167h"))
@@ -60,7 +60,8 @@ class VacuumTest {
                 .containsExactly(List.of(), 2);
         assertThat(vacuumAfter("169h").count(Cause.EXPIRED)).isEqualTo(2);
         assertThat(table.storedFiles()).hasSize(1);
-        assertThat(table.table.snapshot().version()).isEqualTo(version);
+        assertThat(table.table.snapshot().version()).isEqualTo(version + 1);
+        assertThat(table.table.history().get(0).parameters()).containsOnlyKeys("expiry");
         table.assertRows();
     }
 
