@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DecoderSettings(
         MessageFormat format,
+        KeyFormat keyFormat,
         @Nullable String avroSchema,
         @Nullable RegistrySettings registry,
         boolean evolution,
@@ -32,36 +33,46 @@ public record DecoderSettings(
     }
 
     public static DecoderSettings of(MessageFormat format) {
-        return new DecoderSettings(format, null, null, true, false, List.of(), List.of(), List.of());
+        return new DecoderSettings(format, KeyFormat.AUTO, null, null, true, false, List.of(), List.of(), List.of());
+    }
+
+    public DecoderSettings withKeyFormat(KeyFormat keys) {
+        return new DecoderSettings(
+                format, keys, avroSchema, registry, evolution, widening, columns, reservedColumns, primaryKey);
     }
 
     public DecoderSettings withAvroSchema(@Nullable String text) {
-        return new DecoderSettings(format, text, registry, evolution, widening, columns, reservedColumns, primaryKey);
+        return new DecoderSettings(
+                format, keyFormat, text, registry, evolution, widening, columns, reservedColumns, primaryKey);
     }
 
     public DecoderSettings withRegistry(@Nullable RegistrySettings server) {
         return new DecoderSettings(
-                format, avroSchema, server, evolution, widening, columns, reservedColumns, primaryKey);
+                format, keyFormat, avroSchema, server, evolution, widening, columns, reservedColumns, primaryKey);
     }
 
     public DecoderSettings withEvolution(boolean on) {
-        return new DecoderSettings(format, avroSchema, registry, on, widening, columns, reservedColumns, primaryKey);
+        return new DecoderSettings(
+                format, keyFormat, avroSchema, registry, on, widening, columns, reservedColumns, primaryKey);
     }
 
     public DecoderSettings withWidening(boolean on) {
-        return new DecoderSettings(format, avroSchema, registry, evolution, on, columns, reservedColumns, primaryKey);
+        return new DecoderSettings(
+                format, keyFormat, avroSchema, registry, evolution, on, columns, reservedColumns, primaryKey);
     }
 
     public DecoderSettings withColumns(List<String> names) {
         return new DecoderSettings(
-                format, avroSchema, registry, evolution, widening, names, reservedColumns, primaryKey);
+                format, keyFormat, avroSchema, registry, evolution, widening, names, reservedColumns, primaryKey);
     }
 
     public DecoderSettings withReservedColumns(List<String> names) {
-        return new DecoderSettings(format, avroSchema, registry, evolution, widening, columns, names, primaryKey);
+        return new DecoderSettings(
+                format, keyFormat, avroSchema, registry, evolution, widening, columns, names, primaryKey);
     }
 
     public DecoderSettings withPrimaryKey(List<String> names) {
-        return new DecoderSettings(format, avroSchema, registry, evolution, widening, columns, reservedColumns, names);
+        return new DecoderSettings(
+                format, keyFormat, avroSchema, registry, evolution, widening, columns, reservedColumns, names);
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.table.TableSnapshot;
@@ -51,6 +52,9 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
                 .put("evolution", decoder.evolution())
                 .put("where", decoding.where())
                 .put("kafkaColumns", decoding.kafkaColumns());
+        if (decoder.keyFormat() != KeyFormat.AUTO) {
+            json.put("keyFormat", decoder.keyFormat().toString());
+        }
         decoder.columns().forEach(json.putArray("columns")::add);
         return Map.entry(PROPERTY + topic, Json.write(json));
     }
@@ -62,6 +66,7 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
         String registry = json.path("registry").textValue();
         DecoderSettings decoder = DecoderSettings.of(
                         MessageFormat.parse(json.path("format").asText()))
+                .withKeyFormat(KeyFormat.parse(json.path("keyFormat").asText("auto")))
                 .withAvroSchema(json.path("schema").textValue())
                 .withRegistry(registry == null ? null : new RegistrySettings(registry, Map.of()))
                 .withEvolution(json.path("evolution").asBoolean())

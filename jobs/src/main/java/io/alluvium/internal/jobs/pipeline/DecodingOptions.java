@@ -5,6 +5,7 @@ import io.alluvium.internal.jobs.Environment;
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.files.SchemaFile;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import java.nio.file.Path;
@@ -21,6 +22,14 @@ public final class DecodingOptions {
             description = "avro, json, debezium-json or debezium-avro. Default: avro with a schema or a registry, else"
                     + " json.")
     private @Nullable String format;
+
+    @Option(
+            names = "--key-format",
+            paramLabel = "auto|plain|avro",
+            description =
+                    "With a primary key: avro if the messages' keys are bare Avro, plain if they are not. Default:"
+                            + " auto, which refuses a key that may be either.")
+    private @Nullable String keyFormat;
 
     @Option(
             names = "--schema",
@@ -67,6 +76,7 @@ public final class DecodingOptions {
     public Decoding over(Decoding base) {
         DecoderSettings old = base.decoder();
         DecoderSettings settings = DecoderSettings.of(format == null ? old.format() : MessageFormat.parse(format))
+                .withKeyFormat(keyFormat == null ? old.keyFormat() : KeyFormat.parse(keyFormat))
                 .withAvroSchema(schema == null ? old.avroSchema() : SchemaFile.read(schema))
                 .withRegistry(registry(old.registry()))
                 .withEvolution(

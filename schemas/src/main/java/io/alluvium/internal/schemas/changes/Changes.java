@@ -5,7 +5,9 @@ import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;
@@ -22,6 +24,11 @@ public final class Changes {
     private final GrowingRows batch;
     private final List<String> key;
     private final MessageKeys messageKeys;
+    private final boolean keysAreAvro;
+
+    /** Null once it is known that the keys are not bare Avro. */
+    private @Nullable BareKeys rivalReading;
+
     private @Nullable StructVector boundTo;
     private int[] keyColumns = new int[0];
     private int keysCompared;
@@ -32,12 +39,13 @@ public final class Changes {
         key = settings.primaryKey().stream()
                 .filter(column -> settings.reservedColumns().stream().noneMatch(column::equalsIgnoreCase))
                 .toList();
-        messageKeys = new MessageKeys(
-                keyProjection(),
-                declared,
-                settings.registry(),
-                batch,
-                settings.format().holdsChanges());
+        messageKeys = new MessageKeys(keyProjection(), declared, settings, batch);
+        keysAreAvro = settings.keyFormat() == KeyFormat.AVRO;
+        boolean valuesAreBareAvro = settings.registry() == null
+                && (settings.format() == MessageFormat.AVRO || settings.format() == MessageFormat.DEBEZIUM_AVRO);
+        rivalReading = valuesAreBareAvro && settings.keyFormat() == KeyFormat.AUTO
+                ? BareKeys.of(declared, keyProjection(), batch)
+                : null;
     }
 
     Projection keyProjection() {
@@ -48,7 +56,8 @@ public final class Changes {
     public void deleteKeyOf(Message message) throws BadMessageException {
         if (plainKeysMislead && isPlain(message.key())) {
             throw new BadMessageException("The keys of this topic's messages are not their rows' " + key.get(0)
-                    + ", so this one would delete the wrong row. Send keys such as {\"" + key.get(0) + "\": ...}.");
+                    + ", so this one would delete the wrong row. Check --key-format, or send keys such as {\""
+                    + key.get(0) + "\": ...}.");
         }
         appendEmptyRow();
         completeKeys(message);
@@ -67,7 +76,11 @@ public final class Changes {
         int row = batch.rows().size() - 1;
         try {
             messageKeys.append(message.key());
-            plainKeysMislead |= missingColumn(row + 1) == null && !hasSameKey(row, row + 1);
+            if (hasSameKey(row, row + 1)) {
+                rivalReading = null;
+            } else {
+                plainKeysMislead |= missingColumn(row + 1) == null;
+            }
         } catch (BadMessageException e) {
             // A tombstone with such a key is refused anyway.
         } finally {
@@ -75,8 +88,11 @@ public final class Changes {
         }
     }
 
-    /** Whether the key is a lone value that says nothing of its field, unlike a JSON object or a registered record. */
+    /** Whether the key says nothing of its fields, unlike a JSON object or a registered record. */
     private boolean isPlain(Message.Part messageKey) {
+        if (keysAreAvro) {
+            return messageKey.length() > 0;
+        }
         return key.size() == 1
                 && messageKey.length() > 0
                 && messageKey.bytes()[messageKey.offset()] != '{'
@@ -89,7 +105,7 @@ public final class Changes {
             return;
         }
         int row = batch.rows().size();
-        messageKeys.append(message.key());
+        appendKey(message.key());
         if (missingColumn(row) == null) {
             markDelete();
         } else {
@@ -107,7 +123,7 @@ public final class Changes {
         if (batch.added() == 1
                 && missingColumn(size - 1) != null
                 && !message.key().isNull()) {
-            messageKeys.append(message.key());
+            appendKey(message.key());
             mergeKeyIntoRow(size - 1);
         }
         for (int row = size - batch.added(); row < size; row++) {
@@ -127,6 +143,28 @@ public final class Changes {
             markDelete();
         } else {
             batch.rows().truncate(former);
+        }
+    }
+
+    private void appendKey(Message.Part messageKey) throws BadMessageException {
+        messageKeys.append(messageKey);
+        if (rivalReading != null && isPlain(messageKey) && readsAsAnother(rivalReading, messageKey)) {
+            throw new BadMessageException(
+                    "The message's key is one " + key.get(0) + " as text or a number, and another as"
+                            + " bare Avro. Say which with --key-format plain or --key-format avro.");
+        }
+    }
+
+    /** The last row holds the key's first reading. */
+    private boolean readsAsAnother(BareKeys rival, Message.Part messageKey) {
+        int row = batch.rows().size() - 1;
+        try {
+            rival.append(messageKey);
+            return batch.rows().size() == row + 2 && !hasSameKey(row, row + 1);
+        } catch (BadMessageException notAvro) {
+            return false;
+        } finally {
+            batch.rows().truncate(row + 1);
         }
     }
 

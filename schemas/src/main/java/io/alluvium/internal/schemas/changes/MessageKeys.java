@@ -8,7 +8,10 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
@@ -27,28 +30,31 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends the key of a message as a row whose other columns are null. A key need not have the format of the value: it
- * may be registered Avro, a JSON object or, for a primary key of one column, text or a big-endian number.
+ * may be Avro, a JSON object or, for a primary key of one column, text or a big-endian number.
  */
 final class MessageKeys {
     private final GrowingRows batch;
     private final Projection columns;
     private final @Nullable RegistryClient registry;
     private final AvroMessages avro;
+    private final @Nullable BareKeys bare;
     private final JsonRows json;
     private final ConnectSchemas<JsonRows> embedded;
 
-    MessageKeys(
-            Projection columns,
-            @Nullable Schema declared,
-            @Nullable RegistrySettings registry,
-            GrowingRows batch,
-            boolean connect) {
+    MessageKeys(Projection columns, @Nullable Schema declared, DecoderSettings settings, GrowingRows batch) {
+        RegistrySettings registry = settings.registry();
         this.batch = batch;
         this.columns = columns;
         this.registry = registry == null ? null : RegistryClient.of(registry);
         avro = new AvroMessages(null, registry, batch, key -> new AvroRows(asRecord(key), null, columns, batch));
-        json = new JsonRows(declared, columns, batch, connect);
+        json = new JsonRows(declared, columns, batch, settings.format().holdsChanges());
         embedded = new ConnectSchemas<>(key -> new JsonRows(asRecord(key), columns, batch, true));
+        bare = settings.keyFormat() == KeyFormat.AVRO ? BareKeys.of(declared, columns, batch) : null;
+        if (settings.keyFormat() == KeyFormat.AVRO && bare == null) {
+            throw new UsageException(
+                    "--key-format avro needs a --schema that has every column of the primary key, which" + " is "
+                            + String.join(", ", columns.names()) + ".");
+        }
     }
 
     void append(Message.Part key) throws BadMessageException {
@@ -69,6 +75,10 @@ final class MessageKeys {
     }
 
     private void read(Message.Part key) throws BadMessageException {
+        if (bare != null) {
+            bare.append(key);
+            return;
+        }
         byte[] header = key.schemaHeader();
         SchemaId id = header == null
                 ? SchemaId.parse(key.bytes(), key.offset(), key.end())
@@ -112,7 +122,8 @@ final class MessageKeys {
                     || (type != PrimitiveType.STRING && text.matches("-?\\d+|true|false"));
             readScalar(json, spelt ? text : quote(text));
         } else {
-            throw new BadMessageException("It is neither JSON, text nor a number. Avro keys need --registry.");
+            throw new BadMessageException(
+                    "It is neither JSON, text nor a number. Avro keys need --registry, or --key-format avro if they are bare.");
         }
     }
 

@@ -7,10 +7,13 @@ import static io.alluvium.internal.schemas.testing.AvroData.schema;
 import static io.alluvium.internal.schemas.testing.Decoding.JSON;
 import static io.alluvium.internal.schemas.testing.Decoding.keyed;
 import static io.alluvium.internal.schemas.testing.Decoding.table;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyFormat;
+import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
 import java.util.Collections;
@@ -70,6 +73,57 @@ class MessageKeysTest {
     }
 
     @Test
+    void aKeyThatMayBeBareAvroIsRefusedUntilARowOrTheUserSaysWhichItIs() {
+        Schema row = schema("id:long", "n:int");
+        DecoderSettings avro = avroByKey(row, "id");
+        byte[] twoOrTwentyFive = encode(parse("'long'"), 25L);
+        byte[] fourBytes = encode(parse("'long'"), 5_000_000L);
+
+        Decoding.of(avro, null)
+                .refuse(keyed(twoOrTwentyFive, null), "--key-format plain or --key-format avro")
+                .refuse(keyed(fourBytes, null), "--key-format plain or --key-format avro")
+                .accept(keyed("42", null), keyed("7", bare(row, 7L, 1)), keyed(twoOrTwentyFive, null))
+                .hasChanges("-[42, null]", "+[7, 1]", "-[2, null]");
+        Decoding.of(avro.withKeyFormat(KeyFormat.PLAIN), null)
+                .accept(keyed(twoOrTwentyFive, null))
+                .hasChanges("-[2, null]");
+        Decoding.of(avro.withKeyFormat(KeyFormat.AVRO), null)
+                .accept(keyed(twoOrTwentyFive, null), keyed(fourBytes, null))
+                .refuse(keyed("42", null), "The message's key cannot be read")
+                .hasChanges("-[25, null]", "-[5000000, null]");
+    }
+
+    @Test
+    void aBareAvroStringIsNotTakenForTextWithOneMoreLetter() {
+        String id = "0f8fad5b-d9cb-469f-a165-70867728950e";
+        DecoderSettings avro = avroByKey(schema("id:string"), "id");
+        byte[] key = encode(parse("'string'"), id);
+
+        Decoding.of(avro, null)
+                .refuse(keyed(key, null), "--key-format")
+                .accept(keyed(id, null))
+                .hasChanges("-[" + id + "]");
+        Decoding.of(avro.withKeyFormat(KeyFormat.AVRO), null)
+                .accept(keyed(key, null))
+                .hasChanges("-[" + id + "]");
+    }
+
+    @Test
+    void bareAvroKeysOfSeveralColumnsAreReadInThePrimaryKeysOrder() {
+        Schema row = schema("a:long", "b:long");
+        byte[] key = bare(schema("b:long", "a:long"), 2L, 1L);
+
+        Decoding.of(avroByKey(row, "b", "a").withKeyFormat(KeyFormat.AVRO), null)
+                .accept(keyed(key, bare(row, 1L, 2L)), keyed(key, null))
+                .hasChanges("+[1, 2]", "-[1, 2]");
+        Decoding.of(avroByKey(row, "a", "b").withKeyFormat(KeyFormat.AVRO), null)
+                .accept(keyed(key, bare(row, 1L, 2L)))
+                .refuse(keyed(key, null), "would delete the wrong row");
+        assertThatThrownBy(() -> Decoding.of(BY_ID.withKeyFormat(KeyFormat.AVRO), null))
+                .hasMessageContaining("--key-format avro needs a --schema that has every column of the primary key");
+    }
+
+    @Test
     void aTextKeyIsTakenAsItStands() {
         Decoding.of(BY_ID, table("id:string"))
                 .accept(keyed("007", null), keyed("a\\b é", null), keyed("'quoted'", null), keyed("null", null))
@@ -102,5 +156,11 @@ class MessageKeysTest {
         Decoding.of(JSON.withPrimaryKey(List.of("_key")).withReservedColumns(List.of("_key")), null)
                 .accept(keyed("k", "{'n':1}"), keyed("k", null))
                 .hasChanges("+[1]", "-[null]");
+    }
+
+    private static DecoderSettings avroByKey(Schema row, String... key) {
+        return DecoderSettings.of(MessageFormat.AVRO)
+                .withAvroSchema(row.toString())
+                .withPrimaryKey(List.of(key));
     }
 }

@@ -1,6 +1,5 @@
 package io.alluvium.internal.sink.metrics;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.compaction.TableShape;
@@ -10,6 +9,7 @@ import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
