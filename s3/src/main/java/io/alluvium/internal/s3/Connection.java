@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -28,12 +29,14 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
  * while it is idle, and goes with the class loader of its Flink job.
  *
  * @param name what messages call the store
+ * @param lookUps makes small requests side by side
  * @param provenBuckets those that were seen to honour a conditional put
  */
-record Connection(S3Client client, String name, Set<String> provenBuckets) {
+record Connection(S3Client client, String name, ExecutorService lookUps, Set<String> provenBuckets) {
     private static final Map<S3Options, Connection> SHARED = new ConcurrentHashMap<>();
     private static final Duration LONGEST_CONNECT = Duration.ofSeconds(5);
     private static final int MAX_CONNECTIONS = 256;
+    private static final int LOOK_UP_THREADS = 16;
 
     /** A socket's timeout does not cover sending, so a whole attempt may take only this many of them. */
     private static final int TIMEOUTS_PER_ATTEMPT = 10;
@@ -62,6 +65,7 @@ record Connection(S3Client client, String name, Set<String> provenBuckets) {
         return new Connection(
                 builder.build(),
                 endpoint.map(uri -> "the store at " + uri).orElse("Amazon S3"),
+                threads(LOOK_UP_THREADS),
                 ConcurrentHashMap.newKeySet());
     }
 
@@ -79,20 +83,20 @@ record Connection(S3Client client, String name, Set<String> provenBuckets) {
                         .maxAttempts(options.retries() + 1)
                         .build())
                 .apiCallAttemptTimeout(options.timeout().multipliedBy(TIMEOUTS_PER_ATTEMPT))
-                .scheduledExecutorService(timer())
+                .scheduledExecutorService(threads(1))
                 .build();
     }
 
-    private static ScheduledExecutorService timer() {
-        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
-                1,
+    private static ScheduledExecutorService threads(int most) {
+        ScheduledThreadPoolExecutor pool = new ScheduledThreadPoolExecutor(
+                most,
                 new ThreadFactoryBuilder()
                         .setDaemon(true)
-                        .setNameFormat("alluvium-s3-timeouts")
+                        .setNameFormat("alluvium-s3-%d")
                         .build());
-        timer.setRemoveOnCancelPolicy(true);
-        timer.setKeepAliveTime(30, SECONDS);
-        timer.allowCoreThreadTimeOut(true);
-        return timer;
+        pool.setRemoveOnCancelPolicy(true);
+        pool.setKeepAliveTime(2, SECONDS);
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 }

@@ -38,13 +38,12 @@ record Refusal(Bucket bucket, String action, String key, SdkException error) {
 
     /** Returns an error that may pass, and throws one that will not. */
     IOException unlessFinal() {
-        if (status() == 404 && !code().equals("NoSuchBucket") && action.equals("GetObject")) {
-            return new NoSuchFileException(bucket.uri(key));
-        }
+        // A bare 404 may come from a gateway whose store is away, and must not pass for a missing file.
         if (code().equals("NoSuchKey")) {
             return new NoSuchFileException(bucket.uri(key));
         }
-        Optional<String> advice = advice();
+        boolean throttled = error instanceof AwsServiceException answer && answer.isThrottlingException();
+        Optional<String> advice = throttled ? Optional.empty() : advice();
         if (advice.isPresent()) {
             throw new AlluviumException(describe() + " " + advice.get(), error);
         }
@@ -74,7 +73,7 @@ record Refusal(Bucket bucket, String action, String key, SdkException error) {
                         switch (status()) {
                             case 401, 403 ->
                                 "Check the credentials, and that they have the permission s3:" + action + ".";
-                            case 301, 400, 404, 405, 501 -> "Check the bucket, the endpoint and the region.";
+                            case 301, 400, 404, 405, 501 -> "Check the endpoint, the region and the credentials.";
                             case 507 -> "The table is unharmed. Free some space and run again.";
                             default -> null;
                         };

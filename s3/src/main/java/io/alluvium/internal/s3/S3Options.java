@@ -103,10 +103,11 @@ final class S3Options {
         throw wrong(S3Option.TIMEOUT, "above zero and below 1d");
     }
 
+    /** At least one, as a store may close an idle connection without a word. */
     int retries() {
         Integer retries = Ints.tryParse(get(S3Option.RETRIES).orElse(Integer.toString(DEFAULT_RETRIES)));
-        if (retries == null || retries < 0 || retries > MAX_RETRIES) {
-            throw wrong(S3Option.RETRIES, "a number from 0 to " + MAX_RETRIES);
+        if (retries == null || retries < 1 || retries > MAX_RETRIES) {
+            throw wrong(S3Option.RETRIES, "a number from 1 to " + MAX_RETRIES);
         }
         return retries;
     }

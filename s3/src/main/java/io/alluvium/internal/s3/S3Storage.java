@@ -2,17 +2,22 @@ package io.alluvium.internal.s3;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.storage.Storage;
 import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.parquet.io.InputFile;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.EncodingType;
@@ -41,6 +46,36 @@ final class S3Storage implements Storage {
                     : Optional.of(new StoredFile("", 0, 0, true));
         }
         return bucket.head(key(path)).map(object -> file(path, object.contentLength(), object.lastModified()));
+    }
+
+    /** One committer looks up the files of all writers, and would otherwise spend its interval on round trips. */
+    @Override
+    public List<String> missing(List<String> paths) throws IOException {
+        if (paths.size() < 2) {
+            return Storage.super.missing(paths);
+        }
+        List<Future<Optional<StoredFile>>> answers = paths.stream()
+                .map(path -> bucket.connection().lookUps().submit(() -> stat(path)))
+                .toList();
+        try {
+            List<String> missing = new ArrayList<>();
+            for (int index = 0; index < paths.size(); index++) {
+                if (answers.get(index).get().isEmpty()) {
+                    missing.add(paths.get(index));
+                }
+            }
+            return missing;
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNull(e.getCause());
+            Throwables.throwIfInstanceOf(cause, IOException.class);
+            Throwables.throwIfUnchecked(cause);
+            throw new IOException(cause);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while looking up files in " + bucket.uri(prefix) + ".");
+        } finally {
+            answers.forEach(answer -> answer.cancel(false));
+        }
     }
 
     @Override

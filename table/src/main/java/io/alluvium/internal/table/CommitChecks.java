@@ -6,6 +6,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.DeletionVector;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,6 +18,7 @@ final class CommitChecks {
     private final TableSnapshot snapshot;
     private final Commit commit;
     private final long horizon;
+    private final List<String> newPaths = new ArrayList<>();
 
     CommitChecks(TableSnapshot snapshot, Commit commit) {
         this.snapshot = snapshot;
@@ -27,6 +29,10 @@ final class CommitChecks {
     void run(TableSnapshot after) throws IOException {
         Set<String> removed = checkRemoved();
         checkAdded(removed, after.partitioning().names());
+        List<String> missing = snapshot.table().storage().missing(newPaths);
+        if (!missing.isEmpty()) {
+            throw conflict("the file " + missing.get(0) + " is missing");
+        }
         if (!commit.dataChange) {
             checkArgument(
                     liveRows(commit.added) == liveRows(commit.removed),
@@ -60,7 +66,7 @@ final class CommitChecks {
         return removed;
     }
 
-    private void checkAdded(Set<String> removed, List<String> partitionColumns) throws IOException {
+    private void checkAdded(Set<String> removed, List<String> partitionColumns) {
         Set<String> added = new HashSet<>();
         Set<String> vectorFiles = new HashSet<>();
         Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -72,7 +78,7 @@ final class CommitChecks {
                     throw new AlluviumException("The file " + file.path() + " is already part of "
                             + snapshot.table().location() + ", so it is not committed again.");
                 }
-                checkStored(file);
+                checkNew(file);
             }
             if (!columns.equals(file.partition().values().keySet())) {
                 throw conflict("the table's partition columns have changed");
@@ -83,25 +89,23 @@ final class CommitChecks {
             }
         }
         for (DataFile file : commit.changeFiles) {
-            checkStored(file);
+            checkNew(file);
         }
         for (String path : vectorFiles) {
-            checkStored(path, () -> !commit.attemptFiles.contains(path));
+            checkNew(path, () -> !commit.attemptFiles.contains(path));
         }
     }
 
-    private void checkStored(DataFile file) throws IOException {
-        checkStored(
+    private void checkNew(DataFile file) {
+        checkNew(
                 file.storagePath(),
                 () -> snapshot.tombstones().stream()
                         .anyMatch(tombstone -> tombstone.file().id().equals(file.id())));
     }
 
     /** @param known whether the log already names the file, so that vacuum cannot take it for an orphan */
-    private void checkStored(String path, BooleanSupplier known) throws IOException {
-        if (snapshot.table().storage().stat(path).isEmpty()) {
-            throw conflict("the file " + path + " is missing");
-        }
+    private void checkNew(String path, BooleanSupplier known) {
+        newPaths.add(path);
         boolean fenced = FileNames.creationTime(path).orElse(Long.MAX_VALUE) <= horizon;
         if (fenced && !commit.sparedByVacuum && !known.getAsBoolean()) {
             throw conflict("the file " + path + " was begun before a vacuum that may delete it");

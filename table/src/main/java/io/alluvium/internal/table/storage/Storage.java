@@ -3,6 +3,7 @@ package io.alluvium.internal.table.storage;
 import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -29,6 +30,17 @@ public interface Storage {
     }
 
     Optional<StoredFile> stat(String path) throws IOException;
+
+    /** Those of the paths that name no file, in their order. */
+    default List<String> missing(List<String> paths) throws IOException {
+        List<String> missing = new ArrayList<>();
+        for (String path : paths) {
+            if (stat(path).isEmpty()) {
+                missing.add(path);
+            }
+        }
+        return missing;
+    }
 
     /** The files and folders directly in a folder ("" is the table's own), by name; none if it does not exist. */
     List<StoredFile> list(String folder) throws IOException;
