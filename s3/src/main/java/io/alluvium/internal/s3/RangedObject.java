@@ -1,5 +1,6 @@
 package io.alluvium.internal.s3;
 
+import com.google.common.primitives.Ints;
 import io.alluvium.internal.columnar.parquet.RemoteFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,6 +58,12 @@ final class RangedObject implements RemoteFile {
             @Override
             public long getPos() {
                 return cursor.position;
+            }
+
+            /** A gzip stream asks this to tell whether another member follows. */
+            @Override
+            public int available() {
+                return Ints.saturatedCast(Math.max(0, getLength() - cursor.position));
             }
 
             @Override

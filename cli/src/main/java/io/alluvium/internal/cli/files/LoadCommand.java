@@ -40,9 +40,9 @@ public final class LoadCommand implements Action {
             index = "1..*",
             arity = "0..*",
             paramLabel = "FILE",
-            description = "Avro containers, Parquet, or JSON as lines or one array, plain or gzipped; folders of these;"
-                    + " or - for standard input.")
-    private List<Path> files = new ArrayList<>();
+            description = "Avro containers, Parquet, or JSON as lines or one array, plain or gzipped; folders of these,"
+                    + " here or on S3; or - for standard input.")
+    private List<String> files = new ArrayList<>();
 
     @Option(
             names = "--from-table",
@@ -155,7 +155,7 @@ public final class LoadCommand implements Action {
                 .withEvolution(Choices.isFirst("--evolution", evolution, "on", "off"));
         return new LoadRequest(
                 storage.locate(table),
-                SourceFiles.find(files, terminal::warn),
+                SourceFiles.find(files, storage, terminal::warn),
                 original == null ? null : Table.open(storage.locate(original)).snapshot(),
                 decoding,
                 Partitioning.parse(partitionBy),

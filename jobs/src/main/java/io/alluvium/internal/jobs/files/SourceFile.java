@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.zip.GZIPInputStream;
+import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.LocalInputFile;
 
 /**
@@ -21,7 +22,8 @@ import org.apache.parquet.io.LocalInputFile;
  * @param name what the user calls it
  * @param folderValues what folders such as {@code day=2024-05-17} say about its rows
  */
-public record SourceFile(Path path, String name, Format format, boolean gzipped, Map<String, String> folderValues) {
+public record SourceFile(
+        Content content, String name, Format format, boolean gzipped, Map<String, String> folderValues) {
     private static final int BUFFER_BYTES = 1 << 16;
 
     public enum Format {
@@ -30,12 +32,42 @@ public record SourceFile(Path path, String name, Format format, boolean gzipped,
         JSON
     }
 
-    /** Tells the format by the first bytes. What is neither Avro nor Parquet has to be JSON. */
+    /** Where a file's bytes come from, as often as they are asked for. */
+    public interface Content {
+        InputFile ranges() throws IOException;
+
+        default InputStream stream() throws IOException {
+            return ranges().newStream();
+        }
+    }
+
+    private record LocalContent(Path path, String name) implements Content {
+        @Override
+        public InputFile ranges() {
+            return new LocalInputFile(path) {
+                @Override
+                public String toString() {
+                    return name;
+                }
+            };
+        }
+
+        @Override
+        public InputStream stream() throws IOException {
+            return Files.newInputStream(path);
+        }
+    }
+
     static SourceFile of(Path path, String name, Map<String, String> folderValues) {
+        return of(new LocalContent(path, name), name, folderValues);
+    }
+
+    /** Tells the format by the first bytes. What is neither Avro nor Parquet has to be JSON. */
+    static SourceFile of(Content content, String name, Map<String, String> folderValues) {
         try {
-            boolean gzipped = start(path, false).startsWith("\u001f\u008b");
+            boolean gzipped = start(content, false).startsWith("\u001f\u008b");
             Format format =
-                    switch (start(path, gzipped)) {
+                    switch (start(content, gzipped)) {
                         case "Obj\u0001" -> Format.AVRO;
                         case "PAR1" -> Format.PARQUET;
                         default -> Format.JSON;
@@ -43,23 +75,18 @@ public record SourceFile(Path path, String name, Format format, boolean gzipped,
             if (gzipped && format == Format.PARQUET) {
                 throw new AlluviumException(name + " is Parquet inside gzip. Unpack it first.");
             }
-            return new SourceFile(path, name, format, gzipped, folderValues);
+            return new SourceFile(content, name, format, gzipped, folderValues);
         } catch (IOException e) {
             throw unreadable(name, e);
         }
     }
 
     InputStream open() throws IOException {
-        return open(path, gzipped);
+        return open(content, gzipped);
     }
 
     public RowgroupFileReader openParquet() throws IOException {
-        return RowgroupFileReader.open(new LocalInputFile(path) {
-            @Override
-            public String toString() {
-                return name;
-            }
-        });
+        return RowgroupFileReader.open(content.ranges());
     }
 
     /** @param record counted from one */
@@ -84,14 +111,14 @@ public record SourceFile(Path path, String name, Format format, boolean gzipped,
         return new AlluviumException(name + " cannot be read: " + cause + ".", failure);
     }
 
-    private static String start(Path path, boolean gzipped) throws IOException {
-        try (InputStream stream = open(path, gzipped)) {
+    private static String start(Content content, boolean gzipped) throws IOException {
+        try (InputStream stream = open(content, gzipped)) {
             return new String(stream.readNBytes(4), ISO_8859_1);
         }
     }
 
-    private static InputStream open(Path path, boolean gzipped) throws IOException {
-        InputStream file = Files.newInputStream(path);
+    private static InputStream open(Content content, boolean gzipped) throws IOException {
+        InputStream file = content.stream();
         try {
             return new BufferedInputStream(gzipped ? new GZIPInputStream(file, BUFFER_BYTES) : file, BUFFER_BYTES);
         } catch (IOException e) {

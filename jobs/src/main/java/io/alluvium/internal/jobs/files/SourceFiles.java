@@ -2,6 +2,11 @@ package io.alluvium.internal.jobs.files;
 
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.table.log.DeltaLog;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.StoredFile;
+import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLDecoder;
@@ -23,6 +28,8 @@ public final class SourceFiles {
     private static final Pattern JSON_NAME =
             Pattern.compile("([^.]*|.*\\.(json|jsonl|ndjson|avro|parquet))(\\.gz)?", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern STORED = Pattern.compile("(?i)s3a?://");
+
     private final Consumer<String> warnings;
     private final List<SourceFile> files = new ArrayList<>();
     private final Set<Path> enclosingFolders = new HashSet<>();
@@ -42,6 +49,56 @@ public final class SourceFiles {
             }
         }
         return List.copyOf(search.files);
+    }
+
+    /** As {@link #find(List, Consumer)}, where an argument may also be the URI of a file or folder on a store. */
+    public static List<SourceFile> find(List<String> arguments, StorageOptions storage, Consumer<String> warnings) {
+        List<SourceFile> files = new ArrayList<>();
+        for (String argument : arguments) {
+            files.addAll(
+                    STORED.matcher(argument).lookingAt()
+                            ? new SourceFiles(warnings).findStored(storage.locate(argument))
+                            : find(List.of(Path.of(argument)), warnings));
+        }
+        return List.copyOf(files);
+    }
+
+    private List<SourceFile> findStored(TableLocation location) {
+        try {
+            String name = location.uri().getPath().replaceFirst(".*/", "");
+            Storage parent = Storage.of(
+                    new TableLocation(location.uri().resolve(name.isEmpty() ? "" : "."), location.options()));
+            if (!name.isEmpty() && parent.stat(name).isPresent()) {
+                return List.of(SourceFile.of(() -> parent.open(name), location.toString(), Map.of()));
+            }
+            addStoredFolder(location, Storage.of(location), "", Map.of());
+        } catch (IOException e) {
+            throw SourceFile.unreadable(location.toString(), e);
+        }
+        if (files.isEmpty()) {
+            throw new UsageException(location + " does not exist, or holds no Avro, Parquet or JSON file.");
+        }
+        return files;
+    }
+
+    private void addStoredFolder(TableLocation root, Storage storage, String folder, Map<String, String> values)
+            throws IOException {
+        List<StoredFile> entries = storage.list(folder);
+        if (entries.stream().anyMatch(entry -> entry.name().equals(DeltaLog.FOLDER))) {
+            throw isTable(folder.isEmpty() ? root.toString() : root + "/" + folder);
+        }
+        for (StoredFile entry : entries) {
+            if (isHidden(entry.name())) {
+                continue;
+            }
+            if (entry.folder()) {
+                addStoredFolder(root, storage, entry.path(), withValueOf(entry.name(), values));
+            } else {
+                addIfData(
+                        SourceFile.of(() -> storage.open(entry.path()), root + "/" + entry.path(), values),
+                        entry.name());
+            }
+        }
     }
 
     private void add(Path argument) throws IOException {
@@ -75,9 +132,7 @@ public final class SourceFiles {
 
     private void addFolder(Path folder, Map<String, String> values) throws IOException {
         if (Files.isDirectory(folder.resolve("_delta_log"))) {
-            throw new AlluviumException(folder + " is a Delta table, whose folder also holds rows that were deleted or"
-                    + " rewritten. 'load NEW --from-table OLD' copies its live rows. If it is the table to load"
-                    + " into, it comes first: load TABLE FILE.");
+            throw isTable(folder.toString());
         }
         Path real = folder.toRealPath();
         if (!enclosingFolders.add(real)) {
@@ -93,22 +148,40 @@ public final class SourceFiles {
 
     private void addEntry(Path entry, Map<String, String> values) throws IOException {
         String name = String.valueOf(entry.getFileName());
-        // As in Spark, these are markers, checksums and unfinished output.
-        if (name.startsWith(".") || (name.startsWith("_") && !name.contains("="))) {
+        if (isHidden(name)) {
             return;
         }
         if (Files.isDirectory(entry)) {
             addFolder(entry, withValueOf(name, values));
-            return;
+        } else if (Files.isRegularFile(entry)) {
+            addIfData(SourceFile.of(entry, entry.toString(), values), name);
+        } else {
+            leaveOut(entry.toString());
         }
-        SourceFile file = Files.isRegularFile(entry) ? SourceFile.of(entry, entry.toString(), values) : null;
-        if (file != null
-                && (file.format() != SourceFile.Format.JSON
-                        || JSON_NAME.matcher(name).matches())) {
+    }
+
+    private void addIfData(SourceFile file, String ownName) {
+        if (file.format() != SourceFile.Format.JSON
+                || JSON_NAME.matcher(ownName).matches()) {
             files.add(file);
         } else {
-            warnings.accept(entry + " is left out: it is not Avro or Parquet, and not named as JSON is.");
+            leaveOut(file.name());
         }
+    }
+
+    private void leaveOut(String file) {
+        warnings.accept(file + " is left out: it is not Avro or Parquet, and not named as JSON is.");
+    }
+
+    /** As in Spark, these are markers, checksums and unfinished output. */
+    private static boolean isHidden(String name) {
+        return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+    }
+
+    private static AlluviumException isTable(String folder) {
+        return new AlluviumException(folder + " is a Delta table, whose folder also holds rows that were deleted or"
+                + " rewritten. 'load NEW --from-table OLD' copies its live rows. If it is the table to load"
+                + " into, it comes first: load TABLE FILE.");
     }
 
     private static Map<String, String> withValueOf(String folder, Map<String, String> values) {
