@@ -21,7 +21,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
@@ -49,7 +48,7 @@ public final class S3Proxy implements AutoCloseable {
     private final List<Rule> rules = new CopyOnWriteArrayList<>();
     private final List<String> requests = Collections.synchronizedList(new ArrayList<>());
     private final HttpServer server;
-    private volatile Function<String, Fault> chooser = request -> null;
+    private volatile Fault otherwise = exchange -> exchange.send(exchange.forward());
 
     /** What happens to a request in place of being passed on. Without an answer, its connection is closed. */
     public interface Fault {
@@ -127,9 +126,9 @@ public final class S3Proxy implements AutoCloseable {
         rules.add(new Rule(Pattern.compile(request), new AtomicInteger(times), fault));
     }
 
-    /** Asks about every request that no rule has taken; null lets it pass. */
-    public void onAny(Function<String, Fault> faultOf) {
-        chooser = faultOf;
+    /** Takes every request that no rule has. */
+    public void onAny(Fault fault) {
+        otherwise = fault;
     }
 
     public List<String> requestsDuring(Runnable work) {
@@ -146,21 +145,16 @@ public final class S3Proxy implements AutoCloseable {
     }
 
     private void handle(HttpExchange received) throws IOException {
-        String name = received.getRequestMethod() + " " + received.getRequestURI();
-        requests.add(name);
         try (received) {
             Exchange exchange = new Exchange(received);
-            Fault fault = rules.stream()
-                    .filter(rule ->
-                            rule.request().matcher(name).find() && rule.times().getAndDecrement() > 0)
+            requests.add(exchange.name());
+            rules.stream()
+                    .filter(rule -> rule.request().matcher(exchange.name()).find()
+                            && rule.times().getAndDecrement() > 0)
                     .findFirst()
                     .map(Rule::fault)
-                    .orElseGet(() -> chooser.apply(name));
-            if (fault == null) {
-                exchange.send(exchange.forward());
-            } else {
-                fault.strike(exchange);
-            }
+                    .orElse(otherwise)
+                    .strike(exchange);
         }
     }
 
@@ -183,6 +177,10 @@ public final class S3Proxy implements AutoCloseable {
             }
         }
 
+        public String name() {
+            return received.getRequestMethod() + " " + received.getRequestURI();
+        }
+
         public Answer forward() throws IOException {
             return client.execute(
                     store,
@@ -199,7 +197,7 @@ public final class S3Proxy implements AutoCloseable {
             send(answer, answer.body().length);
         }
 
-        private void send(Answer answer, int bytes) throws IOException {
+        public void send(Answer answer, int bytes) throws IOException {
             boolean head = received.getRequestMethod().equals("HEAD");
             for (Header header : answer.headers()) {
                 if (head || !isFraming(header.getName())) {

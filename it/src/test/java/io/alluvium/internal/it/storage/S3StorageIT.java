@@ -19,7 +19,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Phaser;
 import java.util.stream.IntStream;
+import org.apache.hc.core5.http.Header;
 import org.apache.parquet.io.SeekableInputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,27 @@ class S3StorageIT {
         assertThatThrownBy(() -> storage.open("gone")).hasMessage(bucket + "/t/gone");
         assertThatThrownBy(() -> storage.delete("a/../../t2/file")).hasMessageContaining("leads out of the table");
         storage.delete("gone");
+    }
+
+    @Test
+    void aGatewaysOwnNotFoundIsNoMissingFile() {
+        proxy.on("GET", 1, exchange -> exchange.send(new S3Proxy.Answer(404, new Header[0], new byte[0])));
+
+        assertThatThrownBy(() -> storage.read("file")).hasMessageContaining("answered 404. Check the endpoint");
+    }
+
+    @Test
+    void manyFilesAreLookedUpSideBySide() throws IOException {
+        storage.replace("b", new byte[1]);
+        Phaser allAsked = new Phaser(3);
+        proxy.on("HEAD", 3, exchange -> {
+            allAsked.arriveAndAwaitAdvance();
+            exchange.send(exchange.forward());
+        });
+        assertThat(storage.missing(List.of("a", "b", "c"))).containsExactly("a", "c");
+
+        proxy.on("HEAD .*/b", 1, S3Proxy.error(403, "AccessDenied"));
+        assertThatThrownBy(() -> storage.missing(List.of("a", "b"))).hasMessageContaining("s3:GetObject");
     }
 
     @Test

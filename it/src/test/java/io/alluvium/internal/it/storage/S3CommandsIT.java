@@ -1,0 +1,219 @@
+package io.alluvium.internal.it.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Arrays.asList;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.cli.testing.Outcome;
+import io.alluvium.internal.it.harness.Child;
+import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.S3;
+import io.alluvium.internal.it.harness.S3Proxy;
+import io.alluvium.internal.it.harness.Tables;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class S3CommandsIT {
+    private final String bucket = S3.bucket();
+    private final String table = bucket + "/t";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aKeyedTableIsIngestedRepairedMaintainedAndInspected() {
+        String topic = Kafka.topic(1);
+        String events = bucket + "/lake/" + topic;
+        List<String> brokers = List.of("--brokers", Kafka.brokers());
+        List<Object> ingest = List.of(
+                List.of(
+                        "ingest",
+                        brokers,
+                        "--topic",
+                        topic,
+                        "--table",
+                        bucket.replace("s3:", "s3a:") + "/lake/{topic}"),
+                List.of("--primary-key=id", "--on-bad-record=dead-letter", "--until-latest", "--parallelism=1"));
+        Kafka.send(topic, "{\"id\":1,\"v\":1}", "{\"id\":2,\"v\":2}", "{\"id\":3,\"v\":3}", "{\"id\":4,\"v\":-4}");
+        run(ingest, "--set=delta.constraints.positive=v > 0", "--set=delta.enableChangeDataFeed=true");
+        Kafka.send(topic, "{\"id\":2,\"v\":20}");
+        run(ingest);
+        assertThat(S3.keys(events)).anyMatch(key -> key.startsWith("deletion_vector_"));
+        assertThat(values(events)).containsExactly(1, 3, 20);
+        assertThat(Tables.sorted(S3.download(events + "_dead_letters"), "offset"))
+                .containsExactly(3);
+
+        run("config", events, "delta.constraints.positive=v > -9");
+        run("replay", events);
+        String replayed = run("history", events, "--json").column("version").get(0);
+        assertThat(Tables.rows(S3.download(events + "_dead_letters"))).isEmpty();
+        run("delete", events, "--where=id = 1");
+        assertThat(run("changes", events, "--from", Long.parseLong(replayed) + 1, "--json")
+                        .column("_change_type"))
+                .containsExactly("delete");
+        assertThat(values(events)).containsExactly(-4, 3, 20);
+        run("restore", events, "--version", replayed);
+
+        run("compact", events);
+        run("reorganize", events, "--compress-all");
+        run("rebuild", events, "--archive");
+        run("optimize", events);
+        run("vacuum", events, "--retain=0s", "--force");
+        run("verify", events, "--deep");
+        assertThat(values(events)).containsExactly(-4, 1, 3, 20);
+        assertThat(run("rowgroups", events, "--json").column("state")).containsExactly("COMPRESSED");
+        assertThat(run("segments", events, "--json").column("max")).containsExactly("4", "20");
+        run("dictionaries", events);
+        assertThat(run("offsets", events, brokers, "--json").column("next_offset"))
+                .containsExactly("5");
+        run("reset-offsets", events, brokers, "--to=earliest");
+        assertThat(run("status", events, brokers, "--json").json().path("lag").asLong())
+                .isEqualTo(5);
+    }
+
+    @Test
+    void vacuumLeavesTheTablesBesideAndInsideAlone() throws IOException {
+        Path rows = Files.writeString(folder.resolve("rows.json"), "{\"v\": 1}");
+        for (String name : List.of("t", "t2", "t_dead_letters", "t/day=1")) {
+            run("load", bucket + "/" + name, rows);
+            run("rebuild", bucket + "/" + name);
+        }
+        List<String> before = S3.keys(bucket);
+
+        run("vacuum", table, "--retain=0s", "--force");
+
+        List<String> after = S3.keys(bucket);
+        assertThat(before)
+                .filteredOn(key -> !after.contains(key))
+                .singleElement()
+                .asString()
+                .startsWith("t/delta-");
+        assertThat(values(table)).containsExactly(1);
+    }
+
+    @Test
+    void oddPartitionValuesAndFolderNamesSurviveCompactionAndVacuum() throws IOException {
+        List<String> texts = asList("x/y", null, "__HIVE_DEFAULT_PARTITION__", "a b+%20=:é😀", "..", "?#&\\\t");
+        Path rows = Files.writeString(
+                folder.resolve("rows.json"),
+                texts.stream()
+                        .map(text -> JsonNodeFactory.instance
+                                .objectNode()
+                                .put("v", 1)
+                                .put("s", text)
+                                .toString())
+                        .collect(joining("\n")));
+        String odd = bucket + "/my lake+é/t";
+
+        run("load", odd + "/", rows, "--partition-by=s");
+        run("reorganize", odd, "--compress-all");
+        run("vacuum", odd, "--retain=0s", "--force");
+
+        assertThat(S3.keys(odd)).filteredOn(key -> key.endsWith(".parquet")).hasSameSizeAs(texts);
+        assertThat(Tables.column(S3.download(odd), "s")).containsExactlyInAnyOrderElementsOf(texts);
+    }
+
+    @Test
+    void verifyNamesATruncatedFile() throws IOException {
+        run("load", table, Files.writeString(folder.resolve("rows.json"), "{\"v\": 1}"));
+        String file = S3.keys(table).stream()
+                .filter(key -> key.endsWith(".parquet"))
+                .findFirst()
+                .orElseThrow();
+        S3.put(table + "/" + file, new byte[0]);
+
+        Outcome outcome = Cli.run("verify", table, S3.flags());
+
+        assertThat(outcome.status()).isEqualTo(1);
+        assertThat(outcome.out()).contains(file);
+    }
+
+    @Test
+    void filesAndFoldersAreLoadedFromTheStore() throws IOException {
+        ByteArrayOutputStream members = new ByteArrayOutputStream();
+        for (int value = 0; value < 5000; value++) {
+            try (OutputStream member = new GZIPOutputStream(members)) {
+                member.write(("{\"v\": " + value + "}\n").getBytes(UTF_8));
+            }
+        }
+        S3.put(bucket + "/in/day=7/rows.json.gz", members.toByteArray());
+        S3.put(bucket + "/in/_SUCCESS", new byte[0]);
+        run("load", table, bucket + "/in");
+        assertThat(values(table)).isEqualTo(LongStream.range(0, 5000).toArray());
+        assertThat(Tables.column(S3.download(table), "day"))
+                .map(String::valueOf)
+                .containsOnly("7");
+
+        Path local = folder.resolve("local");
+        run("load", local, table + "/" + S3.keys(table).get(1));
+        assertThat(Tables.rows(local)).hasSize(5000);
+
+        Cli.run("load", local, table, S3.flags()).failed(1, table + " is a Delta table");
+        Cli.run("load", local, bucket + "/absent", S3.flags()).failed(2, "/absent does not exist");
+    }
+
+    @Test
+    void aRowgroupOfManyColumnsIsReadInFewRequests() throws IOException {
+        Random random = new Random(1);
+        Path rows = Files.writeString(
+                folder.resolve("rows.json"),
+                LongStream.range(0, 110_000)
+                        .mapToObj(row -> LongStream.range(0, 12)
+                                .mapToObj(column -> "\"c" + column + "\":" + random.nextLong())
+                                .collect(joining(",", "{", "}")))
+                        .collect(joining("\n")));
+        run("load", table, rows);
+
+        try (S3Proxy proxy = new S3Proxy()) {
+            List<String> requests =
+                    proxy.requestsDuring(() -> Cli.run("verify", table, "--deep", S3.flags(proxy.options()))
+                            .succeeded());
+
+            assertThat(requests)
+                    .filteredOn(request -> request.matches("GET .*\\.parquet"))
+                    .hasSizeBetween(2, 14);
+        }
+    }
+
+    @Test
+    void theEnvironmentOrAFileReplacesEveryOptionAndNoSecretIsWrittenDown() throws IOException {
+        Path rows = Files.writeString(folder.resolve("rows.json"), "{\"v\": 1}");
+        try (Child load = Child.startWith(List.of(), S3.environment(), "load", table, rows, "--debug")) {
+            assertThat(load.finish().succeeded().toString() + load.log()).doesNotContain(S3.SECRET_KEY);
+        }
+        Path file = Files.writeString(
+                folder.resolve("s3.properties"),
+                "\ufeff# A comment\r\nendpoint = %s\r\naws_access_key_id = %s\r\naws_secret_access_key = %s \r\n"
+                        .formatted(S3.endpoint(), S3.ACCESS_KEY, S3.SECRET_KEY));
+
+        Cli.run("load", table, rows, "--storage-config", file).succeeded();
+
+        assertThat(values(table)).containsExactly(1, 1);
+    }
+
+    @Test
+    void ingestRefusesTheTopOfABucket() {
+        Cli.run("ingest", "--brokers", Kafka.brokers(), "--topic=t", "--table", bucket, S3.flags())
+                .failed(2, "such as " + bucket + "/events");
+    }
+
+    private static Outcome run(Object... arguments) {
+        return Cli.run(asList(arguments), S3.flags()).succeeded();
+    }
+
+    private static long[] values(String uri) {
+        return Tables.sorted(S3.download(uri), "v");
+    }
+}

@@ -1,0 +1,177 @@
+package io.alluvium.internal.it.storage;
+
+import static io.alluvium.internal.table.testing.Tables.IDS;
+import static io.alluvium.internal.table.testing.Tables.append;
+import static io.alluvium.internal.table.testing.Tables.ids;
+import static io.alluvium.internal.table.testing.Tables.write;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.util.concurrent.Futures;
+import io.alluvium.internal.it.harness.S3;
+import io.alluvium.internal.it.harness.S3Proxy;
+import io.alluvium.internal.it.harness.Tables;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class S3CommitsIT {
+    private static final int RACES = 500;
+
+    @AutoClose
+    private final S3Proxy proxy = new S3Proxy();
+
+    private final String uri = S3.bucket() + "/t";
+    private final TableLocation location = TableLocation.parse(uri, proxy.options());
+
+    @Test
+    void twoWritersRacingForAThousandCommitsNeverBothWinAVersion() {
+        Table.open(S3.location(uri))
+                .create(TableDefinition.of(IDS).withSettings(Map.of("delta.checkpointInterval", "100")));
+        Phaser together = new Phaser(2);
+        CompletableFuture<List<Long>> rival = CompletableFuture.supplyAsync(() -> race("rival", together));
+        List<Long> won = new ArrayList<>(race("own", together));
+        won.addAll(Futures.getUnchecked(rival));
+
+        assertThat(won.stream().sorted())
+                .isEqualTo(LongStream.rangeClosed(1, 2 * RACES).boxed().toList());
+        assertThat(Table.open(S3.location(uri)).snapshot().transactions())
+                .isEqualTo(Map.of("own", (long) RACES, "rival", (long) RACES, "both", 2L * RACES));
+    }
+
+    /** Both have planned on the same version when they are let go, so every other version is contested. */
+    private List<Long> race(String writer, Phaser together) {
+        Table table = Table.open(S3.location(uri));
+        List<Long> won = new ArrayList<>();
+        try {
+            while (won.size() < RACES) {
+                int start = together.arriveAndAwaitAdvance();
+                won.add(table.commit(snapshot -> {
+                            if (together.getPhase() == start) {
+                                together.arriveAndAwaitAdvance();
+                            }
+                            return Commit.of("WRITE")
+                                    .transaction(writer, snapshot.transactions().getOrDefault(writer, 0L) + 1)
+                                    .transaction("both", snapshot.transactions().getOrDefault("both", 0L) + 1);
+                        })
+                        .snapshot()
+                        .version());
+            }
+            return won;
+        } finally {
+            together.arriveAndDeregister();
+        }
+    }
+
+    @Test
+    void aCommitMakesTheseRequestsHoweverLongTheLog() {
+        Table table = newTable();
+        for (int version = 1; version <= 35; version++) {
+            WrittenFiles files = write(table, ids(version, version + 1));
+            List<String> requests =
+                    requests(() -> table.commit(snapshot -> Commit.of("WRITE").add(files)));
+
+            List<String> expected = new ArrayList<>(List.of(
+                    "HEAD " + version + ".json",
+                    "HEAD " + (version - 1) + ".json",
+                    "HEAD " + files.files().get(0).path(),
+                    "PUT " + version + ".json"));
+            if (version % 10 == 0) {
+                expected.addAll(List.of(
+                        "GET _last_checkpoint",
+                        "PUT " + version + ".checkpoint.parquet",
+                        "GET _last_checkpoint",
+                        "PUT _last_checkpoint"));
+            }
+            assertThat(requests).isEqualTo(expected);
+            assertThat(requests(table::snapshot))
+                    .containsExactly(
+                            "HEAD " + version + ".json",
+                            "HEAD " + (version - 1) + ".json",
+                            "GET " + version + ".json",
+                            "HEAD " + (version + 1) + ".json");
+        }
+    }
+
+    @Test
+    void openingATableListsTheLogFromItsLastCheckpoint() {
+        Table table = newTable();
+        LongStream.range(0, 22).forEach(id -> append(table, ids(id, id + 1)));
+
+        List<String> requests = requests(() -> Table.open(location).snapshot());
+
+        assertThat(requests.get(1)).contains("list-type=2", "start-after=t%2F_delta_log%2F00000000000000000020");
+        assertThat(requests)
+                .containsExactly(
+                        "GET _last_checkpoint",
+                        requests.get(1),
+                        "GET 20.checkpoint.parquet",
+                        "GET 21.json",
+                        "GET 22.json");
+    }
+
+    @Test
+    void aPutThatMeetsItsOwnFirstAttemptHasWonAndARivalsWithTheSameBytesHasNot() throws IOException {
+        Storage storage = Storage.of(location);
+        proxy.on("PUT .*/name", 1, S3Proxy.LOST_ANSWER);
+        assertThat(storage.createIfAbsent("name", new byte[1])).isTrue();
+
+        proxy.on("PUT .*/name", 1, S3Proxy.LOST_ANSWER);
+        assertThat(storage.createIfAbsent("name", new byte[1])).isFalse();
+    }
+
+    @Test
+    void aPutThatCollidesWithOneThatThenFailsIsSentAgain() throws IOException {
+        proxy.on("PUT .*/name", 2, S3Proxy.error(409, "ConditionalRequestConflict"));
+
+        assertThat(Storage.of(location).createIfAbsent("name", new byte[1])).isTrue();
+        assertThat(S3.keys(uri)).containsExactly("name");
+    }
+
+    @Test
+    void aCommitThatIsWrittenAndReportedAsFailedIsMadeOnce() {
+        Table table = newTable();
+        proxy.on("PUT .*1\\.json", 1, S3Proxy.errorAfter(500, "InternalError"));
+
+        assertThat(append(table, ids(0, 3)).version()).isEqualTo(1);
+        assertThat(Tables.sorted(S3.download(uri), "id")).containsExactly(0, 1, 2);
+    }
+
+    @Test
+    void aRefusalAfterAnUnansweredAttemptDoesNotCountAsFailure() throws IOException {
+        Table table = newTable();
+        CompletableFuture<S3Proxy.Exchange> underWay = new CompletableFuture<>();
+        proxy.on("PUT .*1\\.json", 1, underWay::complete);
+        proxy.on("PUT .*1\\.json", Integer.MAX_VALUE, S3Proxy.error(403, "AccessDenied"));
+
+        assertThatThrownBy(() -> append(table, ids(0, 3))).isInstanceOf(CommitOutcomeUnknownException.class);
+
+        underWay.join().forward();
+        assertThat(Tables.sorted(S3.download(uri), "id")).containsExactly(0, 1, 2);
+    }
+
+    private Table newTable() {
+        Table table = Table.open(location);
+        table.create(TableDefinition.of(IDS));
+        return table;
+    }
+
+    private List<String> requests(Runnable work) {
+        return proxy.requestsDuring(work).stream()
+                .map(request -> request.replaceFirst("/[^/]+/t/(_delta_log/(0*(?=\\d))?)?", ""))
+                .toList();
+    }
+}
