@@ -10,7 +10,7 @@ import java.util.Arrays;
  * together misses the processor's cache far less than checking it against their places in a whole segment.
  */
 final class BytesDictionary {
-    private static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
+    static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
 
     private final DictionaryBuilder numbering;
     private final long[] keys = new long[SegmentEncoder.DICTIONARY_STEP];
@@ -95,7 +95,7 @@ final class BytesDictionary {
     }
 
     /** A value of under eight bytes is its own key, beside its length. A longer one has a negative hash. */
-    private static long key(byte[] data, int start, int length) {
+    static long key(byte[] data, int start, int length) {
         if (length < Long.BYTES) {
             return LittleEndian.getPrefix(data, start, length) | (long) length << 56;
         }
@@ -107,7 +107,7 @@ final class BytesDictionary {
         return mix(hash ^ LittleEndian.getLong(data, lastWord)) | Long.MIN_VALUE;
     }
 
-    private static long mix(long word) {
+    static long mix(long word) {
         return (word * MULTIPLIER) ^ Math.multiplyHigh(word, MULTIPLIER);
     }
 }
