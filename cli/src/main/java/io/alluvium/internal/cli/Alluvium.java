@@ -25,6 +25,7 @@ import io.alluvium.internal.cli.maintain.ReorganizeCommand;
 import io.alluvium.internal.cli.maintain.RestoreCommand;
 import io.alluvium.internal.cli.maintain.VacuumCommand;
 import io.alluvium.internal.cli.maintain.VerifyCommand;
+import io.alluvium.internal.cli.query.QueryCommand;
 import io.alluvium.internal.cli.report.ReportCommand;
 import io.alluvium.internal.cli.report.UiCommand;
 import io.alluvium.internal.cli.shell.Action;
@@ -60,6 +61,7 @@ public final class Alluvium {
         commands.add(ConfigCommand.class);
 
         // Looking inside
+        commands.add(QueryCommand.class);
         commands.add(RowgroupsCommand.class);
         commands.add(SegmentsCommand.class);
         commands.add(DictionariesCommand.class);

@@ -1,23 +1,15 @@
 package io.alluvium.internal.cli.maintain;
 
-import static java.util.Objects.requireNonNull;
-
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.cli.shell.VersionChoice;
 import io.alluvium.internal.compaction.repair.Restore;
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.Times;
 import io.alluvium.internal.table.CommitResult;
-import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
-import java.time.Instant;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,11 +19,8 @@ public final class RestoreCommand implements Action {
     @Mixin
     private TableArgument argument = new TableArgument();
 
-    @Option(names = "--version", paramLabel = "V", description = "The version, as 'history' lists it.")
-    private @Nullable Long version;
-
-    @Option(names = "--as-of", paramLabel = "TIME", description = "The last version committed by this time.")
-    private @Nullable String asOf;
+    @Mixin
+    private VersionChoice version = new VersionChoice();
 
     @Option(names = "--keep-offsets", description = "Leaves the offsets, so that later messages are not read again.")
     private boolean keepOffsets;
@@ -41,11 +30,8 @@ public final class RestoreCommand implements Action {
 
     @Override
     public void run(Terminal terminal) {
-        if ((version == null) == (asOf == null)) {
-            throw new UsageException("Give either --version or --as-of. 'alluvium history' lists the versions.");
-        }
         Table table = argument.open();
-        long wanted = asOf == null ? requireNonNull(version) : versionAt(table, Times.parse(asOf, "--as-of takes"));
+        long wanted = version.in(table);
         Restore restore = new Restore(table, keepOffsets);
         Restore.Difference difference = restore.plan(wanted);
         if (dryRun) {
@@ -75,15 +61,5 @@ public final class RestoreCommand implements Action {
                             ? "carries on where it was."
                             : "reads on from the offsets of version " + target.version() + "."));
         }
-    }
-
-    private static long versionAt(Table table, Instant time) {
-        List<HistoryEntry> history = table.history();
-        return history.stream()
-                .filter(entry -> !entry.timestamp().isAfter(time))
-                .findFirst()
-                .orElseThrow(() -> new AlluviumException("The log of " + table.location() + " holds no version from "
-                        + time + " or before. 'alluvium history' lists those that it holds."))
-                .version();
     }
 }

@@ -50,11 +50,15 @@ final class JsonOutput {
         out.flush();
     }
 
+    static String text(Object value) throws IOException {
+        return MAPPER.writeValueAsString(value);
+    }
+
     private static String object(List<String> columns, List<?> values) throws IOException {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         for (int column = 0; column < columns.size(); column++) {
             fields.put(columns.get(column), values.get(column));
         }
-        return MAPPER.writeValueAsString(fields);
+        return text(fields);
     }
 }

@@ -5,10 +5,13 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.io.InputFile;
 
 /**
@@ -40,6 +43,11 @@ public final class RowgroupFileReader implements Closeable {
         return new StructType(footer.root().children().stream()
                 .map(node -> FileColumn.of(node).field())
                 .toList());
+    }
+
+    /** The footer's own account of the columns, which tells apart the ways to store one type. */
+    public List<SchemaElement> storedSchema() {
+        return footer.metadata().getSchema();
     }
 
     public long rows() {
@@ -113,6 +121,12 @@ public final class RowgroupFileReader implements Closeable {
      */
     public RowgroupReader read(int rowgroup, StructType wanted) throws IOException {
         return source.parse(() -> new RowgroupReader(source, footer, rowgroup, wanted));
+    }
+
+    /** Copies some rowgroups, with the wanted columns or else the smallest, into a Parquet file of their own. */
+    public void extract(int fromRowgroup, int toRowgroup, Predicate<String> wanted, OutputStream target)
+            throws IOException {
+        new Extract(source, footer, wanted).write(fromRowgroup, toRowgroup, target);
     }
 
     Footer footer() {

@@ -123,7 +123,7 @@ public final class RowDeletion {
             long start = 0;
             for (int rowgroup = 0; rowgroup < footer.rowgroupCount(); rowgroup++) {
                 long rows = footer.rowgroupRows(rowgroup);
-                if (filter.mayMatch(file, rows, footer.statistics(rowgroup))) {
+                if (filter.pruner().skips(file, footer, rowgroup).isEmpty()) {
                     positions.add(start, start + rows);
                 }
                 start += rows;

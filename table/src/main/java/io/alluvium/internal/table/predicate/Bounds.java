@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What statistics prove about a column in some rows. A null bound proves nothing. */
 record Bounds(@Nullable Object min, @Nullable Object max, boolean mayHaveNull, boolean mayHaveValue) {
-    private static final Bounds UNKNOWN = new Bounds(null, null, true, true);
+    static final Bounds UNKNOWN = new Bounds(null, null, true, true);
 
     /** Writers cut strings at 32 characters, and not all of them raise the maximum far enough afterwards. */
     private static final int SAFE_PREFIX = 31;
@@ -29,6 +29,11 @@ record Bounds(@Nullable Object min, @Nullable Object max, boolean mayHaveNull, b
 
     interface Source {
         Bounds of(Reference column);
+
+        /** Asked only about a value within the bounds. */
+        default boolean mayContain(Reference column, Object value) {
+            return true;
+        }
     }
 
     static Source inFooter(long rows, List<ColumnStatistics> rowgroup) {

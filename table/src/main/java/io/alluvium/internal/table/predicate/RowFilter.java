@@ -62,6 +62,11 @@ public final class RowFilter {
         return possible(Bounds.inFooter(rows, rowgroup), file).contains(Truth.TRUE);
     }
 
+    /** Rules out files and rowgroups by all of this, and by Bloom filters too. */
+    public Pruner pruner() {
+        return new Pruner(columns, condition(columns));
+    }
+
     /** True only if the file's partition and statistics prove that every row of it matches. */
     public boolean matchesAll(DataFile file) {
         return possible(Bounds.inLog(file), file).equals(EnumSet.of(Truth.TRUE));

@@ -43,12 +43,12 @@ final class Skipping {
             addIf(range.mayHaveNull(), Truth.TRUE, possible);
             addIf(range.mayHaveValue(), Truth.FALSE, possible);
         } else if (condition instanceof Membership test && test.value() instanceof Reference column) {
-            return lookUp(test, bounds.of(column));
+            return lookUp(test, column);
         } else if (condition instanceof Comparison test
                 && test.left() instanceof Reference column
                 && test.right() instanceof Literal constant
                 && constant.value() != null) {
-            return compare(test, bounds.of(column), constant.value());
+            return compare(test, column, constant.value());
         } else {
             return EnumSet.allOf(Truth.class);
         }
@@ -58,7 +58,8 @@ final class Skipping {
     private boolean isSameInEveryRow(Expression expression) {
         return expression instanceof Reference column
                 ? partitionRow.schema().indexOf(column.path().get(0)) >= 0
-                : expression.operands().stream().allMatch(this::isSameInEveryRow);
+                : !(expression instanceof Condition.Unknown)
+                        && expression.operands().stream().allMatch(this::isSameInEveryRow);
     }
 
     private Set<Truth> combine(Junction junction) {
@@ -75,32 +76,35 @@ final class Skipping {
         return possible;
     }
 
-    private static Set<Truth> compare(Comparison test, Bounds range, Object constant) {
+    private Set<Truth> compare(Comparison test, Reference column, Object constant) {
+        Bounds range = bounds.of(column);
         Set<Truth> possible = EnumSet.noneOf(Truth.class);
         addIf(range.mayHaveNull(), test.nullSafe() ? Truth.FALSE : Truth.NULL, possible);
         if (range.mayHaveValue()) {
             int fromMin = range.min() == null ? -1 : Order.compare(range.min(), constant);
             int fromMax = range.max() == null ? 1 : Order.compare(range.max(), constant);
             addIf(fromMin < 0, Truth.of(test.less()), possible);
-            addIf(fromMin <= 0 && fromMax >= 0, Truth.of(test.equal()), possible);
+            boolean seeksOneValue = test.equal() && !test.less() && !test.greater();
+            boolean mayEqual = fromMin <= 0 && fromMax >= 0 && (!seeksOneValue || bounds.mayContain(column, constant));
+            addIf(mayEqual, Truth.of(test.equal()), possible);
             addIf(fromMax > 0, Truth.of(test.greater()), possible);
         }
         return possible;
     }
 
-    private static Set<Truth> lookUp(Membership test, Bounds range) {
+    private Set<Truth> lookUp(Membership test, Reference column) {
+        Bounds range = bounds.of(column);
         Set<Truth> possible = EnumSet.noneOf(Truth.class);
         addIf(range.mayHaveNull(), Truth.NULL, possible);
         if (range.mayHaveValue()) {
             possible.add(Truth.FALSE);
             Set<Object> fromMin =
                     range.min() == null ? test.members() : test.members().tailSet(range.min());
-            addIf(
-                    !fromMin.isEmpty()
-                            && (range.max() == null
-                                    || Order.compare(fromMin.iterator().next(), range.max()) <= 0),
-                    Truth.TRUE,
-                    possible);
+            Object max = range.max();
+            boolean mayFind = fromMin.stream()
+                    .takeWhile(member -> max == null || Order.compare(member, max) <= 0)
+                    .anyMatch(member -> bounds.mayContain(column, member));
+            addIf(mayFind, Truth.TRUE, possible);
         }
         return possible;
     }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.parquet.io.InputFile;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
@@ -36,6 +37,11 @@ public final class TableReader implements AutoCloseable {
     private long rowgroupEnd;
     private long batchStart;
     private int @Nullable [] selection;
+
+    /** Gives access to a data file's bytes. */
+    public interface Opener {
+        InputFile open() throws IOException;
+    }
 
     private TableReader(TableSnapshot snapshot, DataFile file, StructType schema, RoaringBitmap wanted) {
         this.file = file;
@@ -69,8 +75,13 @@ public final class TableReader implements AutoCloseable {
 
     /** Opens the Parquet file itself, and checks that it holds the rows that the log says. */
     public static RowgroupFileReader openFile(Table table, DataFile file) {
+        return openFile(table, file, () -> table.storage().open(file.storagePath()));
+    }
+
+    /** The same, with the file's bytes from elsewhere, such as a cache. */
+    public static RowgroupFileReader openFile(Table table, DataFile file, Opener opener) {
         try {
-            RowgroupFileReader reader = RowgroupFileReader.open(table.storage().open(file.storagePath()));
+            RowgroupFileReader reader = RowgroupFileReader.open(opener.open());
             if (file.rows() != DataFile.UNKNOWN_ROWS && reader.rows() != file.rows()) {
                 reader.close();
                 throw new AlluviumException("The file " + table.location() + "/" + file.id() + " holds " + reader.rows()

@@ -94,8 +94,8 @@ class SkippingTest {
                 for (int tries = 0; tries < 30; tries++) {
                     RowFilter filter = RowFilter.parse(condition(domain, random, 2), schema);
                     int matches = filter.matches(rows).cardinality();
-                    boolean skipped =
-                            !filter.mayMatch(file) || !filter.mayMatch(file, rows.size(), footer.statistics(0));
+                    boolean skipped = !filter.mayMatch(file)
+                            || filter.pruner().skips(file, footer, 0).isPresent();
                     assertThat(skipped && matches > 0)
                             .as("%s skips %s", filter, values)
                             .isFalse();

@@ -1,0 +1,87 @@
+package io.alluvium.internal.cli.query;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.collect.ImmutableSortedSet;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.predicate.Condition;
+import io.alluvium.internal.table.predicate.Condition.Column;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a query needs of the table, read from DuckDB's plan for an empty table of the same columns. There each use of
+ * the table is a scan, with the filters that DuckDB could move down to it past joins, windows and limits. A row that
+ * no scan lets through cannot change the result.
+ *
+ * @param columns in any letter case
+ */
+record Demand(Condition rows, Set<String> columns) {
+    /**
+     * The first two would draw conclusions from the table being empty. The others would turn a long IN into a join,
+     * add a scan without a filter, or renumber a scan's columns.
+     */
+    private static final String LEFT_OUT =
+            "statistics_propagation,row_group_pruner,in_clause,late_materialization,unused_columns,column_lifetime";
+
+    static Demand everything(StructType schema) {
+        return new Demand(Condition.UNKNOWN, ignoringCase(schema.names()));
+    }
+
+    static Demand of(DuckDb engine, String sql, StructType schema) throws SQLException {
+        engine.execute("SET disabled_optimizers = " + Sql.text(LEFT_OUT));
+        JsonNode plan = engine.plan(sql);
+        engine.execute("RESET disabled_optimizers");
+        if (plan.isMissingNode()) {
+            return everything(schema);
+        }
+        List<Demand> scans = new ArrayList<>();
+        findScans(plan, MissingNode.getInstance(), new Column(List.of(), schema), scans);
+        return new Demand(
+                Condition.anyOf(scans.stream().map(Demand::rows).toList()),
+                ignoringCase(
+                        scans.stream().flatMap(scan -> scan.columns.stream()).toList()));
+    }
+
+    private static void findScans(JsonNode operator, JsonNode parent, Column table, List<Demand> scans) {
+        // There is no other table to scan.
+        if (operator.path("name").asText().equals("seq_scan")) {
+            scans.add(ofScan(operator, parent, table));
+        }
+        operator.path("children").forEach(child -> findScans(child, operator, table, scans));
+    }
+
+    private static Demand ofScan(JsonNode scan, JsonNode parent, Column table) {
+        List<Optional<Column>> output = scan.path("column_indexes")
+                .valueStream()
+                .map(column -> column(table, column.required("index")))
+                .toList();
+        List<Condition> terms = new ArrayList<>();
+        for (JsonNode filter : scan.at("/table_filters/filters")) {
+            column(table, filter.required("key"))
+                    .ifPresent(column -> terms.add(PlanFilters.onColumn(filter.path("value"), column)));
+        }
+        if (parent.path("type").asText().equals("LOGICAL_FILTER")
+                && scan.path("projection_ids").isEmpty()) {
+            parent.path("expressions").forEach(term -> terms.add(new PlanFilters(output).condition(term)));
+        }
+        return new Demand(
+                Condition.allOf(terms),
+                ignoringCase(output.stream()
+                        .flatMap(Optional::stream)
+                        .map(column -> column.path().get(0))
+                        .toList()));
+    }
+
+    /** DuckDB's own columns, such as the row id, have huge numbers. */
+    private static Optional<Column> column(Column table, JsonNode index) {
+        return index.canConvertToInt() ? PlanFilters.field(table, index.asInt()) : Optional.empty();
+    }
+
+    private static Set<String> ignoringCase(List<String> names) {
+        return ImmutableSortedSet.copyOf(String.CASE_INSENSITIVE_ORDER, names);
+    }
+}

@@ -1,0 +1,116 @@
+package io.alluvium.internal.cli.query;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.read.TableReader;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.parquet.io.LocalInputFile;
+
+/**
+ * Brings a table's data files within DuckDB's reach. Local ones stay where they are. Of a remote one, the rowgroups and
+ * columns that a query needs are copied through the cache into the query's own folder, which no eviction touches.
+ */
+final class TableFiles {
+    /** Remote storage answers slowly, but many requests at once. */
+    private static final int REMOTE_THREADS = 16;
+
+    /** DuckDB takes a path with one of these for a pattern. */
+    private static final CharMatcher PATTERN = CharMatcher.anyOf("*?[");
+
+    private final TableSnapshot snapshot;
+    private final Table table;
+    private final BlockCache cache;
+    private final Scratch scratch;
+
+    interface Task<T, R> {
+        R run(T input) throws IOException;
+    }
+
+    TableFiles(TableSnapshot snapshot, BlockCache cache, Scratch scratch) {
+        this.snapshot = snapshot;
+        this.cache = cache;
+        this.scratch = scratch;
+        table = snapshot.table();
+    }
+
+    boolean areLocal() {
+        return table.location().uri().getScheme().equals("file");
+    }
+
+    RowgroupFileReader open(DataFile file) {
+        return areLocal()
+                ? TableReader.openFile(table, file)
+                : TableReader.openFile(table, file, () -> new CachedFile(snapshot, file, cache));
+    }
+
+    List<Piece> pieces(Selection selection, Set<String> columns) throws InterruptedException {
+        return inParallel(selection.opened(), file -> areLocal() ? inPlace(file) : extracts(file, columns)).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The results are in the order of the inputs. */
+    <T, R> List<R> inParallel(List<T> inputs, Task<T, R> task) throws InterruptedException {
+        ExecutorService pool =
+                Executors.newFixedThreadPool(areLocal() ? Runtime.getRuntime().availableProcessors() : REMOTE_THREADS);
+        try {
+            List<Future<R>> futures = inputs.stream()
+                    .map(input -> pool.submit(() -> task.run(input)))
+                    .toList();
+            List<R> results = new ArrayList<>();
+            for (Future<R> future : futures) {
+                results.add(future.get());
+            }
+            return results;
+        } catch (ExecutionException e) {
+            Throwable cause = Objects.requireNonNull(e.getCause());
+            Throwables.throwIfUnchecked(cause);
+            throw table.failure((IOException) cause);
+        } finally {
+            // No thread may still be writing when the query's folder is deleted.
+            pool.shutdownNow();
+            Uninterruptibles.awaitTerminationUninterruptibly(pool);
+        }
+    }
+
+    private List<Piece> inPlace(Selection.Opened opened) throws IOException {
+        Path own = Path.of(table.location().uri()).resolve(opened.file().storagePath());
+        Path path = PATTERN.matchesAnyOf(own.toString()) ? Files.createSymbolicLink(scratch.newFile(), own) : own;
+        return opened.stretches().stream()
+                .map(stretch ->
+                        new Piece(opened.file(), path, opened.layout(), 0, opened.isWhole(stretch) ? null : stretch))
+                .toList();
+    }
+
+    private List<Piece> extracts(Selection.Opened opened, Set<String> columns) throws IOException {
+        List<Piece> pieces = new ArrayList<>();
+        for (Selection.Stretch stretch : opened.stretches()) {
+            Path path = scratch.newFile();
+            try (RowgroupFileReader reader = open(opened.file());
+                    OutputStream output = new BufferedOutputStream(Files.newOutputStream(path))) {
+                reader.extract(stretch.fromRowgroup(), stretch.toRowgroup(), columns::contains, output);
+            }
+            try (RowgroupFileReader extract = RowgroupFileReader.open(new LocalInputFile(path))) {
+                pieces.add(new Piece(opened.file(), path, Layout.of(opened.file(), extract), stretch.fromRow(), null));
+            }
+        }
+        return pieces;
+    }
+}
