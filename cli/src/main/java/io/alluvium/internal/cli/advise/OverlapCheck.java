@@ -3,9 +3,15 @@ package io.alluvium.internal.cli.advise;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.rowgroups.Cube;
+import io.alluvium.internal.table.settings.NamedColumns;
+import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
@@ -13,21 +19,47 @@ import java.util.Set;
 record OverlapCheck(Survey survey, Remedies remedies) {
     private static final int FEWEST_ROWGROUPS = 4;
     private static final double NOTABLE_OVERLAP = 0.75;
+    private static final double NOTABLE_SHARE = 0.25;
 
     Optional<Finding> overlappingRanges() {
-        boolean guessed = survey.filterColumns().isEmpty();
-        List<Leaf> columns = guessed ? guess() : survey.filterColumns();
+        List<Leaf> clusterBy =
+                Leaf.within(Leaf.all(survey.snapshot()), NamedColumns.paths(survey.settings(), Settings.CLUSTER_BY));
+        if (!clusterBy.containsAll(survey.filterColumns())) {
+            List<Leaf> columns = survey.filterColumns().stream()
+                    .limit(NamedColumns.MAX_CLUSTERING_COLUMNS)
+                    .toList();
+            return judge(columns, columns, "", remedies.cluster(columns));
+        }
+        if (!clusterBy.isEmpty()) {
+            return judge(clusterBy, List.of(), " Compaction has yet to apply cluster-by.", remedies.compact());
+        }
+        List<Leaf> guess = guess();
+        String remark = " No other column does better; --filter-columns names those that your queries use.";
+        return judge(guess, List.of(), remark, remedies.cluster(guess));
+    }
+
+    /** @param required the columns that a file must be clustered by for sorting it again to be of no use */
+    private Optional<Finding> judge(List<Leaf> columns, List<Leaf> required, String remark, String command) {
         List<Leaf> blurred = columns.stream().filter(this::overlaps).toList();
-        if (blurred.isEmpty() || !survey.sample().compressed()) {
+        if (blurred.isEmpty() || unsortedBytes(required) < NOTABLE_SHARE * survey.bytes()) {
             return Optional.empty();
         }
         String shares = blurred.stream()
                 .map(leaf -> Figures.percent(overlap(leaf)) + " on " + leaf.name())
                 .collect(joining(", "));
         String evidence = "A rowgroup's range overlaps most others in its partition: " + shares
-                + ". A filter there skips little."
-                + (guessed ? " No other column does better; --filter-columns names those that your queries use." : "");
-        return Optional.of(new Finding("overlapping-ranges", evidence, remedies.cluster(columns)));
+                + ". A filter there skips little." + remark;
+        return Optional.of(new Finding("overlapping-ranges", evidence, command));
+    }
+
+    private long unsortedBytes(List<Leaf> required) {
+        List<String> names = Lists.transform(required, leaf -> leaf.name().toLowerCase(Locale.ROOT));
+        return survey.neglectedCompressedFiles().stream()
+                .filter(file -> Cube.of(file)
+                        .filter(cube -> cube.clustering().columns().containsAll(names))
+                        .isEmpty())
+                .mapToLong(DataFile::size)
+                .sum();
     }
 
     /** Most columns of any table overlap, so it is a fault only if all do. Then a time is the likeliest filter. */

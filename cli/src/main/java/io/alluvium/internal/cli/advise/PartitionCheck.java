@@ -1,5 +1,7 @@
 package io.alluvium.internal.cli.advise;
 
+import static java.util.stream.Collectors.joining;
+
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.partition.PartitionColumn;
@@ -39,7 +41,18 @@ record PartitionCheck(Survey survey, Remedies remedies) {
                 + Text.count(survey.snapshot().liveRows() / count, "row") + " on average, and a rowgroup needs "
                 + Text.count(usefulRows()) + " to compress well. Partitions are fixed, so the command makes a copy "
                 + (better.isEmpty() ? "without any" : "by " + better) + ", for writers and readers to move to.";
-        return Optional.of(new Finding("too-many-partitions", evidence, remedies.copy(better, List.of())));
+        return Optional.of(new Finding("too-many-partitions", evidence, remedies.copy(better, clustering(better))));
+    }
+
+    /** Keeps filters on the columns that no longer partition the table quick. */
+    private List<String> clustering(Partitioning better) {
+        String dropped = survey.snapshot().partitioning().columns().stream()
+                .filter(column -> !column.isDerived() && !better.columns().contains(column))
+                .map(PartitionColumn::name)
+                .collect(joining(","));
+        return dropped.isEmpty() || survey.settings().isSet(Settings.CLUSTER_BY)
+                ? List.of()
+                : List.of(Settings.CLUSTER_BY.key() + "=" + dropped);
     }
 
     /** Keeps each column that still leaves large partitions, if need be with longer spans of time. */

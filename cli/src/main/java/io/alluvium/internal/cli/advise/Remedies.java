@@ -51,9 +51,13 @@ final class Remedies {
         String quoted = columns.stream()
                 .map(column -> column.path().stream().map(Remedies::identifier).collect(joining(".")))
                 .collect(joining(", "));
+        String names = columns.stream().map(Leaf::name).collect(joining(","));
+        // Otherwise the job would go on sorting new rows by other columns.
+        List<String> settings = snapshot.settings().isSet(Settings.CLUSTER_BY)
+                ? List.of(Settings.CLUSTER_BY.key() + "=" + names)
+                : List.of();
         return writable
-                ? alluvium(
-                        "optimize", "--zorder", columns.stream().map(Leaf::name).collect(joining(",")))
+                ? config(settings) + alluvium("optimize", "--zorder", names)
                 : spark("OPTIMIZE", " ZORDER BY (" + quoted + ")");
     }
 

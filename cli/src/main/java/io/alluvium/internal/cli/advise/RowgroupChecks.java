@@ -10,7 +10,6 @@ import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Policy;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.policy.Target;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
@@ -35,11 +34,10 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
     private static final int SPARE_ROWGROUPS = 3;
 
     Optional<Finding> trimmedRowgroups() {
-        List<DataFile> files = survey.snapshot().files().stream()
-                .filter(file -> survey.isNeglected(file) && !RowgroupDirectory.isDeltaFile(file, survey.settings()))
-                .toList();
         RowgroupDirectory compressed = RowgroupDirectory.of(
-                files, survey.settings(), survey.snapshot().table().deleteBitmaps()::read);
+                survey.neglectedCompressedFiles(),
+                survey.settings(),
+                survey.snapshot().table().deleteBitmaps()::read);
         List<List<FileSlice>> merges = merges(compressed, Goal.REORGANIZE);
         long saved = rowgroupsSaved(merges);
         boolean matters = saved > SPARE_ROWGROUPS || rowgroupsSaved(merges(compressed, Goal.COMPACT)) > 1;
@@ -89,7 +87,7 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
     private List<List<FileSlice>> merges(RowgroupDirectory compressed, Goal goal) {
         return new Policy(goal, survey.settings(), survey.now())
                 .plan(compressed, Set.of()).steps().stream()
-                        .filter(step -> step.kind() == Step.Kind.MERGE)
+                        .filter(step -> step.kind() == Step.Kind.MERGE || step.kind() == Step.Kind.CLUSTER)
                         .flatMap(step -> step.targets().stream())
                         .filter(target -> !(target instanceof Target.Copy))
                         .map(Target::slices)

@@ -56,6 +56,12 @@ public record Survey(
         return snapshot.settings();
     }
 
+    List<DataFile> neglectedCompressedFiles() {
+        return snapshot.files().stream()
+                .filter(file -> isNeglected(file) && !RowgroupDirectory.isDeltaFile(file, settings()))
+                .toList();
+    }
+
     /** Whether no compaction job can be expected to see to this file in its next passes. */
     boolean isNeglected(DataFile file) {
         return !tended || file.modificationTime() < overdue.toEpochMilli();

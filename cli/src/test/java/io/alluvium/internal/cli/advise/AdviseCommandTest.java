@@ -11,6 +11,7 @@ import io.alluvium.internal.cli.testing.Readings;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
@@ -24,6 +25,8 @@ import org.assertj.core.api.AbstractStringAssert;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AdviseCommandTest {
     private Path folder;
@@ -46,9 +49,10 @@ class AdviseCommandTest {
         assertThat(forPeople.err()).contains("good shape");
     }
 
-    @Test
-    void whateverCompactionLeavesAloneGetsNoAdvice() {
-        Readings readings = Readings.create(folder, "");
+    @ParameterizedTest
+    @ValueSource(strings = {"cluster-by=", "cluster-by=sensor,id"})
+    void whateverCompactionLeavesAloneGetsNoAdvice(String setting) {
+        Readings readings = Readings.create(folder, "", setting);
         Random random = new Random(7);
         for (int pass = 0; pass < 25; pass++) {
             readings.append(1 + random.nextInt(3), 1 + random.nextInt(random.nextBoolean() ? 9 : 60));
@@ -68,6 +72,45 @@ class AdviseCommandTest {
         folder = Path.of(folder + "_copy");
         assertThat(findings()).isEmpty();
         assertThat(Cli.run("rowgroups", folder, "--json").column("total_rows")).containsExactly("24", "24", "24", "24");
+    }
+
+    @Test
+    void aColumnOfTooManyValuesClustersTheCopyInstead() throws IOException {
+        Readings.create(folder, "sensor", "delta.constraints.known=note <> 'it''s'")
+                .append(1, 60);
+
+        Pasted.run(only("too-many-partitions").get("command").asText());
+
+        folder = Path.of(folder + "_copy");
+        assertThat(findings()).isEmpty();
+        TableSnapshot copy = Table.open(TableLocation.of(folder)).snapshot();
+        assertThat(copy.settings().get(Settings.CLUSTER_BY)).containsExactly("sensor");
+        assertThat(copy.constraints()).containsEntry("known", "note <> 'it''s'");
+        assertThat(copy.liveRows()).isEqualTo(60);
+    }
+
+    @Test
+    void rangesOverlapByFaultOnlyOnColumnsThatQueriesFilterOn() throws IOException {
+        Readings.create(folder, "").append(1, 400);
+        assertThat(findings()).isEmpty();
+
+        assertCured("overlapping-ranges", "--filter-columns", "sensor,id,at")
+                .contains("100% on sensor")
+                .doesNotContain("on id");
+    }
+
+    @Test
+    void aTableThatNoFilterCanSkipInIsSortedByTime() throws IOException {
+        Readings.create(folder, "").append(1, 800, id -> Readings.row(id * 331 % 800, "ok"));
+
+        assertCured("overlapping-ranges").contains("100% on at", "No other column does better");
+    }
+
+    @Test
+    void rowsThatClusterByHasNotReachedAreCompacted() throws IOException {
+        Readings.create(folder, "", "cluster-by=sensor").append(1, 800);
+
+        assertCured("overlapping-ranges").contains("100% on sensor", "yet to apply cluster-by");
     }
 
     @Test

@@ -15,7 +15,7 @@ public final class NamedColumns {
             List.of(Settings.STATS_COLUMNS, Settings.BLOOM_COLUMNS, Settings.CLUSTER_BY);
 
     /** With more, a curve is cut so seldom along each that no rowgroup is skipped. */
-    private static final int MAX_CLUSTERING_COLUMNS = 8;
+    public static final int MAX_CLUSTERING_COLUMNS = 8;
 
     private NamedColumns() {}
 
