@@ -17,6 +17,7 @@ import io.alluvium.internal.bench.loops.LoopsCase;
 import io.alluvium.internal.bench.scale.CommitsCase;
 import io.alluvium.internal.bench.scale.FilesCase;
 import io.alluvium.internal.bench.scale.WritersCase;
+import io.alluvium.internal.bench.scan.ScansCase;
 import io.alluvium.internal.bench.size.SizeCase;
 import io.alluvium.internal.bench.soak.SoakCase;
 import io.alluvium.internal.bench.upsert.UpsertCase;
@@ -45,6 +46,7 @@ public final class Benchmark implements Callable<Integer> {
             new GrowthCase(),
             new LoopsCase(),
             new SizeCase(),
+            new ScansCase(),
             new KeysCase(),
             new TrickleCase(),
             new RebuildCase(),

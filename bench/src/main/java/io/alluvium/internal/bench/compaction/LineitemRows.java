@@ -13,7 +13,7 @@ public final class LineitemRows {
         return DecodedRows.of(new Lineitem(), rows);
     }
 
-    static StructVector slice(StructVector rows, int from, int to) {
+    public static StructVector slice(StructVector rows, int from, int to) {
         StructVector slice = new StructVector(rows.schema());
         slice.appendRange(rows, from, to);
         return slice;

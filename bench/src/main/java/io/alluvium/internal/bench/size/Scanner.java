@@ -3,18 +3,17 @@ package io.alluvium.internal.bench.size;
 import static java.util.stream.Collectors.joining;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.alluvium.internal.bench.frame.OfflineDuckDb;
 import io.alluvium.internal.bench.frame.TableFacts;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
 
 /** Reads every value of some columns in DuckDB, on one thread. */
 final class Scanner {
@@ -30,14 +29,10 @@ final class Scanner {
         String files = TableFacts.liveFiles(table).stream()
                 .map(file -> "'" + file.toString().replace("'", "''") + "'")
                 .collect(joining(","));
-        Properties settings = new Properties();
-        settings.setProperty("autoinstall_known_extensions", "false");
-        settings.setProperty("autoload_known_extensions", "false");
-        settings.setProperty("threads", "1");
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
         long least = Long.MAX_VALUE;
         List<String> checksums = new ArrayList<>();
-        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:", settings);
+        try (Connection connection = OfflineDuckDb.connect(1);
                 Statement statement = connection.createStatement()) {
             for (int run = 0; run < RUNS; run++) {
                 long start = system.getProcessCpuTime();

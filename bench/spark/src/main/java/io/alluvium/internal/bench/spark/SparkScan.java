@@ -32,7 +32,7 @@ public final class SparkScan {
         }
     }
 
-    private static Duration cpu() {
+    static Duration cpu() {
         return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
     }
 }
