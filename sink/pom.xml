@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>alluvium-sink</artifactId>
-  <description>The Flink operators that write, commit and compact.</description>
+  <description>The Flink operators that write, commit and compact, the DataStream builder and the SQL connector.</description>
 
   <dependencies>
     <dependency>
@@ -16,9 +16,43 @@
       <artifactId>alluvium-compaction</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-schemas</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner-loader</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-avro</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -35,6 +69,16 @@
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-table</artifactId>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,0 +1,101 @@
+package io.alluvium.internal.sink.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.Json;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a checkpoint holds of a committer, and its stored form.
+ *
+ * @param version the table's when the committer last looked; {@code pending} was uncommitted then
+ * @param pending all of this attempt, earliest first
+ */
+record CommitterState(String tableId, long lineage, long attempt, long version, List<Committable> pending) {
+    private static final int FORMAT = 1;
+
+    static CommitterState fromBytes(byte[] stored) {
+        JsonNode json = Json.parse(new String(stored, UTF_8));
+        if (json.required("format").asInt() > FORMAT) {
+            throw new AlluviumException("The sink's state has format " + json.get("format")
+                    + ", which a newer Alluvium wrote. Upgrade to restore it.");
+        }
+        return new CommitterState(
+                json.required("table").asText(),
+                json.required("lineage").asLong(),
+                json.required("attempt").asLong(),
+                json.required("version").asLong(),
+                json.required("pending")
+                        .valueStream()
+                        .map(CommitterState::readCommittable)
+                        .toList());
+    }
+
+    byte[] toBytes() {
+        ObjectNode json = Json.object()
+                .put("format", FORMAT)
+                .put("table", tableId)
+                .put("lineage", lineage)
+                .put("attempt", attempt)
+                .put("version", version);
+        ArrayNode committables = json.putArray("pending");
+        for (Committable committable : pending) {
+            ArrayNode parts = committables
+                    .addObject()
+                    .put("sequence", committable.sequence())
+                    .putArray("parts");
+            committable.parts().forEach(part -> write(part, parts.addObject()));
+        }
+        return Json.write(json).getBytes(UTF_8);
+    }
+
+    private static void write(CheckedChanges part, ObjectNode json) {
+        part.constraints().forEach(json.putObject("constraints")::put);
+        ArrayNode batches = json.putArray("batches");
+        for (KeyedChanges.Batch batch : part.changes().batches()) {
+            ObjectNode stored =
+                    batches.addObject().set("upserts", batch.upserts().toJson());
+            DataFile deletes = batch.deletes();
+            if (deletes != null) {
+                stored.set("deletes", deletes.toJson());
+            }
+        }
+    }
+
+    private static Committable readCommittable(JsonNode json) {
+        return new Committable(
+                json.required("sequence").asLong(),
+                json.required("parts")
+                        .valueStream()
+                        .map(CommitterState::readPart)
+                        .toList());
+    }
+
+    private static CheckedChanges readPart(JsonNode json) {
+        return new CheckedChanges(
+                new KeyedChanges(json.required("batches")
+                        .valueStream()
+                        .map(CommitterState::readBatch)
+                        .toList()),
+                json.required("constraints")
+                        .propertyStream()
+                        .collect(toMap(
+                                Map.Entry::getKey, entry -> entry.getValue().asText())));
+    }
+
+    private static KeyedChanges.Batch readBatch(JsonNode json) {
+        return new KeyedChanges.Batch(
+                false,
+                json.has("deletes") ? DataFile.fromJson(json.get("deletes")) : null,
+                WrittenFiles.fromJson(json.required("upserts")));
+    }
+}

@@ -1,0 +1,113 @@
+package io.alluvium.internal.sink.commit;
+
+import static java.util.Comparator.comparingLong;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.TableSnapshot;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * What a table says of the commits of one lineage: a sink in one job, and in every job restored from that one's state.
+ *
+ * <p>A {@code txn} cannot be removed, and any number of jobs may come and go. So lineages share a fixed number of
+ * slots, and a new one takes the slot that has been idle longest. The marks of a lineage that has lost its slot are
+ * still in the log entries that made them.
+ */
+record Marks(TableSnapshot snapshot, long lineage) {
+    static final int SLOTS = 32;
+
+    private static final String PREFIX = "alluvium.sink.v1:";
+    private static final Pattern NEWER = Pattern.compile("alluvium\\.sink\\.v(?!1:)\\d+:.*");
+    private static final List<Slot> ALL =
+            IntStream.range(0, SLOTS).mapToObj(Slot::new).toList();
+
+    Marks {
+        if (snapshot.transactions().keySet().stream().anyMatch(NEWER.asMatchPredicate())) {
+            throw new AlluviumException("The Flink sink of a newer Alluvium has written to "
+                    + snapshot.table().location() + ". Upgrade.");
+        }
+    }
+
+    /** The lineage's last mark, if that was made after this version. */
+    Optional<Mark> lastAfter(long version) {
+        Optional<Slot> own = ownSlot(snapshot.transactions());
+        if (own.isPresent()) {
+            return own.filter(slot -> versionOf(slot) > version).map(slot -> slot.mark(snapshot.transactions()));
+        }
+        // A slot is lost only when all others are newer, so no mark of ours comes after the idlest.
+        for (long earlier = versionOf(idlestSlot()) - 1; earlier > version; earlier--) {
+            Optional<Mark> mark = madeBy(earlier);
+            if (mark.isPresent()) {
+                return mark;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** How far the attempt's committables were committed after this version, looking no further than {@code goal}. */
+    long reached(Mark goal, long version) {
+        long reached = 0;
+        for (long later = version + 1; later <= snapshot.version() && reached < goal.sequence(); later++) {
+            reached = madeBy(later)
+                    .filter(mark -> mark.attempt() == goal.attempt())
+                    .map(Mark::sequence)
+                    .orElse(reached);
+        }
+        return reached;
+    }
+
+    /** The commit must be planned anew if another takes the next version. */
+    void set(Commit commit, Mark mark) {
+        Slot slot = ownSlot(snapshot.transactions()).orElseGet(this::idlestSlot);
+        commit.transaction(slot.key("lineage"), lineage)
+                .transaction(slot.key("attempt"), mark.attempt())
+                .transaction(slot.key("sequence"), mark.sequence())
+                .transaction(slot.key("version"), snapshot.version() + 1);
+    }
+
+    private Optional<Mark> madeBy(long version) {
+        Map<String, Long> transactions = snapshot.table()
+                .entry(version)
+                .orElseThrow(() -> new AlluviumException("Cannot tell what this sink has committed to "
+                        + snapshot.table().location() + " since its state was saved: the log no longer holds version "
+                        + version + ". To go on without that state, give the sink another uid and allow non-restored"
+                        + " state."))
+                .transactions();
+        return ownSlot(transactions).map(slot -> slot.mark(transactions));
+    }
+
+    private Optional<Slot> ownSlot(Map<String, Long> transactions) {
+        return ALL.stream()
+                .filter(slot -> slot.get(transactions, "lineage") == lineage)
+                .findFirst();
+    }
+
+    private Slot idlestSlot() {
+        return Collections.min(ALL, comparingLong(this::versionOf));
+    }
+
+    private long versionOf(Slot slot) {
+        return slot.get(snapshot.transactions(), "version");
+    }
+
+    private record Slot(int number) {
+        String key(String item) {
+            return PREFIX + number + ":" + item;
+        }
+
+        /** -1 while the slot has never been used. */
+        long get(Map<String, Long> transactions, String item) {
+            return transactions.getOrDefault(key(item), -1L);
+        }
+
+        Mark mark(Map<String, Long> transactions) {
+            return new Mark(get(transactions, "attempt"), get(transactions, "sequence"));
+        }
+    }
+}

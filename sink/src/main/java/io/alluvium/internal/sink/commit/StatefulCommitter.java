@@ -1,0 +1,212 @@
+package io.alluvium.internal.sink.commit;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitConflictException;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.keyed.KeyedMerger;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Commits each committable once, in order. It assumes that a committable is committed only when the job will not fall
+ * back to a state from before it, so its files are the only copy of their rows, and it never deletes one.
+ *
+ * <p>Every commit leaves a {@link Mark}, and every attempt at one first looks for a mark of this lineage that is newer
+ * than the version last seen. If that names a pending committable, it and those before it are done. Any other mark means
+ * that the table has rows which the source is going to send again.
+ */
+public final class StatefulCommitter {
+    private static final Logger LOG = LoggerFactory.getLogger(StatefulCommitter.class);
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final Table table;
+    private final String tableId;
+    private final long lineage;
+    private final boolean restored;
+    private final List<Committable> pending;
+    private final List<CheckedChanges> unsealed = new ArrayList<>();
+    private final KeyedMerger merger = new KeyedMerger();
+    private long attempt;
+    private long version;
+    private long sequence;
+
+    /** Whether an earlier attempt has committed the whole input, which the job is now reading again. */
+    private boolean complete;
+
+    private StatefulCommitter(Table table, CommitterState state, boolean restored) {
+        this.table = table;
+        this.restored = restored;
+        tableId = state.tableId();
+        lineage = state.lineage();
+        attempt = state.attempt();
+        version = state.version();
+        pending = new ArrayList<>(state.pending());
+    }
+
+    /**
+     * Starts without a state.
+     *
+     * @param lineage not negative, and the same for every restart of one submission
+     * @param version any from before that submission's first commit
+     */
+    public static StatefulCommitter start(Table table, long lineage, long version, boolean acceptDuplicates) {
+        TableSnapshot snapshot = table.snapshot();
+        CommitterState state = new CommitterState(
+                snapshot.tableId(), lineage, newAttempt(), Math.min(version, snapshot.version()), List.of());
+        return new StatefulCommitter(table, state, false).recover(acceptDuplicates);
+    }
+
+    /** Commits what is still pending of a {@link #state}, and goes on from there. */
+    public static StatefulCommitter restore(Table table, byte[] state, boolean acceptDuplicates) {
+        return new StatefulCommitter(table, CommitterState.fromBytes(state), true).recover(acceptDuplicates);
+    }
+
+    public void add(CheckedChanges part) {
+        if (!part.changes().isEmpty()) {
+            unsealed.add(part);
+        }
+    }
+
+    /** Makes a committable of what has been added, and returns the number up to which to {@link #commit} for it. */
+    public long seal() {
+        return sealAs(sequence + 1);
+    }
+
+    /** As {@link #seal}, at an end of input that no checkpoint follows. */
+    public long sealLast() {
+        return sealAs(Mark.END);
+    }
+
+    /** The sealed committables, and what it takes to tell later whether they were committed. */
+    public byte[] state() {
+        return new CommitterState(tableId, lineage, attempt, version, pending).toBytes();
+    }
+
+    /** Makes one version of the committables up to this one, or none if they hold nothing. */
+    @CanIgnoreReturnValue
+    public CommitResult commit(long upTo) {
+        CommitResult result;
+        try {
+            result = table.commit(snapshot -> plan(snapshot, upTo));
+        } catch (CommitConflictException e) {
+            // An attempt that has not noticed its end yet may have committed the files, and deleted the spent ones.
+            TableSnapshot latest = table.snapshot();
+            catchUp(latest);
+            if (!due(upTo).isEmpty()) {
+                throw lost(e);
+            }
+            return new CommitResult(false, latest);
+        }
+        if (result.committed()) {
+            dropUpTo(upTo);
+            version = result.version();
+        }
+        return result;
+    }
+
+    private static long newAttempt() {
+        return RANDOM.nextLong() >>> 1;
+    }
+
+    private StatefulCommitter recover(boolean acceptDuplicates) {
+        TableSnapshot snapshot = table.snapshot();
+        if (acceptDuplicates && !follows(snapshot)) {
+            LOG.warn("{} has moved past this sink's state, and may now get rows twice", table.location());
+            if (!pending.isEmpty()) {
+                dropUpTo(new Marks(snapshot, lineage).reached(markOf(pending), version));
+            }
+            version = snapshot.version();
+        }
+        commit(Mark.END);
+        attempt = newAttempt();
+        return this;
+    }
+
+    private long sealAs(long number) {
+        sequence = number;
+        if (!unsealed.isEmpty()) {
+            pending.add(new Committable(number, unsealed));
+            unsealed.clear();
+        }
+        return number;
+    }
+
+    private Commit plan(TableSnapshot snapshot, long upTo) {
+        catchUp(snapshot);
+        List<Committable> due = due(upTo);
+        if (due.isEmpty()) {
+            return Commit.none();
+        }
+        List<CheckedChanges> parts = due.stream()
+                .flatMap(committable -> committable.parts().stream())
+                .toList();
+        LateConstraints.check(snapshot, parts);
+        Commit commit = Commit.of("STREAMING UPDATE");
+        new Marks(snapshot, lineage).set(commit, markOf(due));
+        return merger.apply(
+                snapshot, parts.stream().map(CheckedChanges::changes).toList(), commit);
+    }
+
+    private void catchUp(TableSnapshot snapshot) {
+        if (!follows(snapshot)) {
+            throw new AlluviumException("The table " + table.location() + " has moved past this sink's state: after"
+                    + " version " + version + " it got rows from another run of the same job, which this one would"
+                    + " write again. Restore the newest checkpoint or savepoint of that run, and run one copy only."
+                    + " To go on from this state anyway, set accept-duplicates.");
+        }
+    }
+
+    /** Takes note of what has been committed since the last look. False if that is more than this attempt knows of. */
+    private boolean follows(TableSnapshot snapshot) {
+        if (!snapshot.tableId().equals(tableId) || snapshot.version() < version) {
+            throw new AlluviumException("This sink's state belongs to another table than the one that is now at "
+                    + table.location() + ", or to a later copy of it. Check the path. To go on without that state,"
+                    + " give the sink another uid and allow non-restored state.");
+        }
+        Optional<Mark> last = new Marks(snapshot, lineage).lastAfter(version);
+        if (last.isPresent()) {
+            Mark mark = last.get();
+            if (!restored && mark.sequence() == Mark.END) {
+                complete = true;
+            } else if (mark.attempt() == attempt
+                    && pending.stream().anyMatch(own -> own.sequence() == mark.sequence())) {
+                dropUpTo(mark.sequence());
+            } else {
+                return false;
+            }
+        }
+        if (complete) {
+            pending.clear();
+        } else {
+            version = snapshot.version();
+        }
+        return true;
+    }
+
+    private List<Committable> due(long upTo) {
+        return pending.stream().filter(own -> own.sequence() <= upTo).toList();
+    }
+
+    private void dropUpTo(long done) {
+        pending.removeIf(own -> own.sequence() <= done);
+    }
+
+    private Mark markOf(List<Committable> committables) {
+        return new Mark(attempt, committables.get(committables.size() - 1).sequence());
+    }
+
+    private static AlluviumException lost(CommitConflictException conflict) {
+        return new AlluviumException(
+                String.valueOf(conflict.getMessage()).replace(" Run again.", "")
+                        + " The sink cannot read the rows of that checkpoint again."
+                        + " Put the file back and restore the checkpoint, or start without state from an earlier position of the source.");
+    }
+}

@@ -1,0 +1,296 @@
+package io.alluvium.internal.sink.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.alluvium.internal.compaction.vacuum.Retention;
+import io.alluvium.internal.compaction.vacuum.Vacuum;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.table.testing.FaultyStorage.Call;
+import io.alluvium.internal.table.testing.KernelReader;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StatefulCommitterTest {
+    private static final long LINEAGE = 1_000_000;
+
+    @TempDir
+    Path folder;
+
+    private FaultyStorage storage;
+    private Table table;
+    private StatefulCommitter committer;
+
+    enum Event {
+        ROWS,
+        CHECKPOINT_AND_COMMIT,
+        CHECKPOINT_WITHOUT_NOTICE,
+        ABORTED_CHECKPOINT,
+        CRASH,
+        OTHER_JOB
+    }
+
+    @BeforeEach
+    void createTable() {
+        storage = FaultyStorage.at(folder);
+        table = Tables.create(storage.location(), TableDefinition.of(Tables.IDS));
+        committer = StatefulCommitter.start(table, LINEAGE, -1, false);
+    }
+
+    @Test
+    void aStateIsCommittedOnceHoweverOftenItIsRestored() {
+        byte[] state = checkpoint(0, 10);
+        assertIds(0);
+
+        restore(state);
+        restore(state);
+
+        assertIds(10);
+        assertThat(table.snapshot().version()).isOne();
+    }
+
+    @Test
+    void aCheckpointThatHasNotCompletedStaysOutOfTheCommitOfAnEarlierOne() {
+        add(0, 10);
+        long first = committer.seal();
+        byte[] state = checkpoint(10, 20);
+
+        committer.commit(first);
+        assertIds(10);
+
+        restore(state);
+        assertIds(20);
+    }
+
+    @Test
+    void aCommitOfUnknownOutcomeIsNotRepeated() {
+        byte[] state = checkpoint(0, 10);
+        storage.after(Call.CREATE_IF_ABSENT, "_delta_log", 1, () -> {
+            storage.fail(Call.READ, "_delta_log", 100);
+            throw new IOException("no answer");
+        });
+        assertThatThrownBy(this::commit).isInstanceOf(CommitOutcomeUnknownException.class);
+        storage.heal();
+
+        restore(state);
+
+        assertIds(10);
+    }
+
+    @Test
+    void aStateThatTheTableHasMovedPastIsRefusedThoughItsSequenceNumberIsTheTables() {
+        byte[] start = committer.state();
+        byte[] abandoned = checkpoint(100, 110);
+        restore(start);
+        checkpoint(0, 10);
+        commit();
+
+        assertThatThrownBy(() -> restore(abandoned))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContainingAll("has moved past this sink's state", "accept-duplicates");
+        assertIds(10);
+    }
+
+    @Test
+    void acceptingDuplicatesCommitsJustThoseFilesThatNeverWere() {
+        byte[] committed = checkpoint(0, 10);
+        commit();
+        byte[] abandoned = checkpoint(20, 30);
+        restore(committed);
+        checkpoint(10, 20);
+        commit();
+
+        StatefulCommitter.restore(table, committed, true);
+        assertIds(20);
+        committer = StatefulCommitter.restore(table, abandoned, true);
+        assertIds(30);
+
+        checkpoint(30, 40);
+        commit();
+        StatefulCommitter.restore(table, abandoned, true);
+        assertIds(40);
+    }
+
+    @Test
+    void ofTwoCopiesFromOneStateTheSecondToCommitStops() {
+        byte[] state = checkpoint(0, 10);
+        StatefulCommitter older = committer;
+        restore(state);
+        older.commit(older.seal());
+        older.add(written(10, 20));
+        checkpoint(10, 20);
+        commit();
+
+        assertThatThrownBy(() -> older.commit(older.seal())).hasMessageContaining("run one copy only");
+        assertIds(20);
+    }
+
+    @Test
+    void aRunThatHasCommittedItsWholeInputCommitsNothingWhenItIsRestarted() {
+        add(0, 10);
+        committer.commit(committer.sealLast());
+
+        committer = StatefulCommitter.start(table, LINEAGE, -1, false);
+        add(0, 10);
+        committer.commit(committer.sealLast());
+
+        assertIds(10);
+    }
+
+    @Test
+    void transactionsStayBoundedAndALineageThatLostItsSlotStillKnowsItsCommits() throws IOException {
+        byte[] older = committer.state();
+        byte[] state = checkpoint(0, 10);
+        commit();
+        int jobs = Marks.SLOTS + 3;
+        LongStream.range(10, 10 + jobs).forEach(this::runOtherJob);
+        assertThat(table.snapshot().transactions()).hasSize(4 * Marks.SLOTS).doesNotContainValue(LINEAGE);
+
+        restore(state);
+        assertThatThrownBy(() -> restore(older)).hasMessageContaining("has moved past");
+        assertIds(10 + jobs);
+
+        Files.delete(folder.resolve("_delta_log/00000000000000000001.json"));
+        assertThatThrownBy(() -> restore(state)).hasMessageContaining("the log no longer holds version 1");
+    }
+
+    @Test
+    void restartsAddNoTransactionsAndIdleCheckpointsNoVersions() {
+        for (int id = 0; id < 3; id++) {
+            restore(checkpoint(id, id + 1));
+            commit();
+            commit();
+        }
+        assertThat(table.snapshot().transactions()).hasSize(4);
+        assertThat(table.snapshot().version()).isEqualTo(3);
+    }
+
+    @Test
+    void aFileThatVacuumTookIsAnErrorThatNamesIt() {
+        byte[] state = checkpoint(0, 10);
+        new Vacuum(table, new Retention(Duration.ZERO, Duration.ZERO, Duration.ofDays(1))).run(() -> false);
+
+        assertThatThrownBy(() -> restore(state))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContainingAll("the file delta-", "is missing", "cannot read the rows");
+    }
+
+    @Test
+    void aConstraintThatCameLateIsCheckedAndTheRowsWaitForItToBeDropped() {
+        checkpoint(0, 10);
+        Tables.set(table, "delta.constraints.small=id < 15");
+        commit();
+        byte[] state = checkpoint(10, 20);
+
+        assertThatThrownBy(this::commit).hasMessageContainingAll("the constraint small", "Drop the constraint");
+        Tables.set(table, "delta.constraints.small=");
+        restore(state);
+        assertIds(20);
+    }
+
+    @Test
+    void theStateOfAnotherTableAndNewerFormatsAreRefused(@TempDir Path elsewhere) {
+        byte[] state = committer.state();
+        assertThatThrownBy(() -> StatefulCommitter.restore(Tables.create(elsewhere, Tables.IDS), state, true))
+                .hasMessageContaining("belongs to another table");
+        assertThatThrownBy(() -> restore("{\"format\": 2}".getBytes(UTF_8)))
+                .hasMessage("The sink's state has format 2, which a newer Alluvium wrote. Upgrade to restore it.");
+        table.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.sink.v2:0:lineage", 1));
+        assertThatThrownBy(() -> restore(state)).hasMessageContaining("newer Alluvium");
+    }
+
+    /** The source goes back to the last completed checkpoint at a crash. Other jobs write negative ids. */
+    @Property(tries = 20, seed = "6")
+    void everyRowArrivesOnceWhateverCrashesAndNoticesAreLost(@ForAll @Size(min = 10, max = 30) List<Event> events)
+            throws IOException {
+        folder = Files.createTempDirectory("committer");
+        try {
+            createTable();
+            byte[] saved = committer.state();
+            long savedPosition = 0;
+            long position = 0;
+            long others = 0;
+            for (Event event : events) {
+                switch (event) {
+                    case ROWS -> add(position, ++position);
+                    case ABORTED_CHECKPOINT -> committer.seal();
+                    case OTHER_JOB -> runOtherJob(- ++others);
+                    case CRASH -> {
+                        restore(saved);
+                        position = savedPosition;
+                    }
+                    case CHECKPOINT_AND_COMMIT, CHECKPOINT_WITHOUT_NOTICE -> {
+                        saved = checkpoint(position, ++position);
+                        savedPosition = position;
+                    }
+                }
+                if (event == Event.CHECKPOINT_AND_COMMIT) {
+                    commit();
+                }
+            }
+            restore(saved);
+            assertThat(Tables.readIds(table))
+                    .isEqualTo(LongStream.range(-others, savedPosition).boxed().toList());
+        } finally {
+            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    private CheckedChanges written(long from, long to) {
+        return new CheckedChanges(
+                new KeyedChanges(
+                        List.of(new KeyedChanges.Batch(false, null, Tables.write(table, Tables.ids(from, to))))),
+                Map.of());
+    }
+
+    private void add(long from, long to) {
+        committer.add(written(from, to));
+    }
+
+    private byte[] checkpoint(long from, long to) {
+        add(from, to);
+        committer.seal();
+        return committer.state();
+    }
+
+    private void commit() {
+        committer.commit(committer.seal());
+    }
+
+    private void restore(byte[] state) {
+        committer = StatefulCommitter.restore(Table.open(storage.location()), state, false);
+    }
+
+    private void runOtherJob(long id) {
+        StatefulCommitter other =
+                StatefulCommitter.start(table, Math.abs(id), table.snapshot().version(), false);
+        other.add(written(id, id + 1));
+        other.commit(other.sealLast());
+    }
+
+    private void assertIds(long count) {
+        assertThat(KernelReader.read(folder).stream().map(row -> row.get(0)).sorted())
+                .isEqualTo(LongStream.range(0, count).boxed().toList());
+    }
+}
