@@ -1,0 +1,33 @@
+package io.alluvium.internal.sink.library;
+
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+
+/** What makes a sink commit. Only a running task knows: a job's mode and checkpoints may be set after its sink. */
+enum Cadence {
+    /** Each completed checkpoint. One more follows the end of input. */
+    CHECKPOINTS,
+    /** Each completed checkpoint, and the end of input, as the job is set to take none after that. */
+    CHECKPOINTS_AND_END,
+    /** The end of input, which is sure to come. */
+    END,
+    /** The commit interval, since nothing else might ever come, and the end of input. */
+    TIMER;
+
+    static Cadence of(AbstractStreamOperator<?> operator, boolean bounded) {
+        StreamTask<?, ?> task = operator.getContainingTask();
+        if (task.getEnvironment().getJobType() == JobType.BATCH) {
+            return END;
+        }
+        if (!CheckpointingOptions.isCheckpointingEnabled(task.getJobConfiguration())) {
+            return bounded ? END : TIMER;
+        }
+        return task.getConfiguration()
+                        .getConfiguration()
+                        .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)
+                ? CHECKPOINTS
+                : CHECKPOINTS_AND_END;
+    }
+}

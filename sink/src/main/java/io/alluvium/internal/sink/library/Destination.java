@@ -1,0 +1,73 @@
+package io.alluvium.internal.sink.library;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.schemas.rows.Evolution;
+import io.alluvium.internal.sink.rows.RowFormat;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.Features;
+import io.alluvium.internal.table.log.Metadata;
+import io.alluvium.internal.table.predicate.RowChecks;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The table that a sink writes to, and whether its rows suit that table. */
+record Destination(TableLocation location, TableDefinition definition, boolean evolution) implements Serializable {
+    /** Checks all that {@link #prepare} does, and changes nothing. */
+    TableSnapshot preview(RowFormat<?> format) {
+        TableSnapshot table = Table.open(location).preview(definition);
+        table.checkWritable();
+        Features.checkSchema(location, table.protocol(), Metadata.create(fit(table, format), List.of(), 0));
+        return table;
+    }
+
+    /**
+     * Creates the table, or gives it the settings and columns that it lacks. Columns come first, since a file whose
+     * column another job then added with another type could never be committed. Every task may call it.
+     */
+    TableSnapshot prepare(RowFormat<?> format) {
+        return Table.open(location)
+                .commit(definition, table -> {
+                    StructType grown = fit(table, format);
+                    return table.version() < 0 || grown.equals(sourceSchema(table))
+                            ? Commit.none()
+                            : Commit.of("ADD COLUMNS").mergeSchema(grown);
+                })
+                .snapshot();
+    }
+
+    static StructType sourceSchema(TableSnapshot table) {
+        return table.partitioning().sourceSchema(table.schema());
+    }
+
+    /** Returns the columns that a source supplies, grown to hold the format's. */
+    private StructType fit(TableSnapshot table, RowFormat<?> format) {
+        StructType own = definition.schema();
+        if (own.names().stream().allMatch(name -> table.schema().indexOf(name) < 0)) {
+            throw new UsageException("The rows have none of the columns of " + location + ", which are "
+                    + String.join(", ", table.schema().names()) + ". Check the table's path.");
+        }
+        Optional<String> missing = Stream.concat(
+                        table.primaryKey().columns().stream(),
+                        Stream.ofNullable(table.primaryKey().sequenceBy()))
+                .filter(column -> own.indexOf(column) < 0)
+                .findFirst();
+        if (missing.isPresent()) {
+            throw new UsageException("The rows have no column " + missing.get() + ", by which " + location
+                    + " finds the row to replace. Add it, or write to a new table.");
+        }
+        RowChecks.of(table);
+        List<String> derived = table.partitioning().derivedNames();
+        return new Evolution(evolution, table.settings().get(Settings.TYPE_WIDENING), derived)
+                .grow(
+                        sourceSchema(table),
+                        format.newBatch(sourceSchema(table)).rows().schema());
+    }
+}

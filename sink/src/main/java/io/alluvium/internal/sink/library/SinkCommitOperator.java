@@ -1,0 +1,172 @@
+package io.alluvium.internal.sink.library;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.commit.StatefulCommitter;
+import io.alluvium.internal.sink.compact.LocalCompaction;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Table;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the writers' files in a checkpoint, and commits them once that has completed, with those of the checkpoints
+ * before it that did not. It assumes that no barrier overtakes a writer's files.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
+final class SinkCommitOperator extends AbstractStreamOperator<Void>
+        implements OneInputStreamOperator<Flushed, Void>, BoundedOneInput {
+    private static final long serialVersionUID = 1;
+
+    /** How long a commit by timer waits for the other writers' files. */
+    private static final long GATHERING_MILLIS = 1000;
+
+    /** @param intake for the metrics */
+    private record Round(long sequence, List<Flushed> intake, boolean last) {}
+
+    private final SinkPlan<?> plan;
+    private transient Cadence cadence;
+    private transient ListState<byte[]> state;
+    private transient StatefulCommitter committer;
+    private transient CommitMetrics commitMetrics;
+    private transient @Nullable LocalCompaction compaction;
+    private transient List<Flushed> unsealed;
+    private transient NavigableMap<Long, Round> byCheckpoint;
+    private transient boolean ended;
+
+    SinkCommitOperator(SinkPlan<?> plan) {
+        this.plan = plan;
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        state = context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("committer", BytePrimitiveArraySerializer.INSTANCE));
+        byte[] restored = Iterables.getOnlyElement(state.get(), null);
+        Failures.endJobIfFinal(() -> {
+            Table table = plan.destination().prepare(plan.format()).table();
+            committer = restored == null
+                    ? StatefulCommitter.start(table, lineage(), plan.version(), plan.acceptDuplicates())
+                    : StatefulCommitter.restore(table, restored, plan.acceptDuplicates());
+        });
+    }
+
+    @Override
+    public void open() {
+        cadence = Cadence.of(this, plan.bounded());
+        unsealed = new ArrayList<>();
+        byCheckpoint = new TreeMap<>();
+        commitMetrics = new CommitMetrics(getMetricGroup(), plan.destination().location());
+        if (plan.inlineCompaction()) {
+            compaction = new LocalCompaction(this, plan.destination().location());
+        }
+        if (cadence == Cadence.TIMER) {
+            LOG.warn(
+                    "The job takes no checkpoints, so it commits to {} by the clock, and cannot resume after a failure",
+                    plan.destination().location());
+            long interval = plan.commitInterval().toMillis();
+            long first = interval - System.currentTimeMillis() % interval + Math.min(GATHERING_MILLIS, interval / 2);
+            var unused = getProcessingTimeService()
+                    .scheduleAtFixedRate(time -> commitAll(committer.seal(), false), first, interval);
+        }
+    }
+
+    @Override
+    public void processElement(StreamRecord<Flushed> element) {
+        committer.add(element.getValue().changes());
+        unsealed.add(element.getValue());
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        byCheckpoint.put(context.getCheckpointId(), endRound(committer.seal(), ended));
+        state.update(List.of(committer.state()));
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        super.notifyCheckpointComplete(checkpointId);
+        commit(byCheckpoint.headMap(checkpointId, true));
+    }
+
+    @Override
+    public void endInput() throws InterruptedException {
+        ended = true;
+        if (cadence != Cadence.CHECKPOINTS) {
+            commitAll(committer.sealLast(), true);
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        try {
+            if (compaction != null) {
+                compaction.close();
+            }
+        } finally {
+            super.close();
+        }
+    }
+
+    /** A graph may be run twice, and a cluster may give two graphs one job id. */
+    private long lineage() {
+        String run = plan.submission() + "/" + getRuntimeContext().getJobInfo().getJobId();
+        return Hashing.sha256().hashUnencodedChars(run).asLong() >>> 1;
+    }
+
+    private Round endRound(long sequence, boolean last) {
+        Round round = new Round(sequence, List.copyOf(unsealed), last);
+        unsealed.clear();
+        return round;
+    }
+
+    private void commitAll(long sequence, boolean last) throws InterruptedException {
+        byCheckpoint.put(Long.MAX_VALUE, endRound(sequence, last));
+        commit(byCheckpoint);
+    }
+
+    private void commit(NavigableMap<Long, Round> due) throws InterruptedException {
+        if (due.isEmpty()) {
+            return;
+        }
+        Round newest = due.lastEntry().getValue();
+        List<Flushed> intake =
+                due.values().stream().flatMap(round -> round.intake.stream()).toList();
+        due.clear();
+        Stopwatch stopwatch = Stopwatch.createStarted();
+        Failures.endJobIfFinal(() -> report(committer.commit(newest.sequence), intake, stopwatch.elapsed()));
+        if (newest.last && compaction != null) {
+            compaction.finish();
+        }
+    }
+
+    private void report(CommitResult result, List<Flushed> intake, Duration took) {
+        if (result.committed()) {
+            commitMetrics.committed(
+                    intake.stream().map(Flushed::tally).reduce(Tally.NONE, Tally::plus),
+                    intake.stream()
+                            .flatMap(flushed -> flushed.changes().changes().files().stream())
+                            .toList(),
+                    took,
+                    intake.stream().mapToLong(Flushed::oldestTime).min().orElse(CommitMetrics.NO_TIME));
+        }
+        commitMetrics.roundEnded(result.snapshot());
+    }
+}

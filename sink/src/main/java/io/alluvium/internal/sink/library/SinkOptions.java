@@ -1,0 +1,54 @@
+package io.alluvium.internal.sink.library;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a user asks of a sink, with the defaults. The builder and the SQL factory fill it in, and nothing is checked yet. */
+public final class SinkOptions {
+    public final String table;
+    public final Map<String, String> settings = new HashMap<>();
+    public final Map<String, String> storage = new HashMap<>();
+    public List<String> primaryKey = List.of();
+    public @Nullable String sequenceBy;
+    public List<String> partitionBy = List.of();
+    public boolean evolution = true;
+    public boolean inlineCompaction = true;
+    public @Nullable Integer parallelism;
+    public @Nullable Long memory;
+    public Duration commitInterval = Duration.ofSeconds(10);
+    public boolean acceptDuplicates;
+    public @Nullable String uid;
+
+    public SinkOptions(String table) {
+        this.table = table;
+    }
+
+    Destination destination(StructType schema) {
+        if (parallelism != null && parallelism < 1) {
+            throw new UsageException("The sink's parallelism is " + parallelism + ", and must be at least 1.");
+        }
+        if (memory != null && memory < 1 << 20) {
+            throw new UsageException("The sink's memory is " + memory + " bytes, and must be at least 1MB.");
+        }
+        if (commitInterval.toMillis() < 1) {
+            throw new UsageException("The commit-interval must be at least 1ms.");
+        }
+        return new Destination(
+                TableLocation.parse(table, storage),
+                new TableDefinition(
+                        schema,
+                        Partitioning.parse(String.join(",", partitionBy)),
+                        new PrimaryKey(primaryKey, sequenceBy),
+                        settings),
+                evolution);
+    }
+}

@@ -1,0 +1,29 @@
+package io.alluvium.internal.sink.library;
+
+import io.alluvium.internal.sink.rows.RowFormat;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.UUID;
+import org.apache.flink.api.common.functions.FilterFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the operators of one sink are told. It is made once per submission, so restarts see the same.
+ *
+ * @param memory the bytes that all writers' buffers share, or null for a share of each one's slot
+ * @param bounded whether every source ahead of the sink says that it ends
+ * @param version the table's at submission
+ * @param submission tells this sink from all others, whatever ids their jobs have
+ */
+record SinkPlan<T>(
+        Destination destination,
+        RowFormat<T> format,
+        @Nullable FilterFunction<T> deletes,
+        @Nullable Long memory,
+        Duration commitInterval,
+        boolean inlineCompaction,
+        boolean acceptDuplicates,
+        boolean bounded,
+        long version,
+        UUID submission)
+        implements Serializable {}

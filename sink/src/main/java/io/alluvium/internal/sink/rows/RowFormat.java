@@ -1,0 +1,30 @@
+package io.alluvium.internal.sink.rows;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.schemas.BadMessageException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.api.java.functions.KeySelector;
+
+/** How one kind of stream element becomes a row. */
+public interface RowFormat<T> extends Serializable {
+    /** @throws io.alluvium.internal.errors.AlluviumException that names a column which Delta cannot hold */
+    StructType schema();
+
+    /** @param table the columns that the rows are to be matched with */
+    Batch<T> newBatch(StructType table);
+
+    /** Whether the element itself says that it takes a row back. */
+    boolean retracts(T element);
+
+    /** A hash of these columns that is the same in every JVM. They are all in {@link #schema}. */
+    KeySelector<T, Integer> hashOf(List<String> columns);
+
+    /** Reused vectors, for one thread. They are of no use after an exception. */
+    interface Batch<T> {
+        void append(T element) throws BadMessageException;
+
+        StructVector rows();
+    }
+}

@@ -1,0 +1,193 @@
+package io.alluvium.flink;
+
+import static io.alluvium.flink.testing.Ids.rowType;
+import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static java.util.Arrays.asList;
+import static org.apache.flink.table.data.StringData.fromString;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.alluvium.flink.testing.Flink;
+import io.alluvium.flink.testing.Ids;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.KernelReader;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RowDataTest {
+    private static final RowType NAMES = rowType("id BIGINT, name STRING");
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"STREAMING", "BATCH"})
+    void theLastChangeOfEachKeyWinsAmongFourWritersAndAcrossPartitions(String mode) throws Exception {
+        Random random = new Random(6);
+        List<RowData> changes = new ArrayList<>();
+        Map<Long, List<Object>> expected = new HashMap<>();
+        for (int change = 0; change < 5000; change++) {
+            long id = random.nextInt(200);
+            int day = random.nextInt(3);
+            RowKind kind = RowKind.fromByteValue((byte) random.nextInt(4));
+            if (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE) {
+                changes.add(GenericRowData.ofKind(kind, id, null, null));
+                expected.remove(id);
+            } else {
+                TimestampData time = TimestampData.fromEpochMillis(day * 86_400_000L);
+                changes.add(GenericRowData.ofKind(kind, id, change, time));
+                expected.put(id, List.of(id, change, time.toInstant(), LocalDate.ofEpochDay(day)));
+            }
+        }
+        RowType type = rowType("id BIGINT, n INT, ts TIMESTAMP_LTZ(3)");
+        AlluviumSink<RowData> sink = sink(type)
+                .primaryKey("ID")
+                .partitionBy("day(ts)")
+                .setting("rowgroup.max-rows", "30")
+                .setting("delta.constraints.numbered", "n >= 0")
+                .parallelism(4);
+
+        run(sink, type, changes, "execution.runtime-mode=" + mode).succeeds();
+
+        assertThat(KernelReader.read(folder)).containsExactlyInAnyOrderElementsOf(expected.values());
+    }
+
+    @Test
+    void anExistingTablesKeySequenceAndColumnsApplyAndItGainsTheNewColumn() throws Exception {
+        StructType schema = StructType.of(
+                Field.nullable("note", STRING), Field.nullable("Version", LONG), Field.nullable("ID", LONG));
+        Tables.create(
+                TableLocation.of(folder),
+                TableDefinition.of(schema).withPrimaryKey(new PrimaryKey(List.of("id"), "version")));
+        RowType type = rowType("id BIGINT, version INT, name STRING");
+
+        run(
+                        sink(type),
+                        type,
+                        List.of(
+                                GenericRowData.of(1L, 2, fromString("newer")),
+                                GenericRowData.of(1L, 1, fromString("older"))))
+                .succeeds();
+
+        assertThat(KernelReader.read(folder)).containsExactly(asList(null, 2L, 1L, "newer"));
+    }
+
+    @Test
+    void fullRowgroupsAreCompressedAndTheEndOfABatchTidiesTheDeltastore() throws Exception {
+        StreamExecutionEnvironment flink = Flink.environment("execution.runtime-mode=BATCH");
+        sink(Ids.TYPE)
+                .setting("rowgroup.max-rows", "1000")
+                .parallelism(3)
+                .attachTo(Ids.rows(flink.fromSequence(0, 4999)).rebalance());
+
+        Flink.submit(flink).succeeds();
+
+        Ids.assertOnceEach(folder, 5000);
+        assertThat(RowgroupDirectory.of(Table.open(TableLocation.of(folder)).snapshot())
+                        .rowgroups())
+                .extracting(rowgroup -> rowgroup.state() + " " + rowgroup.totalRows())
+                .containsOnly("COMPRESSED 1000")
+                .hasSize(5);
+    }
+
+    @Test
+    void anEmptyInputStillMakesItsTable() throws Exception {
+        StreamExecutionEnvironment flink = Flink.environment();
+        sink(NAMES).attachTo(Ids.rows(flink.fromSequence(0, 0).filter(id -> false)));
+
+        Flink.submit(flink).succeeds();
+
+        assertThat(Table.open(TableLocation.of(folder)).snapshot().schema().names())
+                .containsExactly("id", "name");
+    }
+
+    @Test
+    void aBrokenConstraintEndsTheJobWithoutARestartOrARow() throws Exception {
+        Flink job = run(
+                sink(NAMES).setting("delta.constraints.positive", "id > 0"),
+                NAMES,
+                List.of(GenericRowData.of(1L, null), GenericRowData.of(-1L, null)));
+
+        assertThat(job.failure()).contains(folder.toString(), "breaks the constraint positive: CHECK (id > 0)");
+        assertThat(job.restarts()).isZero();
+        assertThat(Ids.count(folder)).isZero();
+    }
+
+    @Test
+    void aRetractionWithoutAKeyEndsTheJob() throws Exception {
+        assertThat(run(sink(NAMES), NAMES, List.of(GenericRowData.ofKind(RowKind.DELETE, 1L, null)))
+                        .failure())
+                .contains("the table has no primary key");
+    }
+
+    @Test
+    void wrongOptionsAreRefusedBeforeThereIsAJobOrATable() {
+        assertRefused(sink(NAMES).primaryKey("key"), "primary-key names key, but the columns are id, name.");
+        assertRefused(sink(NAMES).partitionBy("day(name)"), "Cannot partition by day(name): name is string");
+        assertRefused(sink(NAMES).setting("compresion", "none"), "Did you mean compression?");
+        assertRefused(sink(NAMES).setting("delta.constraints.c", "nam <> ''"), "nam");
+        assertRefused(sink(NAMES).deleteWhen(row -> true), "deleteWhen needs a primary key");
+        assertRefused(sink(NAMES).parallelism(0), "must be at least 1");
+        assertRefused(AlluviumSink.forRowData(" ", NAMES), "The table's path is empty.");
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void rowsThatDoNotSuitAnExistingTableAreRefusedByColumn() {
+        Tables.create(
+                TableLocation.of(folder),
+                TableDefinition.of(StructType.of(Field.nullable("id", INTEGER), Field.nullable("n", LONG)))
+                        .withPrimaryKey(new PrimaryKey(List.of("id"), null)));
+
+        assertRefused(sink(NAMES), "Field id is long, but the table's column is integer. Set delta.enableTypeWidening");
+        assertRefused(sink(rowType("id INT, n STRING")), "Field n is string, but the table's column is long.");
+        assertRefused(
+                sink(rowType("id INT, m INT")).schemaEvolution(false), "m is not in the table, and evolution is off");
+        assertRefused(sink(rowType("n BIGINT")), "The rows have no column id");
+        assertRefused(sink(rowType("other INT")), "The rows have none of the columns");
+        assertRefused(sink(rowType("id INT, n INT")).primaryKey("n"), "primary-key is n, but the table");
+        assertRefused(sink(rowType("id INT, t TIMESTAMP(3)")), "Set delta.feature.timestampNtz=supported");
+    }
+
+    private AlluviumSink<RowData> sink(RowType type) {
+        return AlluviumSink.forRowData(folder.toString(), type);
+    }
+
+    private static Flink run(AlluviumSink<RowData> sink, RowType type, List<RowData> rows, String... options) {
+        StreamExecutionEnvironment flink = Flink.environment(options);
+        sink.attachTo(flink.fromData(rows, InternalTypeInfo.of(type)));
+        return Flink.submit(flink);
+    }
+
+    private static void assertRefused(AlluviumSink<RowData> sink, String message) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> sink.attachTo(Ids.rows(new StreamExecutionEnvironment().fromSequence(0, 0))))
+                .withMessageContaining(message)
+                .withMessageNotContaining("--");
+    }
+}
