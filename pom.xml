@@ -23,6 +23,7 @@
     <module>schemas</module>
     <module>compaction</module>
     <module>sink</module>
+    <module>examples</module>
     <module>jobs</module>
     <module>cli</module>
     <module>it/spark</module>

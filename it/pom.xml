@@ -65,6 +65,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- Also only for the order: its jar goes to a cluster. -->
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.4.2</version>
@@ -103,6 +116,35 @@
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- For the SQL client. The gateway's version is that of the distribution. -->
+            <id>flink-jars</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/flink-jars</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-connector-kafka</artifactId>
+                  <version>5.0.0-2.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-gateway</artifactId>
+                  <version>2.2.0</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

@@ -1,5 +1,7 @@
 package io.alluvium.internal.it;
 
+import static com.tngtech.archunit.core.domain.JavaModifier.PROTECTED;
+import static com.tngtech.archunit.core.domain.JavaModifier.PUBLIC;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,12 +10,15 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureIT {
+    private static final String API = "io.alluvium.flink";
+
     /** Each may use only those after it. */
     private static final List<String> MODULES =
             List.of("cli", "jobs", "sink", "compaction", "schemas", "s3", "table", "columnar");
@@ -73,8 +78,22 @@ class ArchitectureIT {
     }
 
     @Test
-    void nothingIsPublicApi() {
-        classes().should().resideInAPackage("io.alluvium.internal..").check(PRODUCT);
+    void onlyTheSinksBuilderIsPublicApi() {
+        classes().should().resideInAnyPackage("io.alluvium.internal..", API).check(PRODUCT);
+    }
+
+    @Test
+    void thePublicApiExposesNoInternalType() {
+        assertThat(PRODUCT.stream()
+                        .filter(type -> type.getPackageName().equals(API))
+                        .flatMap(type -> type.getAllMembers().stream())
+                        .filter(member -> member.getModifiers().contains(PUBLIC)
+                                || member.getModifiers().contains(PROTECTED))
+                        .flatMap(member ->
+                                Stream.concat(Stream.of(member.getOwner()), member.getAllInvolvedRawTypes().stream()))
+                        .map(type -> type.getName()))
+                .contains(API + ".AlluviumSink")
+                .noneMatch(name -> name.startsWith("io.alluvium.internal."));
     }
 
     @Test

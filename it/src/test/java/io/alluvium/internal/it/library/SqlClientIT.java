@@ -1,0 +1,117 @@
+package io.alluvium.internal.it.library;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.alluvium.internal.it.harness.FlinkCluster;
+import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.Tables;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Flink's own SQL client and Kafka connector on a stock cluster, with the job jar beside them. */
+class SqlClientIT {
+    /** Maven copies them there. */
+    private static final Path JARS = Path.of("target/flink-jars").toAbsolutePath();
+
+    private static final String SCRIPT = """
+            SET 'execution.checkpointing.interval' = '1s';
+            SET 'parallelism.default' = '2';
+            CREATE TABLE topic (id BIGINT, city STRING) WITH (
+              'connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s',
+              'properties.enable.metrics.push' = 'false', 'scan.startup.mode' = 'earliest-offset', 'format' = 'json');
+            CREATE TABLE lake (id BIGINT, city STRING) PARTITIONED BY (city) WITH (
+              'connector' = 'alluvium', 'path' = '%s');
+            INSERT INTO lake SELECT * FROM topic;
+            """;
+
+    private final FlinkCluster cluster = FlinkCluster.shared();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theSqlClientFillsATableFromTheStockKafkaConnectorAndTheJobReportsItsMetrics() throws IOException {
+        String topic = Kafka.topic(3);
+        Path table = folder.resolve("lake");
+        Kafka.send(topic, 0, 100, SqlClientIT::message);
+
+        String job = submit(SCRIPT.formatted(topic, Kafka.brokers(), table));
+        try {
+            awaitMetric(job, "Commit", "rowsCommitted", 100);
+            Kafka.send(topic, 100, 200, SqlClientIT::message);
+            awaitMetric(job, "Commit", "rowsCommitted", 200);
+            awaitMetric(job, "Write", "numRecordsSend", 200);
+        } finally {
+            cluster.flink("cancel", job);
+        }
+
+        assertThat(Tables.sorted(table, "id"))
+                .isEqualTo(LongStream.range(0, 200).toArray());
+        assertThat(Tables.column(table, "city")).containsOnly("Köln", "Oslo");
+    }
+
+    private static byte[] message(long id) {
+        return "{\"id\": %d, \"city\": \"%s\"}"
+                .formatted(id, id % 2 == 0 ? "Köln" : "Oslo")
+                .getBytes(UTF_8);
+    }
+
+    /** Returns the job's id. */
+    private String submit(String script) throws IOException {
+        // The client needs the gateway's jar, which conda-forge leaves out of the distribution.
+        Path optional = Files.createDirectory(folder.resolve("opt"));
+        for (Path jar : new Path[] {
+            cluster.home().resolve("opt/flink-sql-client-2.2.0.jar"), JARS.resolve("flink-sql-gateway.jar")
+        }) {
+            Files.createSymbolicLink(optional.resolve(jar.getFileName()), jar);
+        }
+        String out = cluster.script(
+                        Map.of("FLINK_OPT_DIR", optional.toString()),
+                        "sql-client.sh",
+                        List.of("-j", FlinkCluster.jobJar()),
+                        List.of("-j", JARS.resolve("flink-sql-connector-kafka.jar")),
+                        List.of("-hist", folder.resolve("history")),
+                        List.of("-f", Files.writeString(folder.resolve("fill.sql"), script)))
+                .finish()
+                .succeeded()
+                .out();
+        Matcher id = Pattern.compile("Job ID: (\\p{XDigit}{32})").matcher(out);
+        assertThat(id.find()).as(out).isTrue();
+        return id.group(1);
+    }
+
+    private void awaitMetric(String job, String operator, String metric, long total) {
+        cluster.until(metric + " is " + total, () -> {
+            JsonNode details = cluster.get("/jobs/" + job);
+            assertThat(details.path("state").asText())
+                    .as(() -> cluster.get("/jobs/" + job + "/exceptions").toString())
+                    .isNotIn("RESTARTING", "FAILED");
+            return details.path("vertices")
+                    .valueStream()
+                    .filter(vertex -> vertex.path("name").asText().contains(operator))
+                    .map(vertex ->
+                            "/jobs/" + job + "/vertices/" + vertex.path("id").asText() + "/subtasks/metrics")
+                    .anyMatch(metrics -> sum(metrics, metric) == total);
+        });
+    }
+
+    private long sum(String metrics, String name) {
+        return cluster.get(metrics).findValuesAsText("id").stream()
+                .filter(id -> id.endsWith("." + name))
+                .mapToLong(id -> cluster.get(metrics + "?get=" + URLEncoder.encode(id, UTF_8))
+                        .findPath("sum")
+                        .asLong())
+                .sum();
+    }
+}
