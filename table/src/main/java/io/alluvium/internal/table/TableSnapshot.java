@@ -102,12 +102,12 @@ public final class TableSnapshot {
 
     /** The live files. */
     public List<DataFile> files() {
-        return List.copyOf(state.files().values());
+        return state.files();
     }
 
     /** The live file with this {@link DataFile#id}, with the deletion vector that it has now. */
     public Optional<DataFile> file(String id) {
-        return Optional.ofNullable(state.files().get(id));
+        return state.file(id);
     }
 
     /** Whether the file is part of this version, with the same rows deleted. */
@@ -118,7 +118,7 @@ public final class TableSnapshot {
     }
 
     public long liveRows() {
-        return state.files().values().stream().mapToLong(DataFile::liveRows).sum();
+        return files().stream().mapToLong(DataFile::liveRows).sum();
     }
 
     /**
@@ -127,6 +127,11 @@ public final class TableSnapshot {
      */
     public List<Tombstone> tombstones() {
         return tombstones.get();
+    }
+
+    /** At least the number of {@link #tombstones}, and known without reading them. */
+    public long removalCount() {
+        return state.removalCount();
     }
 
     /** What all writers have added since this {@link Table} first read the log. */

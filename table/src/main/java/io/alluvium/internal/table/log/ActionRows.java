@@ -75,6 +75,10 @@ final class ActionRows {
                     nullable("readerFeatures", STRINGS),
                     nullable("writerFeatures", STRINGS)));
 
+    static final StructType WITHOUT_REMOVALS = new StructType(SCHEMA.fields().stream()
+            .filter(field -> !field.name().equals("remove"))
+            .toList());
+
     private ActionRows() {}
 
     static void append(Vector vector, JsonNode json) {

@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.Storage;
@@ -71,21 +72,40 @@ final class Checkpoints {
         latestKnown.accumulateAndGet(state.version(), Math::max);
     }
 
-    LogEntry read(long version, long time, List<StoredFile> parts) throws IOException {
+    /**
+     * Gives a replay the checkpoint's actions, or throws and gives it none.
+     *
+     * @param allTombstones otherwise those of a large checkpoint are only counted, as no state would hold them
+     */
+    void replay(long version, long time, List<StoredFile> parts, boolean allTombstones, LogState.Replay replay)
+            throws IOException {
         LogEntry.Parser entry = new LogEntry.Parser();
+        long unread = 0;
         for (StoredFile part : parts) {
             try (RowgroupFileReader file = RowgroupFileReader.open(storage.open(part.path()))) {
-                for (int index = 0; index < file.rowgroupCount(); index++) {
-                    RowgroupReader rowgroup = file.read(index, ActionRows.SCHEMA);
-                    for (StructVector rows = rowgroup.next(); rows != null; rows = rowgroup.next()) {
-                        for (int row = 0; row < rows.size(); row++) {
-                            entry.add(ActionRows.get(rows, row));
-                        }
-                    }
+                boolean whole = allTombstones || file.rows() <= LogState.MAX_HELD_TOMBSTONES;
+                long blank = read(file, whole ? ActionRows.SCHEMA : ActionRows.WITHOUT_REMOVALS, entry);
+                unread += whole ? 0 : blank;
+            }
+        }
+        replay.apply(entry.finish(version, time));
+        replay.passOver(unread);
+    }
+
+    /** Returns the number of rows that hold none of these kinds of action. */
+    private static long read(RowgroupFileReader file, StructType kinds, LogEntry.Parser entry) throws IOException {
+        long blank = 0;
+        for (int index = 0; index < file.rowgroupCount(); index++) {
+            RowgroupReader rowgroup = file.read(index, kinds);
+            for (StructVector rows = rowgroup.next(); rows != null; rows = rowgroup.next()) {
+                for (int row = 0; row < rows.size(); row++) {
+                    JsonNode action = ActionRows.get(rows, row);
+                    blank += action.isEmpty() ? 1 : 0;
+                    entry.add(action);
                 }
             }
         }
-        return entry.finish(version, time);
+        return blank;
     }
 
     /** Forgets what it knew of a log that has been replaced. */

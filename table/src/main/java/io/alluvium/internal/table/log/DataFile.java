@@ -110,7 +110,7 @@ public record DataFile(
                 json.path("modificationTime").asLong(),
                 statistics == null
                         ? UNKNOWN_ROWS
-                        : Json.parse(statistics).path("numRecords").asLong(UNKNOWN_ROWS),
+                        : Json.member(statistics, "numRecords").asLong(UNKNOWN_ROWS),
                 statistics,
                 Json.strings(json.path("tags")),
                 json.hasNonNull("deletionVector") ? DeletionVector.fromJson(json.get("deletionVector")) : null);

@@ -110,18 +110,23 @@ public final class DeltaLog {
         }
         long version = state.version();
         try {
-            return replay(listFrom(Math.min(version, checkpoints.readPointer())), version)
+            return replay(listFrom(Math.min(version, checkpoints.readPointer())), version, true)
                     .tombstones();
         } catch (AlluviumException e) {
             LOG.debug("The end of the log of {} does not suffice for version {}", location, version, e);
-            return replay(list(), version).tombstones();
+            return replay(list(), version, true).tombstones();
         }
     }
 
     /** Whether a listed checkpoint can be read, as it must before the commits that it covers are deleted. */
     public boolean isSoundCheckpoint(LogListing listing, long version) throws IOException {
         try {
-            checkpoints.read(version, 0, listing.checkpoints().getOrDefault(version, List.of()));
+            checkpoints.replay(
+                    version,
+                    0,
+                    listing.checkpoints().getOrDefault(version, List.of()),
+                    true,
+                    new LogState.Replay(null));
             return true;
         } catch (AlluviumException e) {
             return false;
@@ -182,12 +187,12 @@ public final class DeltaLog {
     }
 
     private LogState load(LogListing listing, long version) throws IOException {
-        return replay(listing, version).finish(this::countRows);
+        return replay(listing, version, false).finish(this::countRows);
     }
 
-    private LogState.Replay replay(LogListing listing, long version) throws IOException {
+    private LogState.Replay replay(LogListing listing, long version, boolean allTombstones) throws IOException {
         LogState.Replay replay = new LogState.Replay(null);
-        for (long next = applyCheckpoint(listing, version, replay) + 1; next <= version; next++) {
+        for (long next = applyCheckpoint(listing, version, allTombstones, replay) + 1; next <= version; next++) {
             StoredFile commit = listing.commits().get(next);
             // A listing can miss a file that is created while it is under way.
             replay.apply(commit != null ? read(next, commit) : readUnlisted(next));
@@ -196,14 +201,15 @@ public final class DeltaLog {
     }
 
     /** Returns the checkpoint's version, or -1. A damaged one is passed over if the commits before it remain. */
-    private long applyCheckpoint(LogListing listing, long version, LogState.Replay replay) throws IOException {
+    private long applyCheckpoint(LogListing listing, long version, boolean allTombstones, LogState.Replay replay)
+            throws IOException {
         for (Map.Entry<Long, List<StoredFile>> checkpoint :
                 listing.checkpoints().headMap(version, true).descendingMap().entrySet()) {
             long at = checkpoint.getKey();
             StoredFile commit =
                     listing.commits().getOrDefault(at, checkpoint.getValue().get(0));
             try {
-                replay.apply(checkpoints.read(at, commit.modificationTime(), checkpoint.getValue()));
+                checkpoints.replay(at, commit.modificationTime(), checkpoint.getValue(), allTombstones, replay);
                 return at;
             } catch (AlluviumException e) {
                 if (!listing.commits().containsKey(at - 1)) {

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.log;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -31,8 +32,29 @@ public final class Json {
         try {
             return MAPPER.readTree(text);
         } catch (IOException e) {
-            throw new AlluviumException("The table's log holds broken JSON: " + e.getMessage(), e);
+            throw broken(e);
         }
+    }
+
+    /** One member of an object, which is read no further. Missing if there is none. */
+    static JsonNode member(String object, String name) {
+        try (JsonParser parser = MAPPER.createParser(object)) {
+            parser.nextToken();
+            for (String next = parser.nextFieldName(); next != null; next = parser.nextFieldName()) {
+                parser.nextToken();
+                if (next.equals(name)) {
+                    return parser.readValueAsTree();
+                }
+                parser.skipChildren();
+            }
+            return MAPPER.missingNode();
+        } catch (IOException e) {
+            throw broken(e);
+        }
+    }
+
+    private static AlluviumException broken(IOException cause) {
+        return new AlluviumException("The table's log holds broken JSON: " + cause.getMessage(), cause);
     }
 
     public static String write(JsonNode json) {

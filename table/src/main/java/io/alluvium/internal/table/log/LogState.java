@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * reads the rest again for the rare caller that wants them.
  */
 public final class LogState {
-    static final int MAX_HELD_TOMBSTONES = 256;
+    public static final int MAX_HELD_TOMBSTONES = 256;
 
     private final long version;
     private final Instant timestamp;
     private final Protocol protocol;
     private final Metadata metadata;
-    private final Map<String, DataFile> files;
+    private final LiveFiles files;
     private final Map<String, Long> transactions;
     private final long removalCount;
 
@@ -51,11 +50,11 @@ public final class LogState {
         timestamp = replay.timestamp;
         this.protocol = protocol;
         this.metadata = metadata;
-        files = Collections.unmodifiableMap(replay.files);
+        files = replay.files.settled();
         transactions = Collections.unmodifiableMap(replay.transactions);
         written = replay.written;
         removalCount = replay.removalCount;
-        removals = removalCount > MAX_HELD_TOMBSTONES ? null : replay.removals;
+        removals = removalCount > Math.min(MAX_HELD_TOMBSTONES, replay.removals.size()) ? null : replay.removals;
     }
 
     /** The state of a table that has no commit yet. */
@@ -84,9 +83,19 @@ public final class LogState {
         return metadata;
     }
 
-    /** The live files by {@link DataFile#id}. */
-    public Map<String, DataFile> files() {
-        return files;
+    /** The live files. */
+    public List<DataFile> files() {
+        return files.toList();
+    }
+
+    /** The live file with this {@link DataFile#id}. */
+    public Optional<DataFile> file(String id) {
+        return Optional.ofNullable(files.get(id));
+    }
+
+    /** How many removals the log names, a file's repeated ones included. */
+    public long removalCount() {
+        return removalCount;
     }
 
     public Map<String, Long> transactions() {
@@ -95,7 +104,7 @@ public final class LogState {
 
     /** Empty if they are too many to be held. */
     Optional<List<Tombstone>> tombstones() {
-        return Optional.ofNullable(removals).map(held -> distinct(held, files.values()));
+        return Optional.ofNullable(removals).map(held -> distinct(held, files.toList()));
     }
 
     /** By the commits that have been followed since the log was loaded. */
@@ -111,7 +120,7 @@ public final class LogState {
     /** The actions that a checkpoint of this version holds. */
     LogEntry asCheckpoint(List<Tombstone> tombstones) {
         CommitInfo info = new CommitInfo("", timestamp, "", Map.of(), Map.of(), "");
-        List<DataFile> live = List.copyOf(files.values());
+        List<DataFile> live = files.toList();
         return new LogEntry(
                 version, info, protocol, metadata, transactions, live, unexpired(tombstones), List.of(), false);
     }
@@ -140,7 +149,7 @@ public final class LogState {
 
     /** Applies entries, in order, to a copy of a state. */
     static final class Replay {
-        private final Map<String, DataFile> files = new LinkedHashMap<>();
+        private final LiveFiles files;
         private final Map<String, Long> transactions = new TreeMap<>();
         private long version = -1;
         private Instant timestamp = Instant.EPOCH;
@@ -153,9 +162,9 @@ public final class LogState {
 
         Replay(@Nullable LogState base) {
             following = base != null;
+            files = base == null ? new LiveFiles() : base.files.copy();
             if (base != null) {
                 written = base.written;
-                files.putAll(base.files);
                 transactions.putAll(base.transactions);
                 version = base.version;
                 timestamp = base.timestamp;
@@ -177,12 +186,17 @@ public final class LogState {
             }
             entry.removed().forEach(tombstone -> removals.add(remove(tombstone)));
             removalCount += entry.removed().size();
-            entry.added().forEach(file -> files.put(file.id(), file));
+            entry.added().forEach(files::put);
         }
 
-        /** All of them, provided that the replay began with no state. */
+        /** Counts tombstones that were not read, being too many to hold. */
+        void passOver(long tombstones) {
+            removalCount += tombstones;
+        }
+
+        /** All of them, provided that the replay began with no state and passed over none. */
         List<Tombstone> tombstones() {
-            return distinct(removals, files.values());
+            return distinct(removals, files.toList());
         }
 
         /** @param rowCounter counts the rows of a file that has no statistics */
@@ -191,15 +205,15 @@ public final class LogState {
                 throw new AlluviumException("The table's log has no protocol or no schema up to version " + version
                         + ". Restore its _delta_log folder from a backup.");
             }
-            files.replaceAll((id, file) ->
-                    file.rows() == DataFile.UNKNOWN_ROWS ? file.withRows(rowCounter.applyAsLong(file)) : file);
+            files.replaceRecent(
+                    file -> file.rows() == DataFile.UNKNOWN_ROWS ? file.withRows(rowCounter.applyAsLong(file)) : file);
             return new LogState(this, protocol, metadata);
         }
 
         /** A file that only gains deleted rows is added again, but not written again. */
         private long newBytes(LogEntry entry) {
             return entry.added().stream()
-                    .filter(file -> !files.containsKey(file.id()))
+                    .filter(file -> files.get(file.id()) == null)
                     .mapToLong(DataFile::size)
                     .sum();
         }

@@ -65,21 +65,21 @@ public final class RowgroupDirectory {
                                 settings.get(Settings.ROWGROUP_BULK_MIN_ROWS)));
     }
 
-    /** The removed files that are still in storage, which this looks up one by one. */
+    /** The removed files that are still in storage, each of which this looks up. */
     public static List<Rowgroup> tombstones(TableSnapshot snapshot) {
         Map<String, Rowgroup> tombstones = new LinkedHashMap<>();
-        try {
-            for (Tombstone tombstone : snapshot.tombstones()) {
-                DataFile file = tombstone.file();
-                if (snapshot.file(file.id()).isEmpty()
-                        && snapshot.table().storage().stat(file.storagePath()).isPresent()) {
-                    Instant removed = Instant.ofEpochMilli(tombstone.deletionTime());
-                    FileSlice rows = new FileSlice(file, 0, Math.max(0, file.rows()), file.deletedRows());
-                    tombstones.put(
-                            file.id(),
-                            new Rowgroup(file.partition(), TOMBSTONE, List.of(rows), null, null, removed, removed));
-                }
+        for (Tombstone tombstone : snapshot.tombstones()) {
+            DataFile file = tombstone.file();
+            if (snapshot.file(file.id()).isEmpty()) {
+                Instant removed = Instant.ofEpochMilli(tombstone.deletionTime());
+                FileSlice rows = new FileSlice(file, 0, Math.max(0, file.rows()), file.deletedRows());
+                tombstones.put(
+                        file.storagePath(),
+                        new Rowgroup(file.partition(), TOMBSTONE, List.of(rows), null, null, removed, removed));
             }
+        }
+        try {
+            snapshot.table().storage().missing(List.copyOf(tombstones.keySet())).forEach(tombstones::remove);
         } catch (IOException e) {
             throw snapshot.table().failure(e);
         }

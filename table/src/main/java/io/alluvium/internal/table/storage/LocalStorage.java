@@ -63,8 +63,14 @@ final class LocalStorage implements Storage {
 
     @Override
     public List<StoredFile> list(String folder) throws IOException {
+        return listAfter(folder, "");
+    }
+
+    @Override
+    public List<StoredFile> listAfter(String folder, String name) throws IOException {
         List<StoredFile> files = new ArrayList<>();
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(resolve(folder))) {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(
+                resolve(folder), entry -> String.valueOf(entry.getFileName()).compareTo(name) > 0)) {
             for (Path entry : entries) {
                 stat(root.relativize(entry).toString()).ifPresent(files::add);
             }

@@ -87,6 +87,22 @@ class DeltaLogTest {
     }
 
     @Test
+    void aFewTombstonesAmongManyFilesAreOnlyCountedOnOpeningYetReachTheNextCheckpoint() throws IOException {
+        Table table = Tables.create(folder, IDS);
+        List<DataFile> removed =
+                addFiles(table, LogState.MAX_HELD_TOMBSTONES + 1).subList(0, 3);
+        table.commit(snapshot -> Commit.of("DELETE").remove(removed));
+        appendUntil(table, 10);
+
+        Table reopened = reopen();
+        assertThat(reopened.snapshot().removalCount()).isEqualTo(3);
+        appendUntil(reopened, 20);
+        deleteCommitsBefore(20);
+
+        assertThat(reopen().snapshot().tombstones()).hasSize(3);
+    }
+
+    @Test
     void manyTombstonesOutliveADamagedCheckpointAndAreThoseOfTheVersionAskedFor() throws IOException {
         Table table = Tables.create(folder, IDS);
         List<DataFile> removed = addFiles(table, LogState.MAX_HELD_TOMBSTONES + 2);
