@@ -7,6 +7,7 @@ import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
@@ -70,21 +71,37 @@ public final class RowgroupsCommand implements Action {
         TableSnapshot snapshot = table.open().snapshot();
         List<Row> rows = new ArrayList<>();
         choice.live(snapshot).forEach(entry -> rows.add(Row.of(entry.number(), entry.rowgroup())));
-        PartitionFilter chosen = choice.partitions(snapshot);
-        List<Row> tombstones = RowgroupDirectory.tombstones(snapshot).stream()
-                .filter(tombstone -> chosen.test(tombstone.partition()))
-                .map(tombstone -> Row.of(null, tombstone))
-                .toList();
         // A streaming table has thousands, which would bury its rowgroups.
-        boolean summarized = !listTombstones && !output.isJson() && !tombstones.isEmpty();
-        if (!summarized) {
-            rows.addAll(tombstones);
+        boolean withTombstones = listTombstones || output.isJson();
+        if (withTombstones) {
+            rows.addAll(tombstones(snapshot));
         }
         if (snapshot.partitioning().isEmpty()) {
             output.onlyInJson("partition");
         }
         output.print(terminal, Row.class, rows);
-        if (summarized) {
+        if (!withTombstones) {
+            summarizeTombstones(terminal, snapshot);
+        }
+    }
+
+    private List<Row> tombstones(TableSnapshot snapshot) {
+        PartitionFilter chosen = choice.partitions(snapshot);
+        return RowgroupDirectory.tombstones(snapshot).stream()
+                .filter(tombstone -> chosen.test(tombstone.partition()))
+                .map(tombstone -> Row.of(null, tombstone))
+                .toList();
+    }
+
+    /** Reading many and looking each up in storage would take far longer than all the rest. */
+    private void summarizeTombstones(Terminal terminal, TableSnapshot snapshot) {
+        if (snapshot.removalCount() > LogState.MAX_HELD_TOMBSTONES) {
+            terminal.print("TOMBSTONE: the table's log names " + Text.count(snapshot.removalCount(), "removal")
+                    + ". --tombstones lists the files that vacuum has not deleted yet.");
+            return;
+        }
+        List<Row> tombstones = tombstones(snapshot);
+        if (!tombstones.isEmpty()) {
             terminal.print("TOMBSTONE: " + Text.count(tombstones.size(), "removed file") + " of "
                     + Text.count(tombstones.stream().mapToLong(Row::sizeInBytes).sum(), "byte")
                     + " for vacuum to delete. --tombstones lists them.");

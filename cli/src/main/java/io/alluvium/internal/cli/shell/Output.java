@@ -3,6 +3,7 @@ package io.alluvium.internal.cli.shell;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.Iterators;
 import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -36,7 +37,8 @@ public final class Output {
 
     /** Prints a row per record, or a JSON array of objects. */
     public <R extends Record> void print(Terminal terminal, Class<R> type, List<R> records) throws IOException {
-        print(terminal, columns(type), Iterators.transform(records.iterator(), Output::values));
+        List<Method> accessors = accessors(type);
+        print(terminal, columns(type), Iterators.transform(records.iterator(), record -> values(record, accessors)));
     }
 
     /** Prints rows whose columns are only known now. It holds a bounded number of them at a time. */
@@ -54,9 +56,11 @@ public final class Output {
     public void printOne(Terminal terminal, Record record) throws IOException {
         terminal.eraseStatus();
         if (json) {
-            JsonOutput.printObject(terminal.out(), columns(record.getClass()), values(record));
+            JsonOutput.printObject(
+                    terminal.out(), columns(record.getClass()), values(record, accessors(record.getClass())));
         } else {
-            TextTable.printFields(terminal.out(), columns(record.getClass()), values(record));
+            TextTable.printFields(
+                    terminal.out(), columns(record.getClass()), values(record, accessors(record.getClass())));
         }
     }
 
@@ -73,16 +77,22 @@ public final class Output {
                 .toList();
     }
 
-    private static List<@Nullable Object> values(Record record) {
+    private static List<Method> accessors(Class<? extends Record> type) {
+        Method[] accessors = Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getAccessor)
+                .toArray(Method[]::new);
+        AccessibleObject.setAccessible(accessors, true);
+        return List.of(accessors);
+    }
+
+    private static List<@Nullable Object> values(Record record, List<Method> accessors) {
         List<@Nullable Object> values = new ArrayList<>();
-        for (RecordComponent component : record.getClass().getRecordComponents()) {
-            Method accessor = component.getAccessor();
-            accessor.setAccessible(true);
+        for (Method accessor : accessors) {
             try {
                 Object value = accessor.invoke(record);
                 values.add(value instanceof Optional<?> optional ? optional.orElse(null) : value);
             } catch (ReflectiveOperationException e) {
-                throw new LinkageError("Cannot read " + component, e);
+                throw new LinkageError("Cannot read " + accessor, e);
             }
         }
         return values;

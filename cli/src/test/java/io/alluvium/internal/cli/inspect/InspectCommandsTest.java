@@ -90,6 +90,26 @@ class InspectCommandsTest {
     }
 
     @Test
+    void manyTombstonesAreLookedUpOnlyOnRequest() {
+        Table table = Table.open(TableLocation.of(folder));
+        Tables.append(
+                table,
+                Rows.of(
+                        SCHEMA,
+                        LongStream.range(0, 300)
+                                .mapToObj(id -> List.of(id, "red", "r" + id))
+                                .toArray(List<?>[]::new)));
+        Cli.run("delete", folder, "--where", "region like 'r%'").succeeded();
+
+        assertThat(Cli.run("rowgroups", folder).out())
+                .containsOnlyOnce("TOMBSTONE")
+                .contains("names 300 removals");
+        assertThat(Cli.run("rowgroups", folder, "--tombstones").out().lines())
+                .filteredOn(line -> line.contains("TOMBSTONE"))
+                .hasSize(300);
+    }
+
+    @Test
     void segmentsShowEachCompressedColumnsBounds() {
         Outcome ids = Cli.run("segments", folder, "--columns", "ID", "--json");
         assertThat(ids.column("rowgroup")).containsExactly("0", "1");
