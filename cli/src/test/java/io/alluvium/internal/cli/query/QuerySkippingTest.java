@@ -82,7 +82,7 @@ class QuerySkippingTest {
             if (file.partition().values().containsValue("us")) {
                 Files.delete(path);
             } else {
-                ruinRowgroupsWithout(path, List.of(400L, 600L));
+                StockReader.ruinRowgroups(path, rowgroup -> !List.of("400", "600").contains(rowgroup.getColumns().get(0).getStatistics().minAsString()));
             }
         }
 
@@ -209,18 +209,5 @@ class QuerySkippingTest {
             Tables.append(table, Rows.of(schema, values.stream().map(List::of).toArray(List<?>[]::new)));
         }
         return table;
-    }
-
-    private static void ruinRowgroupsWithout(Path path, List<Long> firstIds) throws IOException {
-        try (ParquetFileReader reader = StockReader.open(path, FilterCompat.NOOP);
-                RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
-            for (BlockMetaData rowgroup : reader.getRowGroups()) {
-                if (!firstIds.contains(
-                        (Long) rowgroup.getColumns().get(0).getStatistics().genericGetMin())) {
-                    file.seek(rowgroup.getStartingPos());
-                    file.write(new byte[(int) rowgroup.getCompressedSize()]);
-                }
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 package io.alluvium.internal.columnar.testing;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
@@ -23,6 +25,7 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.RecordReader;
@@ -63,6 +66,18 @@ public final class StockReader {
             return rows;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Overwrites the pages of some rowgroups, so that only a reader that skips them succeeds. */
+    public static void ruinRowgroups(Path path, Predicate<BlockMetaData> chosen) throws IOException {
+        try (ParquetFileReader reader = open(path, FilterCompat.NOOP);
+                RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+            for (BlockMetaData rowgroup :
+                    reader.getRowGroups().stream().filter(chosen).toList()) {
+                file.seek(rowgroup.getStartingPos());
+                file.write(new byte[(int) rowgroup.getCompressedSize()]);
+            }
         }
     }
 

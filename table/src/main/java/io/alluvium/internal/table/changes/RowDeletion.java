@@ -1,6 +1,5 @@
 package io.alluvium.internal.table.changes;
 
-import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
@@ -8,7 +7,6 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.read.TableReader;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -108,29 +106,12 @@ public final class RowDeletion {
             return RoaringBitmap.bitmapOfRange(0, file.rows());
         }
         RoaringBitmap found = new RoaringBitmap();
-        try (TableReader reader =
-                TableReader.open(snapshot, file, filter.columns(), possibleRowgroups(snapshot.table(), file))) {
+        try (TableReader reader = TableReader.open(
+                snapshot, file, filter.columns(), TableReader.candidates(snapshot.table(), file, filter.pruner()))) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 filter.matches(rows).stream().forEach(row -> found.add(reader.position(row)));
             }
         }
         return found;
-    }
-
-    private RoaringBitmap possibleRowgroups(Table table, DataFile file) {
-        RoaringBitmap positions = new RoaringBitmap();
-        try (RowgroupFileReader footer = TableReader.openFile(table, file)) {
-            long start = 0;
-            for (int rowgroup = 0; rowgroup < footer.rowgroupCount(); rowgroup++) {
-                long rows = footer.rowgroupRows(rowgroup);
-                if (filter.pruner().skips(file, footer, rowgroup).isEmpty()) {
-                    positions.add(start, start + rows);
-                }
-                start += rows;
-            }
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
-        return positions;
     }
 }

@@ -12,10 +12,12 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.predicate.Pruner;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The distinct keys of some files of a batch, numbered by their place in those files. Read-only once loaded. */
@@ -24,6 +26,7 @@ final class ChangedKeys {
     private final BytesVector sequences = (BytesVector) Vector.of(BINARY);
     private final int[] firstKeyOfFile;
     private final KeyRanges ranges;
+    private final Supplier<Optional<Pruner>> pruner;
     private final Supplier<SortedNumbers> sorted = Suppliers.memoize(this::sort);
 
     /** The values of a key that is a number in ascending order, and the number of each. */
@@ -32,6 +35,8 @@ final class ChangedKeys {
     ChangedKeys(TableSnapshot snapshot, KeyColumns columns, List<DataFile> files) {
         firstKeyOfFile = new int[files.size()];
         ranges = new KeyRanges(columns.key());
+        FewKeys few = new FewKeys(columns.key());
+        pruner = Suppliers.memoize(few::pruner);
         KeyEncoder encoder = new KeyEncoder();
         Field sequence = columns.sequence();
         for (int index = 0; index < files.size(); index++) {
@@ -41,6 +46,7 @@ final class ChangedKeys {
                 for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                     add(encoder.encode(columns.keyOf(rows), rows.size()));
                     ranges.include(columns.keyOf(rows));
+                    few.include(columns.keyOf(rows));
                     if (sequence != null) {
                         sequences.appendRange(
                                 encoder.encode(List.of(KeyColumns.column(rows, sequence)), rows.size()),
@@ -63,6 +69,11 @@ final class ChangedKeys {
 
     KeyRanges ranges() {
         return ranges;
+    }
+
+    /** Empty if the keys are too many to rule out rowgroups. */
+    Optional<Pruner> pruner() {
+        return pruner.get();
     }
 
     SortedNumbers sortedNumbers() {

@@ -63,7 +63,7 @@ final class KeyLookup {
 
     private @Nullable KeyIndex build(TableSnapshot snapshot, KeyColumns columns, DataFile file, KeyIndex index) {
         long reserved = 0;
-        try (TableReader reader = readKeys(snapshot, columns, file)) {
+        try (TableReader reader = TableReader.open(snapshot, file, columns.key(), allRows(file))) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 index.append(rows);
                 long total = held.addAndGet(index.retainedBytes() - reserved);
@@ -86,8 +86,14 @@ final class KeyLookup {
 
     private static void scan(
             TableSnapshot snapshot, KeyColumns columns, DataFile file, ChangedKeys keys, Matches matches) {
+        RoaringBitmap positions = keys.pruner()
+                .map(pruner -> TableReader.candidates(snapshot.table(), file, pruner))
+                .orElseGet(() -> allRows(file));
+        if (positions.isEmpty()) {
+            return;
+        }
         KeyEncoder encoder = new KeyEncoder();
-        try (TableReader reader = readKeys(snapshot, columns, file)) {
+        try (TableReader reader = TableReader.open(snapshot, file, columns.key(), positions)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 BytesVector stored = encoder.encode(rows.children(), rows.size());
                 for (int row = 0; row < rows.size(); row++) {
@@ -101,7 +107,7 @@ final class KeyLookup {
     }
 
     /** Deleted rows too, because a restore can bring them back. */
-    private static TableReader readKeys(TableSnapshot snapshot, KeyColumns columns, DataFile file) {
-        return TableReader.open(snapshot, file, columns.key(), RoaringBitmap.bitmapOfRange(0, file.rows()));
+    private static RoaringBitmap allRows(DataFile file) {
+        return RoaringBitmap.bitmapOfRange(0, file.rows());
     }
 }

@@ -11,6 +11,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.PartitionValues;
+import io.alluvium.internal.table.predicate.Pruner;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -71,6 +72,24 @@ public final class TableReader implements AutoCloseable {
     /** The rows at these positions, deleted or not. A Parquet row group without any is not read. */
     public static TableReader open(TableSnapshot snapshot, DataFile file, StructType schema, RoaringBitmap positions) {
         return new TableReader(snapshot, file, schema, positions);
+    }
+
+    /** The positions in the rowgroups that a filter does not rule out, deleted ones too. */
+    public static RoaringBitmap candidates(Table table, DataFile file, Pruner pruner) {
+        RoaringBitmap positions = new RoaringBitmap();
+        try (RowgroupFileReader reader = openFile(table, file)) {
+            long start = 0;
+            for (int rowgroup = 0; rowgroup < reader.rowgroupCount(); rowgroup++) {
+                long rows = reader.rowgroupRows(rowgroup);
+                if (pruner.skips(file, reader, rowgroup).isEmpty()) {
+                    positions.add(start, start + rows);
+                }
+                start += rows;
+            }
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+        return positions;
     }
 
     /** Opens the Parquet file itself, and checks that it holds the rows that the log says. */
