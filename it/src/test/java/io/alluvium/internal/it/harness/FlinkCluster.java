@@ -31,7 +31,10 @@ import java.util.stream.Collectors;
  */
 public final class FlinkCluster implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
-    private static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData";
+    /** Soft references go at the first collection, so that {@link LeakWatch} sees only what is held for good. */
+    private static final String SHORT_LIVED =
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:SoftRefLRUPolicyMSPerMB=0";
+
     private static final Map<String, String> OPTIONS = Map.ofEntries(
             entry("rest.address", LOOPBACK),
             entry("rest.bind-address", LOOPBACK),
@@ -41,6 +44,8 @@ public final class FlinkCluster implements AutoCloseable {
             entry("taskmanager.bind-host", LOOPBACK),
             entry("taskmanager.numberOfTaskSlots", "2"),
             entry("web.submit.enable", "false"),
+            entry("web.refresh-interval", "200 ms"),
+            entry("metrics.fetcher.update-interval", "200 ms"),
             // A killed task manager is noticed by its refused heartbeats; a busy one is given time.
             entry("heartbeat.interval", "1 s"),
             entry("heartbeat.timeout", "3 min"),
@@ -50,7 +55,7 @@ public final class FlinkCluster implements AutoCloseable {
             entry("env.java.opts.client", SHORT_LIVED));
     private static final Supplier<FlinkCluster> SHARED = Suppliers.memoize(() -> session(2, Map.of()));
 
-    private final Path home;
+    private final Path home = home();
     private final Path folder = Scratch.folder("flink");
     private final int restPort = Ports.free();
     private final Map<String, Child> taskManagers = new LinkedHashMap<>();
@@ -59,7 +64,6 @@ public final class FlinkCluster implements AutoCloseable {
 
     private FlinkCluster(Map<String, String> options, String script, Object... arguments) {
         try {
-            home = Programs.find("flink").toRealPath().getParent().getParent();
             configure(options);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -90,8 +94,12 @@ public final class FlinkCluster implements AutoCloseable {
     }
 
     /** The distribution. */
-    public Path home() {
-        return home;
+    public static Path home() {
+        try {
+            return Programs.find("flink").toRealPath().getParent().getParent();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Runs {@code bin/flink} to its end. */
