@@ -354,6 +354,30 @@
       </build>
     </profile>
     <profile>
+      <!-- For the release archive. -->
+      <id>sources</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- On unless -Dquick is given, as ./alluvium does when it builds. -->
       <id>checks</id>
       <activation>

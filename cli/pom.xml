@@ -10,10 +10,6 @@
   <artifactId>alluvium-cli</artifactId>
   <description>The commands, with an embedded broker and embedded Flink.</description>
 
-  <properties>
-    <dist.folder>alluvium-${project.version}</dist.folder>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.alluvium</groupId>
@@ -126,7 +122,6 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <configuration>
-          <descriptors>src/main/dist/assembly.xml</descriptors>
           <appendAssemblyId>false</appendAssemblyId>
           <attach>false</attach>
           <tarLongFileMode>posix</tarLongFileMode>
@@ -146,6 +141,32 @@
       <build>
         <plugins>
           <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>io.alluvium.internal.cli.Alluvium</argument>
+                    <argument>completion</argument>
+                  </arguments>
+                  <environmentVariables>
+                    <ALLUVIUM_LOG_DIR>${project.build.directory}/logs</ALLUVIUM_LOG_DIR>
+                  </environmentVariables>
+                  <outputFile>${project.build.directory}/completion.sh</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>
               <execution>
@@ -154,7 +175,7 @@
                   <goal>single</goal>
                 </goals>
                 <configuration>
-                  <formats>tar.gz</formats>
+                  <descriptors>src/main/dist/archive.xml</descriptors>
                   <finalName>alluvium-${project.version}</finalName>
                 </configuration>
               </execution>
@@ -164,16 +185,13 @@
       </build>
     </profile>
     <profile>
-      <!-- The archive's content as a folder, which ./alluvium runs. -->
+      <!-- The command as a folder, which ./alluvium runs. -->
       <id>launcher</id>
       <activation>
         <property>
           <name>launcher</name>
         </property>
       </activation>
-      <properties>
-        <dist.folder>alluvium</dist.folder>
-      </properties>
       <build>
         <plugins>
           <plugin>
@@ -186,7 +204,7 @@
                   <goal>single</goal>
                 </goals>
                 <configuration>
-                  <formats>dir</formats>
+                  <descriptors>src/main/dist/launcher.xml</descriptors>
                   <finalName>dist</finalName>
                 </configuration>
               </execution>

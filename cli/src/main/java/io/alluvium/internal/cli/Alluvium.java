@@ -75,6 +75,7 @@ public final class Alluvium {
         commands.add(UiCommand.class);
         commands.add(EstimateCommand.class);
 
+        commands.add(CompletionCommand.class);
         return commands;
     }
 

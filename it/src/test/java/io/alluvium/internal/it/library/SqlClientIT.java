@@ -72,7 +72,7 @@ class SqlClientIT {
         // The client needs the gateway's jar, which conda-forge leaves out of the distribution.
         Path optional = Files.createDirectory(folder.resolve("opt"));
         for (Path jar : new Path[] {
-            cluster.home().resolve("opt/flink-sql-client-2.2.0.jar"), JARS.resolve("flink-sql-gateway.jar")
+            FlinkCluster.home().resolve("opt/flink-sql-client-2.2.0.jar"), JARS.resolve("flink-sql-gateway.jar")
         }) {
             Files.createSymbolicLink(optional.resolve(jar.getFileName()), jar);
         }

@@ -1,7 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
-  <id>dist</id>
-  <baseDirectory>${dist.folder}</baseDirectory>
+<!-- What the alluvium command needs to run. -->
+<component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
   <files>
     <file>
       <source>src/main/dist/alluvium</source>
@@ -14,17 +13,6 @@
       <destName>alluvium.jar</destName>
     </file>
   </files>
-  <fileSets>
-    <fileSet>
-      <directory>${project.basedir}/..</directory>
-      <outputDirectory>.</outputDirectory>
-      <includes>
-        <include>LICENSE</include>
-        <include>README.md</include>
-        <include>docs/**</include>
-      </includes>
-    </fileSet>
-  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
@@ -32,4 +20,4 @@
       <scope>runtime</scope>
     </dependencySet>
   </dependencySets>
-</assembly>
+</component>

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>${project.basedir}/../jobs/target/alluvium-job.jar</source>
+      <outputDirectory>flink</outputDirectory>
+    </file>
+    <file>
+      <source>${project.build.directory}/completion.sh</source>
+      <outputDirectory>share</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>README.md</include>
+        <include>docker/**</include>
+        <include>docs/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+  <componentDescriptors>
+    <componentDescriptor>program.xml</componentDescriptor>
+    <componentDescriptor>libraries.xml</componentDescriptor>
+  </componentDescriptors>
+</assembly>
