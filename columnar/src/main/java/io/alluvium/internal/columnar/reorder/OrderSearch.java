@@ -26,6 +26,7 @@ final class OrderSearch {
     private static final long MAX_SAMPLE_BYTES = 8 << 20;
     private static final int COLUMNS_WITH_FEW_VALUES = 6;
     private static final int COLUMNS_WITH_MANY_VALUES = 2;
+    private static final int MAX_SORTS = 3;
 
     private final StructVector rows;
     private final List<SortKey> leading;
@@ -54,17 +55,28 @@ final class OrderSearch {
 
     /** The orders that promise the least saving or more, the best first. A sample can promise too much. */
     List<RowOrder> proposals() {
-        Stream<List<Column>> manyValues = profile.columns().stream()
-                .filter(column -> !column.hasFewValues() && column.worth() >= unsortedBytes * leastSaving)
-                .limit(COLUMNS_WITH_MANY_VALUES)
-                .map(List::of);
-        return Stream.concat(chains().stream(), manyValues)
-                .flatMap(columns -> sort(rows, columns).stream())
-                .map(order -> new Estimate(order, new Draft(sample(order), RowOrder.UNSORTED, options).bytes()))
-                .filter(estimate -> saves(estimate.bytes, leastSaving))
+        return promising()
                 .sorted(comparingLong(Estimate::bytes))
                 .map(Estimate::order)
                 .toList();
+    }
+
+    /** Whether there is a proposal, which is known after fewer sorts. */
+    boolean hasProposal() {
+        return promising().findFirst().isPresent();
+    }
+
+    private Stream<Estimate> promising() {
+        List<List<Column>> manyValues = profile.columns().stream()
+                .filter(column -> !column.hasFewValues() && column.worth() >= unsortedBytes * leastSaving)
+                .limit(COLUMNS_WITH_MANY_VALUES)
+                .map(List::of)
+                .toList();
+        return Stream.concat(manyValues.stream(), chains().stream())
+                .limit(MAX_SORTS)
+                .flatMap(columns -> sort(rows, columns).stream())
+                .map(order -> new Estimate(order, new Draft(sample(order), RowOrder.UNSORTED, options).bytes()))
+                .filter(estimate -> saves(estimate.bytes, leastSaving));
     }
 
     /**

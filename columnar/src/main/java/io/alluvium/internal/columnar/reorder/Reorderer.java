@@ -37,6 +37,7 @@ public final class Reorderer {
     private List<SortKey> keys = List.of();
     private double bytesPerRow;
     private double saving;
+    private boolean promising;
 
     /**
      * @param leastSaving the share of a rowgroup's size that is worth sorting for
@@ -66,6 +67,17 @@ public final class Reorderer {
         return draft.order();
     }
 
+    /** For a caller that writes each rowgroup as it is: whether samples suggest that sorting would save enough. */
+    public boolean looksPromising(StructVector rows, WriteOptions options) {
+        if (!isWorthTrying(rows)) {
+            return false;
+        }
+        if (isSearchDue(rows)) {
+            promising = new OrderSearch(rows, leading, options, leastSaving).hasProposal();
+        }
+        return promising;
+    }
+
     private static RowOrder write(RowgroupFileWriter file, StructVector rows, RowOrder order) throws IOException {
         file.write(rows, order);
         return order;
@@ -79,10 +91,7 @@ public final class Reorderer {
 
     /** Null if the rows stay as they are and nothing had to be encoded to find that out. */
     private @Nullable Draft choose(StructVector rows, WriteOptions options) {
-        rowsUntilSearch -= rows.size();
-        if (rowsUntilSearch < 0 || !Objects.equals(schema, rows.schema())) {
-            schema = rows.schema();
-            rowsUntilSearch = (ROWGROUPS_PER_SEARCH - 1L) * rows.size();
+        if (isSearchDue(rows)) {
             return search(rows, options);
         }
         if (keys.isEmpty()) {
@@ -98,6 +107,16 @@ public final class Reorderer {
         }
         rowsUntilSearch = 0;
         return given;
+    }
+
+    private boolean isSearchDue(StructVector rows) {
+        rowsUntilSearch -= rows.size();
+        if (rowsUntilSearch >= 0 && Objects.equals(schema, rows.schema())) {
+            return false;
+        }
+        schema = rows.schema();
+        rowsUntilSearch = (ROWGROUPS_PER_SEARCH - 1L) * rows.size();
+        return true;
     }
 
     private @Nullable Draft search(StructVector rows, WriteOptions options) {

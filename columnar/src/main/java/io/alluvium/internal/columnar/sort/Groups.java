@@ -45,9 +45,10 @@ public final class Groups {
             next[ids[row]]++;
         }
         int start = 0;
-        for (int first : MergeSort.sort(columns, firstRows)) {
-            int size = next[ids[first]];
-            next[ids[first]] = start;
+        for (int group : MergeSort.sort(
+                columns.stream().map(column -> select(column, firstRows)).toList())) {
+            int size = next[group];
+            next[group] = start;
             start += size;
         }
         int[] sorted = new int[rows];
@@ -55,6 +56,12 @@ public final class Groups {
             sorted[next[ids[row]]++] = row;
         }
         return sorted;
+    }
+
+    static Vector select(Vector column, int[] rows) {
+        Vector copy = Vector.of(column.type());
+        copy.appendSelected(column, rows, 0, rows.length);
+        return copy;
     }
 
     private boolean find(int most) {

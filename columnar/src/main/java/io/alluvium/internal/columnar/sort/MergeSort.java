@@ -25,11 +25,6 @@ public final class MergeSort {
     public static int[] sort(List<Vector> columns) {
         int[] rows = new int[columns.get(0).size()];
         Arrays.setAll(rows, row -> row);
-        return sort(columns, rows);
-    }
-
-    /** Sorts these row numbers in place, and returns them. */
-    static int[] sort(List<Vector> columns, int[] rows) {
         new MergeSort(columns, rows).sortRange(0, rows.length);
         return rows;
     }

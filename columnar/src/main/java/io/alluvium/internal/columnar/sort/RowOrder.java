@@ -65,11 +65,6 @@ public final class RowOrder {
 
     /** The values of one column in this order, which are a copy if rows move. */
     public Vector apply(Vector column) {
-        if (sources == null) {
-            return column;
-        }
-        Vector copy = Vector.of(column.type());
-        copy.appendSelected(column, sources, 0, sources.length);
-        return copy;
+        return sources == null ? column : Groups.select(column, sources);
     }
 }

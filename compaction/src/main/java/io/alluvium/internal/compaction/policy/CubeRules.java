@@ -60,7 +60,7 @@ record CubeRules(Policy policy, MergeRules merges) {
     private Step purge(List<FileSlice> file, WriteMode.Compress mode) {
         Map<Boolean, List<FileSlice>> due = file.stream().collect(partitioningBy(merges::needsPurge));
         List<FileSlice> purged = due.getOrDefault(true, List.of());
-        List<Target> targets = new ArrayList<>(List.of(new Target.Purged(purged, mode)));
+        List<Target> targets = new ArrayList<>(List.of(new Target.Separate(purged, mode)));
         if (purged.size() < file.size()) {
             targets.add(new Target.Copy(due.getOrDefault(false, List.of())));
         }

@@ -79,8 +79,8 @@ public final class Forecast {
             compress(target, compressed.mode(), rows);
         } else if (target instanceof Target.Sorted sorted) {
             compress(target, sorted.mode(), rows);
-        } else if (target instanceof Target.Purged purged) {
-            target.slices().forEach(slice -> compress(target, purged.mode(), slice.rows() - slice.deletedRows()));
+        } else if (target instanceof Target.Separate separate) {
+            target.slices().forEach(slice -> compress(target, separate.mode(), slice.rows() - slice.deletedRows()));
         } else if (target instanceof Target.DeltaFile delta && rows > 0) {
             add(target, rows, delta.tags(), new RoaringBitmap());
         } else if (target instanceof Target.Copy) {

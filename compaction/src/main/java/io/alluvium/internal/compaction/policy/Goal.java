@@ -10,7 +10,7 @@ public enum Goal {
     REORGANIZE("REORGANIZE"),
     /** As {@link #REORGANIZE}, with the open rowgroups. */
     COMPRESS_ALL("REORGANIZE"),
-    /** As few files as the target size allows, with no compressed rowgroup of ours encoded again but to cluster it. */
+    /** As few files as the target size allows, with no compressed rowgroup of ours encoded again but to cluster or reorder it. */
     OPTIMIZE("OPTIMIZE"),
     REBUILD("REBUILD"),
     REBUILD_ARCHIVE("REBUILD");

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plans one round of compaction. The steps of a round are independent, and what they write may be due in the next: a
  * flushed rowgroup is merged, and merged ones are packed. Rounds come to an end, as each step leaves fewer delta files,
- * small rowgroups, deleted rows, unclustered rows, cubes or files than it found.
+ * small rowgroups, deleted rows, unsorted rows, cubes or files than it found.
  *
  * @param zorder if given, all that is done is to put the rows into this order
  */
@@ -80,6 +80,7 @@ public record Policy(
         List<Rowgroup> unclustered =
                 compressed.stream().filter(Policy::isUnclustered).toList();
         Plan plan = mergeRules.plan(unclustered);
+        plan = plan.and(Plan.of(new ReorderRules(this).plan(untouched(unclustered, plan))));
         if (!goal.reorganizes() && plan.steps().isEmpty()) {
             plan = plan.and(Plan.of(new PackRules(this, mergeRules).plan(unclustered)));
         }

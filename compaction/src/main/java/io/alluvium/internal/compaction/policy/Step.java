@@ -24,6 +24,7 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
         PURGE,
         MERGE,
         CLUSTER,
+        REORDER,
         PACK,
         REBUILD;
 

@@ -48,8 +48,8 @@ public sealed interface Target extends Serializable {
     }
 
     /** The live rows of each slice as a rowgroup of their own, which so keeps its bounds and its place in a cube. */
-    record Purged(List<FileSlice> slices, WriteMode.Compress mode) implements Target {
-        public Purged {
+    record Separate(List<FileSlice> slices, WriteMode.Compress mode) implements Target {
+        public Separate {
             slices = List.copyOf(slices);
         }
     }

@@ -68,8 +68,8 @@ final class Rewriter {
         if (target instanceof Target.Rowgroups rowgroups) {
             return encode(snapshot, rowgroups.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
         }
-        if (target instanceof Target.Purged purged) {
-            return encode(snapshot, purged.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
+        if (target instanceof Target.Separate separate) {
+            return encode(snapshot, separate.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
         }
         if (target instanceof Target.Sorted sorted) {
             return encode(snapshot, sorted.mode(), (writer, mapping) -> sortRows(snapshot, sorted, writer, mapping));
@@ -110,7 +110,7 @@ final class Rewriter {
                 writer.write(slice.file().partition(), batch);
                 progress.accept(batch.size());
             });
-            if (target instanceof Target.Purged) {
+            if (target instanceof Target.Separate) {
                 writer.endRowgroups();
             }
         }

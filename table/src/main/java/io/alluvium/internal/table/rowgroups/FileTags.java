@@ -86,11 +86,14 @@ public sealed interface FileTags extends Serializable {
      *
      * @param schemaId equal for files of one schema, whose rowgroups can share a file
      * @param cube null unless they are clustered
+     * @param awaitsReordering whether they are in arrival order, and a sample promised that another would save much
      */
     record Compressed(
             List<RowgroupTag> rowgroups,
             String schemaId,
-            @Nullable Cube cube) implements FileTags {
+            @Nullable Cube cube,
+            boolean awaitsReordering) implements FileTags {
+        private static final String REORDER_TAG = "alluvium.reorder";
         private static final String SCHEMA_TAG = "alluvium.schema";
         private static final String TAG = "alluvium.rowgroups";
 
@@ -102,6 +105,10 @@ public sealed interface FileTags extends Serializable {
             this(rowgroups, schemaId, null);
         }
 
+        public Compressed(List<RowgroupTag> rowgroups, String schemaId, @Nullable Cube cube) {
+            this(rowgroups, schemaId, cube, false);
+        }
+
         private static Compressed parse(Map<String, String> tags) {
             return new Compressed(
                     Splitter.on(';')
@@ -109,7 +116,8 @@ public sealed interface FileTags extends Serializable {
                             .map(RowgroupTag::parse)
                             .toList(),
                     tags.getOrDefault(SCHEMA_TAG, ""),
-                    Cube.of(tags).orElse(null));
+                    Cube.of(tags).orElse(null),
+                    tags.containsKey(REORDER_TAG));
         }
 
         @Override
@@ -118,7 +126,13 @@ public sealed interface FileTags extends Serializable {
                     .put(FORMAT_TAG, FORMAT)
                     .put(TAG, rowgroups.stream().map(RowgroupTag::format).collect(joining(";")))
                     .put(SCHEMA_TAG, schemaId);
-            return (cube == null ? tags : tags.put(Cube.TAG, cube.format())).buildOrThrow();
+            if (cube != null) {
+                tags.put(Cube.TAG, cube.format());
+            }
+            if (awaitsReordering) {
+                tags.put(REORDER_TAG, FORMAT);
+            }
+            return tags.buildOrThrow();
         }
     }
 

@@ -2,16 +2,22 @@ package io.alluvium.internal.table.write;
 
 import io.alluvium.internal.columnar.reorder.Reorderer;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.settings.RowReordering;
 import io.alluvium.internal.table.settings.Settings;
 
 /** What {@code row-reordering} means for one writer. */
 public final class ReorderingRule {
-    /** Sorting takes CPU from a pipeline that has to keep up, so it has to save more there. */
-    private static final double LEAST_SAVING_AT_INGEST = 0.2;
+    /** What ingest has compressed is reordered by writing it again, which has to be worth more. */
+    private static final double LEAST_SAVING_AT_INGEST = 0.15;
 
     private static final double LEAST_SAVING = 0.05;
 
     private ReorderingRule() {}
+
+    /** Sorting would cost ingest more than its encoding does, so it only marks the files that compaction should sort. */
+    static boolean defers(TableSnapshot table, WriteMode mode) {
+        return mode == WriteMode.STREAMING && table.settings().get(Settings.ROW_REORDERING) == RowReordering.AUTO;
+    }
 
     /** The share of a rowgroup's size that sorting it has to save. */
     public static double leastSaving(TableSnapshot table, WriteMode mode) {

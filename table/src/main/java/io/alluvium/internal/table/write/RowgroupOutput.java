@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.write;
 
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.reorder.Reorderer;
 import io.alluvium.internal.columnar.sort.RowOrder;
@@ -40,7 +41,15 @@ final class RowgroupOutput {
     private Reorderer reorderer;
     private ObjIntConsumer<RowOrder> observer = (order, rows) -> {};
 
-    private record Pending(OpenFile file, List<RowgroupTag> rowgroups) {}
+    private static final class Pending {
+        final OpenFile file;
+        final List<RowgroupTag> rowgroups = new ArrayList<>();
+        boolean awaitsReordering;
+
+        Pending(OpenFile file) {
+            this.file = file;
+        }
+    }
 
     /** When the first and the last of some rows arrived. */
     record Arrival(long first, long last) {}
@@ -132,9 +141,15 @@ final class RowgroupOutput {
             close(partition);
         }
         Pending pending = pending(partition, rows, level.options());
-        observer.accept(reorderer.write(pending.file.writer(), rows), rows.size());
+        RowgroupFileWriter writer = pending.file.writer();
+        if (ReorderingRule.defers(snapshot, mode)) {
+            writer.write(rows, RowOrder.asGiven(rows, List.of()));
+            pending.awaitsReordering |= reorderer.looksPromising(rows, writer.options());
+        } else {
+            observer.accept(reorderer.write(writer, rows), rows.size());
+        }
         pending.rowgroups.add(tag);
-        long bytes = pending.file.writer().bytes();
+        long bytes = writer.bytes();
         long withAnother = bytes + bytes / pending.rowgroups.size();
         if (!shares
                 || open.size() > MAX_OPEN_FILES
@@ -150,7 +165,7 @@ final class RowgroupOutput {
                     snapshot, partition, options.equals(WriteOptions.DELTASTORE) ? "delta" : "rowgroups");
             WriteOptions filtered =
                     options.withBloomColumns(NamedColumns.paths(snapshot.settings(), Settings.BLOOM_COLUMNS));
-            pending = new Pending(new OpenFile(snapshot, partition, path, rows.schema(), filtered), new ArrayList<>());
+            pending = new Pending(new OpenFile(snapshot, partition, path, rows.schema(), filtered));
             open.put(partition, pending);
         }
         return pending;
@@ -164,7 +179,8 @@ final class RowgroupOutput {
                     pending.file,
                     mode instanceof WriteMode.Deltastore given
                             ? given.tags()
-                            : new FileTags.Compressed(pending.rowgroups, pending.file.schemaId(), cube));
+                            : new FileTags.Compressed(
+                                    pending.rowgroups, pending.file.schemaId(), cube, pending.awaitsReordering));
         }
     }
 
