@@ -12,6 +12,9 @@ import java.util.Arrays;
 final class BytesDictionary {
     static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
 
+    /** Once a quarter of the values have been repeats. zstd finds few of those among long values, such as session ids. */
+    private static final int MAX_BYTES_WITH_REPEATS = 4 * SegmentEncoder.MAX_DICTIONARY_BYTES;
+
     private final DictionaryBuilder numbering;
     private final long[] keys = new long[SegmentEncoder.DICTIONARY_STEP];
     private final ByteOutput entries = new ByteOutput();
@@ -38,7 +41,8 @@ final class BytesDictionary {
         }
         int known = numbering.size();
         numbering.add(keys, 0, to - from);
-        return copyEntries(data, offsets, known) && (anyHashed >= 0 || matchEntries(data, offsets, from, to));
+        int maxBytes = numbering.size() <= to - to / 4 ? MAX_BYTES_WITH_REPEATS : SegmentEncoder.MAX_DICTIONARY_BYTES;
+        return copyEntries(data, offsets, known, maxBytes) && (anyHashed >= 0 || matchEntries(data, offsets, from, to));
     }
 
     void write(ByteOutput page, boolean withLengths) {
@@ -55,14 +59,14 @@ final class BytesDictionary {
         return entries.bytes().length + (long) Integer.BYTES * starts.length;
     }
 
-    private boolean copyEntries(byte[] data, int[] offsets, int firstId) {
+    private boolean copyEntries(byte[] data, int[] offsets, int firstId, int maxBytes) {
         if (starts.length <= numbering.size()) {
             starts = Arrays.copyOf(starts, 2 * numbering.size());
         }
         for (int id = firstId; id < numbering.size(); id++) {
             int value = numbering.firstPosition(id);
             int length = offsets[value + 1] - offsets[value];
-            if (entries.size() + (id + 1L) * Integer.BYTES + length > SegmentEncoder.MAX_DICTIONARY_BYTES) {
+            if (entries.size() + (id + 1L) * Integer.BYTES + length > maxBytes) {
                 return false;
             }
             entries.write(data, offsets[value], length);

@@ -4,6 +4,7 @@ import com.google.common.io.CountingOutputStream;
 import io.alluvium.internal.columnar.encoding.ByteOutput;
 import io.alluvium.internal.columnar.encoding.HybridEncoder;
 import io.alluvium.internal.columnar.encoding.LittleEndian;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes one segment: its dictionary, if it has one, and then pages of whole rows, each compressed and checksummed. */
 final class SegmentWriter {
     private static final int MAX_PAGE_BYTES = 1 << 20;
+
+    /** Doubles that stand for decimals have five or six bytes in common, and lower levels look only for longer matches. */
+    private static final int DOUBLES_LEVEL = 3;
 
     private final Leaf leaf;
     private final WriteOptions options;
@@ -118,7 +122,9 @@ final class SegmentWriter {
     private void writePage(PageHeader header) throws IOException {
         header.setUncompressed_page_size(page.size());
         if (options.zstdLevel() != 0) {
-            workspace.zstd.compress(page, options.zstdLevel());
+            workspace.zstd.compress(
+                    page,
+                    holdsWholeDoubles(header) ? Math.max(DOUBLES_LEVEL, options.zstdLevel()) : options.zstdLevel());
         }
         CRC32 checksum = new CRC32();
         checksum.update(page.bytes(), 0, page.size());
@@ -126,6 +132,11 @@ final class SegmentWriter {
         Util.writePageHeader(header.setCompressed_page_size(page.size()).setCrc((int) checksum.getValue()), output);
         uncompressedBytes += output.getCount() - start + header.getUncompressed_page_size();
         output.write(page.bytes(), 0, page.size());
+    }
+
+    private boolean holdsWholeDoubles(PageHeader header) {
+        return leaf.vector().type() == PrimitiveType.DOUBLE
+                && (encoder.encoding() == Encoding.PLAIN || header.getType() == PageType.DICTIONARY_PAGE);
     }
 
     private void describe(long bytes) {
