@@ -157,7 +157,8 @@
           </execution>
         </executions>
         <configuration>
-          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC</argLine>
+          <!-- Without the optimizing compiler the code cache has 48 MB, which Flink, Kafka and Kernel overflow. -->
+          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</argLine>
           <classpathDependencyExcludes>org.slf4j:slf4j-nop</classpathDependencyExcludes>
           <systemPropertyVariables>
             <alluvium.version>${project.version}</alluvium.version>

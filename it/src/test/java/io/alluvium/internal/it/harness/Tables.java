@@ -18,10 +18,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
@@ -82,22 +84,37 @@ public final class Tables {
                 .toArray();
     }
 
+    /** Gives the rows of every version in turn. A file is read once for each deletion vector that it has. */
+    public static void forEachVersion(Path table, ObjLongConsumer<List<Map<String, Object>>> reader) {
+        Map<String, List<Map<String, Object>>> files = new HashMap<>();
+        for (long version = 0, last = version(table); version <= last; version++) {
+            reader.accept(read(snapshot(table, version).getScanBuilder().build(), files), version);
+        }
+    }
+
     private static Snapshot snapshot(Path table, long version) {
         return Table.forPath(ENGINE, table.toAbsolutePath().toString()).getSnapshotAsOfVersion(ENGINE, version);
     }
 
     private static List<Map<String, Object>> read(Scan scan) {
+        return read(scan, new HashMap<>());
+    }
+
+    private static List<Map<String, Object>> read(Scan scan, Map<String, List<Map<String, Object>>> known) {
         Row state = scan.getScanState(ENGINE);
         List<Map<String, Object>> rows = new ArrayList<>();
         for (FilteredColumnarBatch files : scan.getScanFiles(ENGINE).toInMemoryList()) {
             for (Row file : files.getRows().toInMemoryList()) {
-                readFile(state, file, rows);
+                String id = InternalScanFileUtils.getAddFileStatus(file).getPath() + " "
+                        + InternalScanFileUtils.getDeletionVectorDescriptorFromRow(file);
+                rows.addAll(known.computeIfAbsent(id, unread -> readFile(state, file)));
             }
         }
         return rows;
     }
 
-    private static void readFile(Row state, Row file, List<Map<String, Object>> rows) {
+    private static List<Map<String, Object>> readFile(Row state, Row file) {
+        List<Map<String, Object>> rows = new ArrayList<>();
         try (CloseableIterator<FilteredColumnarBatch> batches = Scan.transformPhysicalData(
                 ENGINE,
                 state,
@@ -109,6 +126,7 @@ public final class Tables {
                                 Optional.empty())
                         .map(FileReadResult::getData))) {
             batches.forEachRemaining(batch -> addRows(batch, rows));
+            return rows;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.parquet.io.InputFile;
 
 /**
@@ -29,6 +30,7 @@ public final class FaultyStorage {
     private final List<Hook> after = new CopyOnWriteArrayList<>();
     private final List<String> calls = new CopyOnWriteArrayList<>();
     private volatile boolean recording;
+    private volatile Interceptor interceptor = (call, table, path, real) -> real.run();
 
     public enum Call {
         STAT,
@@ -38,7 +40,16 @@ public final class FaultyStorage {
         CREATE,
         CREATE_IF_ABSENT,
         REPLACE,
-        DELETE
+        DELETE,
+        /** These three are made on an open file, and are not recorded. */
+        READ_RANGE,
+        WRITE,
+        CLOSE
+    }
+
+    /** Stands around every call, and decides whether and when it is made. */
+    public interface Interceptor {
+        void around(Call call, TableLocation table, String path, Action real) throws IOException;
     }
 
     public interface Action {
@@ -79,6 +90,10 @@ public final class FaultyStorage {
     /** Makes such calls take effect, and then report an error. */
     public void failAfter(Call call, String pathPart, int times) {
         after(call, pathPart, times, FaultyStorage::fault);
+    }
+
+    public void intercept(Interceptor interceptor) {
+        this.interceptor = interceptor;
     }
 
     public void heal() {
@@ -124,15 +139,20 @@ public final class FaultyStorage {
                             .map(Map.Entry::getValue)
                             .findAny()
                             .orElseThrow());
-            return new Intercepted(faults, folder, Storage.of(TableLocation.of(Path.of(folder))));
+            return new Intercepted(faults, location, Storage.of(TableLocation.of(Path.of(folder))));
         }
+    }
+
+    /** The way through the hooks, for the calls on one open file. */
+    interface Gate {
+        void pass(Call call, Action work) throws IOException;
     }
 
     private interface Request<T> {
         T run() throws IOException;
     }
 
-    private record Intercepted(FaultyStorage faults, String folder, Storage real) implements Storage {
+    private record Intercepted(FaultyStorage faults, TableLocation table, Storage real) implements Storage {
         @Override
         public Optional<StoredFile> stat(String path) throws IOException {
             return call(Call.STAT, path, () -> real.stat(path));
@@ -150,12 +170,14 @@ public final class FaultyStorage {
 
         @Override
         public InputFile open(String path) throws IOException {
-            return call(Call.OPEN, path, () -> real.open(path));
+            return new InterceptedFile(
+                    call(Call.OPEN, path, () -> real.open(path)), (call, work) -> pass(call, path, work));
         }
 
         @Override
         public OutputStream create(String path) throws IOException {
-            return call(Call.CREATE, path, () -> real.create(path));
+            return new InterceptedOutput(
+                    call(Call.CREATE, path, () -> real.create(path)), (call, work) -> pass(call, path, work));
         }
 
         @Override
@@ -183,10 +205,16 @@ public final class FaultyStorage {
             if (faults.recording) {
                 faults.calls.add(call + " " + path);
             }
-            fire(faults.before, call, folder + "/" + path);
-            T result = request.run();
-            fire(faults.after, call, folder + "/" + path);
-            return result;
+            AtomicReference<T> result = new AtomicReference<>();
+            pass(call, path, () -> result.set(request.run()));
+            return result.get();
+        }
+
+        private void pass(Call call, String path, Action work) throws IOException {
+            String absolute = table.uri().getPath() + "/" + path;
+            fire(faults.before, call, absolute);
+            faults.interceptor.around(call, table, absolute, work);
+            fire(faults.after, call, absolute);
         }
     }
 }
