@@ -3,6 +3,7 @@ package io.alluvium.internal.cli.report;
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+import static java.net.HttpURLConnection.HTTP_NOT_MODIFIED;
 import static java.net.HttpURLConnection.HTTP_OK;
 import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -78,12 +79,22 @@ final class PageServer implements AutoCloseable {
             headers.set("X-Content-Type-Options", "nosniff");
             headers.set("Cache-Control", "no-store");
             headers.set("Allow", "GET");
+            send(exchange, response);
+        }
+    }
+
+    /** A report may take megabytes, and most requests find it unchanged. */
+    private static void send(HttpExchange exchange, Response response) throws IOException {
+        String tag = "\"" + response.body.hashCode() + "\"";
+        exchange.getResponseHeaders().set("ETag", tag);
+        boolean known = response.status == HTTP_OK
+                && tag.equals(exchange.getRequestHeaders().getFirst("If-None-Match"));
+        if (known || exchange.getRequestMethod().equals("HEAD")) {
+            exchange.sendResponseHeaders(known ? HTTP_NOT_MODIFIED : response.status, -1);
+        } else {
             byte[] body = response.body.getBytes(UTF_8);
-            boolean bodiless = exchange.getRequestMethod().equals("HEAD");
-            exchange.sendResponseHeaders(response.status, bodiless ? -1 : body.length);
-            if (!bodiless) {
-                exchange.getResponseBody().write(body);
-            }
+            exchange.sendResponseHeaders(response.status, body.length);
+            exchange.getResponseBody().write(body);
         }
     }
 

@@ -64,7 +64,7 @@ export function drawHistory({ history }) {
   const width = plots[0].clientWidth;
   for (const [index, series] of SERIES.entries()) {
     const points = history.filter((point) => series.field in point);
-    const latest = points.length > 0 ? `${whole(points.at(-1)[series.field])} at the last commit` : "";
+    const latest = points.length > 0 ? `latest ${whole(points.at(-1)[series.field])}` : "";
     cards[index].prepend(
       html("div", { class: "bar" }, html("h2", {}, series.title), html("p", { class: "quiet" }, latest)),
     );

@@ -1,11 +1,18 @@
 const POLL_MILLISECONDS = 2000;
-const PATIENCE_MILLISECONDS = 60_000;
+const PATIENCE_MILLISECONDS = 120_000;
+const NOT_MODIFIED = 304;
 
-async function ask(table) {
+/** Gives a new report with its tag, or a trouble, or neither if the known report still holds. */
+async function ask(table, knownTag) {
   try {
-    const response = await fetch(`tables/${table}`, { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
-    const text = await response.text();
-    return response.ok ? { text } : { trouble: `The table cannot be read. ${text}` };
+    const response = await fetch(`tables/${table}`, {
+      headers: knownTag ? { "If-None-Match": knownTag } : {},
+      signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+    });
+    if (response.ok) {
+      return { report: await response.json(), tag: response.headers.get("ETag") };
+    }
+    return response.status === NOT_MODIFIED ? {} : { trouble: `The table cannot be read. ${await response.text()}` };
   } catch {
     return { trouble: 'The server has gone. This page carries on once "alluvium ui" runs again.' };
   }
@@ -14,16 +21,16 @@ async function ask(table) {
 /** Asks for a table's report again and again, while the page is in view. Returns the function that stops it. */
 export function follow(table, onReport, onTrouble) {
   let stopped = false;
-  let previous;
+  let knownTag;
   const poll = async () => {
-    const answer = document.hidden && previous ? undefined : await ask(table);
+    const answer = document.hidden && knownTag ? undefined : await ask(table, knownTag);
     if (stopped) {
       return;
     }
     setTimeout(poll, POLL_MILLISECONDS);
-    if (answer?.text && answer.text !== previous) {
-      previous = answer.text;
-      onReport(JSON.parse(answer.text));
+    if (answer?.report) {
+      knownTag = answer.tag;
+      onReport(answer.report);
     }
     if (answer) {
       onTrouble(answer.trouble);

@@ -126,7 +126,7 @@ class PageIT {
 
         assertThat(browser.text("#verdict")).contains("good shape, with 3 dead letters");
         assertThat(browser.text("#letters")).matches("(?s)2\\s+Field n: .*….*long.*1\\s+The JSON breaks off.*");
-        assertThat(browser.text("#history-lag")).contains("0 at the last commit");
+        assertThat(browser.text("#history-lag")).contains("latest 0");
         assertThat(folder.resolve("report.html")).content().doesNotContain("hunter2");
 
         long anHourAgo = Instant.now().minus(Duration.ofHours(1)).toEpochMilli();
