@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Outcome;
+import io.alluvium.internal.cli.testing.Pasted;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
@@ -18,7 +19,7 @@ class DemoIT {
     Path folder;
 
     @Test
-    void theDemoFillsARowgroupHoldsTheTrickleAndMergesItAndASecondKeepsTheFirstsTable() {
+    void theDemoFillsARowgroupHoldsTheTrickleAndMergesItAndASecondKeepsTheFirstsTable() throws IOException {
         Path table = folder.resolve("table");
         Outcome demo = Cli.run("demo", "--dir", folder).succeeded();
 
@@ -26,6 +27,13 @@ class DemoIT {
         assertThat(Cli.run("rowgroups", table, "--json").column("total_rows")).startsWith("1048576", "151424");
         assertThat(Tables.sorted(table, "event_id"))
                 .isEqualTo(LongStream.range(0, 1_200_000).toArray());
+
+        assertThat(Cli.run("advise", table, "--json").json()).isEmpty();
+        Pasted.run(demo.out()
+                .lines()
+                .filter(line -> line.contains("alluvium query"))
+                .findFirst()
+                .orElseThrow());
 
         Cli.run("demo", "--dir", folder, "--rows", 37).succeeded();
         assertThat(Tables.sorted(table, "event_id"))

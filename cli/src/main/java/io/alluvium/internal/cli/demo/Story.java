@@ -121,9 +121,9 @@ final class Story {
         String quoted = ShellWords.quote(path);
         terminal.print("\n" + path + " is a plain Delta Lake table of "
                 + Text.count(table.snapshot().liveRows(), "row") + ". Try next:\n");
-        terminal.print("  alluvium segments " + quoted + "    # how each column is stored");
-        terminal.print("  alluvium history " + quoted + "     # every commit");
-        terminal.print("  alluvium config " + quoted + "      # the settings");
+        terminal.print("  alluvium query " + quoted + " 'SELECT country, count(*) FROM t GROUP BY country'");
+        terminal.print("  alluvium advise " + quoted + "    # what is wrong with it, if anything");
+        terminal.print("  alluvium ui " + quoted + "    # its rowgroups and columns, in a browser");
         terminal.print("  alluvium ingest --brokers HOST:9092 --topic TOPIC --table PATH --dry-run");
         terminal.print("\nSpark, DuckDB (delta_scan) and Polars (read_delta) open that folder as it is.");
     }
