@@ -4,6 +4,8 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.columnar.parquet.ColumnStatistics;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
@@ -14,12 +16,14 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Clustering;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -28,7 +32,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -163,6 +169,30 @@ class ClusteringTest {
                 .contains("\"x\"", "\"y\"", "\"url\"")
                 .doesNotContain("skewed");
         assertThat(table.snapshot().files().get(0).tags().get("alluvium.cube")).matches("1,\\w+,ZORDER,x,page.url");
+    }
+
+    @Test
+    void aLongSortIsNotLostToAJobThatCompressesTheDeltastoreMeanwhile() throws Exception {
+        append(8 * ROWGROUP + 20);
+        AtomicInteger steps = new AtomicInteger();
+        StepRunner beside = Fixture.interleaving(RewriterPool.ALONE, () -> {
+            if (steps.incrementAndGet() > 1) {
+                append(20);
+                assertThatCode(() -> run(Goal.COMPRESS_ALL)).doesNotThrowAnyException();
+            }
+        });
+
+        Summary summary = new Compactor(table, beside, Listener.SILENT)
+                .zorder(Clustering.zorder(List.of("x", "y"), table.snapshot()), partition -> true, Limits.NONE);
+
+        assertThat(summary.steps()).isEqualTo(2).isEqualTo(steps.get());
+        assertRows();
+    }
+
+    @Test
+    void aCubeOfANewerVersionIsRefused() {
+        assertThatThrownBy(() -> Cube.of(Map.of("alluvium.cube", "2,anything")))
+                .hasMessageContainingAll("alluvium.cube=2,anything", "Upgrade Alluvium.");
     }
 
     private void append(int count) {

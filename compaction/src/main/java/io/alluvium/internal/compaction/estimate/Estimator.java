@@ -68,11 +68,12 @@ public final class Estimator {
 
     private void add(StructVector rows, double scale) throws IOException {
         double leastSaving = ReorderingRule.leastSaving(snapshot, WriteMode.LOAD);
+        RowOrder forZstd = Reorderer.bestSort(rows, List.of(), WriteOptions.COLUMNSTORE);
         for (Totals total : totals) {
             WriteOptions options = total.compression
                     .options()
                     .withBloomColumns(NamedColumns.paths(snapshot.settings(), Settings.BLOOM_COLUMNS));
-            RowOrder order = Reorderer.bestSort(rows, List.of(), options);
+            RowOrder order = options.zstdLevel() > 0 ? forZstd : Reorderer.bestSort(rows, List.of(), options);
             long unsorted = fileBytes(rows, RowOrder.UNSORTED, options);
             long sorted = order.movesRows() ? fileBytes(rows, order, options) : unsorted;
             total.unsorted += unsorted * scale;

@@ -43,13 +43,21 @@ record ClusterRules(Policy policy, Clustering clustering) {
         return join(Stream.concat(joined.stream(), fresh.stream()).toList(), Transition.MERGE);
     }
 
-    /** For {@code optimize --zorder}: every row, those of the deltastore too. */
+    /**
+     * For {@code optimize --zorder}: every row, those of the deltastore too. A running job would take small files away
+     * from under a long sort, so those first become a cube of their own, which it leaves alone.
+     */
     List<Step> sortAll(List<Rowgroup> rowgroups) {
-        return join(
-                Parcel.of(rowgroups).stream()
-                        .filter(parcel -> !parcel.follows(clustering) || !isFull(parcel))
-                        .toList(),
-                Transition.INDEX_BUILD);
+        List<Parcel> all = Parcel.of(rowgroups).stream()
+                .filter(parcel -> !parcel.follows(clustering) || !isFull(parcel))
+                .toList();
+        List<Parcel> small = all.stream()
+                .filter(parcel -> parcel.cube() == null && parcel.liveRows() < policy.maxRows())
+                .toList();
+        long smallRows = Pieces.liveRows(slices(small));
+        boolean smallFirst =
+                !small.isEmpty() && Pieces.liveRows(slices(all)) >= GROWTH * Math.max(smallRows, policy.maxRows());
+        return join(smallFirst ? small : all, Transition.INDEX_BUILD);
     }
 
     /** The rows of each future cube. */
