@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.flink;
 
+import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +29,7 @@ final class LocalCluster extends MiniCluster {
     private final PortOptions ports;
     private final boolean servesWeb;
     private final Consumer<String> notices;
+    private @Nullable String metricsUrl;
 
     /** @param servesWeb whether anything is served on the configuration's {@link RestOptions#BIND_PORT} */
     LocalCluster(Configuration configuration, PortOptions ports, boolean servesWeb, Consumer<String> notices) {
@@ -43,6 +45,9 @@ final class LocalCluster extends MiniCluster {
     @Override
     public void start() throws Exception {
         super.start();
+        if (metricsUrl != null) {
+            notices.accept("Metrics are at " + metricsUrl);
+        }
         if (ports.web().isPresent()) {
             notices.accept("Flink's web UI is at " + getRestAddress().get());
         }
@@ -70,7 +75,7 @@ final class LocalCluster extends MiniCluster {
             return super.createMetricRegistry(configuration, maxMessageBytes);
         }
         LoopbackReporter prometheus = new LoopbackReporter(ports.metrics().get());
-        notices.accept("Metrics are at " + prometheus.url());
+        metricsUrl = prometheus.url();
         List<ReporterSetup> reporters = new ArrayList<>(ReporterSetupBuilder.METRIC_SETUP_BUILDER.fromConfiguration(
                 configuration, DefaultReporterFilters::metricsFromConfiguration, null));
         reporters.add(prometheus.setup());
