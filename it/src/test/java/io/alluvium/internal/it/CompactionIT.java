@@ -10,9 +10,13 @@ import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
+import io.alluvium.internal.table.testing.FaultyStorage;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,6 +96,24 @@ class CompactionIT {
         Cli.run("vacuum", table, "--retain=0s", "--force").succeeded();
         assertThat(before).hasSize(829).allMatch(row -> row.get(3).equals(Values.instant((Long) row.get(0))));
         assertThat(Spark.sql(query)).isEqualTo(before);
+    }
+
+    @Test
+    void aMergeOfFilesThatSparkOptimizesFirstDropsItsOutput() throws IOException {
+        Path table = parent.resolve("table");
+        String name = Spark.table(table);
+        Spark.sql("CREATE TABLE " + name + " USING delta AS SELECT id FROM range(0, 30, 1, 3)");
+        FaultyStorage storage = FaultyStorage.at(table);
+        storage.before(FaultyStorage.Call.CREATE_IF_ABSENT, ".json", 1, () -> Spark.sql("OPTIMIZE " + name));
+
+        Cli.run("reorganize", storage.location(), "--compress-all").succeeded();
+
+        assertThat(Tables.sorted(table, "id")).isEqualTo(LongStream.range(0, 30).toArray());
+        // Spark's three files, its merged one, and ours of that.
+        try (Stream<Path> files = Files.list(table)) {
+            assertThat(files.filter(file -> file.toString().endsWith(".parquet")))
+                    .hasSize(5);
+        }
     }
 
     private static List<String> ingest(String topic, Path table) {

@@ -1,6 +1,5 @@
 package io.alluvium.internal.jobs.flink;
 
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +22,7 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.resourcemanager.StandaloneResourceManagerFactory;
 import org.apache.flink.runtime.scheduler.exceptionhistory.RootExceptionHistoryEntry;
+import org.jspecify.annotations.Nullable;
 
 /** Flink's cluster in one JVM, with what only a subclass can have: a choice of what it serves, and a job's failures. */
 final class LocalCluster extends MiniCluster {
