@@ -109,10 +109,10 @@ class CompactionIT {
         Cli.run("reorganize", storage.location(), "--compress-all").succeeded();
 
         assertThat(Tables.sorted(table, "id")).isEqualTo(LongStream.range(0, 30).toArray());
-        // Spark's three files, its merged one, and ours of that.
+        // Spark's three files and its merged one.
         try (Stream<Path> files = Files.list(table)) {
             assertThat(files.filter(file -> file.toString().endsWith(".parquet")))
-                    .hasSize(5);
+                    .hasSize(4);
         }
     }
 
