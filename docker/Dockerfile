@@ -6,7 +6,7 @@ COPY . /context
 WORKDIR /context
 RUN --mount=type=cache,target=/root/.m2 \
     if [ -e pom.xml ]; then \
-      mvn --batch-mode --quiet -Dmaven.test.skip -pl cli -am package && \
+      mvn --batch-mode --quiet -Dquick -Pjob-jar,sources,archive -Dmaven.test.skip -pl cli -am package && \
       tar -xzf cli/target/alluvium-*.tar.gz --strip-components=1; \
     fi
 

@@ -22,10 +22,6 @@ public final class RewriterPool implements StepRunner {
     public static final RewriterPool ALONE =
             new RewriterPool(Runtime.getRuntime().maxMemory() / 2);
 
-    /** Leaves room for the rowgroup buffers of ingest. */
-    public static final RewriterPool BESIDE_INGEST =
-            new RewriterPool(Runtime.getRuntime().maxMemory() / 4);
-
     private final ThreadPoolExecutor threads;
     private final long bytesPerThread;
     private final LongConsumer progress;

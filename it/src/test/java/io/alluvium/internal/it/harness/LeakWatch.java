@@ -1,22 +1,32 @@
 package io.alluvium.internal.it.harness;
 
 import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Splitter;
+import io.alluvium.internal.cli.testing.Running;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionTimeoutException;
 
 /**
- * Counts the class loaders of jobs in each process of a cluster. A thread, a shutdown hook or a JMX bean that a job
- * leaves behind holds its loader, and with it some 50 MB of classes, so that a few submissions end the process.
+ * Looks for what ended jobs leave in each process of a cluster. A thread, a shutdown hook or a JMX bean holds its job's
+ * class loader, with all its classes, so that some more submissions end the process.
  */
 public final class LeakWatch {
     private static final String LOADER = "org.apache.flink.util.ChildFirstClassLoader";
+    private static final Pattern JOB_THREAD = Pattern.compile(
+            "(?mi)^\"[^\"]*(alluvium|kafka|rewriter|compaction|hadoop|sdk|idle-connection|httpclient)[^\"]*");
+
+    /**
+     * Java 17 remembers the last record class that each of a few method handles was used for (JDK-8078641). That holds
+     * the latest jobs of each kind, and does not grow. So a watch has to span more jobs than this.
+     */
+    private static final int HELD_BY_JAVA = 3;
 
     private final FlinkCluster cluster;
     private final Map<Child, Integer> before;
@@ -28,20 +38,22 @@ public final class LeakWatch {
 
     /** Gives idle threads the time to end. */
     public void assertNone() {
-        for (Child process : processes().toList()) {
-            try {
-                await().atMost(Duration.ofSeconds(90))
+        processes()
+                .forEach(process -> await().atMost(Running.PATIENCE)
                         .pollDelay(Duration.ZERO)
                         .pollInterval(Duration.ofSeconds(2))
                         .pollInSameThread()
                         .dontCatchUncaughtExceptions()
-                        .until(() -> loaders(process), count -> count <= before.getOrDefault(process, 0));
-            } catch (ConditionTimeoutException e) {
-                Path dump = Scratch.folder("leak").resolve("heap.hprof");
-                jcmd(process, "GC.heap_dump", dump);
-                throw new AssertionError("Jobs have left class loaders behind. " + dump + " shows what holds them.", e);
-            }
-        }
+                        .untilAsserted(() -> {
+                            assertThat(JOB_THREAD
+                                            .matcher(jcmd(process, "Thread.print"))
+                                            .results()
+                                            .map(MatchResult::group))
+                                    .isEmpty();
+                            assertThat(loaders(process))
+                                    .as("the class loaders of jobs")
+                                    .isLessThanOrEqualTo(before.getOrDefault(process, 0) + HELD_BY_JAVA);
+                        }));
     }
 
     private Stream<Child> processes() {
@@ -58,8 +70,8 @@ public final class LeakWatch {
                 .sum();
     }
 
-    private static String jcmd(Child process, Object... command) {
-        return Child.program(Map.of(), Path.of(Scratch.JAVA).resolveSibling("jcmd"), process.pid(), List.of(command))
+    private static String jcmd(Child process, String command) {
+        return Child.program(Map.of(), Path.of(Scratch.JAVA).resolveSibling("jcmd"), process.pid(), command)
                 .finish()
                 .succeeded()
                 .out();

@@ -42,7 +42,7 @@ class ClusterIT {
     }
 
     @AfterAll
-    static void jobsThatHaveEndedLeaveNoClassesAndSoNoThreads() {
+    static void theFiveJobsLeaveNeitherThreadsNorClasses() {
         if (leaks != null) {
             leaks.assertNone();
         }
