@@ -89,7 +89,7 @@ class KafkaPermissionsIT {
     }
 
     @Test
-    void ingestNeedsReadAndTheOffsetCommandsOnlyDescribe() throws Exception {
+    void ingestAndStatusNeedReadAndTheOffsetCommandsOnlyDescribe() throws Exception {
         List<Object> ingest = List.of("ingest", "--topic", topic, "--table", table, "--until-latest");
         asAnn(ingest).failed(1, "denied access");
 
@@ -98,8 +98,10 @@ class KafkaPermissionsIT {
         Cli.run(ingest, "--brokers", broker.address(), "--name=other").succeeded();
         assertThat(asAnn("offsets", table, "--json").column("lag")).containsExactly("0");
         asAnn("reset-offsets", table, "--name=other", "--to=earliest").succeeded();
+        assertThat(asAnn("status", table).toString()).contains("denied access");
 
         allow(READ, TOPIC, topic);
+        assertThat(asAnn("status", table, "--json").json().path("lag").asLong()).isEqualTo(2);
         asAnn(ingest).succeeded();
         assertThat(Tables.sorted(table, "id")).containsExactly(1, 1, 2, 2);
     }

@@ -29,24 +29,14 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "flink run alluvium-job.jar",
         description = "Runs one of Alluvium's jobs on a Flink cluster.",
+        mixinStandardHelpOptions = true,
         synopsisSubcommandLabel = "JOB")
 public final class AlluviumJob {
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = ScopeType.INHERIT,
-            description = "Shows this help.")
-    boolean help;
-
-    @Option(
-            names = {"-V", "--version"},
-            versionHelp = true,
-            description = "Shows Alluvium's version.")
-    boolean version;
-
     @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Shows the stack trace of a failure.")
     private boolean debug;
 
+    private final IngestOptions ingestFlags = new IngestOptions();
+    private final CompactOptions compactFlags = new CompactOptions();
     private final PrintWriter out;
     private final PrintWriter err;
 
@@ -70,11 +60,10 @@ public final class AlluviumJob {
         }
         BareSecrets.in(call.subcommand()).forEach(err::println);
         try {
-            Object options = call.subcommand().commandSpec().userObject();
-            if (options instanceof IngestOptions flags) {
-                ingest(flags.withFile());
+            if (call.subcommand().commandSpec().name().equals("ingest")) {
+                ingest(ingestFlags.withFile());
             } else {
-                compact((CompactOptions) options);
+                compact(compactFlags);
             }
         } catch (Exception failure) {
             Optional<String> words = wordsForUser(failure);
@@ -88,8 +77,8 @@ public final class AlluviumJob {
 
     private ParseResult parse(String... arguments) {
         CommandLine parser = new CommandLine(this)
-                .addSubcommand("ingest", job(new IngestOptions(), "Pours Kafka topics into Delta tables."))
-                .addSubcommand("compact", job(new CompactOptions(), "Keeps tables in shape."))
+                .addSubcommand("ingest", job(ingestFlags, "Pours Kafka topics into Delta tables."))
+                .addSubcommand("compact", job(compactFlags, "Keeps tables in shape."))
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setOut(out);
@@ -103,7 +92,11 @@ public final class AlluviumJob {
     }
 
     private static CommandSpec job(Object options, String description) {
-        CommandSpec job = CommandSpec.forAnnotatedObject(options);
+        // As a mixin, so that --debug and --help are not taken for keys of the pipeline file.
+        CommandSpec job = CommandSpec.create()
+                .addMixin("options", CommandSpec.forAnnotatedObject(options))
+                .mixinStandardHelpOptions(true)
+                .version(Release.describe());
         job.usageMessage().description(description).sortOptions(false).abbreviateSynopsis(true);
         return job;
     }

@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.UsageException;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.flink.client.program.ProgramParametrizationException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -46,6 +50,15 @@ class AlluviumJobTest {
     @Test
     void debugLeavesTheFailureToFlinkWhichPrintsItsTrace() {
         assertThatThrownBy(() -> run("ingest --debug")).isInstanceOf(UsageException.class);
+    }
+
+    @Test
+    void flagsJoinThePipelineFile(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("pipeline.yaml"), "brokers: 127.0.0.1:1\ntopic: a");
+
+        assertThatThrownBy(() -> run("ingest " + file + " --debug")).hasMessageStartingWith("Missing --table");
+        assertThatThrownBy(() -> run("ingest " + file + " --table t --parallelism 0"))
+                .hasMessageStartingWith("error: --parallelism is 0");
     }
 
     @Test
