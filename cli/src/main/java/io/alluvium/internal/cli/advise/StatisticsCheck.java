@@ -9,12 +9,9 @@ import io.alluvium.internal.table.log.Json;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -24,46 +21,55 @@ record StatisticsCheck(Survey survey, Remedies remedies) {
 
     Optional<Finding> missingStatistics() {
         List<Leaf> all = Leaf.all(survey.snapshot());
-        List<String> configured = NamedColumns.paths(survey.settings(), Settings.STATS_COLUMNS);
-        List<Leaf> named = Stream.concat(Leaf.within(all, configured).stream(), survey.filterColumns().stream())
+        List<Leaf> named = Stream.concat(Leaf.within(all, configured()).stream(), survey.filterColumns().stream())
                 .distinct()
                 .toList();
-        // With no column named, a file that has statistics for any of them will do.
-        List<Leaf> wanted = named.isEmpty() && configured.isEmpty()
-                ? all.stream().filter(Leaf::isOrdered).toList()
-                : named;
-        Set<Leaf> lacking = new LinkedHashSet<>();
-        List<DataFile> files = new ArrayList<>();
-        for (DataFile file :
-                wanted.isEmpty() ? List.<DataFile>of() : survey.snapshot().files()) {
-            Predicate<Leaf> described = statisticsOf(file);
-            if (file.rows() > 0
-                    && (named.isEmpty()
-                            ? wanted.stream().noneMatch(described)
-                            : !named.stream().allMatch(described))) {
-                files.add(file);
-                named.stream().filter(described.negate()).forEach(lacking::add);
-            }
-        }
+        return named.isEmpty() && configured().isEmpty()
+                ? ofAny(all.stream().filter(Leaf::isOrdered).toList())
+                : ofEach(named);
+    }
+
+    /** With no column named, a file that has statistics for any will do. */
+    private Optional<Finding> ofAny(List<Leaf> columns) {
+        List<DataFile> bare = files().filter(file -> columns.stream().noneMatch(statisticsOf(file)))
+                .toList();
+        return columns.isEmpty() ? Optional.empty() : judge(bare, "any column", columns.subList(0, 1));
+    }
+
+    private Optional<Finding> ofEach(List<Leaf> columns) {
+        List<DataFile> files = files().filter(file -> !columns.stream().allMatch(statisticsOf(file)))
+                .toList();
+        List<Leaf> lacking = files.stream()
+                .flatMap(file -> columns.stream().filter(statisticsOf(file).negate()))
+                .distinct()
+                .toList();
+        return judge(files, lacking.stream().map(Leaf::name).collect(joining(", ")), lacking);
+    }
+
+    private Optional<Finding> judge(List<DataFile> files, String columns, List<Leaf> needed) {
         long bytes = files.stream().mapToLong(DataFile::size).sum();
         if (bytes <= NOTABLE_SHARE * survey.bytes()) {
             return Optional.empty();
         }
-        String evidence = "The log has no minimum and maximum of "
-                + (named.isEmpty()
-                        ? "any column"
-                        : lacking.stream().map(Leaf::name).collect(joining(", "))) + " for "
-                + Text.count(files.size(), "file") + ", " + Figures.percent((double) bytes / survey.bytes())
-                + " of the table's bytes. A filter has to open them all.";
-        List<Leaf> needed = named.isEmpty() ? wanted.subList(0, 1) : List.copyOf(lacking);
-        return Optional.of(
-                new Finding("missing-statistics", evidence, remedies.rebuild(settingsFor(needed, configured))));
+        String evidence =
+                "The log has no minimum and maximum of " + columns + " for " + Text.count(files.size(), "file")
+                        + ", " + Figures.percent((double) bytes / survey.bytes())
+                        + " of the table's bytes. No filter can skip them unopened.";
+        return Optional.of(new Finding("missing-statistics", evidence, remedies.rebuild(settingsFor(needed))));
+    }
+
+    private Stream<DataFile> files() {
+        return survey.snapshot().files().stream().filter(file -> file.rows() > 0);
+    }
+
+    private List<String> configured() {
+        return NamedColumns.paths(survey.settings(), Settings.STATS_COLUMNS);
     }
 
     /** The changes after which writers describe these columns too. */
-    private List<String> settingsFor(List<Leaf> columns, List<String> configured) {
-        if (!configured.isEmpty()) {
-            List<Leaf> covered = Leaf.within(columns, configured);
+    private List<String> settingsFor(List<Leaf> columns) {
+        if (!configured().isEmpty()) {
+            List<Leaf> covered = Leaf.within(columns, configured());
             Stream<String> added =
                     columns.stream().filter(leaf -> !covered.contains(leaf)).map(Leaf::name);
             String names = Stream.concat(survey.settings().get(Settings.STATS_COLUMNS).stream(), added)

@@ -11,13 +11,13 @@ const ENCODINGS = {
   DELTA_LENGTH_BYTE_ARRAY: "delta length",
 };
 
-/** The reader's choice, or else a column that queries filter on, or else the one that the rows are most ordered by. */
+/** The reader's choice, or the one on show, or one that queries filter on, or the one that rows are most ordered by. */
 function chosenColumn({ all, filtered }, choice) {
   const named = (name) => all.find(({ sample }) => sample.name === name);
   const narrowest = all
     .filter(({ sample }) => sample.ranges.length > 0)
     .sort((one, other) => (one.overlap ?? 1) - (other.overlap ?? 1));
-  return named(choice) ?? named(filtered[0]) ?? narrowest[0] ?? all[0];
+  return named(choice) ?? named(byId("column").value) ?? named(filtered[0]) ?? narrowest[0] ?? all[0];
 }
 
 function columnRow({ sample, overlap }, bytes, largest, chosen) {

@@ -171,10 +171,9 @@ class PageIT {
             browser.untilShown("#verdict", "empty");
             browser.find("#table").sendKeys(Keys.ARROW_DOWN);
             browser.untilShown("#figures", "3 partitions");
-            browser.find("#column option[value=sensor]").click();
+            browser.find("#column option[value=note]").click();
             browser.find("#filter").sendKeys("01-03");
             browser.press(Keys.TAB, Keys.TAB, Keys.HOME);
-            assertThat(browser.text("#columns [aria-pressed=true]")).isEqualTo("sensor");
             String countdown = browser.text("[data-due]");
 
             second.append(1, 20);
@@ -183,8 +182,10 @@ class PageIT {
             assertThat(browser.text("#partitions h3")).isEqualTo("at_day=2026-01-03");
             assertThat(browser.text("#tip")).contains("24 rows");
             assertThat(countdown).matches("due if idle for \\d+ min \\d\\d s");
+            assertThat(browser.text("#columns [aria-pressed=true]")).isEqualTo("note");
             browser.reload();
-            browser.untilShown("#columns [aria-pressed=true]", "sensor");
+            browser.untilShown("#figures", "4 partitions");
+            assertThat(browser.text("#columns [aria-pressed=true]")).isEqualTo("note");
             assertThat(browser.text("h1")).isEqualTo("second");
             ui.stop().succeeded();
         }
