@@ -42,8 +42,9 @@ public final class EmbeddedFlink implements JobRunner {
             entry("web.submit.enable", "false"),
             // Flink would let any site that is open in the user's browser read its answers.
             entry("web.access-control-allow-origin", "http://" + LocalPort.HOST),
-            // Within one JVM, silence means a busy or suspended machine and never a lost peer.
-            entry("heartbeat.timeout", "365 d"),
+            // Within one JVM, silence means a busy or suspended machine and never a lost peer. Yet Flink holds
+            // each cancelled timeout until it would have been due, so a longer one would grow the heap for as long.
+            entry("heartbeat.timeout", "1 d"),
             entry("pekko.ask.timeout", "2 min"),
             // Rides out some minutes of I/O errors, and then gives up.
             entry("restart-strategy.type", "exponential-delay"),
