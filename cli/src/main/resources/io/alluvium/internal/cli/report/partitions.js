@@ -4,6 +4,10 @@ import { drawTiles, tileLayers, tileSize } from "./tiles.js";
 
 const FIRST_PARTITIONS = 8;
 const MORE_PARTITIONS = 100;
+
+/** So many tiles get the whole width. */
+const CROWD = 200;
+
 const NAMES = new Intl.Collator("en", { numeric: true });
 let partitionLimit = FIRST_PARTITIONS;
 
@@ -88,11 +92,12 @@ export function drawPartitions({ partitions, maxRows, delay }) {
   setText(byId("rowgroups-note"), shown.length === 0 ? none : note);
 
   byId("partitions").replaceChildren(...shown.map(partitionRow));
+  const most = shown.reduce((largest, { rowgroups }) => Math.max(largest, rowgroups.length), 0);
+  byId("partitions").classList.toggle("crowded", most > CROWD);
   const places = document.querySelectorAll(".tiles");
   const room = places[0]?.clientWidth;
-  const tile = tileSize(shown.reduce((most, { rowgroups }) => Math.max(most, rowgroups.length), 0));
   for (const [index, partition] of shown.entries()) {
-    places[index].append(drawTiles(partition, maxRows, tile, room));
+    places[index].append(drawTiles(partition, maxRows, tileSize(most), room));
   }
 }
 
