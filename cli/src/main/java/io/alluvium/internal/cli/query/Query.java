@@ -92,6 +92,9 @@ final class Query {
             throw new UsageException("query runs one SELECT, such as \"SELECT count(*) FROM t\", and changes nothing."
                     + " 'alluvium delete' deletes rows, --explain shows what is read, and a PIVOT needs its IN list.");
         }
+        if (!parsed.at("/statements/0/named_param_map").isEmpty()) {
+            throw new UsageException("The SQL has a parameter, such as ? or $1. Write its value in its place.");
+        }
     }
 
     /** The line that DuckDB would point to is not the user's. */

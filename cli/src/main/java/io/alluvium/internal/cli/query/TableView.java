@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;
@@ -86,7 +87,7 @@ final class TableView {
     }
 
     private String column(Kind kind, Field field) {
-        int partition = snapshot.partitioning().names().indexOf(field.name());
+        int partition = Iterables.indexOf(snapshot.partitioning().names(), field.name()::equalsIgnoreCase);
         String value = partition < 0
                 ? kind.layout.column(field)
                 : Sql.cast(SideTables.partitionColumn(partition), Sql.type(field.type()));

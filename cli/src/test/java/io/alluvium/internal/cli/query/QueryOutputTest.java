@@ -119,6 +119,7 @@ class QueryOutputTest {
     void aWrongCallSaysWhatIsWrong() {
         query("SELEC 1").failed(2, "syntax error at or near \"SELEC\"");
         query("SELECT idd FROM t").failed(2, "\"idd\" not found", "\"id\"");
+        query("FROM t WHERE id = ?").failed(2, "has a parameter");
         query("FROM events").failed(2, "The table is named t");
         query("FROM t", "--csv", "--json").failed(2, "--csv goes with neither");
         query("FROM t", "--cache-size=much").failed(2, "much");

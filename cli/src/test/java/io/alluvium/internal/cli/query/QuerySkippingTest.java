@@ -9,6 +9,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,16 +24,13 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
-import org.apache.parquet.filter2.compat.FilterCompat;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,7 +80,13 @@ class QuerySkippingTest {
             if (file.partition().values().containsValue("us")) {
                 Files.delete(path);
             } else {
-                StockReader.ruinRowgroups(path, rowgroup -> !List.of("400", "600").contains(rowgroup.getColumns().get(0).getStatistics().minAsString()));
+                StockReader.ruinRowgroups(
+                        path,
+                        rowgroup -> !List.of("400", "600")
+                                .contains(rowgroup.getColumns()
+                                        .get(0)
+                                        .getStatistics()
+                                        .minAsString()));
             }
         }
 
@@ -117,6 +121,19 @@ class QuerySkippingTest {
         Table table = orders();
 
         assertThat(rows(table, sql)).containsExactly(result);
+        assertThat(explain(table, sql).get("rowgroups_read").asInt()).isEqualTo(rowgroupsRead);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"200, 200", "300, 600"})
+    void aFileIsReadWholeRatherThanInHundredsOfParts(int sought, int rowgroupsRead) {
+        Table table = Tables.create(folder, Tables.IDS, "rowgroup.max-rows=1");
+        Tables.append(table, Tables.ids(0, 600));
+        String sql = IntStream.range(0, sought)
+                .mapToObj(id -> Integer.toString(2 * id))
+                .collect(joining(", ", "SELECT count(*) FROM t WHERE id IN (", ")"));
+
+        assertThat(rows(table, sql)).containsExactly(Integer.toString(sought));
         assertThat(explain(table, sql).get("rowgroups_read").asInt()).isEqualTo(rowgroupsRead);
     }
 
