@@ -2,6 +2,7 @@ package io.alluvium.internal.cli.advise;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.ShellWords;
 import io.alluvium.internal.table.TableSnapshot;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 /** Spells commands for a shell. For a table that Alluvium may not write, they are Spark's, or make a copy. */
 final class Remedies {
     private static final String AND = " && ";
+    private static final int ID_DIGITS = 8;
 
     private final TableSnapshot snapshot;
     private final String table;
@@ -70,12 +72,18 @@ final class Remedies {
         return writable ? config(settings) + alluvium("rebuild") : copy(snapshot.partitioning(), settings);
     }
 
-    /** Copies the table to one beside it that has its key and settings. */
+    /**
+     * Copies the table to one beside it that has its key and settings. A load appends, so the name is one that no
+     * other table has, and the id keeps a second run from doubling the rows.
+     */
     String copy(Partitioning partitioning, List<String> settings) {
+        String suffix = "_" + Ascii.truncate(snapshot.tableId(), ID_DIGITS, "");
         List<String> words = new ArrayList<>(List.of(
                 "alluvium",
                 "load",
-                snapshot.table().location().withSuffix("_copy").toString()));
+                snapshot.table().location().withSuffix(suffix).toString(),
+                "--id",
+                "copy"));
         addOption(words, "--from-table", table);
         addOption(words, "--partition-by", partitioning.toString());
         addOption(words, "--primary-key", String.join(",", snapshot.primaryKey().columns()));

@@ -67,9 +67,8 @@ class AdviseCommandTest {
 
         JsonNode finding = only("too-many-partitions");
         assertThat(finding.get("evidence").asText()).contains("96 partitions by hour(at) hold 1 row", "by day(at)");
-        Pasted.run(finding.get("command").asText());
+        moveToCopy(finding);
 
-        folder = Path.of(folder + "_copy");
         assertThat(findings()).isEmpty();
         assertThat(Cli.run("rowgroups", folder, "--json").column("total_rows")).containsExactly("24", "24", "24", "24");
     }
@@ -79,9 +78,8 @@ class AdviseCommandTest {
         Readings.create(folder, "sensor", "delta.constraints.known=note <> 'it''s'")
                 .append(1, 60);
 
-        Pasted.run(only("too-many-partitions").get("command").asText());
+        moveToCopy(only("too-many-partitions"));
 
-        folder = Path.of(folder + "_copy");
         assertThat(findings()).isEmpty();
         TableSnapshot copy = Table.open(TableLocation.of(folder)).snapshot();
         assertThat(copy.settings().get(Settings.CLUSTER_BY)).containsExactly("sensor");
@@ -246,6 +244,14 @@ class AdviseCommandTest {
         assertThat(findings(options)).isEmpty();
         assertThat(Tables.readIds(table)).isEqualTo(before);
         return assertThat(finding.get("evidence").asText());
+    }
+
+    /** Twice, as the old table's advice goes on showing the command. */
+    private void moveToCopy(JsonNode finding) throws IOException {
+        String command = finding.get("command").asText();
+        Pasted.run(command);
+        Pasted.run(command);
+        folder = Path.of(Pasted.calls(command).get(0).get(2));
     }
 
     private JsonNode only(String name, String... options) {
