@@ -2,7 +2,9 @@ package io.alluvium.internal.s3;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -81,6 +83,8 @@ record Connection(S3Client client, String name, ExecutorService lookUps, Set<Str
         return ClientOverrideConfiguration.builder()
                 .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                         .maxAttempts(options.retries() + 1)
+                        // The SDK takes a listing that breaks off for XML that is wrong.
+                        .retryOnException(error -> Throwables.getRootCause(error) instanceof IOException)
                         .build())
                 .apiCallAttemptTimeout(options.timeout().multipliedBy(TIMEOUTS_PER_ATTEMPT))
                 .scheduledExecutorService(threads(1))

@@ -38,12 +38,13 @@ record Refusal(Bucket bucket, String action, String key, SdkException error) {
 
     /** Returns an error that may pass, and throws one that will not. */
     IOException unlessFinal() {
-        // A bare 404 may come from a gateway whose store is away, and must not pass for a missing file.
         if (code().equals("NoSuchKey")) {
             return new NoSuchFileException(bucket.uri(key));
         }
+        // A bare 404 has broken off, or comes from a gateway whose store is away: neither a missing file nor final.
+        boolean unexplained = status() == 404 && code().isEmpty();
         boolean throttled = error instanceof AwsServiceException answer && answer.isThrottlingException();
-        Optional<String> advice = throttled ? Optional.empty() : advice();
+        Optional<String> advice = unexplained || throttled ? Optional.empty() : advice();
         if (advice.isPresent()) {
             throw new AlluviumException(describe() + " " + advice.get(), error);
         }

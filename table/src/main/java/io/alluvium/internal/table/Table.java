@@ -181,7 +181,9 @@ public final class Table {
 
     /** An I/O error, with the table that it struck. */
     public UncheckedIOException failure(IOException error) {
-        return new UncheckedIOException("Storage failed for the table " + location + ": " + error, error);
+        // A subclass's name is often all that says what happened.
+        Object cause = error.getClass() == IOException.class ? error.getMessage() : error;
+        return new UncheckedIOException("Storage failed for the table " + location + ": " + cause, error);
     }
 
     private TableSnapshot withSettings(TableSnapshot base, TableDefinition definition) {

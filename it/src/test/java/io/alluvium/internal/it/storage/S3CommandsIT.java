@@ -76,6 +76,10 @@ class S3CommandsIT {
         assertThat(run("rowgroups", events, "--json").column("state")).containsExactly("COMPRESSED");
         assertThat(run("segments", events, "--json").column("max")).containsExactly("4", "20");
         run("dictionaries", events);
+        run("estimate", events);
+        run("advise", events);
+        run("report", events, "--out", folder.resolve("report.html"));
+        assertThat(folder.resolve("report.html")).content().contains(events).doesNotContain(S3.SECRET_KEY);
         assertThat(run("offsets", events, brokers, "--json").column("next_offset"))
                 .containsExactly("5");
         run("reset-offsets", events, brokers, "--to=earliest");

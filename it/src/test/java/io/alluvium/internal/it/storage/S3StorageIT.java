@@ -73,10 +73,15 @@ class S3StorageIT {
     }
 
     @Test
-    void aGatewaysOwnNotFoundIsNoMissingFile() {
+    void aNotFoundThatIsAGatewaysOrBreaksOffIsNeitherAMissingFileNorFinal() {
         proxy.on("GET", 1, exchange -> exchange.send(new S3Proxy.Answer(404, new Header[0], new byte[0])));
+        proxy.on("GET", 1, S3Proxy.CUT_ANSWER);
 
-        assertThatThrownBy(() -> storage.read("file")).hasMessageContaining("answered 404. Check the endpoint");
+        for (int answer = 0; answer < 2; answer++) {
+            assertThatThrownBy(() -> storage.read("file"))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageEndingWith("answered 404.");
+        }
     }
 
     @Test
@@ -129,6 +134,9 @@ class S3StorageIT {
         proxy.on("GET", 1, S3Proxy.stall(Duration.ofHours(1)));
 
         assertThat(impatient.read("file")).hasSize(1000);
+
+        proxy.on("list-type", 1, S3Proxy.CUT_ANSWER);
+        assertThat(impatient.list("")).hasSize(1);
     }
 
     @Test
