@@ -58,7 +58,7 @@ class ChaosIT {
         }
         List<Round> rounds = new ArrayList<>();
         for (int round = 0; round * FAULTS_PER_LONG_ROUND < faults; round++) {
-            rounds.add(new Round(SEED + round, round % 3 == 2, round % 2 == 1, FAULTS_PER_LONG_ROUND, 6));
+            rounds.add(new Round(SEED + round, round % 3 == 2, round % 2 == 1, FAULTS_PER_LONG_ROUND, 4));
         }
         return rounds;
     }

@@ -5,6 +5,7 @@ import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.table.testing.FaultyStorage.Action;
 import io.alluvium.internal.table.testing.FaultyStorage.Call;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,13 +24,18 @@ final class DiskStage implements Stage {
     private final Path table;
     private final FaultyStorage storage;
     private final Map<Running, String> copies = new ConcurrentHashMap<>();
+    private final Map<String, Action> holdUps = new ConcurrentHashMap<>();
     private final Set<String> killed = ConcurrentHashMap.newKeySet();
 
     DiskStage(Path table, Weather weather) {
         this.table = table;
         storage = FaultyStorage.at(table);
         storage.intercept((call, location, path, real) -> {
-            if (killed.contains(location.options().get(COPY))) {
+            String copy = location.options().get(COPY);
+            if (call == Call.CREATE) {
+                holdUps.get(copy).run();
+            }
+            if (killed.contains(copy)) {
                 throw new AlluviumException("This copy is dead.");
             }
             if (!weather.pass(kindOf(call), path, real)) {
@@ -54,8 +60,9 @@ final class DiskStage implements Stage {
     }
 
     @Override
-    public Running start(List<Object> options) {
+    public Running start(List<Object> options, Action beforeEachFile) {
         String copy = Integer.toString(copies.size());
+        holdUps.put(copy, beforeEachFile);
         Running job = Cli.start("ingest", "--table", storage.location(), "--storage", COPY + "=" + copy, options);
         copies.put(job, copy);
         return job;

@@ -5,6 +5,7 @@ import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.S3;
 import io.alluvium.internal.it.harness.S3Proxy;
 import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.FaultyStorage.Action;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ final class S3Stage implements Stage {
     }
 
     @Override
-    public Running start(List<Object> options) {
+    public Running start(List<Object> options, Action beforeEachFile) {
         Child job = Child.startWith(
                 List.of("-Daws.disableEc2Metadata=true"),
                 S3.environment(),

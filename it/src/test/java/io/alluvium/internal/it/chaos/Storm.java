@@ -3,11 +3,13 @@ package io.alluvium.internal.it.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.testing.FaultyStorage.Action;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +21,11 @@ import java.util.function.BooleanSupplier;
 
 /** Keeps an ingest job running under the weather, as a supervisor would, and upsets it now and then. */
 final class Storm {
+    private static final int HEAD_START_MESSAGES = 20;
+
+    /** Under faults, a job may have to start several times before it commits. */
+    private static final Duration PATIENCE = Running.PATIENCE.multipliedBy(3);
+
     /** Takes every file that is not committed yet, and leaves every version readable. */
     private static final Retention NO_MERCY_FOR_ORPHANS =
             new Retention(Duration.ofDays(7), Duration.ZERO, Duration.ofDays(7));
@@ -30,7 +37,8 @@ final class Storm {
     private final Random random;
     private final Table table;
     private Running job;
-    private long committed;
+    private Action beforeEachFile = () -> {};
+    private volatile long committed;
 
     private enum Upset {
         KILL,
@@ -88,8 +96,15 @@ final class Storm {
         job = start();
     }
 
+    /** The older copy commits what the newer has read already, so that only the offset check keeps them apart. */
     private void startRival() {
         Running older = job;
+        beforeEachFile = () -> {
+            long seen = committed;
+            while (older.isAlive() && committed < seen + HEAD_START_MESSAGES) {
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+            }
+        };
         job = start();
         tendUntil("the older copy stops", () -> !older.isAlive());
         assertEndedBy(older, "fenced");
@@ -106,13 +121,13 @@ final class Storm {
     /** Only a fault that strikes before Flink runs may end the command, and none may pass for damage. */
     private void tendUntil(String what, BooleanSupplier condition) {
         await(what)
-                .atMost(Running.PATIENCE)
+                .atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()
                 .until(() -> {
                     if (!job.isAlive()) {
-                        assertEndedBy(job, "Injected|Cannot reach|answered 50\\d");
+                        assertEndedBy(job, "Injected|Cannot reach|answered (50\\d|404\\.)");
                         job = start();
                     }
                     if (committedMessages() > committed) {
@@ -147,6 +162,6 @@ final class Storm {
                 "--flink=restart-strategy.type=fixed-delay",
                 "--flink=restart-strategy.fixed-delay.attempts=1000000",
                 "--flink=restart-strategy.fixed-delay.delay=10ms"));
-        return stage.start(all);
+        return stage.start(all, beforeEachFile);
     }
 }

@@ -68,12 +68,12 @@ final class Weather {
         return strike(kind, effect, path, call);
     }
 
-    /** Runs the killer just before or just after the next call that writes. */
+    /** Runs the killer just before or just after the next call that writes. The future completes ahead of it. */
     CompletableFuture<?> atNextWrite(Runnable killer) {
         CompletableFuture<?> done = new CompletableFuture<>();
         ambush.set(() -> {
-            killer.run();
             done.complete(null);
+            killer.run();
         });
         return done;
     }
