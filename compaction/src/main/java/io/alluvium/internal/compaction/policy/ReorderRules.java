@@ -16,9 +16,10 @@ record ReorderRules(Policy policy) {
         if (policy.settings().get(Settings.ROW_REORDERING) == RowReordering.OFF) {
             return List.of();
         }
-        List<FileSlice> waiting = Pieces.slices(compressed).stream()
-                .filter(slice -> FileTags.of(slice.file()).orElse(null) instanceof FileTags.Compressed tags
+        List<FileSlice> waiting = Pieces.byFile(Pieces.slices(compressed), slice -> slice).stream()
+                .filter(file -> FileTags.of(file.get(0).file()).orElse(null) instanceof FileTags.Compressed tags
                         && tags.awaitsReordering())
+                .flatMap(List::stream)
                 .toList();
         return Pieces.cut(policy, waiting).stream().map(this::step).toList();
     }
