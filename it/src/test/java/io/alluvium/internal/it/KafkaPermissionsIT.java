@@ -2,6 +2,7 @@ package io.alluvium.internal.it;
 
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
@@ -123,13 +124,14 @@ class KafkaPermissionsIT {
     }
 
     @Test
-    void produceNeedsWriteAndForANewTopicCreate() throws Exception {
+    void produceNeedsWriteAndForANewTopicCreateAndDescribeConfigs() throws Exception {
         allow(WRITE, TOPIC, topic);
         asAnn("produce", "--topic", topic, rows).succeeded();
 
         allow(WRITE, TOPIC, "new");
         asAnn("produce", "--topic", "new", rows).failed(1, "denied access");
         allow(CREATE, TOPIC, "new");
+        allow(DESCRIBE_CONFIGS, TOPIC, "new");
         asAnn("produce", "--topic", "new", rows).succeeded();
     }
 

@@ -12,6 +12,7 @@ import com.google.common.base.Supplier;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.cli.testing.Outcome;
+import io.alluvium.internal.jobs.AlluviumJob;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -85,7 +86,8 @@ public final class FlinkCluster implements AutoCloseable {
 
     /** A cluster for one run of the job jar, whose main method runs in the job manager. It has no task manager yet. */
     public static FlinkCluster application(Map<String, String> options, Object... jobArguments) {
-        return new FlinkCluster(options, "standalone-job.sh", "--jars", jobJar().toUri(), List.of(jobArguments));
+        List<Object> jar = List.of("--jars", jobJar().toUri(), "--job-classname", AlluviumJob.class.getName());
+        return new FlinkCluster(options, "standalone-job.sh", jar, List.of(jobArguments));
     }
 
     public static Path jobJar() {

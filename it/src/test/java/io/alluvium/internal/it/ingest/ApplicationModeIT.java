@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.it.harness.ClusterJob;
 import io.alluvium.internal.it.harness.FlinkCluster;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -35,11 +37,12 @@ class ApplicationModeIT {
     Path folder;
 
     @Test
-    void theJobTakesTheClustersParallelismButNotTheDefaultsThatWouldBreakIt() {
+    void theJobTakesTheClustersParallelismButNotTheDefaultsThatWouldBreakIt() throws IOException {
         Flow flow = Flow.in(folder, 2);
         flow.produce(0, 100);
+        Path file = Files.writeString(folder.resolve("pipeline.yaml"), "commit-interval: 300ms");
 
-        try (FlinkCluster cluster = FlinkCluster.application(OPTIONS, flow.ingest("--commit-interval=300ms"))) {
+        try (FlinkCluster cluster = FlinkCluster.application(OPTIONS, flow.ingest(file))) {
             cluster.addTaskManagers(1);
             ClusterJob job = new ClusterJob(cluster, JOB);
             job.until("it has every row", () -> flow.ids().length >= 100);
