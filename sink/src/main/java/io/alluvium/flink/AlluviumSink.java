@@ -98,7 +98,7 @@ public final class AlluviumSink<T> {
         return this;
     }
 
-    /** Makes the elements that match delete their key. It needs a primary key. */
+    /** Makes the elements that match delete their key. It needs a primary key. A rich function is not opened. */
     @CanIgnoreReturnValue
     public AlluviumSink<T> deleteWhen(FilterFunction<T> isDelete) {
         deletes = requireNonNull(isDelete);

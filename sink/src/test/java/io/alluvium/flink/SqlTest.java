@@ -151,7 +151,7 @@ class SqlTest {
             (n BIGINT) | , 'compression' = 'gzip' | INTO t VALUES (1)                     | archive
             (n BIGINT) | , 'compaction' = 'no'    | INTO t VALUES (1)                     | INLINE, OFF
             (n BIGINT) | , 'sequence-by' = 'n'    | INTO t VALUES (1)                     | needs a primary-key
-            (n INT, d DATE) PARTITIONED BY (n) | , 'partition-by' = 'month(d)' | INTO t (n) VALUES (1) | whole partitioning
+            (n INT, d DATE) PARTITIONED BY (n) | , 'partition-by' = 'month(d)' | INTO t (n) VALUES (1) | the whole
             """)
     void aWrongStatementIsRefusedAtPlanning(String columns, String options, String statement, String message) {
         session();
@@ -169,6 +169,8 @@ class SqlTest {
         assertThat(sql.explainSql("INSERT INTO t VALUES (1)", ExplainDetail.JSON_EXECUTION_PLAN))
                 .contains("Commit " + folder)
                 .doesNotContain("hunter2");
+        assertThatThrownBy(() -> sql.explainSql("INSERT INTO t /*+ OPTIONS('wrong' = '') */ VALUES (1)"))
+                .hasMessageContaining("'storage.secret-key'='******'");
         assertThat(folder).isEmptyDirectory();
     }
 

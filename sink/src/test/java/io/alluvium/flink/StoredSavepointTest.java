@@ -21,8 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Restores a savepoint of the first state format, which must never be made anew. Its job had committed the numbers up to
- * 60, and holds those up to 120 as pending upserts and deletes.
+ * Restores a savepoint of the first state format, which must never be made anew. Its job had committed the numbers up
+ * to 60, and holds those up to 120 as pending upserts and deletes.
  */
 class StoredSavepointTest {
     private static final Path STORED =

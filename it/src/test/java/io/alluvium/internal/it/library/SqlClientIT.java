@@ -1,11 +1,14 @@
 package io.alluvium.internal.it.library;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
 import io.alluvium.internal.it.harness.FlinkCluster;
 import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.S3;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -31,7 +34,7 @@ class SqlClientIT {
               'connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s',
               'properties.enable.metrics.push' = 'false', 'scan.startup.mode' = 'earliest-offset', 'format' = 'json');
             CREATE TABLE lake (id BIGINT, city STRING) PARTITIONED BY (city) WITH (
-              'connector' = 'alluvium', 'path' = '%s');
+              'connector' = 'alluvium', 'path' = '%s', %s);
             INSERT INTO lake SELECT * FROM topic;
             """;
 
@@ -41,12 +44,15 @@ class SqlClientIT {
     Path folder;
 
     @Test
-    void theSqlClientFillsATableFromTheStockKafkaConnectorAndTheJobReportsItsMetrics() throws IOException {
+    void theSqlClientFillsATableOnS3FromTheStockKafkaConnectorAndTheJobReportsItsMetrics() throws IOException {
         String topic = Kafka.topic(3);
-        Path table = folder.resolve("lake");
+        String uri = S3.bucket() + "/lake";
+        String storage = S3.options().entrySet().stream()
+                .map(option -> "'storage.%s' = '%s'".formatted(option.getKey(), option.getValue()))
+                .collect(joining(", "));
         Kafka.send(topic, 0, 100, SqlClientIT::message);
 
-        String job = submit(SCRIPT.formatted(topic, Kafka.brokers(), table));
+        String job = submit(SCRIPT.formatted(topic, Kafka.brokers(), uri, storage));
         try {
             awaitMetric(job, "Commit", "rowsCommitted", 100);
             Kafka.send(topic, 100, 200, SqlClientIT::message);
@@ -56,6 +62,7 @@ class SqlClientIT {
             cluster.flink("cancel", job);
         }
 
+        Path table = S3.download(uri);
         assertThat(Tables.sorted(table, "id"))
                 .isEqualTo(LongStream.range(0, 200).toArray());
         assertThat(Tables.column(table, "city")).containsOnly("Köln", "Oslo");
@@ -71,11 +78,10 @@ class SqlClientIT {
     private String submit(String script) throws IOException {
         // The client needs the gateway's jar, which conda-forge leaves out of the distribution.
         Path optional = Files.createDirectory(folder.resolve("opt"));
-        for (Path jar : new Path[] {
-            FlinkCluster.home().resolve("opt/flink-sql-client-2.2.0.jar"), JARS.resolve("flink-sql-gateway.jar")
-        }) {
+        for (Path jar : MoreFiles.listFiles(FlinkCluster.home().resolve("opt"))) {
             Files.createSymbolicLink(optional.resolve(jar.getFileName()), jar);
         }
+        Files.copy(JARS.resolve("flink-sql-gateway.jar"), optional.resolve("flink-sql-gateway.jar"));
         String out = cluster.script(
                         Map.of("FLINK_OPT_DIR", optional.toString()),
                         "sql-client.sh",

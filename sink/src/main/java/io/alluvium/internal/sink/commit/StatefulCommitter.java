@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
  * back to a state from before it, so its files are the only copy of their rows, and it never deletes one.
  *
  * <p>Every commit leaves a {@link Mark}, and every attempt at one first looks for a mark of this lineage that is newer
- * than the version last seen. If that names a pending committable, it and those before it are done. Any other mark means
- * that the table has rows which the source is going to send again.
+ * than the version last seen. If that names a pending committable, it and those before it are done. Any other mark
+ * means that the table has rows which the source is going to send again.
  */
 public final class StatefulCommitter {
     private static final Logger LOG = LoggerFactory.getLogger(StatefulCommitter.class);
@@ -204,9 +204,9 @@ public final class StatefulCommitter {
     }
 
     private static AlluviumException lost(CommitConflictException conflict) {
-        return new AlluviumException(
-                String.valueOf(conflict.getMessage()).replace(" Run again.", "")
-                        + " The sink cannot read the rows of that checkpoint again."
-                        + " Put the file back and restore the checkpoint, or start without state from an earlier position of the source.");
+        return new AlluviumException(String.valueOf(conflict.getMessage()).replace(" Run again.", "")
+                + " The sink cannot read the rows of that checkpoint again."
+                + " Start without state, from a position of the source"
+                + " before those rows.");
     }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a user asks of a sink, with the defaults. The builder and the SQL factory fill it in, and nothing is checked yet. */
+/** What a user asks of a sink, with the defaults. The builder or the SQL factory fills it in, unchecked. */
 public final class SinkOptions {
     public final String table;
     public final Map<String, String> settings = new HashMap<>();

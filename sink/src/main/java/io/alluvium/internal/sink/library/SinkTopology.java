@@ -21,7 +21,7 @@ import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
 import org.jspecify.annotations.Nullable;
 
-/** Adds writers and one committer behind a stream. The operator ids are part of every savepoint, and must never change. */
+/** Adds writers and one committer behind a stream. Savepoints hold the operator ids, so those never change. */
 public final class SinkTopology {
     private SinkTopology() {}
 

@@ -14,7 +14,7 @@ import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Writes a user's elements, and ahead of each barrier closes its files and sends them on. It has no state to rescale. */
+/** Writes a user's elements, and ahead of each barrier closes its files and sends them on. It keeps no state. */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 final class SinkWriteOperator<T> extends AbstractStreamOperator<Flushed>
         implements OneInputStreamOperator<T, Flushed>, BoundedOneInput {

@@ -16,8 +16,8 @@ import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificDatumWriter;
 
 /**
- * Refuses what Avro's own writer alters without a word: it narrows any number to the field's type, cuts a fixed or a time, puts a
- * question mark for half a surrogate pair, and takes the fields of a record of another schema by position.
+ * Refuses what Avro's own writer alters without a word: it narrows any number to the field's type, cuts a fixed or a
+ * time, puts a question mark for half a surrogate pair, and takes the fields of a record of another schema by position.
  */
 final class ExactDatumWriter extends SpecificDatumWriter<Object> {
     /** The last copy of each record's schema that was found equal to it, as comparing is slow. */
