@@ -193,7 +193,7 @@ class StatefulCommitterTest {
 
         assertThatThrownBy(() -> restore(state))
                 .isInstanceOf(AlluviumException.class)
-                .hasMessageContainingAll("the file delta-", "is missing", "cannot read the rows");
+                .hasMessageContainingAll("the file delta-", "vacuum", "cannot read the rows");
     }
 
     @Test
