@@ -98,7 +98,7 @@
                       <exclude>com.google.code.findbugs:jsr305</exclude>
                     </excludes>
                   </artifactSet>
-                  <!-- Flink has older copies of these, which would win wherever its classes are looked up first. -->
+                  <!-- Flink has other copies of these, which would win wherever its classes are looked up first. -->
                   <relocations>
                     <relocation>
                       <pattern>org.apache.commons.compress.</pattern>
@@ -116,6 +116,10 @@
                       <pattern>org.apache.commons.text.</pattern>
                       <shadedPattern>io.alluvium.internal.shaded.commons.text.</shadedPattern>
                     </relocation>
+                    <relocation>
+                      <pattern>org.yaml.snakeyaml.</pattern>
+                      <shadedPattern>io.alluvium.internal.shaded.snakeyaml.</shadedPattern>
+                    </relocation>
                   </relocations>
                   <filters>
                     <filter>
@@ -125,6 +129,7 @@
                         <exclude>META-INF/*.RSA</exclude>
                         <exclude>META-INF/*.DSA</exclude>
                         <exclude>META-INF/MANIFEST.MF</exclude>
+                        <exclude>META-INF/versions/**</exclude>
                         <exclude>**/module-info.class</exclude>
                       </excludes>
                     </filter>

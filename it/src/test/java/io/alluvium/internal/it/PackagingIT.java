@@ -113,7 +113,7 @@ class PackagingIT {
         }
 
         assertThat(entries(home.resolve("flink/alluvium-job.jar")))
-                .filteredOn(name -> name.endsWith(".class") && !name.startsWith("META-INF/") && flinks.contains(name))
+                .filteredOn(name -> name.endsWith(".class") && flinks.contains(name))
                 .isNotEmpty()
                 .allMatch(name -> name.matches("(net/jpountz|org/xerial/snappy)/.*"));
     }
