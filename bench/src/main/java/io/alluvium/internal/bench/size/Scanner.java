@@ -2,11 +2,11 @@ package io.alluvium.internal.bench.size;
 
 import static java.util.stream.Collectors.joining;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.alluvium.internal.bench.frame.OfflineDuckDb;
 import io.alluvium.internal.bench.frame.TableFacts;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -15,7 +15,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads every value of some columns in DuckDB, on one thread. */
+/** Reads every value of some columns in DuckDB, which with one thread works on the caller's. */
 final class Scanner {
     private static final int RUNS = 2;
 
@@ -29,16 +29,16 @@ final class Scanner {
         String files = TableFacts.liveFiles(table).stream()
                 .map(file -> "'" + file.toString().replace("'", "''") + "'")
                 .collect(joining(","));
-        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long least = Long.MAX_VALUE;
         List<String> checksums = new ArrayList<>();
         try (Connection connection = OfflineDuckDb.connect(1);
                 Statement statement = connection.createStatement()) {
             for (int run = 0; run < RUNS; run++) {
-                long start = system.getProcessCpuTime();
+                long start = threads.getCurrentThreadCpuTime();
                 try (ResultSet sums = statement.executeQuery(
                         "SELECT sum(hash(COLUMNS(" + columns + "))) FROM read_parquet([" + files + "])")) {
-                    least = Math.min(least, system.getProcessCpuTime() - start);
+                    least = Math.min(least, threads.getCurrentThreadCpuTime() - start);
                     sums.next();
                     checksums.clear();
                     for (int column = 1; column <= sums.getMetaData().getColumnCount(); column++) {

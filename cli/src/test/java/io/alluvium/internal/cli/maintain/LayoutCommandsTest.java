@@ -54,6 +54,21 @@ class LayoutCommandsTest {
         Cli.run("optimize", folder, "--zorder", "region").failed(2, "region, which is no column of the data files");
     }
 
+    @Test
+    void theCompactionJobSortsByClusterBy() {
+        Table table = Tables.create(folder, Visits.SCHEMA, "rowgroup.max-rows=500", "delta.enableDeletionVectors=true");
+        Tables.append(table, Visits.of(0, 2000));
+        Cli.run("config", folder, "cluster-by=price").succeeded();
+
+        assertThat(Cli.run("compact", folder, "--json").column("step")).containsExactly("cluster");
+
+        assertThat(Tables.read(table.snapshot()).stream()
+                        .map(row -> (Integer) row.get(4))
+                        .toList())
+                .hasSize(2000)
+                .isSorted();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             pric              | names pric, which is no column of the data files. Did you mean
