@@ -21,8 +21,8 @@ public final class EstimateCommand implements Action {
             String compression,
             long currentBytes,
             long estimatedBytes,
-            long bytesWithoutReordering,
-            long bytesWithReordering) {}
+            long withoutReorderingBytes,
+            long withReorderingBytes) {}
 
     @Mixin
     private TableArgument table = new TableArgument();

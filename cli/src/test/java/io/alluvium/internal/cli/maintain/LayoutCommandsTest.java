@@ -105,8 +105,8 @@ class LayoutCommandsTest {
         Tables.set(table, "compression=" + estimate.get("compression").asText());
         Cli.run("rebuild", folder).succeeded();
         assertThat(estimate.get("estimated_bytes").asLong()).isCloseTo(bytes(table), withinPercentage(15));
-        assertThat(estimate.get("bytes_with_reordering").asLong())
-                .isLessThan(estimate.get("bytes_without_reordering").asLong());
+        assertThat(estimate.get("with_reordering_bytes").asLong())
+                .isLessThan(estimate.get("without_reordering_bytes").asLong());
     }
 
     @Test
