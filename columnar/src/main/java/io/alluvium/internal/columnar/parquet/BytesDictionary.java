@@ -41,7 +41,7 @@ final class BytesDictionary {
         }
         int known = numbering.size();
         numbering.add(keys, 0, to - from);
-        int maxBytes = numbering.size() <= to - to / 4 ? MAX_BYTES_WITH_REPEATS : SegmentEncoder.MAX_DICTIONARY_BYTES;
+        int maxBytes = 4L * numbering.size() <= 3L * to ? MAX_BYTES_WITH_REPEATS : SegmentEncoder.MAX_DICTIONARY_BYTES;
         return copyEntries(data, offsets, known, maxBytes) && (anyHashed >= 0 || matchEntries(data, offsets, from, to));
     }
 
