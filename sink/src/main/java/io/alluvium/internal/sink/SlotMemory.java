@@ -5,6 +5,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a task manager's heap that belongs to one slot. The other slots may run other jobs. */
 public record SlotMemory(long heap) {
@@ -26,8 +27,15 @@ public record SlotMemory(long heap) {
                 / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS));
     }
 
+    /** @param allWriters the bytes that the user gave all writers together, if any */
+    public static MemoryBudget writerBudget(AbstractStreamOperator<?> writer, @Nullable Long allWriters) {
+        int writers = writer.getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+        return new MemoryBudget(
+                allWriters != null ? allWriters / writers : of(writer).buffers());
+    }
+
     /** The bytes for one writer's rowgroup buffers, unless the user says otherwise. */
-    public long buffers() {
+    long buffers() {
         return MemoryBudget.shareOf(heap);
     }
 }

@@ -32,11 +32,7 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
 
     @Override
     public void open() {
-        int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        budget = new MemoryBudget(
-                sink.memory() != null
-                        ? sink.memory() / writers
-                        : SlotMemory.of(this).buffers());
+        budget = SlotMemory.writerBudget(this, sink.memory());
         writeMetrics = new WriteMetrics(getMetricGroup(), budget);
         outputs = new LinkedHashMap<>();
     }

@@ -32,11 +32,7 @@ final class SinkWriteOperator<T> extends AbstractStreamOperator<Flushed>
 
     @Override
     public void open() {
-        int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        MemoryBudget budget = new MemoryBudget(
-                plan.memory() != null
-                        ? plan.memory() / writers
-                        : SlotMemory.of(this).buffers());
+        MemoryBudget budget = SlotMemory.writerBudget(this, plan.memory());
         writeMetrics = new WriteMetrics(getMetricGroup(), budget);
         oldestTime = CommitMetrics.NO_TIME;
         Failures.endJobIfFinal(
