@@ -328,6 +328,7 @@
           <version>3.5.6</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>2</forkCount>
             <properties>
               <configurationParameters>
                 jqwik.database =
