@@ -3,11 +3,11 @@ package io.alluvium.internal.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.cli.broker.EmbeddedBroker;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.Ports;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +48,7 @@ class CommonFailuresIT {
 
     @Test
     void anUnreachableBrokerIsNamed() throws IOException {
-        String nobody = "127.0.0.1:" + EmbeddedBroker.freePort();
+        String nobody = "127.0.0.1:" + Ports.free();
         alone(Cli.run(ingest(nobody, topic, table), "--kafka", "default.api.timeout.ms=1000"))
                 .failed(1, nobody, "does not answer");
     }

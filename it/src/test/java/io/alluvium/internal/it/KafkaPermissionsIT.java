@@ -16,6 +16,7 @@ import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.ClusterJob;
 import io.alluvium.internal.it.harness.FlinkCluster;
+import io.alluvium.internal.it.harness.Ports;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,7 +61,7 @@ class KafkaPermissionsIT {
 
     @BeforeAll
     static void startBroker(@TempDir Path home) throws IOException {
-        guarded = "127.0.0.1:" + EmbeddedBroker.freePort();
+        guarded = "127.0.0.1:" + Ports.free();
         broker = EmbeddedBroker.start(
                 home,
                 0,

@@ -9,6 +9,7 @@ import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Child;
+import io.alluvium.internal.it.harness.Ports;
 import io.alluvium.internal.it.harness.Tables;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
 import io.alluvium.internal.jobs.kafka.KafkaConnection;
@@ -48,7 +49,7 @@ class SecureKafkaIT {
         keys = selfSigned(home.resolve("keys.p12"));
         Map<String, String> properties = new HashMap<>(keyProperties());
         for (String protocol : List.of("SASL_PLAINTEXT", "SASL_SSL", "SSL")) {
-            ADDRESSES.put(protocol, "127.0.0.1:" + EmbeddedBroker.freePort());
+            ADDRESSES.put(protocol, "127.0.0.1:" + Ports.free());
             properties.merge(
                     "listeners", protocol + "://" + ADDRESSES.get(protocol), (one, other) -> one + "," + other);
         }

@@ -68,7 +68,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /** A loopback port that nothing listens on at the moment. */
-    public static int freePort() throws IOException {
+    private static int freePort() throws IOException {
         return claim(0);
     }
 
