@@ -76,7 +76,7 @@ public final class AlluviumJob {
     }
 
     private ParseResult parse(String... arguments) {
-        CommandLine parser = new CommandLine(this)
+        CommandLine parser = WrongCalls.quietParser(this)
                 .addSubcommand("ingest", job(ingestFlags, "Pours Kafka topics into Delta tables."))
                 .addSubcommand("compact", job(compactFlags, "Keeps tables in shape."))
                 .setExpandAtFiles(false)

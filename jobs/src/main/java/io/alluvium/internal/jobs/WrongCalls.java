@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs;
 
 import com.google.common.base.CharMatcher;
 import io.alluvium.internal.errors.Spelling;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -10,6 +11,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Words for a command line that does not parse. */
 public final class WrongCalls {
     private WrongCalls() {}
+
+    /** A parser that prints no warnings of its own. They repeat an option's value, which may be a password. */
+    public static CommandLine quietParser(Object command) {
+        CommandLine.tracer().setLevel(CommandLine.TraceLevel.OFF);
+        return new CommandLine(command);
+    }
 
     public static String explain(ParameterException wrongCall) {
         CommandSpec command = wrongCall.getCommandLine().getCommandSpec();

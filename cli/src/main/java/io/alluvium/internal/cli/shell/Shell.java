@@ -106,7 +106,7 @@ public final class Shell {
     }
 
     private static CommandLine parser(RootCommand root, List<Class<? extends Action>> commands) {
-        CommandLine parser = new CommandLine(root);
+        CommandLine parser = WrongCalls.quietParser(root);
         for (Class<? extends Action> command : commands) {
             CommandLine subcommand = new CommandLine(command);
             subcommand.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);

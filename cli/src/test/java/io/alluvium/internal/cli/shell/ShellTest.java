@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
@@ -7,7 +8,9 @@ import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -84,6 +87,19 @@ class ShellTest {
                         .err())
                 .doesNotContain("hunter2");
         assertThat(call("sample", "password=hunter2").failed(2).err()).doesNotContain("hunter2");
+    }
+
+    @Test
+    void theParserDoesNotWarnOfUnbalancedQuotesInAPassword() {
+        PrintStream original = System.err;
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(printed, true, UTF_8));
+        try {
+            call("sample", "--kafka", "sasl.jaas.config=x required password=\"\" hunter2\";");
+        } finally {
+            System.setErr(original);
+        }
+        assertThat(printed.toString(UTF_8)).isEmpty();
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.pipeline;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.Environment;
+import io.alluvium.internal.jobs.WrongCalls;
 import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
@@ -126,7 +127,7 @@ public final class IngestOptions {
     static IngestOptions parse(List<String> arguments, String place) {
         IngestOptions options = new IngestOptions();
         try {
-            new CommandLine(options)
+            WrongCalls.quietParser(options)
                     .setExpandAtFiles(false)
                     .setOverwrittenOptionsAllowed(true)
                     .parseArgs(arguments.toArray(String[]::new));
