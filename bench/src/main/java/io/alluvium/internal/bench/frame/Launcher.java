@@ -90,6 +90,10 @@ public record Launcher(Path folder, String heap, boolean profile) {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:-UsePerfData",
                 "-XX:MetaspaceSize=128m",
+                "-XX:Tier4InvocationThreshold=50000",
+                "-XX:Tier4MinInvocationThreshold=6000",
+                "-XX:Tier4CompileThreshold=150000",
+                "-XX:Tier4BackEdgeThreshold=200000",
                 "-XX:+UseTransparentHugePages"));
     }
 
