@@ -82,7 +82,7 @@ public record Launcher(Path folder, String heap, boolean profile) {
         return measure(process, done);
     }
 
-    /** The peers get whatever Alluvium's own script sets. */
+    /** The peers get what Alluvium's own script sets, but for its small young generation, which does not help them. */
     private List<String> flags() {
         return new ArrayList<>(List.of(
                 "-Xmx" + heap,

@@ -27,6 +27,21 @@ record IngestRun(Ingester contender, Launcher launcher, Broker.Topic topic, Usag
     static IngestRun of(
             Bench bench, Ingester contender, Workload workload, int rows, @Nullable String heap, List<String> options)
             throws IOException, InterruptedException {
+        try {
+            return once(bench, contender, workload, rows, heap, options);
+        } catch (Ingester.WrongTableException e) {
+            if (!contender.isPeer()) {
+                throw e;
+            }
+            // Paimon can leave a file uncommitted when a checkpoint falls on the end of its input.
+            System.out.println(e.getMessage() + ". The run is made again.");
+            return once(bench, contender, workload, rows, heap, options);
+        }
+    }
+
+    private static IngestRun once(
+            Bench bench, Ingester contender, Workload workload, int rows, @Nullable String heap, List<String> options)
+            throws IOException, InterruptedException {
         Broker.Topic topic = bench.broker().topic(workload, rows);
         Launcher launcher = bench.launcher(bench.emptyFolder(topic.name() + "-" + contender.label));
         if (heap != null) {

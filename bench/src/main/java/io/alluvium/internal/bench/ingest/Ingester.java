@@ -1,7 +1,5 @@
 package io.alluvium.internal.bench.ingest;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.Broker;
 import io.alluvium.internal.bench.frame.Launcher;
@@ -40,6 +38,15 @@ enum Ingester {
     record Terms(String commitInterval, @Nullable CompletableFuture<?> end, List<String> options) {
         static Terms backlog(List<String> options) {
             return new Terms("10s", null, options);
+        }
+    }
+
+    /** A table does not hold its topic's rows. */
+    static final class WrongTableException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        WrongTableException(String message) {
+            super(message);
         }
     }
 
@@ -99,12 +106,9 @@ enum Ingester {
             return TableFacts.of(List.of(), topic.workload().checksumColumn());
         }
         TableFacts facts = TableFacts.of(liveFiles(launcher), topic.workload().checksumColumn());
-        checkState(
-                facts.rows() == topic.rows() && facts.checksum() == topic.checksum(),
-                "%s turned %s into %s",
-                label,
-                topic,
-                facts);
+        if (facts.rows() != topic.rows() || facts.checksum() != topic.checksum()) {
+            throw new WrongTableException(label + " turned " + topic + " into " + facts);
+        }
         return facts;
     }
 
