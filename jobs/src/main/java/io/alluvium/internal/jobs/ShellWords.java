@@ -1,10 +1,10 @@
 package io.alluvium.internal.jobs;
 
-/** Writes users' text into a command that a message suggests, so that it can be pasted and stays text. */
+/** See {@link io.alluvium.internal.errors.ShellWords}. */
 public final class ShellWords {
     private ShellWords() {}
 
     public static String quote(String word) {
-        return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+        return io.alluvium.internal.errors.ShellWords.quote(word);
     }
 }

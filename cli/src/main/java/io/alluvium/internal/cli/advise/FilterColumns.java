@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.advise;
 
+import io.alluvium.internal.table.settings.ColumnList;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -8,12 +9,11 @@ import picocli.CommandLine.Option;
 public final class FilterColumns {
     @Option(
             names = "--filter-columns",
-            paramLabel = "C",
-            split = ",",
+            paramLabel = "C[,C...]",
             description = "The columns that queries filter on, whose statistics and ranges are then checked.")
     private List<String> names = new ArrayList<>();
 
     public List<String> names() {
-        return names.stream().map(String::strip).filter(name -> !name.isEmpty()).toList();
+        return ColumnList.parse(String.join(",", names));
     }
 }

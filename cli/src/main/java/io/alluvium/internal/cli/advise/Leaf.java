@@ -2,6 +2,7 @@ package io.alluvium.internal.cli.advise;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
+import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
@@ -11,6 +12,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.settings.ColumnList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -50,6 +52,13 @@ public record Leaf(List<String> path, DataType type, int position) {
 
     public String name() {
         return String.join(".", path);
+    }
+
+    /** As Spark reads it, and so as a property must have it that both engines obey. */
+    String inSpark() {
+        return path.stream()
+                .map(name -> name.matches("[A-Za-z_]\\w*") ? name : ColumnList.quote(name))
+                .collect(joining("."));
     }
 
     boolean isOrdered() {

@@ -3,10 +3,12 @@ package io.alluvium.internal.cli.advise;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.ShellWords;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.table.settings.SettingChanges;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
@@ -51,9 +53,9 @@ final class Remedies {
 
     String cluster(List<Leaf> columns) {
         String quoted = columns.stream()
-                .map(column -> column.path().stream().map(Remedies::identifier).collect(joining(".")))
+                .map(column -> column.path().stream().map(ColumnList::quote).collect(joining(".")))
                 .collect(joining(", "));
-        String names = columns.stream().map(Leaf::name).collect(joining(","));
+        String names = ColumnList.format(Lists.transform(columns, Leaf::name));
         // Otherwise the job would go on sorting new rows by other columns.
         List<String> settings = snapshot.settings().isSet(Settings.CLUSTER_BY)
                 ? List.of(Settings.CLUSTER_BY.key() + "=" + names)
@@ -96,7 +98,7 @@ final class Remedies {
                         TreeMap::new))
                 .values()
                 .forEach(pair -> addOption(words, "--set", pair));
-        return line(words.stream());
+        return ShellWords.line(words.toArray());
     }
 
     boolean isPaused() {
@@ -118,25 +120,22 @@ final class Remedies {
     }
 
     private String alluvium(String command, String... arguments) {
-        return line(Stream.concat(Stream.of("alluvium", command, table), Stream.of(arguments)));
+        return ShellWords.line(Stream.concat(Stream.of("alluvium", command, table), Stream.of(arguments))
+                .toArray());
     }
 
     private String spark(String verb, String rest) {
-        return line(Stream.of("spark-sql", "-e", verb + " delta." + identifier(table) + rest));
-    }
-
-    private static String identifier(String name) {
-        return "`" + name.replace("`", "``") + "`";
+        String sql = verb + " delta." + ColumnList.quote(table) + rest;
+        // Spark puts a variable's value in the place of ${x}, even between backticks.
+        return sql.contains("${")
+                ? ShellWords.line("spark-sql", "--conf", "spark.sql.variable.substitute=false", "-e", sql)
+                : ShellWords.line("spark-sql", "-e", sql);
     }
 
     private static void addOption(List<String> words, String option, String value) {
         if (!value.isEmpty()) {
             words.addAll(List.of(option, value));
         }
-    }
-
-    private static String line(Stream<String> words) {
-        return words.map(ShellWords::quote).collect(joining(" "));
     }
 
     private static boolean isWritable(TableSnapshot snapshot) {

@@ -71,7 +71,7 @@ record StatisticsCheck(Survey survey, Remedies remedies) {
         if (!configured().isEmpty()) {
             List<Leaf> covered = Leaf.within(columns, configured());
             Stream<String> added =
-                    columns.stream().filter(leaf -> !covered.contains(leaf)).map(Leaf::name);
+                    columns.stream().filter(leaf -> !covered.contains(leaf)).map(Leaf::inSpark);
             String names = Stream.concat(survey.settings().get(Settings.STATS_COLUMNS).stream(), added)
                     .collect(joining(","));
             return covered.containsAll(columns) ? List.of() : List.of(Settings.STATS_COLUMNS.key() + "=" + names);

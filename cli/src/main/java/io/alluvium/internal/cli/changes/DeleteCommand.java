@@ -4,7 +4,7 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
-import io.alluvium.internal.jobs.ShellWords;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowDeletion;

@@ -11,7 +11,7 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
-import io.alluvium.internal.jobs.ShellWords;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.flink.EmbeddedFlink;
 import io.alluvium.internal.jobs.ingest.Ingest;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;

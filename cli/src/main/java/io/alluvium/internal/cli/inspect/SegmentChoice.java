@@ -4,12 +4,14 @@ import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.Segment;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
+import io.alluvium.internal.table.settings.ColumnList;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,15 +31,15 @@ final class SegmentChoice {
 
     @Option(
             names = "--columns",
-            paramLabel = "C",
-            split = ",",
+            paramLabel = "C[,C...]",
             description = "Only these columns, with the fields inside them.")
-    private List<String> columns = new ArrayList<>();
+    private List<String> typed = new ArrayList<>();
 
     List<Located> read(Terminal terminal) throws IOException {
         TableSnapshot snapshot = table.open().snapshot();
+        List<String> columns = ColumnList.parse(String.join(",", typed));
         for (String column : columns) {
-            if (snapshot.schema().names().stream().noneMatch(name -> isWithin(column.strip(), name))) {
+            if (snapshot.schema().names().stream().noneMatch(name -> isWithin(column, name))) {
                 throw new UsageException(snapshot.table().location() + " has no column " + column + "."
                         + Spelling.hint(column, snapshot.schema().names()));
             }
@@ -47,12 +49,13 @@ final class SegmentChoice {
                 .toList();
         if (compressed.isEmpty()) {
             terminal.notice("Only compressed rowgroups have segments, and there is none yet."
-                    + " 'alluvium reorganize TABLE --compress-all' compresses the deltastore.");
+                    + " To compress the deltastore: "
+                    + ShellWords.line("alluvium", "reorganize", snapshot.table().location(), "--compress-all"));
         }
         List<Located> found = new ArrayList<>();
         for (RowgroupChoice.Numbered entry : compressed) {
             for (Segment segment : segments(snapshot, entry.rowgroup().slices().get(0))) {
-                if (columns.isEmpty() || columns.stream().anyMatch(name -> isWithin(segment.column(), name.strip()))) {
+                if (columns.isEmpty() || columns.stream().anyMatch(name -> isWithin(segment.column(), name))) {
                     found.add(new Located(entry.number(), segment));
                 }
             }

@@ -17,8 +17,7 @@ public final class OptimizeCommand implements Action {
 
     @Option(
             names = "--zorder",
-            split = ",",
-            paramLabel = "COLUMN",
+            paramLabel = "COLUMN[,COLUMN...]",
             description =
                     "Sorts all rows of each partition by these columns together, so that a filter on any of them skips most rowgroups.")
     private @Nullable List<String> zorder;

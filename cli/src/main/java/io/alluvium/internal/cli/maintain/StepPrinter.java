@@ -6,7 +6,7 @@ import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
-import io.alluvium.internal.jobs.ShellWords;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.compact.PlanLine;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
@@ -54,8 +54,8 @@ final class StepPrinter implements Listener {
     @Override
     public synchronized void paused(TableLocation table) {
         quiet = false;
-        terminal.warn("Compaction of " + table + " is paused. 'alluvium config " + ShellWords.quote(table.toString())
-                + " compaction.paused=false' resumes it.");
+        terminal.warn("Compaction of " + table + " is paused. To resume it: "
+                + ShellWords.line("alluvium", "config", table, "compaction.paused=false"));
     }
 
     @Override

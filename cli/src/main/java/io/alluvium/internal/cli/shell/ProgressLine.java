@@ -51,7 +51,7 @@ public final class ProgressLine implements AutoCloseable {
         rows = totalRows;
     }
 
-    /** Sets the rows so far, and the messages that are still to be read. */
+    /** Sets the rows so far, and the messages that are not in the table yet. */
     public void update(long totalRows, long lag) {
         update(totalRows, "lag " + Text.count(lag));
     }

@@ -2,17 +2,14 @@ package io.alluvium.internal.cli.shell;
 
 import static java.util.stream.Collectors.joining;
 
+import io.alluvium.internal.errors.ShellWords;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Values as people read them. */
 public final class Text {
-    /** Control codes, and the marks that reverse the direction of the text after them. */
-    private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
-
     private Text() {}
 
     /** A number with its thousands grouped. */
@@ -38,7 +35,8 @@ public final class Text {
 
     /** Spells out whatever a terminal would obey, line breaks included. */
     static String line(String text) {
-        return UNSAFE.matcher(text)
+        return ShellWords.UNPRINTABLE
+                .matcher(text)
                 .replaceAll(
                         found -> Matcher.quoteReplacement(spell(found.group().charAt(0))));
     }

@@ -31,6 +31,15 @@ public final class Pasted {
                 .toList();
     }
 
+    /** Runs the command that ends a message, after a colon. */
+    public static void runFrom(String message) throws IOException {
+        assertThat(message).contains(": alluvium ");
+        run(message.substring(message.indexOf(": alluvium ") + 2)
+                .lines()
+                .findFirst()
+                .orElseThrow());
+    }
+
     /** Runs a line of Alluvium's commands, each of which has to succeed. */
     public static void run(String line) throws IOException {
         for (List<String> call : calls(line)) {

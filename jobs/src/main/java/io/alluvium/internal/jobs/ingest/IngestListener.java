@@ -6,7 +6,7 @@ public interface IngestListener {
 
     /**
      * @param rows taken in so far, committed or not
-     * @param lag the messages that are still to be read
+     * @param lag the messages that are not in the table yet, read or not
      */
     default void progress(long rows, long lag) {}
 }

@@ -21,8 +21,8 @@ final class LiveRun implements AutoCloseable {
     private final IngestListener listener;
     private final Map<TopicPartition, Long> backlogs = new HashMap<>();
     private Tally committed = Tally.NONE;
-    private long rows;
-    private long lag;
+    private Tally read = Tally.NONE;
+    private long unread;
 
     private LiveRun(UUID id, IngestListener listener) {
         this.id = id;
@@ -43,15 +43,20 @@ final class LiveRun implements AutoCloseable {
         listener.notice(text);
     }
 
-    synchronized void read(TopicPartition partition, long newRows, long backlog) {
+    void read(TopicPartition partition, long newRows, long backlog) {
+        read(partition, new Tally(newRows, newRows, 0, 0, 0), backlog);
+    }
+
+    synchronized void read(TopicPartition partition, Tally tally, long backlog) {
         Long before = backlogs.put(partition, backlog);
-        lag += backlog - (before == null ? 0 : before);
-        rows += newRows;
-        listener.progress(rows, lag);
+        unread += backlog - (before == null ? 0 : before);
+        read = read.plus(tally);
+        tell();
     }
 
     synchronized void committed(Tally tally) {
         committed = committed.plus(tally);
+        tell();
     }
 
     synchronized Tally committed() {
@@ -60,7 +65,11 @@ final class LiveRun implements AutoCloseable {
 
     /** What was read and not committed will be read again. */
     synchronized void interrupted() {
-        rows = committed.rows();
+        read = committed;
+    }
+
+    private void tell() {
+        listener.progress(read.rows(), unread + Math.max(0, read.messages() - committed.messages()));
     }
 
     @Override

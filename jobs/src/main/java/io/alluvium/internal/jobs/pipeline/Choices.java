@@ -1,7 +1,7 @@
 package io.alluvium.internal.jobs.pipeline;
 
-import com.google.common.base.Splitter;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.table.settings.Sizes;
 import java.util.List;
 import java.util.Locale;
@@ -31,12 +31,7 @@ public final class Choices {
     public static List<String> names(@Nullable String list) {
         return list == null
                 ? List.of()
-                : Splitter.on(',')
-                        .trimResults()
-                        .omitEmptyStrings()
-                        .splitToStream(list)
-                        .distinct()
-                        .toList();
+                : ColumnList.parse(list).stream().distinct().toList();
     }
 
     /** The bytes of {@code --memory}. */

@@ -2,6 +2,7 @@ package io.alluvium.internal.table.predicate;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.read.TableReader;
@@ -29,8 +30,13 @@ public final class NewConstraints {
                 if (broken > 0) {
                     throw new AlluviumException("Cannot add the constraint " + name + " to "
                             + after.table().location() + ": (" + sql + ") is false or null for " + broken
-                            + " of its rows. Change the constraint, or first run 'alluvium delete' with --where \"("
-                            + sql + ") IS NOT TRUE\".");
+                            + " of its rows. Change the constraint, or first delete them with: "
+                            + ShellWords.line(
+                                    "alluvium",
+                                    "delete",
+                                    after.table().location(),
+                                    "--where",
+                                    "(" + sql + ") IS NOT TRUE"));
                 }
             }
         });

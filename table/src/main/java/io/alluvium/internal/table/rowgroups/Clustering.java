@@ -4,6 +4,7 @@ import io.alluvium.internal.columnar.sort.SortKey;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.Serializable;
@@ -38,10 +39,7 @@ public record Clustering(Curve curve, List<String> columns) implements Serializa
 
     /** @throws UsageException unless the table can be sorted by these columns, as a user typed them */
     public static Clustering zorder(List<String> typed, TableSnapshot table) {
-        List<String> columns = typed.stream()
-                .map(path -> path.replace("`", "").strip())
-                .filter(path -> !path.isEmpty())
-                .toList();
+        List<String> columns = ColumnList.parse(String.join(",", typed));
         if (columns.isEmpty()) {
             throw new UsageException("--zorder needs at least one column.");
         }

@@ -1,8 +1,8 @@
 package io.alluvium.internal.table.rowgroups;
 
-import com.google.common.base.Splitter;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ public record Cube(Clustering clustering, String id) implements Serializable {
     }
 
     private static Cube parse(String text) {
-        List<String> parts = Splitter.on(',').splitToList(text);
+        List<String> parts = ColumnList.parse(text);
         if (!parts.get(0).equals(VERSION)) {
             throw new AlluviumException("A file has the tag " + TAG + "=" + text
                     + ", and this Alluvium knows only version " + VERSION + " of it. Upgrade Alluvium.");
@@ -36,6 +36,6 @@ public record Cube(Clustering clustering, String id) implements Serializable {
     }
 
     String format() {
-        return VERSION + "," + id + "," + clustering.curve() + "," + String.join(",", clustering.columns());
+        return VERSION + "," + id + "," + clustering.curve() + "," + ColumnList.format(clustering.columns());
     }
 }

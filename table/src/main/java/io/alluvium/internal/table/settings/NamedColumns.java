@@ -21,7 +21,7 @@ public final class NamedColumns {
 
     /** The dotted paths, without the backticks in which Spark's users write odd names. */
     public static List<String> paths(Settings settings, Setting<List<String>> setting) {
-        return settings.get(setting).stream().map(path -> path.replace("`", "")).toList();
+        return settings.get(setting).stream().map(ColumnList::unquote).toList();
     }
 
     /**

@@ -2,7 +2,6 @@ package io.alluvium.internal.table.settings;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Splitter;
 import io.alluvium.internal.errors.UsageException;
 import java.time.Duration;
 import java.util.List;
@@ -18,9 +17,7 @@ import java.util.function.Function;
 record ValueType<T>(String range, Function<String, T> parser, Function<T, String> printer) {
     static final ValueType<Boolean> FLAG = oneOf(List.of(true, false));
     static final ValueType<List<String>> COLUMNS = new ValueType<>(
-            "column names, separated by commas",
-            text -> Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text),
-            columns -> String.join(",", columns));
+            "column names, separated by commas", ColumnList::items, columns -> String.join(",", columns));
 
     static ValueType<Integer> number(int least, int most) {
         Function<String, Integer> parser =
