@@ -1,0 +1,105 @@
+package io.alluvium.internal.table;
+
+import com.google.common.collect.Comparators;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets slow work through on a busy table. Work that takes longer than a stream's commit interval, and that each of the
+ * stream's commits spoils, would never be committed. So its writer takes a turn: a {@code txn} whose version is the
+ * time until which other writers hold their commits back. Its next commit ends the turn.
+ *
+ * <p>This is a courtesy and no lock. A writer that ignores a turn, or misjudges the time, only costs an attempt.
+ */
+public final class Turns {
+    /** Well below the time after which Flink gives up on the checkpoint of a job that waits. */
+    public static final Duration LONGEST = Duration.ofMinutes(5);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Turns.class);
+    private static final String TRANSACTION = "alluvium.turn.v1";
+    private static final long NONE = 0;
+    private static final Duration MARGIN = Duration.ofSeconds(2);
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    private final Table table;
+    private volatile long own = NONE;
+    private volatile long outwaited = NONE;
+
+    Turns(Table table) {
+        this.table = table;
+    }
+
+    /** Holds other writers back for work that took this long the last time. Call {@link #end} if it makes no commit. */
+    public void take(Duration work) {
+        Duration length = Comparators.min(work.multipliedBy(2).plus(MARGIN), LONGEST);
+        LOG.info("Other writers of {} keep coming first, and are asked to wait up to {}", table.location(), length);
+        table.commit(snapshot -> {
+            own = Math.max(table.clock().millis() + length.toMillis(), until(snapshot) + 1);
+            return Commit.of("TAKE TURN").transaction(TRANSACTION, own);
+        });
+    }
+
+    /** Lets the other writers go on, if they still wait for this one. */
+    public void end() {
+        if (own == NONE) {
+            return;
+        }
+        try {
+            if (isOwn(table.snapshot())) {
+                table.commit(snapshot ->
+                        isOwn(snapshot) ? Commit.of("END TURN").transaction(TRANSACTION, NONE) : Commit.none());
+            }
+        } catch (RuntimeException e) {
+            LOG.info("Could not end the turn in {}, which will run out instead", table.location(), e);
+        } finally {
+            own = NONE;
+        }
+    }
+
+    /** The latest version, as soon as it is no other writer's turn. */
+    TableSnapshot await(Supplier<TableSnapshot> latest) {
+        TableSnapshot snapshot = latest.get();
+        while (until(snapshot) != NONE && until(snapshot) != outwaited && !isOwn(snapshot)) {
+            long turn = until(snapshot);
+            Duration left =
+                    Comparators.min(Duration.ofMillis(turn - table.clock().millis()), LONGEST);
+            if (!left.isNegative()) {
+                LOG.info("Waiting up to {} for another writer of {}, whose turn it is", left, table.location());
+            }
+            long deadline = System.nanoTime() + left.toNanos();
+            while (until(snapshot) == turn && System.nanoTime() - deadline < 0) {
+                pause();
+                snapshot = latest.get();
+            }
+            outwaited = turn;
+        }
+        return snapshot;
+    }
+
+    /** Makes a commit of files end this writer's turn. */
+    void endWith(Commit commit, TableSnapshot snapshot) {
+        if (isOwn(snapshot) && !(commit.added.isEmpty() && commit.removed.isEmpty())) {
+            commit.transaction(TRANSACTION, NONE);
+        }
+    }
+
+    private void pause() {
+        try {
+            Thread.sleep(POLL.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw table.failure(new InterruptedIOException("stopped while it was another writer's turn"));
+        }
+    }
+
+    private boolean isOwn(TableSnapshot snapshot) {
+        return own != NONE && until(snapshot) == own;
+    }
+
+    private static long until(TableSnapshot snapshot) {
+        return snapshot.transactions().getOrDefault(TRANSACTION, NONE);
+    }
+}
