@@ -21,6 +21,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Where a table's dead letters are, and what they look like. Their table is created with the first of them. */
 public final class DeadLetters {
@@ -36,31 +37,43 @@ public final class DeadLetters {
                     new ArrayType(StructType.of(Field.nullable("key", STRING), Field.nullable("value", BINARY)), true)),
             Field.nullable("error", STRING));
 
-    private static final String LOCATION = "dead-letters";
+    /** How a URI spells the placeholder for a topic's name. */
+    public static final String ESCAPED_TOPIC = "%7Btopic%7D";
 
     private DeadLetters() {}
 
     /** The dead-letter tables of all pipelines that write to this table, as far as they exist. */
     public static List<Table> of(TableSnapshot main) {
-        return Progress.pipelines(main).stream()
-                .map(pipeline -> locationOf(new Progress(main, pipeline)))
+        return places(main)
+                .flatMap(places -> places.all().stream())
                 .distinct()
                 .map(location -> Table.open(location, main.table().clock()))
                 .filter(Table::exists)
                 .toList();
     }
 
-    public static TableLocation locationOf(Progress progress) {
-        TableLocation main = progress.snapshot().table().location();
-        String remembered = progress.snapshot().properties().get(progress.key(LOCATION));
-        return remembered == null ? beside(main) : new TableLocation(URI.create(remembered), main.options());
+    /** Says, for each dead-letter table that has had letters but is not among {@link #of}, where it was. */
+    public static List<String> missing(TableSnapshot main) {
+        return places(main)
+                .flatMap(places -> new MissingLetters(places).find().stream())
+                .distinct()
+                .toList();
     }
 
-    /** The usual place is not stored, so that the two tables can be moved together. */
+    /** Where a pipeline's new letters go, for {@link #forTopic}. */
+    public static TableLocation locationOf(Progress progress) {
+        return new Places(progress).chosen();
+    }
+
+    /** Kafka allows no slash in a topic's name, nor "." or "..", so the name stays within its part of the path. */
+    public static TableLocation forTopic(TableLocation template, String topic) {
+        return new TableLocation(
+                URI.create(template.uri().toString().replace(ESCAPED_TOPIC, topic)), template.options());
+    }
+
+    /** Makes {@code commit} send new letters to this place. Those that are elsewhere stay the table's. */
     public static void remember(Commit commit, Progress progress, TableLocation location) {
-        boolean usual = location.uri()
-                .equals(beside(progress.snapshot().table().location()).uri());
-        commit.property(progress.key(LOCATION), usual ? "" : location.uri().toString());
+        new Places(progress).choose(commit, location);
     }
 
     /** Refuses a place that is taken by anything but dead letters, and changes nothing. */
@@ -91,7 +104,11 @@ public final class DeadLetters {
                         .collect(Collectors.toSet());
     }
 
-    private static TableLocation beside(TableLocation main) {
-        return main.withSuffix("_dead_letters");
+    static boolean dependsOnTopic(TableLocation place) {
+        return place.uri().toString().contains(ESCAPED_TOPIC);
+    }
+
+    private static Stream<Places> places(TableSnapshot main) {
+        return Progress.pipelines(main).stream().map(pipeline -> new Places(new Progress(main, pipeline)));
     }
 }

@@ -8,6 +8,8 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.function.Function;
 
 /**
  * Changes a dead-letter table exactly when its main table commits. The main commit decides:
@@ -22,13 +24,15 @@ import io.alluvium.internal.table.progress.Progress;
  * and one whose id the main table has passed without naming it is void.
  */
 public final class Ledger {
+    private static final String APPLIED = "alluvium.ledger.v1:";
+
     private final Table letters;
     private final Manifests manifests;
-    private final String decision;
+    private final Function<TableSnapshot, String> decision;
     private final String name;
     private long finished;
 
-    private Ledger(Table letters, String decision, String name) {
+    private Ledger(Table letters, Function<TableSnapshot, String> decision, String name) {
         this.letters = letters;
         this.decision = decision;
         this.name = name;
@@ -37,16 +41,26 @@ public final class Ledger {
 
     /** The ledger through which a pipeline adds its letters. */
     public static Ledger ofPipeline(Progress progress) {
-        TableSnapshot main = progress.snapshot();
+        return ofPlace(progress, DeadLetters.locationOf(progress));
+    }
+
+    /** The ledger through which a pipeline adds letters to one table. */
+    static Ledger ofPlace(Progress progress, TableLocation place) {
         return new Ledger(
-                Table.open(DeadLetters.locationOf(progress), main.table().clock()),
-                progress.key("dead-letters"),
-                main.tableId() + ".add." + progress.pipeline());
+                new Places(progress).open(place),
+                main -> new Places(new Progress(main, progress.pipeline())).decision(place),
+                nameOf(progress));
+    }
+
+    /** Whether the pipeline has ever added letters to this table. */
+    static boolean hasAdded(Progress progress, TableSnapshot letters) {
+        return letters.transactions().containsKey(APPLIED + nameOf(progress));
     }
 
     /** The ledger through which replay removes letters. */
     public static Ledger ofReplay(TableSnapshot main, Table letters) {
-        return new Ledger(letters, "alluvium.replay.v1:" + letters.snapshot().tableId(), main.tableId() + ".replay");
+        String decision = "alluvium.replay.v1:" + letters.snapshot().tableId();
+        return new Ledger(letters, any -> decision, main.tableId() + ".replay");
     }
 
     public Table letters() {
@@ -55,7 +69,7 @@ public final class Ledger {
 
     /** The id of the last manifest that the main table committed to, or 0. */
     public long decided(TableSnapshot main) {
-        return main.transactions().getOrDefault(decision, 0L);
+        return main.transactions().getOrDefault(decision.apply(main), 0L);
     }
 
     /** Returns the manifest's id. */
@@ -83,7 +97,7 @@ public final class Ledger {
             throw new CommitConflictException(
                     "Another writer has changed the dead letters in " + letters.location() + ". Run again.");
         }
-        commit.transaction(decision, id);
+        commit.transaction(decision.apply(main), id);
     }
 
     /** Deletes a manifest that is known not to be decided. */
@@ -103,8 +117,12 @@ public final class Ledger {
         }
     }
 
+    private static String nameOf(Progress progress) {
+        return progress.snapshot().tableId() + ".add." + progress.pipeline();
+    }
+
     private Commit apply(TableSnapshot snapshot, long id, Manifest manifest) {
-        String transaction = "alluvium.ledger.v1:" + name;
+        String transaction = APPLIED + name;
         if (snapshot.transactions().getOrDefault(transaction, 0L) >= id) {
             return Commit.none();
         }

@@ -1,0 +1,70 @@
+package io.alluvium.internal.table.deadletters;
+
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The {@link Ledger}s through which a pipeline adds its letters, one for each of its dead-letter tables. */
+public final class Ledgers {
+    private final Table main;
+    private final String pipeline;
+    private final Map<TableLocation, Ledger> byPlace = new HashMap<>();
+
+    /** Durable manifests that wait for the main table's commit. */
+    @FunctionalInterface
+    public interface Prepared {
+        /** Makes {@code commit}, which is planned on {@code snapshot}, the one that decides them. */
+        void decide(Commit commit, TableSnapshot snapshot);
+    }
+
+    public Ledgers(Table main, String pipeline) {
+        this.main = main;
+        this.pipeline = pipeline;
+    }
+
+    /**
+     * @param files of a {@link LetterWriter}; there may be none
+     * @param properties gives those to set on a dead-letter table
+     */
+    public Prepared prepare(
+            TableSnapshot snapshot, List<DataFile> files, Function<TableSnapshot, Map<String, String>> properties) {
+        Map<Ledger, Long> manifests = new LinkedHashMap<>();
+        LetterWriter.byPlace(files, main, pipeline).forEach((place, added) -> {
+            Ledger ledger = ledger(snapshot, place);
+            Manifest manifest =
+                    Manifest.adding(added, properties.apply(ledger.letters().snapshot()));
+            manifests.put(ledger, ledger.prepare(snapshot, manifest));
+        });
+        return (commit, latest) -> manifests.forEach((ledger, id) -> {
+            ledger.decide(commit, latest, id);
+            places(latest).noteAddress(commit, ledger.letters().location(), id);
+        });
+    }
+
+    /** Applies all that this version has decided and that is outstanding. */
+    public void finish(TableSnapshot snapshot) {
+        places(snapshot).all().forEach(place -> ledger(snapshot, place).finish(snapshot));
+    }
+
+    /** Deletes files of a {@link LetterWriter} that are known not to be decided. */
+    public void discard(List<DataFile> files) {
+        LetterWriter.byPlace(files, main, pipeline)
+                .forEach((place, own) -> Table.open(place).discard(own));
+    }
+
+    private Ledger ledger(TableSnapshot snapshot, TableLocation place) {
+        return byPlace.computeIfAbsent(place, absent -> Ledger.ofPlace(new Progress(snapshot, pipeline), place));
+    }
+
+    private Places places(TableSnapshot snapshot) {
+        return new Places(new Progress(snapshot, pipeline));
+    }
+}

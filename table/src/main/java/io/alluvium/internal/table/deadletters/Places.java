@@ -1,0 +1,121 @@
+package io.alluvium.internal.table.deadletters;
+
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.net.URI;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Where one version of a table says that a pipeline's dead letters are. New letters go to the chosen place, which may
+ * hold {@code {topic}}. Every place that has had letters has a {@code txn}, so none is forgotten when the choice
+ * changes. The usual place is never named by its address, so that the two tables can be moved together.
+ */
+record Places(Progress progress) {
+    private static final String CHOSEN = "dead-letters";
+    private static final String OTHER = "dead-letters:";
+    private static final String USUAL = "beside";
+    private static final String FORMER_ADDRESS = "dead-letters-at:";
+
+    TableLocation chosen() {
+        String remembered = progress.snapshot().properties().get(progress.key(CHOSEN));
+        return remembered == null ? usual() : locate(remembered);
+    }
+
+    TableLocation usual() {
+        return progress.snapshot().table().location().withSuffix("_dead_letters");
+    }
+
+    /** The chosen place, unless it depends on the topic, and all others that have had letters. */
+    List<TableLocation> all() {
+        Stream<TableLocation> others = named(OTHER).map(Map.Entry::getKey).map(this::locate);
+        return Stream.concat(Stream.of(chosen()).filter(place -> !DeadLetters.dependsOnTopic(place)), others)
+                .distinct()
+                .toList();
+    }
+
+    /** The {@code txn} that names the last manifest for this place. */
+    String decision(TableLocation place) {
+        return isSame(place, chosen()) ? progress.key(CHOSEN) : otherDecision(place);
+    }
+
+    long decided(TableLocation place) {
+        return progress.snapshot().transactions().getOrDefault(decision(place), 0L);
+    }
+
+    /** Notes the usual place's address, only so that it can be told to whoever moves the table without it. */
+    void noteAddress(Commit commit, TableLocation place, long manifest) {
+        if (isSame(place, usual())) {
+            commit.transaction(progress.key(FORMER_ADDRESS + place.uri()), manifest);
+        }
+    }
+
+    /** The addresses at which the usual place had letters while the table was elsewhere, the latest first. */
+    List<TableLocation> formerAddresses() {
+        return named(FORMER_ADDRESS)
+                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                .map(address -> locate(address.getKey()))
+                .filter(address -> !isSame(address, usual()))
+                .toList();
+    }
+
+    /** Call it with no manifest outstanding. */
+    void choose(Commit commit, TableLocation place) {
+        TableLocation before = chosen();
+        if (isSame(place, before)) {
+            return;
+        }
+        commit.property(
+                progress.key(CHOSEN), isSame(place, usual()) ? "" : place.uri().toString());
+        long leftBehind = decided(before);
+        long resumed = decided(place);
+        if (resumed > 0) {
+            commit.transaction(otherDecision(place), 0);
+        }
+        if (leftBehind > 0 && !open(before).exists()) {
+            // The letters have been moved, and this may be where to.
+            resumed = Math.max(resumed, open(place).exists() ? leftBehind : 0);
+        } else if (leftBehind > 0 && open(before).snapshot().liveRows() > 0) {
+            commit.transaction(otherDecision(before), leftBehind);
+        }
+        if (resumed != leftBehind) {
+            commit.transaction(progress.key(CHOSEN), resumed);
+        }
+    }
+
+    Table open(TableLocation place) {
+        return Table.open(place, progress.snapshot().table().clock());
+    }
+
+    Optional<Table> find(TableLocation place) {
+        return Optional.of(open(place)).filter(Table::exists);
+    }
+
+    TableLocation locate(String name) {
+        return name.equals(USUAL)
+                ? usual()
+                : new TableLocation(
+                        URI.create(name), progress.snapshot().table().location().options());
+    }
+
+    static boolean isSame(TableLocation one, TableLocation other) {
+        return one.uri().equals(other.uri());
+    }
+
+    private String otherDecision(TableLocation place) {
+        return progress.key(OTHER + (isSame(place, usual()) ? USUAL : place.uri()));
+    }
+
+    private Stream<Map.Entry<String, Long>> named(String item) {
+        String prefix = progress.key(item);
+        return progress.snapshot().transactions().entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith(prefix) && entry.getValue() > 0)
+                .map(entry -> Map.entry(entry.getKey().substring(prefix.length()), entry.getValue()))
+                .sorted(Map.Entry.comparingByKey());
+    }
+}
