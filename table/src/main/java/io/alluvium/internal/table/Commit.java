@@ -159,6 +159,16 @@ public final class Commit {
         return this;
     }
 
+    /** Takes these files over from an attempt that has lost its race. False if that does not own them any more. */
+    public boolean takeOver(Commit lost, List<String> storagePaths) {
+        boolean owned = lost.attemptFiles.containsAll(storagePaths);
+        if (owned) {
+            lost.attemptFiles.removeAll(storagePaths);
+            attemptFiles.addAll(storagePaths);
+        }
+        return owned;
+    }
+
     /** Names a file that the commit is made from, and that nothing needs once it has been made. */
     @CanIgnoreReturnValue
     public Commit deleteIfCommitted(String storagePath) {
@@ -169,5 +179,6 @@ public final class Commit {
     /** Deletes the files of this attempt. The commit loop does that, unless the planner throws. */
     public void abandon(Table table) {
         table.deleteUncommitted(attemptFiles);
+        attemptFiles.clear();
     }
 }

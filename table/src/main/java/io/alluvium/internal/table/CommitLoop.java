@@ -42,23 +42,21 @@ final class CommitLoop {
     }
 
     CommitResult run(Supplier<TableSnapshot> latest, Function<TableSnapshot, Commit> planner) throws IOException {
-        TableSnapshot snapshot = latest.get();
-        Commit commit = planner.apply(snapshot);
-        for (int attempt = 0; attempt < MAX_LOST_RACES; attempt++) {
-            Optional<CommitResult> result = attempt(snapshot, commit);
-            if (result.isPresent()) {
-                table.deleteUncommitted(commit.spentFiles);
-                return result.get();
+        try (Planning planning = new Planning(table, table.turns(), latest, planner)) {
+            for (int attempt = 0; attempt < MAX_LOST_RACES; attempt++) {
+                TableSnapshot snapshot = planning.snapshot();
+                Commit commit = planning.commit();
+                Optional<CommitResult> result = attempt(snapshot, commit);
+                if (result.isPresent()) {
+                    commit.attemptFiles.clear();
+                    table.deleteUncommitted(commit.spentFiles);
+                    return result.get();
+                }
+                pause(ThreadLocalRandom.current().nextInt(Math.min(attempt, 50) + 1));
+                planning.catchUp(newer -> stillApplies(commit, snapshot, newer));
             }
-            pause(ThreadLocalRandom.current().nextInt(Math.min(attempt, 50) + 1));
-            TableSnapshot planned = snapshot;
-            snapshot = latest.get();
-            if (!stillApplies(commit, planned, snapshot)) {
-                commit.abandon(table);
-                commit = planner.apply(snapshot);
-            }
+            planning.commit().abandon(table);
         }
-        commit.abandon(table);
         throw new CommitConflictException("Nothing was committed to " + table.location() + ": other writers came first "
                 + MAX_LOST_RACES + " times in a row. Run again.");
     }

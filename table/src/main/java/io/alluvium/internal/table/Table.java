@@ -42,6 +42,7 @@ public final class Table {
     private final DeleteBitmaps deleteBitmaps;
 
     private final AtomicLong arrivalOrder = new AtomicLong();
+    private final Turns turns = new Turns(this);
 
     private Table(TableLocation location, Clock clock) {
         this.location = location;
@@ -78,6 +79,10 @@ public final class Table {
 
     public DeleteBitmaps deleteBitmaps() {
         return deleteBitmaps;
+    }
+
+    public Turns turns() {
+        return turns;
     }
 
     /** The present microsecond, made greater than any that this instance gave before. It orders delta files. */

@@ -2,6 +2,7 @@ package io.alluvium.internal.table;
 
 import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSortedMap;
 import io.alluvium.internal.columnar.type.StructType;
@@ -60,6 +61,11 @@ public final class TableSnapshot {
     /** With the partition columns, derived ones too. */
     public StructType schema() {
         return state.metadata().schema();
+    }
+
+    /** The schema as the log spells it, with what other engines say of its fields. */
+    public JsonNode schemaJson() {
+        return state.metadata().schemaJson();
     }
 
     public Partitioning partitioning() {

@@ -19,11 +19,11 @@ import java.util.stream.Stream;
  * The files under a table's folder that vacuum may consider: Parquet files and bitmaps, in the folders where a writer
  * puts them. Whatever else users keep there, another table included, is none of its business.
  */
-record TableFolder(List<StoredFile> files) {
+public record TableFolder(List<StoredFile> files) {
     private static final Pattern DATA = Pattern.compile("[^._].*\\.parquet|deletion_vector_.*\\.bin");
     private static final String CHANGE_DATA = "_change_data";
 
-    static TableFolder list(TableSnapshot snapshot) throws IOException {
+    public static TableFolder list(TableSnapshot snapshot) throws IOException {
         // Other engines can be told to use random folders.
         Set<String> named = Stream.concat(
                         snapshot.files().stream(),

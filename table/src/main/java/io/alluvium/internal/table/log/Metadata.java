@@ -83,7 +83,7 @@ public final class Metadata {
         return json.path("schemaString").asText();
     }
 
-    JsonNode schemaJson() {
+    public JsonNode schemaJson() {
         return Json.parse(schemaString());
     }
 
