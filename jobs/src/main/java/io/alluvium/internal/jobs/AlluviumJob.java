@@ -9,6 +9,7 @@ import io.alluvium.internal.jobs.ingest.DryRun;
 import io.alluvium.internal.jobs.ingest.Ingest;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.FlinkRelease;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.Optional;
@@ -60,6 +61,7 @@ public final class AlluviumJob {
         }
         BareSecrets.in(call.subcommand()).forEach(err::println);
         try {
+            FlinkRelease.running().checkSupported();
             if (call.subcommand().commandSpec().name().equals("ingest")) {
                 ingest(ingestFlags.withFile());
             } else {

@@ -8,6 +8,7 @@ import com.google.common.base.Ascii;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.settings.Durations;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
 import org.apache.flink.configuration.Configuration;
@@ -40,6 +41,7 @@ public final class ClusterFlink implements JobRunner {
         StreamExecutionEnvironment environment =
                 StreamExecutionEnvironment.getExecutionEnvironment(configuration(job, cluster, notices));
         job.topology().accept(environment);
+        new ProgramOptions(cluster).check(environment.getConfiguration());
         try {
             environment.execute(job.name());
         } catch (Exception e) {
@@ -53,9 +55,11 @@ public final class ClusterFlink implements JobRunner {
 
     /** What the job lays over the cluster's configuration. */
     static Configuration configuration(FlinkJob job, ReadableConfig cluster, Consumer<String> notices) {
-        Configuration own = new Configuration(job.configuration());
+        ProgramOptions program = new ProgramOptions(cluster);
+        Configuration own = program.differing(job.configuration());
         Configuration merged = Configuration.fromMap(cluster.toMap());
         merged.addAll(own);
+        Optional<Duration> commitInterval = job.configuration().getOptional(CHECKPOINTING_INTERVAL);
         if (merged.contains(RESTART_STRATEGY)) {
             if (RestartStrategyType.NO_RESTART_STRATEGY
                     .getAllAvailableValues()
@@ -64,18 +68,24 @@ public final class ClusterFlink implements JobRunner {
                         + " error or a lost machine. --flink " + RESTART_STRATEGY.key()
                         + "=exponential-delay lets it carry on.");
             }
-        } else if (!own.contains(CHECKPOINTING_INTERVAL)) {
+        } else if (commitInterval.isEmpty()) {
             // Flink restarts by default only a job that has checkpoints.
-            own.set(RESTART_STRATEGY, "exponential-delay");
+            if (program.allows(RESTART_STRATEGY.key())) {
+                own.set(RESTART_STRATEGY, "exponential-delay");
+            } else if (!merged.contains(CHECKPOINTING_INTERVAL)) {
+                notices.accept("The job ends on an I/O error or a lost machine, unless the cluster's configuration has "
+                        + RESTART_STRATEGY.key() + ": exponential-delay.");
+            }
         }
-        own.getOptional(CHECKPOINTING_INTERVAL).ifPresent(interval -> reviewPace(interval, cluster, merged, notices));
+        commitInterval.ifPresent(interval -> reviewPace(interval, cluster, merged, notices));
         return own;
     }
 
     private static void reviewPace(
             Duration interval, ReadableConfig cluster, Configuration merged, Consumer<String> notices) {
         cluster.getOptional(CHECKPOINTING_INTERVAL)
-                .filter(other -> !other.equals(interval))
+                .filter(other ->
+                        !other.equals(interval) && new ProgramOptions(cluster).allows(CHECKPOINTING_INTERVAL.key()))
                 .ifPresent(other -> notices.accept("The job checkpoints at its --commit-interval of "
                         + Durations.format(interval) + ", not at the cluster's " + Durations.format(other) + "."));
         Duration pause = merged.get(MIN_PAUSE_BETWEEN_CHECKPOINTS);

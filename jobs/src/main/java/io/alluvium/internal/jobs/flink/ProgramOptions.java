@@ -1,0 +1,71 @@
+package io.alluvium.internal.jobs.flink;
+
+import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
+import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_ENABLED;
+import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_WILDCARDS;
+
+import com.google.common.collect.Sets;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.settings.Durations;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.ReadableConfig;
+
+/** The options that a job sets in code, which a managed Flink forbids even where they change nothing. */
+record ProgramOptions(ReadableConfig cluster) {
+    /** Leaves out the options that the cluster has already, in any spelling or by default. */
+    Configuration differing(Configuration wanted) {
+        Configuration differing = new Configuration(wanted);
+        Map<String, String> given = cluster.toMap();
+        wanted.toMap().forEach((key, value) -> {
+            ConfigOption<?> option = KnownOptions.BY_KEY.get(key);
+            if (option == null
+                    ? value.equals(given.get(key))
+                    : Objects.equals(wanted.get(option), cluster.get(option))) {
+                differing.removeKey(key);
+            }
+        });
+        return differing;
+    }
+
+    boolean allows(String key) {
+        return cluster.get(PROGRAM_CONFIG_ENABLED)
+                || cluster.get(PROGRAM_CONFIG_WILDCARDS).contains(key);
+    }
+
+    /** Refuses what Flink would, in words that say what to do. */
+    void check(ReadableConfig program) {
+        Map<String, String> given = cluster.toMap();
+        Map<String, String> wanted = program.toMap();
+        List<String> keys = Sets.union(given.keySet(), wanted.keySet()).stream()
+                .filter(key -> !Objects.equals(given.get(key), wanted.get(key)) && !allows(key))
+                .sorted()
+                .toList();
+        if (keys.isEmpty()) {
+            return;
+        }
+        StringBuilder message = new StringBuilder("This Flink lets no job set its own options, as "
+                + PROGRAM_CONFIG_ENABLED.key() + " is false. Set these outside the job, in the cluster's or the"
+                + " application's configuration, and submit it again:");
+        for (String key : keys) {
+            String value = wanted.get(key);
+            message.append("\n  ")
+                    .append(key)
+                    .append(
+                            value == null
+                                    ? " must not be set"
+                                    : ": " + (GlobalConfiguration.isSensitive(key) ? "as given to --flink" : value));
+        }
+        if (keys.contains(CHECKPOINTING_INTERVAL.key()) && wanted.containsKey(CHECKPOINTING_INTERVAL.key())) {
+            cluster.getOptional(CHECKPOINTING_INTERVAL)
+                    .filter(interval -> !interval.isZero())
+                    .ifPresent(interval -> message.append("\nOr keep the cluster's interval, with --commit-interval ")
+                            .append(Durations.format(interval)));
+        }
+        throw new UsageException(message.toString());
+    }
+}
