@@ -1,6 +1,8 @@
 package io.alluvium.internal.columnar.parquet;
 
 import com.google.common.io.CountingOutputStream;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -14,7 +16,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 
-/** Some columns of some rowgroups of any engine's file, copied as bytes into a Parquet file of their own. */
+/** Some columns of some rowgroups of any engine's file, in a Parquet file of their own. */
 final class Extract {
     private final FileSource source;
     private final FileMetaData original;
@@ -35,7 +37,22 @@ final class Extract {
         leaves = columns.stream().flatMap(Extract::leavesOf).toList();
     }
 
-    void write(int fromRowgroup, int toRowgroup, OutputStream target) throws IOException {
+    /** Decodes and encodes the rows, for a file whose bytes do not mean the same under our footer. */
+    void rewrite(RowgroupFileReader file, int fromRowgroup, int toRowgroup, OutputStream target) throws IOException {
+        StructType schema = new StructType(
+                columns.stream().map(node -> FileColumn.of(node).field()).toList());
+        RowgroupFileWriter writer =
+                new RowgroupFileWriter(schema, SchemaWriter.elements(schema), target, WriteOptions.DELTASTORE);
+        for (int rowgroup = fromRowgroup; rowgroup < toRowgroup; rowgroup++) {
+            RowgroupReader batches = file.read(rowgroup, schema);
+            for (StructVector rows = batches.next(); rows != null; rows = batches.next()) {
+                writer.write(rows, 0, rows.size());
+            }
+        }
+        writer.finish();
+    }
+
+    void copy(int fromRowgroup, int toRowgroup, OutputStream target) throws IOException {
         CountingOutputStream output = new CountingOutputStream(target);
         output.write(Footer.MAGIC);
         List<RowGroup> rowgroups = new ArrayList<>();

@@ -4,9 +4,12 @@ import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import java.util.List;
+import java.util.Objects;
 import org.apache.parquet.format.ConvertedType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A field of a file as vectors hold it, whichever of Parquet's old and new spellings of lists and maps the file uses.
@@ -29,9 +32,35 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
         return field.type();
     }
 
+    /** This column without its parts of Arrow's null type, or null if nothing else is in it. */
+    @Nullable
+    Field typedPart() {
+        if (children.isEmpty()) {
+            return LeafTypes.isUntyped(node) ? null : field;
+        }
+        List<Field> parts = children.stream()
+                .map(FileColumn::typedPart)
+                .filter(Objects::nonNull)
+                .toList();
+        if (parts.isEmpty()) {
+            return null;
+        }
+        if (type() instanceof ArrayType array) {
+            return field.withType(new ArrayType(parts.get(0).type(), array.containsNull()));
+        }
+        if (type() instanceof MapType map) {
+            StructType entry = (StructType) parts.get(0).type();
+            // A map's keys are values too, and must not be lost for want of a type for its nulls.
+            DataType value = entry.size() > 1 ? entry.field(1).type() : PrimitiveType.STRING;
+            return field.withType(new MapType(entry.field(0).type(), value, map.valueContainsNull()));
+        }
+        return field.withType(new StructType(parts));
+    }
+
     private static FileColumn value(SchemaNode node) {
         if (node.isLeaf()) {
-            return new FileColumn(field(node, LeafTypes.typeOf(node)), node, List.of());
+            return new FileColumn(
+                    field(node, LeafTypes.typeOf(node)).withUnit(LeafTypes.unitOf(node.element())), node, List.of());
         }
         SchemaNode first = node.child(0);
         boolean wrapsRepeated = node.children().size() == 1 && first.isRepeated();
@@ -42,14 +71,17 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
             FileColumn key = of(first.child(0));
             FileColumn mapped = of(first.child(1));
             MapType type = new MapType(key.type(), mapped.type(), mapped.field.nullable());
-            return new FileColumn(field(node, type), first, List.of(struct(first, List.of(key, mapped))));
+            return new FileColumn(
+                    field(node, type).withUnit(mapped.field.unit()),
+                    first,
+                    List.of(struct(first, List.of(key, mapped))));
         }
         return struct(node, node.children().stream().map(FileColumn::of).toList());
     }
 
     private static FileColumn array(SchemaNode node, SchemaNode repeated, FileColumn element) {
         ArrayType type = new ArrayType(element.type(), element.field.nullable());
-        return new FileColumn(field(node, type), repeated, List.of(element));
+        return new FileColumn(field(node, type).withUnit(element.field.unit()), repeated, List.of(element));
     }
 
     /** The format's rules for lists that were written before the element got a node of its own. */

@@ -1,6 +1,7 @@
 package io.alluvium.internal.columnar.parquet;
 
 import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.base.Strings.nullToEmpty;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.io.CountingOutputStream;
@@ -8,10 +9,13 @@ import com.google.common.primitives.Ints;
 import io.alluvium.internal.columnar.encoding.LittleEndian;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
@@ -23,6 +27,8 @@ record Footer(FileMetaData metadata, SchemaNode root) {
 
     static void write(FileMetaData metadata, CountingOutputStream output) throws IOException {
         long start = output.getCount();
+        new TreeMap<>(FileCalendar.OWN_METADATA)
+                .forEach((key, value) -> metadata.addToKey_value_metadata(new KeyValue(key).setValue(value)));
         Util.writeFileMetaData(metadata, output);
         output.write(Ints.toByteArray(Integer.reverseBytes(Math.toIntExact(output.getCount() - start))));
         output.write(MAGIC);
@@ -37,7 +43,11 @@ record Footer(FileMetaData metadata, SchemaNode root) {
                 "it does not end as a Parquet file does, so it is cut short, encrypted or of another format");
         int length = LittleEndian.getInt(tail, 0);
         FileMetaData metadata = Util.readFileMetaData(file.range(end - length, length));
-        SchemaNode root = SchemaNode.parse(metadata.getSchema());
+        Map<String, String> said = new HashMap<>();
+        if (metadata.isSetKey_value_metadata()) {
+            metadata.getKey_value_metadata().forEach(pair -> said.put(pair.getKey(), nullToEmpty(pair.getValue())));
+        }
+        SchemaNode root = SchemaNode.parse(metadata.getSchema(), FileCalendar.of(said));
         int columns = root.leaves().size();
         for (RowGroup rowgroup : metadata.getRow_groups()) {
             checkState(rowgroup.getColumnsSize() == columns, "a rowgroup does not have the schema's columns");
@@ -64,7 +74,17 @@ record Footer(FileMetaData metadata, SchemaNode root) {
     boolean storesAs(List<SchemaElement> other) {
         List<SchemaElement> own = metadata.getSchema();
         return own.subList(1, own.size()).equals(other.subList(1, other.size()))
-                && metadata.isSetColumn_orders()
-                && metadata.getColumn_orders().stream().allMatch(ColumnOrder::isSetTYPE_ORDER);
+                && !hasLegacyDates()
+                && root.leaves().stream().allMatch(this::isOrdered);
+    }
+
+    /** Whether a leaf's bounds follow its type's order. The format leaves them undefined unless the footer says so. */
+    boolean isOrdered(SchemaNode leaf) {
+        return leaf.column() < metadata.getColumn_ordersSize()
+                && metadata.getColumn_orders().get(leaf.column()).isSetTYPE_ORDER();
+    }
+
+    boolean hasLegacyDates() {
+        return root.leaves().stream().anyMatch(leaf -> LeafTypes.rebasing(leaf) != null);
     }
 }

@@ -17,10 +17,10 @@ final class FooterStatistics {
     private FooterStatistics() {}
 
     /** Leaves out the leaves inside lists, and those whose nulls another engine did not count. */
-    static List<ColumnStatistics> of(SchemaNode root, List<RowGroup> rowgroups) {
+    static List<ColumnStatistics> of(Footer footer, List<RowGroup> rowgroups) {
         List<ColumnStatistics> columns = new ArrayList<>();
-        for (SchemaNode leaf : root.leaves()) {
-            ColumnStatistics column = leaf.repetition() == 0 ? ofLeaf(leaf, rowgroups) : null;
+        for (SchemaNode leaf : footer.root().leaves()) {
+            ColumnStatistics column = leaf.repetition() == 0 ? ofLeaf(footer, leaf, rowgroups) : null;
             if (column != null) {
                 columns.add(column);
             }
@@ -28,13 +28,13 @@ final class FooterStatistics {
         return columns;
     }
 
-    static @Nullable ColumnStatistics ofLeaf(SchemaNode leaf, List<RowGroup> rowgroups) {
+    static @Nullable ColumnStatistics ofLeaf(Footer footer, SchemaNode leaf, List<RowGroup> rowgroups) {
         DataType type = LeafTypes.typeOf(leaf);
         Type stored = leaf.element().getType();
         Comparator<byte[]> order = Bounds.order(stored, type);
         long nullCount = 0;
         boolean hasNaN = false;
-        boolean bounded = stored != Type.INT96;
+        boolean bounded = stored != Type.INT96 && !LeafTypes.isHalfFloat(leaf.element()) && footer.isOrdered(leaf);
         Bounds total = null;
         for (RowGroup rowgroup : rowgroups) {
             ColumnMetaData segment = rowgroup.getColumns().get(leaf.column()).getMeta_data();
@@ -53,11 +53,16 @@ final class FooterStatistics {
                 }
             }
         }
-        if (!bounded || total == null) {
+        if (!bounded || total == null || isRebased(leaf, total.min())) {
             return new ColumnStatistics(leaf.path(), type, nullCount, null, null, hasNaN);
         }
         return new ColumnStatistics(
                 leaf.path(), type, nullCount, decode(leaf, type, total.min()), decode(leaf, type, total.max()), false);
+    }
+
+    /** Old times do not all keep their order from one calendar to the other. */
+    private static boolean isRebased(SchemaNode leaf, byte[] least) {
+        return LeafTypes.rebasing(leaf) != null && Bounds.number(least) < 0;
     }
 
     private static @Nullable Object decode(SchemaNode leaf, DataType type, byte[] bound) {

@@ -3,6 +3,7 @@ package io.alluvium.internal.columnar.parquet;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.errors.AlluviumException;
 import java.time.Instant;
 import java.util.function.LongUnaryOperator;
@@ -10,10 +11,11 @@ import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.IntType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
-/** What a leaf of any engine's file means. A time of day, which Delta lacks, reads as its number. */
+/** What a leaf of any engine's file means. A time of day, which Delta lacks, is a number with a unit. */
 final class LeafTypes {
     private static final DecimalType UNSIGNED_LONG = new DecimalType(20, 0);
 
@@ -39,12 +41,53 @@ final class LeafTypes {
             case FLOAT -> PrimitiveType.FLOAT;
             case DOUBLE -> PrimitiveType.DOUBLE;
             case BYTE_ARRAY -> isText(element) ? PrimitiveType.STRING : PrimitiveType.BINARY;
-            case FIXED_LEN_BYTE_ARRAY -> PrimitiveType.BINARY;
+            case FIXED_LEN_BYTE_ARRAY -> isHalfFloat(element) ? PrimitiveType.FLOAT : PrimitiveType.BINARY;
         };
+    }
+
+    static Unit unitOf(SchemaElement element) {
+        LogicalType logical = logical(element);
+        if (logical.isSetTIME()) {
+            TimeUnit unit = logical.getTIME().getUnit();
+            return unit.isSetMILLIS() ? Unit.TIME_MILLIS : unit.isSetMICROS() ? Unit.TIME_MICROS : Unit.TIME_NANOS;
+        }
+        ConvertedType converted = element.getConverted_type();
+        return converted == ConvertedType.TIME_MILLIS
+                ? Unit.TIME_MILLIS
+                : converted == ConvertedType.TIME_MICROS ? Unit.TIME_MICROS : Unit.NONE;
     }
 
     /** What turns a stored number into a vector's, or null if they are the same. */
     static @Nullable LongUnaryOperator conversion(SchemaNode leaf) {
+        LongUnaryOperator scaling = scaling(leaf);
+        LongUnaryOperator rebasing = rebasing(leaf);
+        return scaling == null ? rebasing : rebasing == null ? scaling : scaling.andThen(rebasing);
+    }
+
+    /** What brings days or microseconds out of the legacy calendar, or null if the leaf does not count in it. */
+    static @Nullable LongUnaryOperator rebasing(SchemaNode leaf) {
+        FileCalendar calendar = leaf.calendar();
+        SchemaElement element = leaf.element();
+        return switch (element.getType()) {
+            case INT32 ->
+                calendar.legacy() && narrowInteger(element) == PrimitiveType.DATE ? FileCalendar::gregorianDays : null;
+            case INT64 ->
+                calendar.legacy() && wideInteger(element) == PrimitiveType.TIMESTAMP ? calendar::gregorianMicros : null;
+            case INT96 -> calendar.legacyInt96() ? calendar::gregorianMicros : null;
+            default -> null;
+        };
+    }
+
+    static boolean isHalfFloat(SchemaElement element) {
+        return logical(element).isSetFLOAT16();
+    }
+
+    /** Whether this is Arrow's null type, which stands for a column whose writer saw no value to tell its type by. */
+    static boolean isUntyped(SchemaNode node) {
+        return logical(node.element()).isSetUNKNOWN();
+    }
+
+    private static @Nullable LongUnaryOperator scaling(SchemaNode leaf) {
         SchemaElement element = leaf.element();
         LogicalType logical = logical(element);
         if (element.getConverted_type() == ConvertedType.TIMESTAMP_MILLIS
@@ -85,10 +128,14 @@ final class LeafTypes {
         return element.isSetLogicalType() ? element.getLogicalType() : new LogicalType();
     }
 
+    static AlluviumException tooFine(SchemaNode leaf, Instant value) {
+        return new AlluviumException("Column " + leaf.dottedPath() + " holds " + value
+                + ", but a Delta timestamp ends at microseconds. Round the column, or store it as a long.");
+    }
+
     private static long exactMicros(SchemaNode leaf, long nanos) {
         if (nanos % 1000 != 0) {
-            throw new AlluviumException("Column " + leaf.dottedPath() + " holds " + Instant.EPOCH.plusNanos(nanos)
-                    + ", but a Delta timestamp ends at microseconds. Round the column, or store it as a long.");
+            throw tooFine(leaf, Instant.EPOCH.plusNanos(nanos));
         }
         return nanos / 1000;
     }
@@ -97,6 +144,10 @@ final class LeafTypes {
         if (precision > DecimalType.MAX_PRECISION) {
             throw new AlluviumException("Column " + leaf.dottedPath() + " has decimals of " + precision
                     + " digits, and Delta holds 38. Convert it to a string or a narrower decimal first.");
+        }
+        if (precision < 1 || scale < 0 || scale > precision) {
+            throw new AlluviumException("Column " + leaf.dottedPath() + " claims to be a decimal(" + precision + ","
+                    + scale + "), which Parquet does not have. The file is damaged.");
         }
         return new DecimalType(precision, scale);
     }

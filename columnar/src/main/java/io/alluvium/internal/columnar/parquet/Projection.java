@@ -6,13 +6,14 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.Unit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Cuts a file's columns down to those that a schema wants, under the schema's names. Their types stay the file's. */
+/** Cuts a file's columns down to those that a schema wants, under the schema's names. Their types and units stay the file's. */
 final class Projection {
     /** Types with the same bytes, between which older writers' annotations do not tell. */
     private static final List<Set<DataType>> ALIKE = List.of(
@@ -37,7 +38,9 @@ final class Projection {
     private static FileColumn project(FileColumn column, Field wanted) {
         DataType type = column.type();
         List<FileColumn> children = column.children();
-        if (type instanceof StructType own && wanted.type() instanceof StructType struct) {
+        if (LeafTypes.isUntyped(column.node())) {
+            type = wanted.type();
+        } else if (type instanceof StructType own && wanted.type() instanceof StructType struct) {
             children = fields(children, own, struct);
             type = new StructType(children.stream().map(FileColumn::field).toList());
         } else if (type instanceof ArrayType && wanted.type() instanceof ArrayType array) {
@@ -52,7 +55,11 @@ final class Projection {
         } else if (ALIKE.stream().anyMatch(alike -> alike.contains(column.type()) && alike.contains(wanted.type()))) {
             type = wanted.type();
         }
-        return new FileColumn(wanted.withType(type), column.node(), children);
+        Unit unit = column.field().unit();
+        return new FileColumn(
+                wanted.withType(type).withUnit(unit.scalesTo(wanted.unit()) ? unit : wanted.unit()),
+                column.node(),
+                children);
     }
 
     private static List<FileColumn> fields(List<FileColumn> columns, StructType own, StructType wanted) {

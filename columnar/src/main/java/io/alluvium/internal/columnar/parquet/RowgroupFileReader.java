@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.parquet.format.PageHeader;
@@ -43,6 +44,19 @@ public final class RowgroupFileReader implements Closeable {
         return new StructType(footer.root().children().stream()
                 .map(node -> FileColumn.of(node).field())
                 .toList());
+    }
+
+    /** The {@link #schema} without the fields of Arrow's null type. Those can be read as nulls of any type. */
+    public StructType typedSchema() {
+        return new StructType(footer.root().children().stream()
+                .map(node -> FileColumn.of(node).typedPart())
+                .filter(Objects::nonNull)
+                .toList());
+    }
+
+    /** Whether a reader that knows only the Gregorian calendar would shift the old dates and times of this file. */
+    public boolean hasLegacyDates() {
+        return footer.hasLegacyDates();
     }
 
     /** The footer's own account of the columns, which tells apart the ways to store one type. */
@@ -83,7 +97,7 @@ public final class RowgroupFileReader implements Closeable {
 
     /** What the footer says of the leaves outside arrays and maps. One of which it says nothing is left out. */
     public List<ColumnStatistics> statistics(int rowgroup) {
-        return FooterStatistics.of(footer.root(), List.of(footer.rowgroup(rowgroup)));
+        return FooterStatistics.of(footer, List.of(footer.rowgroup(rowgroup)));
     }
 
     /** Reads the Bloom filter of the leaf at this path, in any letter case, if it can answer for values of this type. */
@@ -123,10 +137,15 @@ public final class RowgroupFileReader implements Closeable {
         return source.parse(() -> new RowgroupReader(source, footer, rowgroup, wanted));
     }
 
-    /** Copies some rowgroups, with the wanted columns or else the smallest, into a Parquet file of their own. */
+    /** Copies some rowgroups, with the wanted columns or else the smallest, into a Gregorian Parquet file of their own. */
     public void extract(int fromRowgroup, int toRowgroup, Predicate<String> wanted, OutputStream target)
             throws IOException {
-        new Extract(source, footer, wanted).write(fromRowgroup, toRowgroup, target);
+        Extract extract = new Extract(source, footer, wanted);
+        if (hasLegacyDates()) {
+            extract.rewrite(this, fromRowgroup, toRowgroup, target);
+        } else {
+            extract.copy(fromRowgroup, toRowgroup, target);
+        }
     }
 
     Footer footer() {

@@ -42,11 +42,16 @@ public final class RowgroupFileWriter implements Closeable {
     private boolean closed;
 
     public RowgroupFileWriter(OutputFile file, StructType schema, WriteOptions options) throws IOException {
+        this(schema, SchemaWriter.elements(schema), file.create(0), options);
+    }
+
+    RowgroupFileWriter(StructType schema, List<SchemaElement> elements, OutputStream stream, WriteOptions options)
+            throws IOException {
         this.schema = schema;
         this.options = options;
-        elements = SchemaWriter.elements(schema);
+        this.elements = elements;
+        this.stream = stream;
         root = SchemaNode.parse(elements);
-        stream = file.create(0);
         output = new CountingOutputStream(new BufferedOutputStream(stream, 32 << 10));
         output.write(Footer.MAGIC);
     }
@@ -102,14 +107,14 @@ public final class RowgroupFileWriter implements Closeable {
         List<Long> rowgroupRows = rowgroups.stream().map(RowGroup::getNum_rows).toList();
         long rows = rowgroupRows.stream().mapToLong(Long::longValue).sum();
         ColumnOrder order = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
-        Footer.write(
-                new FileMetaData(1, elements, rows, rowgroups)
-                        .setCreated_by(CREATED_BY)
-                        .setColumn_orders(Collections.nCopies(root.leaves().size(), order)),
-                output);
+        FileMetaData metadata = new FileMetaData(1, elements, rows, rowgroups)
+                .setCreated_by(CREATED_BY)
+                .setColumn_orders(Collections.nCopies(root.leaves().size(), order));
+        Footer.write(metadata, output);
         output.flush();
         close();
-        return new FileStatistics(rows, bytes(), rowgroupRows, FooterStatistics.of(root, rowgroups));
+        return new FileStatistics(
+                rows, bytes(), rowgroupRows, FooterStatistics.of(new Footer(metadata, root), rowgroups));
     }
 
     /** Closes the stream. Before {@link #finish} that leaves a useless file, for the caller to delete. */

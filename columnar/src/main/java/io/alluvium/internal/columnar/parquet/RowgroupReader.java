@@ -80,10 +80,11 @@ public final class RowgroupReader {
     private void bind(FileColumn column, Vector vector, Slots slots) throws IOException {
         SchemaNode node = column.node();
         int firstLeaf = segments.size();
-        if (vector instanceof StructVector struct) {
+        boolean nested = !column.children().isEmpty();
+        if (nested && vector instanceof StructVector struct) {
             bindFields(column, struct, slots);
             assembly.add(() -> assembleStructs(struct, segments.get(firstLeaf), slots, node.definition()));
-        } else if (vector instanceof ListVector list) {
+        } else if (nested && vector instanceof ListVector list) {
             Slots elements = new Slots(node.repetition(), node.definition());
             bind(column.children().get(0), list.elements(), elements);
             assembly.add(() -> assembleLists(list, segments.get(firstLeaf), slots, elements));

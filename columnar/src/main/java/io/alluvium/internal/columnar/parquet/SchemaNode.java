@@ -17,6 +17,7 @@ import org.apache.parquet.format.SchemaElement;
  * @param column the position among a rowgroup's segments of this leaf, or of the first one beneath this group
  * @param definition the definition level from which this node is present
  * @param repetition how many repeated nodes lead to this one, itself included
+ * @param calendar the file's
  */
 record SchemaNode(
         SchemaElement element,
@@ -24,12 +25,17 @@ record SchemaNode(
         int column,
         int definition,
         int repetition,
-        List<SchemaNode> children) {
+        List<SchemaNode> children,
+        FileCalendar calendar) {
     /** Levels are held in bytes. A struct takes one level of nesting, and an array or a map two. */
     private static final int MAX_DEPTH = 255;
 
     static SchemaNode parse(List<SchemaElement> elements) {
-        return new Parser(elements.iterator()).root();
+        return parse(elements, FileCalendar.GREGORIAN);
+    }
+
+    static SchemaNode parse(List<SchemaElement> elements, FileCalendar calendar) {
+        return new Parser(elements.iterator(), calendar).root();
     }
 
     String name() {
@@ -82,9 +88,11 @@ record SchemaNode(
 
     private static final class Parser {
         private final Iterator<SchemaElement> elements;
+        private final FileCalendar calendar;
         private int columns;
 
-        Parser(Iterator<SchemaElement> elements) {
+        Parser(Iterator<SchemaElement> elements, FileCalendar calendar) {
+            this.calendar = calendar;
             this.elements = elements;
         }
 
@@ -114,7 +122,7 @@ record SchemaNode(
                 checkArgument(element.isSetType(), "%s has neither a type nor fields", element.getName());
                 columns++;
             }
-            return new SchemaNode(element, path, column, definition, repetition, children);
+            return new SchemaNode(element, path, column, definition, repetition, children, calendar);
         }
     }
 }

@@ -40,7 +40,7 @@ public record Segment(
 
     static Segment of(Footer footer, int rowgroup, SchemaNode leaf, PageHeader first) {
         ColumnMetaData metadata = footer.segment(rowgroup, leaf);
-        ColumnStatistics statistics = FooterStatistics.ofLeaf(leaf, List.of(footer.rowgroup(rowgroup)));
+        ColumnStatistics statistics = FooterStatistics.ofLeaf(footer, leaf, List.of(footer.rowgroup(rowgroup)));
         boolean hasDictionary = first.isSetDictionary_page_header();
         return new Segment(
                 leaf.dottedPath(),

@@ -6,6 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.columnar.testing.RandomRows;
 import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
@@ -15,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -27,6 +33,8 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OtherEnginesTest {
     private static final List<String> CODECS = List.of("UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD", "LZ4_RAW");
@@ -84,6 +92,90 @@ class OtherEnginesTest {
 
         assertThatThrownBy(() -> TestFiles.read(file))
                 .hasMessageContaining("Column at holds 1970-01-01T00:00:00.000001500Z");
+    }
+
+    @Test
+    void soAreThoseOfTheOldLayout(@TempDir Path folder) throws IOException {
+        byte[] int96 = ByteBuffer.allocate(12)
+                .order(LITTLE_ENDIAN)
+                .putLong(1500)
+                .putInt(2_440_588)
+                .array();
+        Path file = StockWriter.write(
+                folder.resolve("t"),
+                "required int96 at;",
+                row -> row.append("at", Binary.fromConstantByteArray(int96)));
+        assertThatThrownBy(() -> TestFiles.read(file))
+                .hasMessageContaining("Column at holds 1970-01-01T00:00:00.000001500Z");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "3C00, 1",
+        "C100, -2.5",
+        "7BFF, 65504",
+        "0001, 5.9604645E-8",
+        "8000, -0.0",
+        "FC00, -Infinity",
+        "7E00, NaN"
+    })
+    void aHalfFloatIsAFloat(String bits, float value, @TempDir Path folder) throws IOException {
+        byte[] half = ByteBuffer.allocate(2)
+                .order(LITTLE_ENDIAN)
+                .putShort((short) Integer.parseInt(bits, 16))
+                .array();
+        Path file = StockWriter.write(
+                folder.resolve("t"),
+                "required fixed_len_byte_array(2) h (FLOAT16);",
+                row -> row.append("h", Binary.fromConstantByteArray(half)));
+        assertThat(TestFiles.read(file)).containsExactly(List.of(value));
+    }
+
+    @Test
+    void aTimeOfDayHasItsUnitAndIsReadInTheColumns(@TempDir Path folder) throws IOException {
+        Path path = StockWriter.write(
+                folder.resolve("t"),
+                "required int32 coarse (TIME_MILLIS); repeated int64 fine (TIME(NANOS,false));",
+                row -> row.append("coarse", 34_200_000).append("fine", 1000L));
+        Field coarse = Field.nullable("coarse", PrimitiveType.LONG).withUnit(Unit.TIME_MICROS);
+        Field fine =
+                Field.nullable("fine", new ArrayType(PrimitiveType.LONG, true)).withUnit(Unit.TIME_MICROS);
+        try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(path))) {
+            assertThat(file.schema().fields()).map(Field::unit).containsExactly(Unit.TIME_MILLIS, Unit.TIME_NANOS);
+            assertThat(TestFiles.read(file, StructType.of(coarse, fine)))
+                    .containsExactly(List.of(34_200_000_000L, List.of(1L)));
+            assertThatThrownBy(() -> TestFiles.read(file, StructType.of(fine.withUnit(Unit.TIME_MILLIS))))
+                    .hasMessageContaining("fine holds 1000 as time-nanos");
+        }
+    }
+
+    @Test
+    void theNullTypeHasNoTypeAndReadsAsAny(@TempDir Path folder) throws IOException {
+        Path path = StockWriter.write(
+                folder.resolve("t"),
+                """
+                required int64 id;
+                optional int32 n (UNKNOWN);
+                optional group l (LIST) { repeated group list { optional int32 element (UNKNOWN); } }""",
+                row -> row.append("id", 1L).addGroup("l").addGroup("list"));
+        StructType wanted = StructType.of(
+                Field.nullable("n", StructType.of(Field.nullable("x", PrimitiveType.STRING))),
+                Field.nullable("l", new ArrayType(PrimitiveType.STRING, true)));
+        try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(path))) {
+            assertThat(file.typedSchema().names()).containsExactly("id");
+            assertThat(TestFiles.read(file, wanted))
+                    .containsExactly(Arrays.asList(null, Collections.singletonList(null)));
+        }
+    }
+
+    @Test
+    void boundsCountOnlyIfTheFooterSaysHowTheyAreOrdered(@TempDir Path folder) throws IOException {
+        Path path = StockWriter.write(folder.resolve("t"), "required int64 id;", row -> row.append("id", 7L));
+        try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(path))) {
+            assertThat(file.statistics(0).get(0).max()).isEqualTo(7L);
+            file.footer().metadata().unsetColumn_orders();
+            assertThat(file.statistics(0).get(0).max()).isNull();
+        }
     }
 
     @Test
