@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction;
 
+import static java.time.ZoneOffset.UTC;
+
 import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
@@ -33,7 +35,8 @@ public record PartitionFilter(List<Choice> choices) implements Predicate<Partiti
             Object value = PartitionValues.parse(column.type(), stored);
             return typed.stream()
                     .filter(text -> column.type() == PrimitiveType.STRING || !meansNull(text))
-                    .anyMatch(text -> Objects.deepEquals(value, PartitionValues.parse(column.type(), text)));
+                    .anyMatch(text -> text.equals(stored)
+                            || Objects.deepEquals(value, PartitionValues.parse(column.type(), text, UTC)));
         }
     }
 

@@ -2,7 +2,6 @@ package io.alluvium.internal.table;
 
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
@@ -93,7 +92,7 @@ public record TableDefinition(
     /** The same fields, with nulls allowed at every level. */
     public static StructType nullable(StructType struct) {
         return new StructType(struct.fields().stream()
-                .map(field -> Field.nullable(field.name(), nullableType(field.type())))
+                .map(field -> field.asNullable().withType(nullableType(field.type())))
                 .toList());
     }
 

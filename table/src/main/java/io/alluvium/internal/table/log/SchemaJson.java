@@ -11,26 +11,41 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.errors.AlluviumException;
 import java.util.Arrays;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Schemas in the JSON of Delta's {@code schemaString}. */
 public final class SchemaJson {
+    private static final String UNIT = "alluvium.unit.v1";
     private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
 
     private SchemaJson() {}
 
+    /** Leaves out what is {@code void}: it has no values, and no data file may have a column for it. */
     public static StructType read(JsonNode json) {
+        return read(json, field -> !isVoid(field.path("type")));
+    }
+
+    /** The columns that readers show. A {@code void} one is a string, and always null. */
+    public static StructType readWithVoid(JsonNode json) {
+        return read(json, field -> true);
+    }
+
+    private static StructType read(JsonNode json, Predicate<JsonNode> kept) {
         return new StructType(json.path("fields")
                 .valueStream()
+                .filter(kept)
                 .map(field -> new Field(
                         field.path("name").asText(),
-                        readType(field.path("name").asText(), field.path("type")),
-                        field.path("nullable").asBoolean(true)))
+                        readType(field.path("name").asText(), field.path("type"), kept),
+                        field.path("nullable").asBoolean(true),
+                        new Unit(field.path("metadata").path(UNIT).asText(""))))
                 .toList());
     }
 
@@ -38,23 +53,49 @@ public final class SchemaJson {
         return write(schema, Json.object());
     }
 
-    /** Keeps the metadata of the fields that {@code previous} has in the same places, and records wider types there. */
+    /** Keeps the places and the metadata of the fields of {@code previous}, and records wider types there. */
     static ObjectNode write(StructType schema, JsonNode previous) {
-        ObjectNode json = Json.object().put("type", "struct");
-        ArrayNode fields = json.putArray("fields");
-        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Map<String, Field> unwritten = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Field field : schema.fields()) {
-            if (!names.add(field.name())) {
+            if (unwritten.put(field.name(), field) != null) {
                 throw new AlluviumException("Two fields are named " + field.name()
                         + ", and Delta does not tell names apart by letter case. Rename one.");
             }
-            JsonNode old = previous.path("fields").path(fields.size());
-            ObjectNode metadata = old.path("metadata") instanceof ObjectNode kept ? kept.deepCopy() : Json.object();
-            ObjectNode written = fields.addObject().put("name", field.name());
-            written.set("type", writeType(field.type(), old.path("type"), metadata, ""));
-            written.put("nullable", field.nullable()).set("metadata", metadata);
+        }
+        ObjectNode json = Json.object().put("type", "struct");
+        ArrayNode fields = json.putArray("fields");
+        for (JsonNode old : previous.path("fields")) {
+            Field field = unwritten.remove(old.path("name").asText());
+            fields.add(field == null ? old : writeField(field, old));
+        }
+        for (Field field : schema.fields()) {
+            if (unwritten.containsKey(field.name())) {
+                fields.add(writeField(field, Json.object()));
+            }
         }
         return json;
+    }
+
+    private static ObjectNode writeField(Field field, JsonNode old) {
+        ObjectNode metadata = old.path("metadata") instanceof ObjectNode kept ? kept.deepCopy() : Json.object();
+        ObjectNode written = Json.object().put("name", field.name());
+        written.set("type", writeType(field.type(), old.path("type"), metadata, ""));
+        if (!field.unit().isNone()) {
+            metadata.put(UNIT, field.unit().name());
+        }
+        StringLimits.carryOver(old, written.path("type"), metadata);
+        return written.put("nullable", field.nullable()).set("metadata", metadata);
+    }
+
+    private static boolean isVoid(JsonNode type) {
+        return switch (type.path("type").asText()) {
+            case "struct" ->
+                !type.path("fields").isEmpty()
+                        && type.path("fields").valueStream().allMatch(field -> isVoid(field.path("type")));
+            case "array" -> isVoid(type.path("elementType"));
+            case "map" -> isVoid(type.path("keyType")) || isVoid(type.path("valueType"));
+            default -> type.asText().equals("void");
+        };
     }
 
     private static JsonNode writeType(DataType type, JsonNode old, ObjectNode metadata, String path) {
@@ -72,7 +113,7 @@ public final class SchemaJson {
             json.set("valueType", writeType(map.value(), old.path("valueType"), metadata, path + ".value"));
             return json.put("valueContainsNull", map.valueContainsNull());
         }
-        if (old.isTextual() && !readType("", old).equals(type)) {
+        if (old.isTextual() && !isVoid(old) && !readType("", old, field -> true).equals(type)) {
             ObjectNode change = metadata.withArrayProperty("delta.typeChanges").addObject();
             change.put("fromType", old.asText()).put("toType", type.toString());
             if (!path.isEmpty()) {
@@ -82,22 +123,23 @@ public final class SchemaJson {
         return TextNode.valueOf(type.toString());
     }
 
-    private static DataType readType(String column, JsonNode json) {
+    private static DataType readType(String column, JsonNode json, Predicate<JsonNode> kept) {
         String name = json.isTextual() ? json.asText() : json.path("type").asText();
         Matcher decimal = DECIMAL.matcher(name);
         if (decimal.matches()) {
             return new DecimalType(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)));
         }
         return switch (name) {
-            case "struct" -> read(json);
+            case "void" -> PrimitiveType.STRING;
+            case "struct" -> read(json, kept);
             case "array" ->
                 new ArrayType(
-                        readType(column, json.path("elementType")),
+                        readType(column, json.path("elementType"), kept),
                         json.path("containsNull").asBoolean(true));
             case "map" ->
                 new MapType(
-                        readType(column, json.path("keyType")),
-                        readType(column, json.path("valueType")),
+                        readType(column, json.path("keyType"), kept),
+                        readType(column, json.path("valueType"), kept),
                         json.path("valueContainsNull").asBoolean(true));
             default ->
                 Arrays.stream(PrimitiveType.values())

@@ -1,6 +1,7 @@
 package io.alluvium.internal.table.partition;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.ZoneOffset.UTC;
@@ -66,11 +67,13 @@ public final class DerivedColumns {
             return derived;
         }
         Vector source = rows.child(index);
+        // A timestamp in nanoseconds is a long.
+        long perHour = source.type() == LONG ? MICROS_PER_HOUR * 1000 : MICROS_PER_HOUR;
         long spelt = Long.MIN_VALUE;
         byte[] text = {};
         for (int row = 0; row < rows.size(); row++) {
-            long hour = source instanceof LongVector micros
-                    ? Math.floorDiv(micros.get(row), MICROS_PER_HOUR)
+            long hour = source instanceof LongVector times
+                    ? Math.floorDiv(times.get(row), perHour)
                     : (long) ((IntVector) source).get(row) * HOURS_PER_DAY;
             if (source.isNull(row)) {
                 derived.appendNull();

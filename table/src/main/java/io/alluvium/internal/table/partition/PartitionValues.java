@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
@@ -45,7 +46,12 @@ public final class PartitionValues {
         return value == null ? null : value.toString();
     }
 
+    /** The protocol has a timestamp without a zone in its writer's. As Spark does, this takes the machine's for it. */
     public static @Nullable Object parse(DataType type, @Nullable String text) {
+        return parse(type, text, ZoneId.systemDefault());
+    }
+
+    public static @Nullable Object parse(DataType type, @Nullable String text, ZoneId zone) {
         if (text == null) {
             return null;
         }
@@ -64,18 +70,20 @@ public final class PartitionValues {
                 case STRING -> text;
                 case BINARY -> text.getBytes(UTF_8);
                 case DATE -> LocalDate.parse(text);
-                case TIMESTAMP -> parseTime(text).toInstant();
-                case TIMESTAMP_NTZ -> parseTime(text).toLocalDateTime();
+                case TIMESTAMP -> parseTime(text, zone).toInstant();
+                case TIMESTAMP_NTZ -> parseTime(text, UTC).toLocalDateTime();
             };
         } catch (NumberFormatException | ArithmeticException | DateTimeException e) {
             throw new AlluviumException("The partition value '" + text + "' is not a valid " + type + ".", e);
         }
     }
 
-    /** A time without a zone is read as UTC. */
-    private static OffsetDateTime parseTime(String text) {
+    /** A day alone is the value of a date column that has been widened. */
+    private static OffsetDateTime parseTime(String text, ZoneId zone) {
         TemporalAccessor time = DateTimeFormatter.ISO_DATE_TIME.parseBest(
-                text.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from);
-        return time instanceof LocalDateTime local ? local.atOffset(UTC) : (OffsetDateTime) time;
+                text.contains(":") ? text.replace(' ', 'T') : text + "T00:00",
+                OffsetDateTime::from,
+                LocalDateTime::from);
+        return time instanceof LocalDateTime local ? local.atZone(zone).toOffsetDateTime() : (OffsetDateTime) time;
     }
 }

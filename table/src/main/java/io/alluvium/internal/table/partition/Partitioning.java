@@ -81,7 +81,7 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
             if (index < 0) {
                 throw refusal(column, "there is no such column. The columns are " + String.join(", ", source.names()));
             }
-            checkType(column, source.field(index).type());
+            checkType(column, source.field(index));
             if (column.isDerived() && source.indexOf(column.name()) >= 0) {
                 throw refusal(column, "the rows already have a column " + column.name() + ". Partition by that");
             }
@@ -114,9 +114,13 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
         return columns.stream().map(PartitionColumn::toString).collect(joining(","));
     }
 
-    private static void checkType(PartitionColumn column, DataType type) {
+    private static void checkType(PartitionColumn column, Field source) {
+        DataType type = source.type();
         if (column.isDerived()) {
-            if (type != TIMESTAMP && type != TIMESTAMP_NTZ && (type != DATE || column.transform() == Transform.HOUR)) {
+            if (type != TIMESTAMP
+                    && type != TIMESTAMP_NTZ
+                    && !source.unit().isTimestamp()
+                    && (type != DATE || column.transform() == Transform.HOUR)) {
                 throw refusal(column, column.source() + " is " + type + ", not a timestamp. Type it with --schema");
             }
         } else if (type == BINARY || !(type instanceof PrimitiveType || type instanceof DecimalType)) {

@@ -12,6 +12,7 @@ import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.Json;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.List;
@@ -26,6 +27,9 @@ record Bounds(@Nullable Object min, @Nullable Object max, boolean mayHaveNull, b
 
     /** Some writers pass decimals through a double. */
     private static final int DIGITS_OF_A_DOUBLE = 15;
+
+    /** Before this some zones were off by odd seconds, which Spark has left out of a bound's offset. */
+    private static final Instant WHOLE_MINUTE_ZONES = Instant.parse("1973-01-01T00:00:00Z");
 
     interface Source {
         Bounds of(Reference column);
@@ -56,27 +60,30 @@ record Bounds(@Nullable Object min, @Nullable Object max, boolean mayHaveNull, b
                 return UNKNOWN;
             }
             long nulls = find(statistics, "nullCount", column).asLong(-1);
-            Object min = parse(find(statistics, "minValues", column), column.type());
-            Object max = parse(find(statistics, "maxValues", column), column.type());
-            Bounds stated = new Bounds(min, max, nulls != 0, nulls < 0 || nulls != file.rows());
-            return ours ? stated : stated.loosened(column.type());
+            Object min = parse(find(statistics, "minValues", column), column.type(), -1);
+            Object max = parse(find(statistics, "maxValues", column), column.type(), 1);
+            return new Bounds(min, max, nulls != 0, nulls < 0 || nulls != file.rows()).loosened(column.type(), ours);
         };
     }
 
-    /** Allows for the ways in which other engines' bounds fall short. */
-    private Bounds loosened(DataType type) {
+    /**
+     * Allows for the ways in which other engines' bounds fall short. That a file is ours spares it only some of them,
+     * since Spark keeps a file's tags when it computes its statistics again.
+     */
+    private Bounds loosened(DataType type, boolean ours) {
         if (Coercion.isFloating(type)) {
-            // A maximum may leave out NaN, and a minimum may be spelt for a float in a column that is now double.
+            // A maximum may leave out NaN, and a bound may be spelt for a float in a column that is now double.
             Object lower = min instanceof Number least ? convert(Math.nextDown(least.floatValue()), type) : null;
-            return with(lower, null);
+            return with(
+                    lower, ours && max instanceof Number most ? convert(Math.nextUp(most.floatValue()), type) : null);
         }
-        if (type instanceof DecimalType decimal && decimal.precision() > DIGITS_OF_A_DOUBLE) {
+        if (!ours && type instanceof DecimalType decimal && decimal.precision() > DIGITS_OF_A_DOUBLE) {
             return with(null, null);
         }
         if (type != DATE && max instanceof Temporal cutToMilliseconds) {
             return with(min, cutToMilliseconds.plus(999, ChronoUnit.MICROS));
         }
-        if (max instanceof String text && (text.length() > SAFE_PREFIX || text.endsWith("\uFFFD"))) {
+        if (max instanceof String text && ((!ours && text.length() > SAFE_PREFIX) || text.endsWith("\uFFFD"))) {
             int kept = text.offsetByCodePoints(Math.min(text.length(), SAFE_PREFIX + 1), -1);
             int whole = kept > 0 && Character.isHighSurrogate(text.charAt(kept - 1)) ? kept - 1 : kept;
             return with(min, Bytes.concat(Order.bytes(text.substring(0, whole)), new byte[] {(byte) 0xFF}));
@@ -96,11 +103,16 @@ record Bounds(@Nullable Object min, @Nullable Object max, boolean mayHaveNull, b
         return node;
     }
 
-    private static @Nullable Object parse(JsonNode bound, DataType type) {
+    private static @Nullable Object parse(JsonNode bound, DataType type, int outwards) {
         if (bound.isNumber() && Coercion.isNumeric(type)) {
             return convert(bound.decimalValue(), type);
         }
-        return bound.isTextual() && type != BINARY ? convert(bound.textValue(), type) : null;
+        Object value = bound.isTextual() && type != BINARY ? convert(bound.textValue(), type) : null;
+        return value instanceof Instant time
+                        && time.isBefore(WHOLE_MINUTE_ZONES)
+                        && !bound.textValue().endsWith("Z")
+                ? time.plus(outwards, ChronoUnit.MINUTES)
+                : value;
     }
 
     private static @Nullable Object convert(@Nullable Object bound, DataType type) {

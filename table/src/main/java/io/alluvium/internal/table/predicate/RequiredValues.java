@@ -68,7 +68,7 @@ final class RequiredValues {
     }
 
     /** The last row that starts at or before the element. Empty lists share their start with the next. */
-    private static int rowOf(ListVector list, int element) {
+    static int rowOf(ListVector list, int element) {
         int low = 0;
         int high = list.size() - 1;
         while (low < high) {

@@ -1,24 +1,28 @@
 package io.alluvium.internal.table.write;
 
 import static java.time.ZoneOffset.UTC;
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 import static java.time.temporal.ChronoUnit.MILLIS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Utf8;
 import io.alluvium.internal.columnar.parquet.ColumnStatistics;
 import io.alluvium.internal.columnar.parquet.FileStatistics;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.Json;
 import io.alluvium.internal.table.rowgroups.Cube;
+import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -32,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class LogStatistics {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+
+    /** A footer cuts strings at 64 bytes, less a character or two. */
+    private static final int SURELY_UNCUT_BYTES = 56;
 
     private LogStatistics() {}
 
@@ -47,6 +54,9 @@ final class LogStatistics {
             if (min != null && max != null && !column.hasNaN()) {
                 put(minima, column.path(), min);
                 put(maxima, column.path(), max);
+                if (mayBeLoose(column.min()) || mayBeLoose(column.max())) {
+                    json.put("tightBounds", false);
+                }
             }
             if (column.nullCount() >= 0) {
                 put(nulls, column.path(), NODES.numberNode(column.nullCount()));
@@ -57,24 +67,33 @@ final class LogStatistics {
 
     private static List<ColumnStatistics> chosen(
             List<ColumnStatistics> columns, TableSnapshot table, Optional<Cube> cube) {
-        List<String> named = new ArrayList<>(table.settings().get(Settings.STATS_COLUMNS));
+        List<String> named = new ArrayList<>(NamedColumns.paths(table.settings(), Settings.STATS_COLUMNS));
         int leading = named.isEmpty() ? table.settings().get(Settings.INDEXED_COLUMNS) : 0;
         PrimaryKey key = table.primaryKey();
         named.addAll(key.columns());
-        named.addAll(table.settings().get(Settings.CLUSTER_BY));
+        named.addAll(NamedColumns.paths(table.settings(), Settings.CLUSTER_BY));
         cube.ifPresent(clustered -> named.addAll(clustered.clustering().columns()));
         List<ColumnStatistics> chosen = new ArrayList<>();
         for (int index = 0; index < columns.size(); index++) {
             String path = String.join(".", columns.get(index).path()).toLowerCase(Locale.ROOT) + ".";
             if (leading < 0
                     || index < leading
-                    || named.stream()
-                            .anyMatch(name ->
-                                    path.startsWith(name.replace("`", "").toLowerCase(Locale.ROOT) + "."))) {
+                    || named.stream().anyMatch(name -> path.startsWith(name.toLowerCase(Locale.ROOT) + "."))) {
                 chosen.add(columns.get(index));
             }
         }
         return chosen;
+    }
+
+    /** Whether the logged bound may be a value that no row has: a cut string, a rounded time or a signed zero. */
+    private static boolean mayBeLoose(@Nullable Object value) {
+        if (value instanceof String text) {
+            return Utf8.encodedLength(text) > SURELY_UNCUT_BYTES;
+        }
+        if (value instanceof TemporalAccessor time) {
+            return time.isSupported(NANO_OF_SECOND) && time.get(NANO_OF_SECOND) % 1_000_000 != 0;
+        }
+        return (value instanceof Float || value instanceof Double) && ((Number) value).doubleValue() == 0;
     }
 
     /** Null where JSON or some reader has no safe spelling. */

@@ -60,6 +60,8 @@ class LogStatisticsTest {
 
         assertThat(statistics.at("/minValues/v").asText()).isEqualTo("2026-03-01T10:00:00.000Z");
         assertThat(statistics.at("/maxValues/v").asText()).isEqualTo("2026-03-01T10:00:00.001Z");
+        assertThat(statistics.path("tightBounds").asBoolean(true)).isFalse();
+        assertThat(append(TIMESTAMP, Instant.EPOCH).has("tightBounds")).isFalse();
         assertThat(scan(">", Literal.ofTimestamp(Values.micros(time) - 400))).containsExactly(time);
     }
 

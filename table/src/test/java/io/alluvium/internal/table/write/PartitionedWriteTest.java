@@ -9,7 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.errors.AlluviumException;
@@ -55,6 +58,16 @@ class PartitionedWriteTest {
         assertThat(KernelReader.read(folder)).containsExactlyInAnyOrderElementsOf(expected);
         assertThat(snapshot.files())
                 .allSatisfy(file -> assertThat(file.storagePath()).matches("key=[\\w.%-]+/[\\w.-]+"));
+    }
+
+    @Test
+    void aDayIsDerivedFromNanosecondsToo() {
+        StructType schema =
+                StructType.of(Field.nullable("at", PrimitiveType.LONG).withUnit(Unit.TIMESTAMP_NANOS));
+
+        TableSnapshot snapshot = Tables.append(create(schema, "day(at)"), Rows.of(schema, List.of(-1L)));
+
+        assertThat(Tables.read(snapshot)).containsExactly(List.of(-1L, LocalDate.of(1969, 12, 31)));
     }
 
     @Test
