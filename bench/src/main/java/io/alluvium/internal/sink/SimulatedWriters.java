@@ -73,7 +73,9 @@ public final class SimulatedWriters {
                     Map.of(),
                     tally,
                     0,
-                    file.modificationTime())));
+                    file.modificationTime(),
+                    Map.of(),
+                    false)));
         }
         return results;
     }

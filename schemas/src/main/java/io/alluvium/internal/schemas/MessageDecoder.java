@@ -5,13 +5,21 @@ import io.alluvium.internal.schemas.json.Shape;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** Appends the rows of messages to one reused batch. For one thread. */
 public final class MessageDecoder {
     private final GrowingRows batch;
     private final RowSource source;
+    private final Set<KeyEncoding> keyEncodings;
 
     MessageDecoder(GrowingRows batch, RowSource source) {
+        this(batch, source, EnumSet.noneOf(KeyEncoding.class));
+    }
+
+    MessageDecoder(GrowingRows batch, RowSource source, Set<KeyEncoding> keyEncodings) {
+        this.keyEncodings = keyEncodings;
         this.batch = batch;
         this.source = source;
     }
@@ -27,11 +35,11 @@ public final class MessageDecoder {
      */
     public int decode(Message message) throws BadMessageException {
         int length = message.value().length();
+        batch.begin(length);
         if (length > Limits.MESSAGE_BYTES) {
             throw new BadMessageException(
                     "The message has " + length + " bytes, and the limit is " + (Limits.MESSAGE_BYTES >> 20) + "MB.");
         }
-        batch.begin(length);
         try {
             source.read(message);
         } catch (BadMessageException | RuntimeException e) {
@@ -57,6 +65,16 @@ public final class MessageDecoder {
     /** Drops the rows, and keeps their schema and their memory. */
     public void clear() {
         batch.clear();
+    }
+
+    /** How the topic's keys have been seen to be encoded. The caller may add what it knows from elsewhere. */
+    public Set<KeyEncoding> keyEncodings() {
+        return keyEncodings;
+    }
+
+    /** Takes back the last message, with the columns that it brought. */
+    void undo() {
+        batch.rollBack();
     }
 
     void learn(Iterable<Message> sample, Shape.Strays strays) {

@@ -49,6 +49,12 @@ record Intake(List<WriteResult> results) {
         return results.stream().flatMap(result -> result.deadLetters().stream()).toList();
     }
 
+    Map<String, String> properties() {
+        Map<String, String> properties = new TreeMap<>();
+        results.forEach(result -> properties.putAll(result.properties()));
+        return properties;
+    }
+
     Tally tally() {
         return results.stream().map(WriteResult::tally).reduce(Tally.NONE, Tally::plus);
     }

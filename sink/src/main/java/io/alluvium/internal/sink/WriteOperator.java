@@ -40,9 +40,16 @@ final class WriteOperator extends AbstractStreamOperator<WriteResult>
     @Override
     public void processElement(StreamRecord<RowBatch> element) {
         RowBatch batch = element.getValue();
-        Failures.endJobIfFinal(() -> outputs.computeIfAbsent(
-                        batch.table(), table -> new TableOutput(Table.open(table), sink.pipeline(), budget))
-                .write(batch));
+        Failures.endJobIfFinal(() -> {
+            TableOutput table = outputs.computeIfAbsent(
+                    batch.table(), location -> new TableOutput(Table.open(location), sink.pipeline(), budget));
+            Stopwatch stopwatch = Stopwatch.createStarted();
+            table.makeRoomFor(batch).ifPresent(result -> {
+                writeMetrics.flushed(result.changes().files(), stopwatch.elapsed());
+                output.collect(new StreamRecord<>(result));
+            });
+            table.write(batch);
+        });
         Tally tally = batch.decoded().tally();
         writeMetrics.took(tally.rows(), tally.deadLetters());
     }

@@ -8,7 +8,12 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 
-/** One writer's durable files for one table, which hold exactly what these ranges of input held. */
+/**
+ * One writer's durable files for one table, which hold exactly what these ranges of input held.
+ *
+ * @param properties what the table should remember from now on
+ * @param full whether it is as much as a commit should hold, and so is not to wait for a barrier
+ */
 record WriteResult(
         TableLocation table,
         List<Range> ranges,
@@ -17,5 +22,7 @@ record WriteResult(
         Map<String, String> constraints,
         Tally tally,
         long backlog,
-        long oldestTime)
+        long oldestTime,
+        Map<String, String> properties,
+        boolean full)
         implements Serializable {}

@@ -47,6 +47,14 @@ public final class RowMaker {
     /** For each decoded row, the index of its record. */
     private int[] sources = new int[0];
 
+    public RowMaker(Decoding decoding, TableSnapshot table, String topic) {
+        this(decoding, table, true);
+    }
+
+    public static RowMaker forReplay(Decoding decoding, TableSnapshot table, String topic) {
+        return new RowMaker(decoding, table, false);
+    }
+
     public RowMaker(Decoding decoding, TableSnapshot table) {
         this(decoding, table, true);
     }

@@ -44,7 +44,7 @@ record FitCheck(Pipeline pipeline, TableSnapshot table, Consumer<String> notices
         TableLocation letters = pipeline.route()
                 .deadLettersOf(topic)
                 .orElseGet(() -> DeadLetters.locationOf(new Progress(table, pipeline.name())));
-        Recipe.checkOwner(DeadLetters.check(Table.open(letters)), topic, table);
+        Recipe.checkOwner(DeadLetters.check(Table.open(DeadLetters.forTopic(letters, topic))), topic, table);
     }
 
     /** Catches misspelt names in {@code --columns} and {@code --where}. */

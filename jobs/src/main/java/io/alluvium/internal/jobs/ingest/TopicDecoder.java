@@ -50,7 +50,7 @@ final class TopicDecoder {
             run.notice("Dead letter at " + Letters.place(batch.records().get(rejections.firstKey())) + ": "
                     + rejections.get(rejections.firstKey()));
         }
-        run.read(batch.partition(), decoded.tally().rows(), batch.backlog());
+        run.read(batch.partition(), decoded.tally(), batch.backlog());
         Range range = new Range(Offsets.inputOf(batch.partition()), batch.from(), batch.to());
         return new RowBatch(table.location(), range, batch.backlog(), batch.firstTime(), decoded);
     }

@@ -16,13 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param schema the columns that its table has or is to get; null while no message has given any
  * @param starts the table's offset of each partition, or the one that it is to get
  * @param stops empty if the job runs until it is stopped
+ * @param properties what the table should remember of the topic
  */
 record TopicPlan(
         Topic topic,
         Table table,
         @Nullable StructType schema,
         Map<TopicPartition, Long> starts,
-        Map<TopicPartition, Long> stops) {
+        Map<TopicPartition, Long> stops,
+        Map<String, String> properties) {
     boolean isReady() {
         return schema != null;
     }

@@ -68,7 +68,7 @@ final class TopicPlanner {
         if (schema != null) {
             new FitCheck(pipeline, table.preview(pipeline.definition(schema)), this::notice).run(topic.name());
         }
-        return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops);
+        return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops, Map.of());
     }
 
     private Sample sample(Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {

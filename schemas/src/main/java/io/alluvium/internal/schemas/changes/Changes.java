@@ -5,14 +5,17 @@ import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyEncoding;
 import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ public final class Changes {
     private final List<String> key;
     private final MessageKeys messageKeys;
     private final boolean keysAreAvro;
+    private final Set<KeyEncoding> seen = EnumSet.noneOf(KeyEncoding.class);
 
     /** Null once it is known that the keys are not bare Avro. */
     private @Nullable BareKeys rivalReading;
@@ -46,6 +50,10 @@ public final class Changes {
         rivalReading = valuesAreBareAvro && settings.keyFormat() == KeyFormat.AUTO
                 ? BareKeys.of(declared, keyProjection(), batch)
                 : null;
+    }
+
+    public Set<KeyEncoding> keyEncodings() {
+        return seen;
     }
 
     Projection keyProjection() {

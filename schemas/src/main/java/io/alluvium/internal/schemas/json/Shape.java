@@ -29,7 +29,9 @@ public final class Shape {
         /** They make the column a string, which holds anything. */
         KEPT,
         /** They are bad messages, if nine values in ten agree. */
-        OUTVOTED
+        OUTVOTED,
+        /** As {@link #KEPT}, and a field that has had no real value is a string too. */
+        EVEN_NULLS
     }
 
     private enum Kind {
@@ -117,7 +119,7 @@ public final class Shape {
     /** Null until there has been a real value. */
     private @Nullable DataType type(Strays strays) {
         if (kinds.isEmpty()) {
-            return null;
+            return strays == Strays.EVEN_NULLS ? PrimitiveType.STRING : null;
         }
         Kind commonest = Collections.max(kinds.elementSet(), Comparator.comparingInt(kinds::count));
         boolean agreed = kinds.elementSet().size() == 1

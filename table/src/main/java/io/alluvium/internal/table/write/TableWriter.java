@@ -17,6 +17,7 @@ import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.ObjIntConsumer;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * only {@link #abort} may be called.
  */
 public final class TableWriter implements AutoCloseable {
-    /** The partitions that may get rows between two flushes. */
+    /** The partitions that have a buffer at once. Past them a stream writes the oldest, and any other writer fails. */
     public static final int MAX_OPEN_PARTITIONS = 20_000;
 
     private final Table table;
@@ -234,7 +235,12 @@ public final class TableWriter implements AutoCloseable {
     private PartitionBuffer buffer(Partition partition) {
         PartitionBuffer buffer = buffers.get(partition);
         if (buffer == null) {
-            if (buffers.size() == MAX_OPEN_PARTITIONS) {
+            if (buffers.size() == MAX_OPEN_PARTITIONS && mode == WriteMode.STREAMING) {
+                // A stream that failed would meet the same rows at every start.
+                Iterator<PartitionBuffer> oldest = buffers.values().iterator();
+                oldest.next().release();
+                oldest.remove();
+            } else if (buffers.size() == MAX_OPEN_PARTITIONS) {
                 throw new AlluviumException("The rows of one commit to " + table.location() + " fall into more than "
                         + MAX_OPEN_PARTITIONS + " partitions of " + partitioning + ", such as " + partition
                         + ". Partition by something coarser, such as day(column), or write fewer rows at a time.");

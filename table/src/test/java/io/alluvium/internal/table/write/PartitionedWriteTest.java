@@ -109,10 +109,23 @@ class PartitionedWriteTest {
     }
 
     @Test
-    void tooManyPartitionsAreRefused() {
-        Table table = create(BY_TIME, "ts");
+    void aStreamWritesItsOldestPartitionsToMakeRoomForMore() {
+        Table table = create(BY_TIME, "day(ts)");
 
-        assertThatThrownBy(() -> Tables.write(table, days(TableWriter.MAX_OPEN_PARTITIONS + 1)))
+        try (TableWriter writer = new TableWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 30))) {
+            writer.write(days(TableWriter.MAX_OPEN_PARTITIONS + 2));
+
+            assertThat(folder.toFile().list())
+                    .containsExactlyInAnyOrder("_delta_log", "ts_day=1970-01-01", "ts_day=1970-01-02");
+        }
+    }
+
+    @Test
+    void aLoadOfTooManyPartitionsIsRefused() {
+        TableWriter writer =
+                new TableWriter(create(BY_TIME, "ts").snapshot(), WriteMode.LOAD, new MemoryBudget(1 << 30));
+
+        assertThatThrownBy(() -> writer.write(days(TableWriter.MAX_OPEN_PARTITIONS + 1)))
                 .isInstanceOf(AlluviumException.class)
                 .hasMessageContaining("more than 20000 partitions of ts", "day(column)");
     }

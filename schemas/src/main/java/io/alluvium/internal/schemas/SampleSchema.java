@@ -1,0 +1,62 @@
+package io.alluvium.internal.schemas;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.schemas.json.Shape;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Finds the columns of a sample, to which a bad message adds nothing. */
+public final class SampleSchema {
+    private SampleSchema() {}
+
+    /** Which messages are bad depends on the types, so these are inferred again until only good ones have had a say. */
+    static StructType of(Supplier<MessageDecoder> decoders, List<Message> sample) {
+        MessageDecoder judge = decoders.get();
+        BitSet voters = new BitSet();
+        for (int index = 0; index < sample.size(); index++) {
+            // One that is bad even alone could use up the column limit, and so make the others look bad.
+            voters.set(index, isGood(judge, sample.get(index)));
+            judge.undo();
+        }
+        while (true) {
+            MessageDecoder decoder = decoders.get();
+            decoder.learn(voters.stream().mapToObj(sample::get).toList(), Shape.Strays.OUTVOTED);
+            int before = voters.cardinality();
+            for (int index = 0; index < sample.size(); index++) {
+                if (!isGood(decoder, sample.get(index))) {
+                    voters.clear(index);
+                }
+                decoder.clear();
+            }
+            if (voters.cardinality() == before) {
+                return decoder.rows().schema();
+            }
+        }
+    }
+
+    /** Every field that the good messages have. One that is always null, and so has no column, shows as a string. */
+    public static StructType fields(DecoderSettings settings, StructType columns, List<Message> sample) {
+        MessageDecoder decoder = MessageDecoders.create(settings.withEvolution(true), columns);
+        List<Message> good = new ArrayList<>();
+        for (Message message : sample) {
+            if (isGood(decoder, message)) {
+                good.add(message);
+            }
+            decoder.clear();
+        }
+        decoder.learn(good, Shape.Strays.EVEN_NULLS);
+        return decoder.rows().schema();
+    }
+
+    private static boolean isGood(MessageDecoder decoder, Message message) {
+        try {
+            decoder.decode(message);
+            return true;
+        } catch (BadMessageException e) {
+            // It is reported when the job reaches it.
+            return false;
+        }
+    }
+}

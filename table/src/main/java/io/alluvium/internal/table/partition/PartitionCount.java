@@ -1,0 +1,40 @@
+package io.alluvium.internal.table.partition;
+
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.table.keys.KeyDictionary;
+import io.alluvium.internal.table.keys.KeyEncoder;
+import java.util.List;
+
+/** Counts the partitions that rows fall into. For one thread. */
+public final class PartitionCount {
+    private final Partitioning partitioning;
+    private final KeyEncoder encoder = new KeyEncoder();
+    private KeyDictionary seen = new KeyDictionary();
+
+    public PartitionCount(Partitioning partitioning) {
+        this.partitioning = partitioning;
+    }
+
+    /** Returns the count so far, which is 0 for a table without partition columns. The rows need no derived ones. */
+    public int add(StructVector rows) {
+        if (!partitioning.isEmpty() && rows.size() > 0) {
+            StructVector whole = DerivedColumns.addTo(rows, partitioning);
+            List<Vector> columns = partitioning.names().stream()
+                    .map(whole.schema()::indexOf)
+                    .filter(index -> index >= 0)
+                    .map(whole::child)
+                    .toList();
+            BytesVector keys = encoder.encode(columns, rows.size());
+            for (int row = 0; row < rows.size(); row++) {
+                seen.add(keys, row);
+            }
+        }
+        return seen.size();
+    }
+
+    public void clear() {
+        seen = new KeyDictionary();
+    }
+}
