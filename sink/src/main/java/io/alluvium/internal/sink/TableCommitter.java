@@ -10,8 +10,7 @@ import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.deadletters.Ledger;
-import io.alluvium.internal.table.deadletters.Manifest;
+import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.progress.Progress;
@@ -19,7 +18,6 @@ import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.flink.metrics.MetricGroup;
@@ -37,7 +35,7 @@ final class TableCommitter {
     private final long epoch;
     private final CommitHooks hooks;
     private final CommitMetrics metrics;
-    private final Ledger ledger;
+    private final Ledgers ledgers;
     private final KeyedMerger merger = new KeyedMerger();
     private final List<WriteResult> waiting = new ArrayList<>();
 
@@ -47,7 +45,7 @@ final class TableCommitter {
         this.epoch = epoch;
         this.hooks = hooks;
         metrics = new CommitMetrics(operator, table.location());
-        ledger = Ledger.ofPipeline(progress(table.snapshot()));
+        ledgers = new Ledgers(table, pipeline);
     }
 
     void add(WriteResult result) {
@@ -74,7 +72,7 @@ final class TableCommitter {
             metrics.committed(intake.tally(), intake.files(), stopwatch.elapsed(), intake.oldestTime());
             hooks.committed(progress(after), intake.tally());
         }
-        ledger.finish(after);
+        ledgers.finish(after);
         metrics.roundEnded(after);
         return new CommitNotice(table.location(), intake.lagging());
     }
@@ -91,22 +89,14 @@ final class TableCommitter {
             return before.snapshot();
         }
         hooks.check(before, inputs, intake.tally());
-        OptionalLong manifest = prepareDeadLetters(before, intake);
+        Ledgers.Prepared letters = ledgers.prepare(
+                before.snapshot(), intake.deadLetters(), place -> hooks.replayProperties(before, inputs, place));
         return table.commit(snapshot -> {
                     Commit commit = plan(progress(snapshot), intake);
-                    manifest.ifPresent(id -> ledger.decide(commit, snapshot, id));
+                    letters.decide(commit, snapshot);
                     return merger.apply(snapshot, intake.changes(), commit);
                 })
                 .snapshot();
-    }
-
-    private OptionalLong prepareDeadLetters(Progress progress, Intake intake) {
-        if (intake.deadLetters().isEmpty()) {
-            return OptionalLong.empty();
-        }
-        Map<String, String> properties = hooks.replayProperties(
-                progress, intake.ranges().keySet(), ledger.letters().snapshot());
-        return OptionalLong.of(ledger.prepare(progress.snapshot(), Manifest.adding(intake.deadLetters(), properties)));
     }
 
     private Commit plan(Progress progress, Intake intake) {
@@ -117,7 +107,7 @@ final class TableCommitter {
                 throw new CommitConflictException("Another writer has moved the offset of " + range.name() + " in "
                         + table.location() + " from " + range.from() + ".");
             }
-            progress.setPosition(commit, range.name(), range.to());
+            progress.setPosition(commit, range.name(), range.to(), range.leaderEpoch());
         }
         List<TypeConflictException> conflicts = new ArrayList<>();
         growSchema(progress.snapshot(), intake, conflicts);
@@ -169,7 +159,7 @@ final class TableCommitter {
 
     private void discard(Intake intake) {
         table.discard(intake.files());
-        ledger.letters().discard(intake.deadLetters());
+        ledgers.discard(intake.deadLetters());
     }
 
     private Progress progress(TableSnapshot snapshot) {

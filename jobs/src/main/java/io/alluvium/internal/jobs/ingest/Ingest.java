@@ -9,6 +9,8 @@ import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.util.HashMap;
@@ -93,13 +95,22 @@ public final class Ingest {
     private static void open(
             Submission submission, List<TopicPlan> plans, KafkaCluster cluster, IngestListener listener) {
         Pipeline pipeline = submission.pipeline();
-        TopicOpener opener = new TopicOpener(pipeline, submission.epoch(), listener::notice);
+        TopicOpener opener = new TopicOpener(pipeline, cluster, submission.epoch(), listener::notice);
         GroupCopy group = new GroupCopy(pipeline, cluster, listener::notice);
         for (TopicPlan plan : plans) {
             if (plan.isReady()) {
                 opener.open(plan, true);
                 group.send(progress(pipeline, plan));
             }
+        }
+        plans.stream()
+                .filter(TopicPlan::isReady)
+                .map(plan -> plan.table().location())
+                .distinct()
+                .forEach(place ->
+                        DeadLetters.missing(Table.open(place).snapshot()).forEach(listener::notice));
+        if (plans.stream().anyMatch(plan -> plan.isReady() && !plan.topic().hasId())) {
+            listener.notice(Topic.NO_IDS);
         }
         group.await();
     }

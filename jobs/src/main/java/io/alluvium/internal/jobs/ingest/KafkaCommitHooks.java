@@ -24,7 +24,7 @@ final class KafkaCommitHooks implements CommitHooks {
     KafkaCommitHooks(Submission submission) {
         pipeline = submission.pipeline();
         run = LiveRun.find(submission.id());
-        cluster = new KafkaCluster(pipeline.kafka());
+        cluster = KafkaCluster.ofRunningJob(pipeline.kafka());
         group = new GroupCopy(pipeline, cluster, run::notice);
     }
 

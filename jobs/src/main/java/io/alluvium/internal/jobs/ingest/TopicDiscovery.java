@@ -24,7 +24,7 @@ final class TopicDiscovery implements Discovery {
     TopicDiscovery(Submission submission) {
         this.submission = submission;
         run = LiveRun.find(submission.id());
-        cluster = new KafkaCluster(submission.pipeline().kafka());
+        cluster = KafkaCluster.ofRunningJob(submission.pipeline().kafka());
         planner = new TopicPlanner(submission.pipeline(), cluster, run::notice);
         opened = new HashSet<>(submission.opened());
     }
@@ -60,7 +60,10 @@ final class TopicDiscovery implements Discovery {
         if (!plan.isReady()) {
             return List.of();
         }
-        new TopicOpener(pipeline, submission.epoch(), run::notice).open(plan, false);
+        new TopicOpener(pipeline, cluster, submission.epoch(), run::notice).open(plan, false);
+        if (opened.stream().allMatch(Topic::hasId) && !topic.hasId()) {
+            run.notice(Topic.NO_IDS);
+        }
         opened.add(topic);
         return plan.splits();
     }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.Position;
 import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
@@ -12,7 +14,7 @@ import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.deadletters.Ledger;
+import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,19 +27,20 @@ import org.apache.kafka.common.TopicPartition;
  * <p>It leaves claiming the epoch to the job. A job manager that recovers an application runs the main method again,
  * and then resumes the job that it had: the new epoch would fence that job, with none to take its place.
  */
-record TopicOpener(Pipeline pipeline, long epoch, Consumer<String> notices) {
+record TopicOpener(Pipeline pipeline, KafkaCluster cluster, long epoch, Consumer<String> notices) {
     /** @param withSettings false where the table may have had {@code --set} already, and been changed since */
     void open(TopicPlan plan, boolean withSettings) {
         TableDefinition definition = pipeline.definition(requireNonNull(plan.schema()));
         if (plan.table().exists()) {
             Progress progress = new Progress(plan.table().snapshot(), pipeline.name());
-            Ledger.ofPipeline(progress).finish(progress.snapshot());
+            new Ledgers(plan.table(), pipeline.name()).finish(progress.snapshot());
             if (!withSettings && !progress.positions().isEmpty()) {
                 definition = definition.withSettings(Map.of());
             }
         }
+        Map<TopicPartition, Position> ends = cluster.ends(plan.topic().partitions());
         CommitResult result =
-                plan.table().commit(definition, snapshot -> start(plan, new Progress(snapshot, pipeline.name())));
+                plan.table().commit(definition, snapshot -> start(plan, ends, new Progress(snapshot, pipeline.name())));
         if (result.committed() && result.version() == 0) {
             boolean inferred = pipeline.decoding().decoder().avroSchema() == null;
             notices.accept("Created " + plan.table().location()
@@ -53,7 +56,7 @@ record TopicOpener(Pipeline pipeline, long epoch, Consumer<String> notices) {
         return schema.fields().stream().map(field -> "  " + field).collect(joining("\n"));
     }
 
-    private Commit start(TopicPlan plan, Progress progress) {
+    private Commit start(TopicPlan plan, Map<TopicPartition, Position> ends, Progress progress) {
         Topic topic = plan.topic();
         Offsets offsets = new Offsets(progress);
         progress.checkNotFenced(epoch);
@@ -68,7 +71,8 @@ record TopicOpener(Pipeline pipeline, long epoch, Consumer<String> notices) {
             commit.parameter("pipeline", pipeline.name()).parameter("topic", topic.name());
             missing.forEach((partition, offset) -> offsets.set(commit, partition, offset));
         }
-        progress.setIdentity(commit, topic.name(), topic.identity());
+        offsets.pinToEnds(commit, missing, ends);
+        offsets.adopt(commit, topic);
         pipeline.route().deadLettersOf(topic.name()).ifPresent(place -> DeadLetters.remember(commit, progress, place));
         return commit;
     }

@@ -13,6 +13,7 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
@@ -27,23 +28,28 @@ public final class BatchConsumer implements AutoCloseable {
 
     private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
 
-    private record Unread(long from, long stop) {}
+    private record Unread(Position from, long stop) {}
 
     private final KafkaConnection connection;
     private final PollLimit limit = new PollLimit();
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<TopicPartition, Unread> unread = new HashMap<>();
+    private ConsumerRecords<ByteBuffer, ByteBuffer> fetched = ConsumerRecords.empty();
 
     public BatchConsumer(KafkaConnection connection) {
         this.connection = connection;
-        consumer = connection.consumer(limit);
+        consumer = connection.consumer(limit, poll -> fetched = poll);
     }
 
     public void read(TopicPartition partition, long from, long stop) {
-        if (from < stop) {
+        read(partition, Position.unverified(from), stop);
+    }
+
+    public void read(TopicPartition partition, Position from, long stop) {
+        if (from.offset() < stop) {
             unread.put(partition, new Unread(from, stop));
             consumer.assign(unread.keySet());
-            consumer.seek(partition, from);
+            consumer.seek(partition, from.forSeek());
         }
     }
 
@@ -57,7 +63,7 @@ public final class BatchConsumer implements AutoCloseable {
         return unread.isEmpty();
     }
 
-    /** @throws OffsetOutOfRangeException if a partition no longer has the offset that is next */
+    /** @throws OffsetOutOfRangeException if a partition no longer has the offset that is next, or has diverged before it */
     public List<PolledBatch> poll(Duration wait) {
         ConsumerRecords<ByteBuffer, ByteBuffer> polled;
         limit.startPoll();
@@ -70,13 +76,17 @@ public final class BatchConsumer implements AutoCloseable {
         }
         List<PolledBatch> batches = new ArrayList<>();
         for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
-                polled.nextOffsets().entrySet()) {
+                fetched.nextOffsets().entrySet()) {
             TopicPartition partition = next.getKey();
             Unread range = unread.get(partition);
-            if (range != null && next.getValue().offset() > range.from()) {
-                batches.add(advance(partition, range, next.getValue().offset(), polled.records(partition)));
+            if (range != null && next.getValue().offset() > range.from().offset()) {
+                checkContinues(partition, range.from());
+                Position position =
+                        Position.of(next.getValue().offset(), next.getValue().leaderEpoch());
+                batches.add(advance(partition, range, position, polled.records(partition)));
             }
         }
+        fetched = ConsumerRecords.empty();
         return batches;
     }
 
@@ -110,22 +120,41 @@ public final class BatchConsumer implements AutoCloseable {
         consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
 
+    /**
+     * Leader epochs never fall along one log. Kafka's own validation passes a copy that had diverged under an earlier
+     * leader, and was longer than ours when it came back.
+     */
+    private void checkContinues(TopicPartition partition, Position from) {
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = fetched.records(partition);
+        if (!records.isEmpty() && records.get(0).leaderEpoch().orElse(Integer.MAX_VALUE) < from.leaderEpoch()) {
+            throw new LogTruncationException(Map.of(partition, from.offset()), Map.of());
+        }
+    }
+
     private PolledBatch advance(
             TopicPartition partition,
             Unread range,
-            long position,
+            Position position,
             List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-        if (position < range.stop()) {
+        long from = range.from().offset();
+        if (position.offset() < range.stop()) {
             unread.put(partition, new Unread(position, range.stop()));
-            long backlog =
-                    range.stop() == NO_STOP ? consumer.currentLag(partition).orElse(0) : range.stop() - position;
-            return new PolledBatch(partition, range.from(), position, backlog, records);
+            long backlog = range.stop() == NO_STOP
+                    ? consumer.currentLag(partition).orElse(0)
+                    : range.stop() - position.offset();
+            return new PolledBatch(partition, from, position.offset(), position.leaderEpoch(), backlog, records);
         }
         drop(partition);
+        int leaderEpoch = fetched.records(partition).stream()
+                .filter(record -> record.offset() >= range.stop())
+                .findFirst()
+                .flatMap(ConsumerRecord::leaderEpoch)
+                .orElse(position.leaderEpoch());
         return new PolledBatch(
                 partition,
-                range.from(),
+                from,
                 range.stop(),
+                leaderEpoch,
                 0,
                 records.stream()
                         .filter(record -> record.offset() < range.stop())

@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.kafka;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
 import io.alluvium.internal.errors.AlluviumException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -24,18 +25,33 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** What a cluster knows about its topics. Thread-safe; every call blocks until the cluster answers or times out. */
 public final class KafkaCluster implements AutoCloseable {
     private static final int TOPICS_TO_NAME = 10;
 
+    private static final Duration PAUSE = Duration.ofMillis(250);
+
     private final KafkaConnection connection;
-    private final Admin admin;
+    private final Duration patience;
+    private volatile Admin admin;
 
     public KafkaCluster(KafkaConnection connection) {
+        this(connection, Duration.ofSeconds(2));
+    }
+
+    /** @param patience how long a topic must stay unknown, since a broker that has just started may not know it yet */
+    private KafkaCluster(KafkaConnection connection, Duration patience) {
         this.connection = connection;
+        this.patience = patience;
         admin = connection.admin();
+    }
+
+    /** For topics that are known to have existed, of which it takes longer to believe that they are gone. */
+    public static KafkaCluster ofRunningJob(KafkaConnection connection) {
+        return new KafkaCluster(connection, Duration.ofSeconds(20));
     }
 
     public KafkaConnection connection() {
@@ -53,16 +69,12 @@ public final class KafkaCluster implements AutoCloseable {
 
     /** Describes those of the topics that exist. */
     public List<Topic> find(Collection<String> names) {
-        KafkaFuture<String> clusterId = admin.describeCluster().clusterId();
-        Map<String, KafkaFuture<TopicDescription>> described =
-                admin.describeTopics(names).topicNameValues();
-        return names.stream()
-                .flatMap(name -> awaitIfKnown(described.getOrDefault(name, KafkaFuture.completedFuture(null))).stream())
-                .map(topic -> new Topic(
-                        topic.name(),
-                        await(clusterId) + "/" + topic.topicId(),
-                        topic.partitions().size()))
-                .toList();
+        Instant deadline = Instant.now().plus(patience);
+        List<Topic> found = describe(names);
+        while (found.size() < names.size() && pauseBefore(deadline)) {
+            found = describe(names);
+        }
+        return found;
     }
 
     public Topic topic(String name) {
@@ -76,6 +88,11 @@ public final class KafkaCluster implements AutoCloseable {
     /** The last stable offsets: nothing below them belongs to an open transaction. */
     public Map<TopicPartition, Long> latest(Collection<TopicPartition> partitions) {
         return offsets(partitions, OffsetSpec.latest());
+    }
+
+    /** The high watermarks, past open transactions too, each with the epoch of its present leader. */
+    public Map<TopicPartition, Position> ends(Collection<TopicPartition> partitions) {
+        return positions(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
     /** The first message of each partition that is not older than {@code time}, or else the partition's end. */
@@ -119,21 +136,75 @@ public final class KafkaCluster implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
+    private List<Topic> describe(Collection<String> names) {
+        KafkaFuture<String> clusterId = admin.describeCluster().clusterId();
+        Map<String, KafkaFuture<TopicDescription>> described =
+                admin.describeTopics(names).topicNameValues();
+        return names.stream()
+                .flatMap(name -> awaitIfKnown(described.getOrDefault(name, KafkaFuture.completedFuture(null))).stream())
+                .map(topic -> Topic.of(
+                        topic.name(),
+                        await(clusterId),
+                        topic.topicId(),
+                        topic.partitions().size()))
+                .toList();
+    }
+
     private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        await(admin.listOffsets(
-                                Maps.toMap(partitions, partition -> spec),
-                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
-                        .all())
-                .forEach((partition, found) -> offsets.put(partition, found.offset()));
-        return offsets;
+        return new HashMap<>(
+                Maps.transformValues(positions(partitions, spec, IsolationLevel.READ_COMMITTED), Position::offset));
+    }
+
+    private Map<TopicPartition, Position> positions(
+            Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
+        Instant deadline = Instant.now().plus(patience);
+        while (true) {
+            try {
+                return Maps.transformValues(
+                        await(admin.listOffsets(
+                                        Maps.toMap(partitions, partition -> spec), new ListOffsetsOptions(isolation))
+                                .all()),
+                        found -> Position.of(found.offset(), found.leaderEpoch()));
+            } catch (UncheckedIOException e) {
+                if (Throwables.getRootCause(e) instanceof TimeoutException) {
+                    forgetLeaders();
+                }
+                if (!isUnknownTopic(e) || !pauseBefore(deadline)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** An admin client remembers the leaders, and waits in vain for one that has left the cluster. */
+    private synchronized void forgetLeaders() {
+        Admin old = admin;
+        admin = connection.admin();
+        old.close(Duration.ZERO);
+    }
+
+    /** Returns false, at once, if the deadline has passed. */
+    static boolean pauseBefore(Instant deadline) {
+        if (Instant.now().isAfter(deadline)) {
+            return false;
+        }
+        try {
+            Thread.sleep(PAUSE.toMillis());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+        return true;
+    }
+
+    private static boolean isUnknownTopic(RuntimeException failure) {
+        return Throwables.getRootCause(failure) instanceof UnknownTopicOrPartitionException;
     }
 
     private Optional<TopicDescription> awaitIfKnown(Future<TopicDescription> answer) {
         try {
             return Optional.ofNullable(await(answer));
         } catch (RuntimeException e) {
-            if (Throwables.getRootCause(e) instanceof UnknownTopicOrPartitionException) {
+            if (isUnknownTopic(e)) {
                 return Optional.empty();
             }
             throw e;

@@ -81,9 +81,10 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
     }
 
     /** A consumer without a group, whose keys and values are views of the fetched bytes. */
-    Consumer<ByteBuffer, ByteBuffer> consumer(Deserializer<ByteBuffer> values) {
+    Consumer<ByteBuffer, ByteBuffer> consumer(Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
         return create(CONSUMER_DEFAULTS, config -> {
             config.putAll(FIXED);
+            RawPolls.install(config, polls);
             config.keySet().removeAll(List.of("group.id", "group.instance.id", "group.protocol"));
             return new KafkaConsumer<>(config, new ByteBufferDeserializer(), values);
         });

@@ -3,7 +3,9 @@ package io.alluvium.internal.jobs.offsets;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.kafka.Divergences;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.Position;
 import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
@@ -11,8 +13,10 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +30,13 @@ public final class OffsetReset {
     public record Move(
             String topic, int partition, @Nullable Long oldOffset, long newOffset, long skipped, long repeated) {}
 
-    private record Destination(Topic topic, Map<TopicPartition, Long> earliest, Map<TopicPartition, Long> offsets) {}
+    /** @param diverged where a log has diverged from the table's, so that its messages from there on are unread */
+    private record Destination(
+            Topic topic,
+            Map<TopicPartition, Long> earliest,
+            Map<TopicPartition, Long> offsets,
+            Map<TopicPartition, Position> ends,
+            Map<TopicPartition, OptionalLong> diverged) {}
 
     private final Table table;
     private final String pipeline;
@@ -40,8 +50,13 @@ public final class OffsetReset {
         this.target = target;
         for (String name : topics(table.snapshot(), topic)) {
             Topic found = cluster.topic(name);
-            destinations.add(
-                    new Destination(found, cluster.earliest(found.partitions()), target.resolve(found, cluster)));
+            Offsets offsets = offsets(table.snapshot());
+            destinations.add(new Destination(
+                    found,
+                    cluster.earliest(found.partitions()),
+                    target.resolve(found, cluster),
+                    cluster.ends(found.partitions()),
+                    offsets.areOfAnother(found) ? Map.of() : Divergences.find(cluster, offsets.positions(found))));
         }
     }
 
@@ -82,9 +97,21 @@ public final class OffsetReset {
         for (Destination destination : destinations) {
             Topic topic = destination.topic();
             Map<TopicPartition, Long> old = offsets.areOfAnother(topic) ? Map.of() : offsets.of(topic.name());
+            for (TopicPartition partition : offsets.vanished(topic)) {
+                if (!destination.offsets().containsKey(partition)) {
+                    throw new UsageException("The offset of partition " + partition.partition() + " has vanished from "
+                            + table.location() + ", so --to must give it one too.");
+                }
+            }
             for (TopicPartition partition : topic.partitions()) {
                 long from = old.getOrDefault(partition, destination.earliest().getOrDefault(partition, 0L));
                 long to = destination.offsets().getOrDefault(partition, from);
+                if (destination.offsets().containsKey(partition)) {
+                    from = destination
+                            .diverged()
+                            .getOrDefault(partition, OptionalLong.empty())
+                            .orElse(from);
+                }
                 moves.add(new Move(
                         topic.name(),
                         partition.partition(),
@@ -103,18 +130,30 @@ public final class OffsetReset {
                 .parameter("pipeline", pipeline)
                 .parameter("to", target.text())
                 .parameter("moves", moves.stream().map(OffsetReset::describe).collect(joining(", ")));
-        for (Destination destination : destinations) {
-            Topic topic = destination.topic();
-            progress.setIdentity(commit, topic.name(), topic.identity());
-            // A recreated topic may have fewer partitions.
-            offsets.of(topic.name()).keySet().forEach(old -> progress.clearPosition(commit, Offsets.inputOf(old)));
-        }
+        destinations.forEach(destination -> move(commit, offsets, destination));
         for (Move move : moves) {
-            offsets.set(commit, new TopicPartition(move.topic(), move.partition()), move.newOffset());
             commit.metric("numSkippedMessages", move.skipped()).metric("numRepeatedMessages", move.repeated());
         }
         progress.fence(commit);
         return commit;
+    }
+
+    /** A partition that is not named keeps its leader epoch, and with it any divergence that nobody has accepted. */
+    private static void move(Commit commit, Offsets offsets, Destination destination) {
+        Topic topic = destination.topic();
+        Map<TopicPartition, Long> old = offsets.of(topic.name());
+        Map<TopicPartition, Long> moved = new HashMap<>(destination.earliest());
+        if (!offsets.areOfAnother(topic)) {
+            moved.keySet().removeAll(old.keySet());
+        }
+        moved.putAll(destination.offsets());
+        // A recreated topic may have fewer partitions.
+        old.keySet().stream()
+                .filter(partition -> partition.partition() >= topic.partitionCount())
+                .forEach(gone -> offsets.progress().clearPosition(commit, Offsets.inputOf(gone)));
+        moved.forEach((partition, offset) -> offsets.set(commit, partition, offset));
+        offsets.pinToEnds(commit, moved, destination.ends());
+        offsets.adopt(commit, topic);
     }
 
     private static String describe(Move move) {

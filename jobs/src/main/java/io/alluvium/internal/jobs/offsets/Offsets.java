@@ -1,13 +1,15 @@
 package io.alluvium.internal.jobs.offsets;
 
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.ShellWords;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.jobs.kafka.Position;
 import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.progress.Progress;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,78 +47,110 @@ public record Offsets(Progress progress) {
         return offsets;
     }
 
+    /** Those whose offsets have vanished included. */
     public SortedSet<String> topics() {
-        return new TreeSet<>(all().keySet().stream().map(TopicPartition::topic).toList());
+        SortedSet<String> topics = new TreeSet<>(progress.sources());
+        all().keySet().forEach(partition -> topics.add(partition.topic()));
+        return topics;
+    }
+
+    public Optional<Position> position(TopicPartition partition) {
+        String input = inputOf(partition);
+        return progress.position(input).stream()
+                .mapToObj(offset -> new Position(offset, progress.leaderEpoch(input)))
+                .findFirst();
+    }
+
+    /** Of those of the topic's partitions that have one. */
+    SortedMap<TopicPartition, Position> positions(Topic topic) {
+        SortedMap<TopicPartition, Position> positions = new TreeMap<>(ORDER);
+        topic.partitions()
+                .forEach(partition -> position(partition).ifPresent(found -> positions.put(partition, found)));
+        return positions;
     }
 
     public void set(Commit commit, TopicPartition partition, long offset) {
         progress.setPosition(commit, inputOf(partition), offset);
     }
 
+    /**
+     * Gives the offsets that are at the end of their log, and have no leader epoch, the leader's. Any other gets one
+     * with its next message.
+     *
+     * @param set the offsets that this commit has set
+     */
+    public void pinToEnds(Commit commit, Map<TopicPartition, Long> set, Map<TopicPartition, Position> ends) {
+        ends.forEach((partition, end) -> {
+            Optional<Position> position = Optional.ofNullable(set.get(partition))
+                    .map(Position::unverified)
+                    .or(() -> position(partition));
+            if (end.offset() > 0
+                    && end.hasLeaderEpoch()
+                    && position.equals(Optional.of(Position.unverified(end.offset())))) {
+                progress.setLeaderEpoch(commit, inputOf(partition), end.offset(), end.leaderEpoch());
+            }
+        });
+    }
+
+    /** Records the topic as the one that the offsets are of, once each of its partitions has one. */
+    public void adopt(Commit commit, Topic topic) {
+        String identity =
+                progress.identity(topic.name()).flatMap(topic::reconcile).orElse(topic.identity());
+        progress.setIdentity(commit, topic.name(), identity);
+        progress.setInputCount(commit, topic.name(), topic.partitionCount());
+    }
+
     /** Whether the offsets are those of an earlier topic of this name, or of another cluster's. */
     public boolean areOfAnother(Topic topic) {
         return progress.identity(topic.name())
-                .filter(identity -> !identity.equals(topic.identity()))
+                .filter(identity -> topic.reconcile(identity).isEmpty())
                 .isPresent();
     }
 
-    public void checkIdentity(Topic topic, KafkaCluster cluster) {
-        if (areOfAnother(topic)) {
-            throw new AlluviumException(describeAnother(topic, cluster));
+    /** The partitions that have had an offset and have none. */
+    List<TopicPartition> vanished(Topic topic) {
+        if (progress.identity(topic.name()).isEmpty() || areOfAnother(topic)) {
+            return List.of();
         }
+        SortedMap<TopicPartition, Position> present = positions(topic);
+        // Without a count, only an offset that is left shows which partitions there were.
+        int shown =
+                present.isEmpty() ? topic.partitionCount() : present.lastKey().partition();
+        int begun = progress.inputCount(topic.name()) > 0 ? progress.inputCount(topic.name()) : shown;
+        return topic.partitions().stream()
+                .filter(partition -> partition.partition() < begun && !present.containsKey(partition))
+                .toList();
+    }
+
+    /** The last offset that the log still shows, of each partition for which it shows one. */
+    Map<TopicPartition, Long> lastInHistory(List<TopicPartition> partitions) {
+        Map<TopicPartition, Long> last = new HashMap<>();
+        Iterator<LogEntry> commits = progress.snapshot().recentCommits().iterator();
+        while (last.size() < partitions.size() && commits.hasNext()) {
+            LogEntry entry = commits.next();
+            for (TopicPartition partition : partitions) {
+                progress.positionSetBy(entry, inputOf(partition))
+                        .ifPresent(offset -> last.putIfAbsent(partition, offset));
+            }
+        }
+        return last;
+    }
+
+    public void checkIdentity(Topic topic, KafkaCluster cluster) {
+        new Obstacles(this, topic, cluster).anotherTopic().ifPresent(Offsets::refuse);
     }
 
     /** Refuses offsets from which the topic cannot be read on without a gap. */
     public void check(Topic topic, KafkaCluster cluster) {
-        obstacle(topic, cluster).ifPresent(message -> {
-            throw new AlluviumException(message);
-        });
+        obstacle(topic, cluster).ifPresent(Offsets::refuse);
     }
 
     /** Why the topic cannot be read on from these offsets, and what to do about it. */
     public Optional<String> obstacle(Topic topic, KafkaCluster cluster) {
-        if (areOfAnother(topic)) {
-            return Optional.of(describeAnother(topic, cluster));
-        }
-        Map<TopicPartition, Long> offsets = of(topic.name());
-        Map<TopicPartition, Long> earliest = cluster.earliest(offsets.keySet());
-        Map<TopicPartition, Long> latest = cluster.latest(offsets.keySet());
-        List<String> faults = new ArrayList<>();
-        List<String> cures = new ArrayList<>();
-        offsets.forEach((partition, next) -> {
-            long first = earliest.getOrDefault(partition, next);
-            long end = latest.getOrDefault(partition, next);
-            if (next < first || next > end) {
-                faults.add("partition " + partition.partition() + " is to be read from offset " + next + ", but "
-                        + (next < first
-                                ? "now starts at " + first + ", a gap of " + (first - next) + " that Kafka has deleted"
-                                : "was truncated and now ends at " + end));
-                cures.add(partition.partition() + "=" + (next < first ? first : end));
-            }
-        });
-        if (faults.isEmpty()) {
-            return Optional.empty();
-        }
-        return Optional.of("Topic " + topic.name() + " cannot be read on into " + table() + ": "
-                + String.join("; ", faults) + ". To accept that and go on, run: "
-                + resetCommand(topic, cluster, String.join(",", cures)));
+        return new Obstacles(this, topic, cluster).find();
     }
 
-    private String describeAnother(Topic topic, KafkaCluster cluster) {
-        return "Topic " + topic.name() + " is not the one that " + table()
-                + " has been reading: it was deleted and recreated, or these brokers are another cluster. The"
-                + " table's offsets do not apply to it. To read it from its start, run: "
-                + resetCommand(topic, cluster, "earliest");
-    }
-
-    private String resetCommand(Topic topic, KafkaCluster cluster, String to) {
-        return "alluvium reset-offsets " + ShellWords.quote(table()) + " --brokers "
-                + ShellWords.quote(cluster.brokers())
-                + (progress.pipeline().equals("default") ? "" : " --name " + progress.pipeline())
-                + (topics().size() > 1 ? " --topic " + topic.name() : "") + " --to " + to;
-    }
-
-    private String table() {
-        return progress.snapshot().table().location().toString();
+    private static void refuse(String obstacle) {
+        throw new AlluviumException(obstacle);
     }
 }

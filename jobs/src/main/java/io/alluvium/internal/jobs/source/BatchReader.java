@@ -4,6 +4,9 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.BatchConsumer;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
 import io.alluvium.internal.jobs.kafka.PolledBatch;
+import io.alluvium.internal.jobs.kafka.Position;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.offsets.Obstacles;
 import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.sink.Failures;
@@ -19,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -102,18 +106,16 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     /** Returns an empty batch, by which the operators downstream learn of a table that gets no messages. */
     private PolledBatch begin(PartitionSplit split) {
         TopicPartition partition = split.partition();
-        Progress progress = progress(partition.topic());
-        long from = progress.position(Offsets.inputOf(partition))
-                .orElseThrow(() -> new AlluviumException("The offset of " + partition + " is gone from "
-                        + progress.snapshot().table().location()
-                        + ", which was restored or replaced while the job ran. Start the job again."));
+        Offsets offsets = offsets(partition);
+        Position position = offsets.position(partition).orElseThrow(() -> explainMissing(offsets, partition));
+        long from = position.offset();
         if (consumer == null) {
             consumer = new BatchConsumer(pipeline.kafka());
             metrics.connected(consumer);
         }
-        consumer.read(partition, from, split.stop());
+        consumer.read(partition, position, split.stop());
         long backlog = split.stop() == BatchConsumer.NO_STOP ? 0 : Math.max(0, split.stop() - from);
-        PolledBatch empty = new PolledBatch(partition, from, from, backlog, List.of());
+        PolledBatch empty = new PolledBatch(partition, from, from, position.leaderEpoch(), backlog, List.of());
         metrics.read(List.of(empty), 0);
         return empty;
     }
@@ -128,20 +130,37 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
             }
             return batches;
         } catch (OffsetOutOfRangeException e) {
-            try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
-                for (TopicPartition partition : e.partitions()) {
-                    new Offsets(progress(partition.topic())).check(cluster.topic(partition.topic()), cluster);
-                }
-            }
-            // The table's offsets are in range, so another writer has moved them, and a restart finds them.
-            throw pipeline.kafka().explain(e);
+            throw explainOutOfRange(e);
         }
     }
 
-    private Progress progress(String topic) {
-        return new Progress(
-                tables.computeIfAbsent(pipeline.route().tableOf(topic), Table::open)
-                        .snapshot(),
-                pipeline.name());
+    private AlluviumException explainMissing(Offsets offsets, TopicPartition partition) {
+        try (KafkaCluster cluster = KafkaCluster.ofRunningJob(pipeline.kafka())) {
+            offsets.check(cluster.topic(partition.topic()), cluster);
+        }
+        return new AlluviumException("The offset of " + partition + " is gone from "
+                + pipeline.route().tableOf(partition.topic())
+                + ", which was restored or replaced while the job ran. Start the job again.");
+    }
+
+    private RuntimeException explainOutOfRange(OffsetOutOfRangeException failure) {
+        try (KafkaCluster cluster = KafkaCluster.ofRunningJob(pipeline.kafka())) {
+            failure.offsetOutOfRangePartitions().forEach((partition, offset) -> {
+                Offsets offsets = offsets(partition);
+                Topic topic = cluster.topic(partition.topic());
+                offsets.check(topic, cluster);
+                if (failure instanceof LogTruncationException
+                        && offset.equals(offsets.all().get(partition))) {
+                    throw new AlluviumException(new Obstacles(offsets, topic, cluster).divergence(partition));
+                }
+            });
+        }
+        // The table's offsets are sound: what is at fault was not committed, or another writer has moved them.
+        return pipeline.kafka().explain(failure);
+    }
+
+    private Offsets offsets(TopicPartition partition) {
+        Table table = tables.computeIfAbsent(pipeline.route().tableOf(partition.topic()), Table::open);
+        return new Offsets(new Progress(table.snapshot(), pipeline.name()));
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.LogEntry;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What one version of a table says of a pipeline: a position per input, the identity of each source, and the epoch of
@@ -29,13 +31,17 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
     private static final Pattern TRANSACTION = Pattern.compile("alluvium\\.v(\\d+):([^:]+):.*");
     private static final String POSITION = "offset:";
     private static final String IDENTITY = "source:";
+    private static final String LEADER_EPOCH = "leader-epoch:";
+    private static final String INPUTS = "inputs:";
 
     /** A {@code txn} cannot be removed, so this stands for none. */
     private static final long NONE = -1;
 
-    /** The pipelines that have written to the table. */
+    /** The pipelines that have written to the table, those whose transactions have expired included. */
     public static SortedSet<String> pipelines(TableSnapshot snapshot) {
-        return snapshot.transactions().keySet().stream()
+        return Stream.concat(
+                        snapshot.transactions().keySet().stream(),
+                        snapshot.properties().keySet().stream().filter(key -> key.contains(":" + IDENTITY)))
                 .map(TRANSACTION::matcher)
                 .filter(Matcher::matches)
                 .map(id -> {
@@ -80,8 +86,40 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         return transaction(POSITION + input);
     }
 
+    /** The position that a commit gave the input, if it gave one. */
+    public OptionalLong positionSetBy(LogEntry entry, String input) {
+        return present(entry.transactions().getOrDefault(key(POSITION + input), NONE));
+    }
+
     public void setPosition(Commit commit, String input, long position) {
+        setPosition(commit, input, position, Range.NO_LEADER_EPOCH);
+    }
+
+    public void setPosition(Commit commit, String input, long position, int leaderEpoch) {
         commit.transaction(key(POSITION + input), position);
+        if (leaderEpoch != Range.NO_LEADER_EPOCH) {
+            setLeaderEpoch(commit, input, position, leaderEpoch);
+        } else if (transaction(LEADER_EPOCH + input).isPresent()) {
+            commit.transaction(key(LEADER_EPOCH + input), NONE);
+        }
+    }
+
+    /**
+     * The {@link Range#leaderEpoch} at the input's position. It is stored with the low half of that position, since a
+     * writer that knows no leader epochs moves the position and leaves the epoch behind.
+     */
+    public int leaderEpoch(String input) {
+        OptionalLong position = position(input);
+        OptionalLong stored = transaction(LEADER_EPOCH + input);
+        return position.isPresent() && stored.isPresent() && (int) stored.getAsLong() == (int) position.getAsLong()
+                ? (int) (stored.getAsLong() >>> Integer.SIZE)
+                : Range.NO_LEADER_EPOCH;
+    }
+
+    public void setLeaderEpoch(Commit commit, String input, long position, int leaderEpoch) {
+        commit.transaction(
+                key(LEADER_EPOCH + input),
+                ((long) leaderEpoch << Integer.SIZE) | Integer.toUnsignedLong((int) position));
     }
 
     public void clearPosition(Commit commit, String input) {
@@ -95,6 +133,20 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
 
     public void setIdentity(Commit commit, String source, String identity) {
         commit.property(key(IDENTITY + source), identity);
+    }
+
+    /** The sources that have an identity. */
+    public Set<String> sources() {
+        return under(key(IDENTITY), snapshot.properties()).keySet();
+    }
+
+    /** How many of a source's inputs have had a position, or 0 if unknown. Unlike a position, it cannot expire. */
+    public int inputCount(String source) {
+        return Integer.parseInt(snapshot.properties().getOrDefault(key(INPUTS + source), "0"));
+    }
+
+    public void setInputCount(Commit commit, String source, int count) {
+        commit.property(key(INPUTS + source), count == 0 ? "" : Integer.toString(count));
     }
 
     /** An epoch above the table's. It is also the time, so that it is above those that are not committed yet. */
@@ -136,20 +188,20 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
     }
 
     private OptionalLong transaction(String item) {
-        long version = snapshot.transactions().getOrDefault(key(item), NONE);
-        return version == NONE ? OptionalLong.empty() : OptionalLong.of(version);
+        return present(snapshot.transactions().getOrDefault(key(item), NONE));
     }
 
-    private Set<String> sources() {
-        return under(key(IDENTITY), snapshot.properties()).keySet();
+    private static OptionalLong present(long version) {
+        return version == NONE ? OptionalLong.empty() : OptionalLong.of(version);
     }
 
     private void putBack(Commit commit, Progress then) {
         for (String input : Sets.union(positions().keySet(), then.positions().keySet())) {
-            setPosition(commit, input, then.position(input).orElse(NONE));
+            setPosition(commit, input, then.position(input).orElse(NONE), then.leaderEpoch(input));
         }
         for (String source : Sets.union(sources(), then.sources())) {
             setIdentity(commit, source, then.identity(source).orElse(""));
+            setInputCount(commit, source, then.inputCount(source));
         }
     }
 
