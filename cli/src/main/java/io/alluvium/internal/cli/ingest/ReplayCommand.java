@@ -4,10 +4,14 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.pipeline.DecodingOptions;
 import io.alluvium.internal.jobs.replay.Replay;
 import io.alluvium.internal.jobs.replay.ReplayTally;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,11 +38,20 @@ public final class ReplayCommand implements Action {
 
     @Override
     public void run(Terminal terminal) {
-        ReplayTally tally = new Replay(table.open(), decoding::over, kafka.properties(), dryRun).run();
-        if (tally.replayed() + tally.kept() == 0) {
+        Table main = table.open();
+        ReplayTally tally = new Replay(main, decoding::over, kafka.properties(), dryRun).run();
+        List<String> missing = DeadLetters.missing(main.snapshot());
+        if (tally.replayed() + tally.kept() > 0) {
+            print(terminal, tally);
+        } else if (missing.isEmpty()) {
             terminal.print("There are no dead letters.");
-            return;
         }
+        if (!missing.isEmpty()) {
+            throw new AlluviumException(String.join("\n", missing));
+        }
+    }
+
+    private void print(Terminal terminal, ReplayTally tally) {
         terminal.print((dryRun ? "Would replay " : "Replayed ") + Text.count(tally.replayed(), "dead letter") + " as "
                 + Text.count(tally.rows(), "row") + ".");
         if (tally.overridden() > 0) {

@@ -7,6 +7,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledger;
+import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +28,9 @@ public record Replay(Table table, UnaryOperator<Decoding> overrides, Map<String,
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
         for (String pipeline : Progress.pipelines(snapshot)) {
-            finish(Ledger.ofPipeline(new Progress(snapshot, pipeline)), snapshot);
+            if (!dryRun) {
+                new Ledgers(table, pipeline).finish(snapshot);
+            }
         }
         ReplayTally tally = new ReplayTally();
         DeadLetters.of(snapshot).forEach(letters -> run(Ledger.ofReplay(snapshot, letters), tally));

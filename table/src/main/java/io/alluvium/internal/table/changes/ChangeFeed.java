@@ -10,6 +10,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -71,7 +72,12 @@ public final class ChangeFeed implements AutoCloseable {
                     "The change data feed of " + table.location() + " was off at version " + lastOff + ". "
                             + (lastOff < to
                                     ? "It starts at version " + (lastOff + 1) + "."
-                                    : "Turn it on for later commits with: alluvium config TABLE delta.enableChangeDataFeed=true"));
+                                    : "Turn it on for later commits with: "
+                                            + ShellWords.line(
+                                                    "alluvium",
+                                                    "config",
+                                                    table.location(),
+                                                    "delta.enableChangeDataFeed=true")));
         }
         return feed;
     }

@@ -2,28 +2,25 @@ package io.alluvium.internal.table.changes;
 
 import io.alluvium.internal.table.DeleteBitmaps;
 import io.alluvium.internal.table.log.DataFile;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A live or a new file, and the rows that the commit being planned deletes from it. */
+/** A live or a new file, and the rows that the commit being planned deletes from it. It holds bitmaps alone. */
 public final class ChangedFile {
     private final DataFile file;
     private final boolean added;
     private final DeleteBitmaps bitmaps;
     private final RoaringBitmap deletedNow = new RoaringBitmap();
 
-    /** Pre-images if the file is live, and post-images if it is new. */
-    private final RoaringBitmap updated = new RoaringBitmap();
+    /** Those of {@link #deletedNow} that a predicate has deleted, before any key was looked up. */
+    private final RoaringBitmap matched = new RoaringBitmap();
 
-    /** For a new file, the live row that each of its rows replaces. Kept only for the change data feed. */
-    private final Map<Integer, Origin> origins = new HashMap<>();
+    /** In a live file the rows that a new one takes the place of, and in a new file the rows that do so. */
+    private final RoaringBitmap updated = new RoaringBitmap();
 
     private @Nullable RoaringBitmap deletedBefore;
     private boolean purged;
-
-    private record Origin(ChangedFile file, int position) {}
 
     ChangedFile(DataFile file, boolean added, DeleteBitmaps bitmaps) {
         this.file = file;
@@ -33,6 +30,10 @@ public final class ChangedFile {
 
     public DataFile file() {
         return file;
+    }
+
+    public boolean isAdded() {
+        return added;
     }
 
     public boolean isLive(int position) {
@@ -48,15 +49,48 @@ public final class ChangedFile {
         deletedNow.add(position);
     }
 
-    /** Deletes those of these rows that are live. */
+    /** Deletes those of a predicate's rows that are live. */
     void delete(RoaringBitmap positions) {
         if (!positions.isEmpty()) {
-            deletedNow.or(RoaringBitmap.andNot(positions, deletedBefore()));
+            matched.or(RoaringBitmap.andNot(positions, deletedBefore()));
+            deletedNow.or(matched);
         }
     }
 
     public void deleteAll() {
         deletedNow.or(liveRows());
+        updated.clear();
+    }
+
+    public boolean hasUpdates() {
+        return !updated.isEmpty();
+    }
+
+    public boolean isUpdate(int position) {
+        return updated.contains(position);
+    }
+
+    /** Makes a replaced row count as deleted, because the row that took its place is. */
+    public void dropUpdate(int position) {
+        updated.remove(position);
+    }
+
+    /** The rows among which keys are looked up: those that the snapshot holds and no predicate deletes. */
+    public RoaringBitmap keyedRows() {
+        return RoaringBitmap.flip(RoaringBitmap.or(deletedBefore(), matched), 0, file.rows());
+    }
+
+    /** Whether {@link #keyedRows} are those that an earlier plan had for this file. It reads nothing. */
+    public boolean startsAs(ChangedFile earlier) {
+        return Objects.equals(file.deletionVector(), earlier.file.deletionVector()) && matched.equals(earlier.matched);
+    }
+
+    /** Takes on what an earlier plan made of this file's keys, except at some positions. */
+    public void adopt(ChangedFile earlier, RoaringBitmap except) {
+        RoaringBitmap deleted = RoaringBitmap.andNot(earlier.deletedNow, earlier.matched);
+        deleted.andNot(except);
+        deletedNow.or(deleted);
+        updated.or(RoaringBitmap.andNot(earlier.updated, except));
     }
 
     /** Asks for the file to be rewritten without any of its deleted rows. */
@@ -64,25 +98,18 @@ public final class ChangedFile {
         purged = true;
     }
 
-    /** Notes that a row of this new file takes the place of another, which may be new as well. */
+    /**
+     * Notes that a row of this new file takes the place of another, which may be new as well. Of several old rows, which
+     * another engine may have given one key, the first is updated and the rest are deleted.
+     */
     void replaces(int position, ChangedFile old, int oldPosition) {
-        Origin origin = old.added ? old.origins.remove(oldPosition) : new Origin(old, oldPosition);
-        if (origin != null) {
-            origins.put(position, origin);
+        boolean hasOrigin = !old.added || old.isUpdate(oldPosition);
+        if (hasOrigin && isLive(position) && updated.checkedAdd(position)) {
+            old.updated.add(oldPosition);
         }
     }
 
-    /** Once all deletes are known, pairs each surviving new row with the live row that it updates. */
-    void markUpdates() {
-        origins.forEach((position, origin) -> {
-            if (isLive(position)) {
-                updated.add(position);
-                origin.file.updated.add(origin.position);
-            }
-        });
-    }
-
-    /** The positions that the change data feed reports with this type. */
+    /** The positions that the change data feed reports with this type, as a new bitmap. */
     RoaringBitmap rows(ChangeType type) {
         if (added != (type == ChangeType.INSERT || type == ChangeType.UPDATE_POSTIMAGE)) {
             return new RoaringBitmap();
@@ -90,20 +117,13 @@ public final class ChangedFile {
         return switch (type) {
             case INSERT -> RoaringBitmap.andNot(liveRows(), updated);
             case DELETE -> RoaringBitmap.andNot(deletedNow, updated);
-            case UPDATE_PREIMAGE, UPDATE_POSTIMAGE -> updated;
+            case UPDATE_PREIMAGE -> updated.clone();
+            case UPDATE_POSTIMAGE -> RoaringBitmap.andNot(updated, deletedNow);
         };
-    }
-
-    boolean isAdded() {
-        return added;
     }
 
     boolean isPurged() {
         return purged;
-    }
-
-    boolean hasUpdates() {
-        return !updated.isEmpty();
     }
 
     long deletedNow() {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.table.changes;
 
+import static java.util.Objects.requireNonNull;
+
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
@@ -11,7 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Deletes the rows that match a predicate. It searches each file once, however often the commit is planned. */
@@ -20,6 +22,8 @@ public final class RowDeletion {
 
     /** The matching positions of each file, among all its stored rows. */
     private final Map<String, RoaringBitmap> matches = new HashMap<>();
+
+    private @Nullable RowChanges lastPlan;
 
     /** How many of a file's live rows match, and how many of its deleted ones. */
     public record FileMatch(DataFile file, long matchingRows, long hiddenRows) {}
@@ -50,18 +54,26 @@ public final class RowDeletion {
     /**
      * Makes one commit, or none if nothing matches, and returns how many rows it deleted.
      *
-     * @param recordPredicate whether the history shows the predicate; that of an erasure names what is to be erased
+     * @param leavesTrace whether the history shows the predicate, and the change data feed the whole rows; for an
+     *     erasure either would hold what is to be erased
      */
-    public long run(Table table, boolean recordPredicate) {
-        AtomicLong deleted = new AtomicLong();
-        table.commit(snapshot -> {
-            RowChanges rows = new RowChanges(snapshot);
-            mark(rows);
-            deleted.set(rows.deletedRows());
-            Commit commit = Commit.of("DELETE").survivesAppends();
-            return rows.applyTo(recordPredicate ? commit.parameter("predicate", filter.toString()) : commit);
-        });
-        return deleted.get();
+    public long run(Table table, boolean leavesTrace) {
+        lastPlan = null;
+        table.commit(snapshot -> plan(snapshot, leavesTrace));
+        return requireNonNull(lastPlan).deletedRows();
+    }
+
+    private Commit plan(TableSnapshot snapshot, boolean leavesTrace) {
+        RowChanges rows = new RowChanges(snapshot, lastPlan);
+        lastPlan = rows;
+        mark(rows);
+        Commit commit = Commit.of("DELETE").survivesAppends();
+        if (leavesTrace) {
+            commit.parameter("predicate", filter.toString());
+        } else {
+            rows.reportKeysAlone();
+        }
+        return rows.applyTo(commit);
     }
 
     /**
@@ -85,7 +97,8 @@ public final class RowDeletion {
         return rows.applyTo(Commit.of("REORG").parameter("applyPurge", "true").survivesAppends());
     }
 
-    private void mark(RowChanges rows) {
+    /** Deletes the matching rows of the snapshot as part of a larger change. Added files are left alone. */
+    public void mark(RowChanges rows) {
         for (ChangedFile file : rows.files()) {
             if (!file.isAdded()) {
                 file.delete(matches(rows.snapshot(), file.file()));

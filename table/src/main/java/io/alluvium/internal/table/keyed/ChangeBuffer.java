@@ -69,7 +69,7 @@ final class ChangeBuffer {
             sequences.appendRange(
                     encoder.encode(List.of(KeyColumns.column(batch, sequence)), batch.size()), 0, batch.size());
         }
-        BytesVector encoded = encoder.encode(columns.keyOf(batch), batch.size());
+        BytesVector encoded = encoder.encode(columns.key(), batch);
         reserve(keys.size() + batch.size());
         for (int row = 0; row < batch.size(); row++) {
             int key = keys.add(encoded, row);
@@ -122,7 +122,7 @@ final class ChangeBuffer {
     }
 
     private boolean isAtLeast(int row, int other) {
-        return columns.sequence() == null || KeyEncoder.compare(sequences, row, sequences, other) >= 0;
+        return columns.isAtLeast(sequences, row, sequences, other);
     }
 
     private void reserve(int count) {

@@ -2,28 +2,29 @@ package io.alluvium.internal.table.keyed;
 
 import static com.google.common.base.Preconditions.checkState;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
+import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 
 import com.google.common.base.Suppliers;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.predicate.Pruner;
 import io.alluvium.internal.table.read.TableReader;
-import io.alluvium.internal.table.rowgroups.FileSlice;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The distinct keys of some files of a batch, numbered by their place in those files. Read-only once loaded. */
+/** The distinct keys of some rows, numbered in the order of those rows. Read-only once loaded. */
 final class ChangedKeys {
     private final KeyDictionary dictionary = new KeyDictionary();
     private final BytesVector sequences = (BytesVector) Vector.of(BINARY);
+    private final IntVector positions = (IntVector) Vector.of(INTEGER);
     private final int[] firstKeyOfFile;
     private final KeyRanges ranges;
     private final Supplier<Optional<Pruner>> pruner;
@@ -32,30 +33,36 @@ final class ChangedKeys {
     /** The values of a key that is a number in ascending order, and the number of each. */
     record SortedNumbers(long[] values, int[] keys) {}
 
-    ChangedKeys(TableSnapshot snapshot, KeyColumns columns, List<DataFile> files) {
+    private ChangedKeys(TableSnapshot snapshot, KeyColumns columns, List<FileRows> files) {
         firstKeyOfFile = new int[files.size()];
         ranges = new KeyRanges(columns.key());
         FewKeys few = new FewKeys(columns.key());
         pruner = Suppliers.memoize(few::pruner);
-        KeyEncoder encoder = new KeyEncoder();
-        Field sequence = columns.sequence();
         for (int index = 0; index < files.size(); index++) {
             firstKeyOfFile[index] = dictionary.size();
-            try (TableReader reader =
-                    TableReader.open(snapshot, FileSlice.of(files.get(index)), columns.withSequence())) {
-                for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                    add(encoder.encode(columns.keyOf(rows), rows.size()));
-                    ranges.include(columns.keyOf(rows));
-                    few.include(columns.keyOf(rows));
-                    if (sequence != null) {
-                        sequences.appendRange(
-                                encoder.encode(List.of(KeyColumns.column(rows, sequence)), rows.size()),
-                                0,
-                                rows.size());
-                    }
-                }
+            if (files.get(index).count() > 0) {
+                read(snapshot, columns, files.get(index), few);
             }
         }
+    }
+
+    /** Of a batch's changes, with their sequence values. */
+    static ChangedKeys distinct(TableSnapshot snapshot, KeyColumns columns, List<FileRows> files) {
+        ChangedKeys keys = new ChangedKeys(snapshot, columns, files);
+        checkState(
+                keys.dictionary.size()
+                        == files.stream().mapToLong(FileRows::count).sum(),
+                "a batch holds a key twice");
+        return keys;
+    }
+
+    /** Of stored rows, among which a key may come again. */
+    static ChangedKeys any(TableSnapshot snapshot, KeyColumns columns, List<FileRows> files) {
+        return new ChangedKeys(snapshot, new KeyColumns(columns.key(), null), files);
+    }
+
+    boolean isEmpty() {
+        return dictionary.size() == 0;
     }
 
     KeyDictionary dictionary() {
@@ -80,19 +87,49 @@ final class ChangedKeys {
         return sorted.get();
     }
 
+    /** The last file that starts at or before the key, since those before it may have no keys. */
     int fileOf(int key) {
-        int found = Arrays.binarySearch(firstKeyOfFile, key);
-        return found >= 0 ? found : -found - 2;
+        int low = 0;
+        int high = firstKeyOfFile.length - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (firstKeyOfFile[middle] <= key) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
     }
 
     int positionOf(int key) {
-        return key - firstKeyOfFile[fileOf(key)];
+        return positions.get(key);
     }
 
-    private void add(BytesVector keys) {
+    private void read(TableSnapshot snapshot, KeyColumns columns, FileRows source, FewKeys few) {
+        KeyEncoder encoder = new KeyEncoder();
+        Field sequence = columns.sequence();
+        try (TableReader reader =
+                TableReader.open(snapshot, source.file(), columns.withSequence(), source.positions())) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                List<Vector> key = columns.keyOf(rows);
+                add(encoder.encode(columns.key(), rows), reader);
+                ranges.include(key);
+                few.include(key);
+                if (sequence != null) {
+                    sequences.appendRange(
+                            encoder.encode(List.of(KeyColumns.column(rows, sequence)), rows.size()), 0, rows.size());
+                }
+            }
+        }
+    }
+
+    /** Another engine may have stored a null key, which no change has. */
+    private void add(BytesVector keys, TableReader reader) {
         for (int row = 0; row < keys.size(); row++) {
-            int expected = dictionary.size();
-            checkState(dictionary.add(keys, row) == expected, "a batch holds a key twice");
+            if (!KeyEncoder.isNull(keys, row) && dictionary.add(keys, row) == positions.size()) {
+                positions.append(reader.position(row));
+            }
         }
     }
 

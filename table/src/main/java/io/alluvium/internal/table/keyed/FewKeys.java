@@ -47,7 +47,7 @@ final class FewKeys {
             List<Object> sought =
                     values.get(terms.size()).stream().filter(FewKeys::isExact).toList();
             terms.add(
-                    BloomFilter.suits(field.type()) && sought.size() == count
+                    BloomFilter.suits(field.type()) && !field.unit().isText() && sought.size() == count
                             ? new Condition.Column(List.of(field.name()), field.type()).in(sought)
                             : Condition.UNKNOWN);
         }

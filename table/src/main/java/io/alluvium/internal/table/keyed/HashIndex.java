@@ -2,6 +2,7 @@ package io.alluvium.internal.table.keyed;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -11,15 +12,20 @@ import io.alluvium.internal.table.keys.KeyEncoder;
 
 /** An index for keys of any type. A key can be stored several times, as in a packed file that has its old rows. */
 final class HashIndex implements KeyIndex {
+    private final StructType columns;
     private final KeyDictionary dictionary = new KeyDictionary();
     private final IntVector lastPositionOfKey = (IntVector) Vector.of(INTEGER);
 
     /** For each position, the one before it with the same key, or -1. */
     private final IntVector earlierPosition = (IntVector) Vector.of(INTEGER);
 
+    HashIndex(StructType columns) {
+        this.columns = columns;
+    }
+
     @Override
     public void append(StructVector rows) {
-        BytesVector keys = new KeyEncoder().encode(rows.children(), rows.size());
+        BytesVector keys = new KeyEncoder().encode(columns, rows);
         for (int row = 0; row < rows.size(); row++) {
             int key = dictionary.add(keys, row);
             if (key == lastPositionOfKey.size()) {

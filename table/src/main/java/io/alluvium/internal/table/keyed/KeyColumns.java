@@ -10,12 +10,14 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.read.Constants;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +51,12 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
         return key.size() == 1 && WHOLE_NUMBERS.contains(key.field(0).type());
     }
 
+    /** Whether a change wins over an earlier one, by their encoded sequence values. It does if they are equal. */
+    boolean isAtLeast(BytesVector later, int laterRow, BytesVector earlier, int earlierRow) {
+        return sequence == null
+                || KeyEncoder.compareSequences(sequence.type(), later, laterRow, earlier, earlierRow) >= 0;
+    }
+
     List<Vector> keyOf(StructVector rows) {
         return key.fields().stream().map(field -> column(rows, field)).toList();
     }
@@ -67,6 +75,6 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
             throw new AlluviumException(
                     "The table's primary key needs the column " + name + ", which its schema has lost.");
         }
-        return Field.nullable(schema.field(index).name(), schema.field(index).type());
+        return schema.field(index).asNullable();
     }
 }

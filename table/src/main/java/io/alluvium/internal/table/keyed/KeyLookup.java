@@ -37,7 +37,7 @@ final class KeyLookup {
         return held.get();
     }
 
-    /** Forgets files that are gone, and everything if the key's type has been widened. */
+    /** Forgets files that are gone, and everything if the key's type or unit has changed. */
     void retain(Set<String> fileIds, StructType key) {
         boolean sameKey = key.equals(indexedKey);
         indexes.keySet().removeIf(id -> !sameKey || !fileIds.contains(id));
@@ -49,7 +49,7 @@ final class KeyLookup {
     Matches find(TableSnapshot snapshot, KeyColumns columns, DataFile file, ChangedKeys keys) {
         KeyIndex index = indexes.get(file.id());
         if (index == null && budget - held.get() > 2 * roomTooSmall.getOrDefault(file.id(), 0L)) {
-            index = build(snapshot, columns, file, columns.isNumber() ? new RunIndex() : new HashIndex());
+            index = build(snapshot, columns, file, columns.isNumber() ? new RunIndex() : new HashIndex(columns.key()));
         }
         Matches matches = new Matches();
         if (index == null) {
@@ -77,7 +77,7 @@ final class KeyLookup {
             held.addAndGet(-reserved);
         }
         if (!index.finish()) {
-            return build(snapshot, columns, file, new HashIndex());
+            return build(snapshot, columns, file, new HashIndex(columns.key()));
         }
         held.addAndGet(index.retainedBytes());
         indexes.put(file.id(), index);
@@ -95,7 +95,7 @@ final class KeyLookup {
         KeyEncoder encoder = new KeyEncoder();
         try (TableReader reader = TableReader.open(snapshot, file, columns.key(), positions)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                BytesVector stored = encoder.encode(rows.children(), rows.size());
+                BytesVector stored = encoder.encode(columns.key(), rows);
                 for (int row = 0; row < rows.size(); row++) {
                     int key = keys.dictionary().find(stored, row);
                     if (key >= 0) {

@@ -49,7 +49,7 @@ final class KeyRanges {
     void include(List<Vector> columns) {
         for (int index = 0; index < key.size(); index++) {
             Field field = key.field(index);
-            if (field.type() == STRING || WHOLE_NUMBERS.contains(field.type())) {
+            if ((field.type() == STRING && !field.unit().isText()) || WHOLE_NUMBERS.contains(field.type())) {
                 BytesVector values = encoder.encode(
                         List.of(columns.get(index)), columns.get(index).size());
                 int least = 0;
@@ -94,8 +94,12 @@ final class KeyRanges {
                     ? new Range(encode(field, min.asLong()), encode(field, max.asLong()))
                     : null;
         }
-        // Some engines cut a long string's maximum so that it no longer bounds the value.
-        return min.isTextual() && max.isTextual() && FileTags.of(file).isPresent()
+        // Some engines cut a long string's maximum so that it does not bound the value. Spark's then ends in U+FFFD, in
+        // a file with our tags too.
+        return min.isTextual()
+                        && max.isTextual()
+                        && FileTags.of(file).isPresent()
+                        && !max.asText().endsWith("\uFFFD")
                 ? new Range(encode(field, min.asText()), encode(field, max.asText()))
                 : null;
     }

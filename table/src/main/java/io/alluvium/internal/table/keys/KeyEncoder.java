@@ -3,11 +3,17 @@ package io.alluvium.internal.table.keys;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.TextValues;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -35,6 +41,29 @@ public final class KeyEncoder {
         return keys;
     }
 
+    /** Encodes the columns of a primary key, in which all spellings of a number or a time are one value. */
+    public BytesVector encode(StructType key, StructVector rows) {
+        return encode(
+                key.fields().stream()
+                        .map(field -> byValue(field, rows.child(rows.schema().indexOf(field.name()))))
+                        .toList(),
+                rows.size());
+    }
+
+    /** Orders two encoded sequence values. Strings compare by value where both spell a number, or both a time. */
+    public static int compareSequences(DataType type, BytesVector left, int leftRow, BytesVector right, int rightRow) {
+        if (type != STRING || isNull(left, leftRow) || isNull(right, rightRow)) {
+            return compare(left, leftRow, right, rightRow);
+        }
+        return TextValues.compare(
+                left.data(),
+                left.offsets()[leftRow] + 1,
+                left.offsets()[leftRow + 1],
+                right.data(),
+                right.offsets()[rightRow] + 1,
+                right.offsets()[rightRow + 1]);
+    }
+
     /** Orders two encoded keys. */
     public static int compare(BytesVector left, int leftRow, BytesVector right, int rightRow) {
         return Arrays.compareUnsigned(
@@ -54,6 +83,22 @@ public final class KeyEncoder {
     /** The value of the encoded key of a single column of whole numbers. */
     public static long number(BytesVector keys, int row) {
         return ByteBuffer.wrap(keys.data()).getLong(keys.offsets()[row] + 1) ^ Long.MIN_VALUE;
+    }
+
+    private static Vector byValue(Field field, Vector column) {
+        if (!field.unit().isText() || !(column instanceof BytesVector text)) {
+            return column;
+        }
+        BytesVector values = (BytesVector) Vector.of(BINARY);
+        for (int row = 0; row < text.size(); row++) {
+            if (text.isNull(row)) {
+                values.appendNull();
+            } else {
+                values.append(
+                        TextValues.canonical(field.unit(), text.data(), text.offsets()[row], text.offsets()[row + 1]));
+            }
+        }
+        return values;
     }
 
     private void put(Vector vector, int row, boolean last) {

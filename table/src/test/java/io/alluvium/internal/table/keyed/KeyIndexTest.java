@@ -74,11 +74,12 @@ class KeyIndexTest {
     void aRunIndexFindsTheEndsOfTheRangeAndGivesWayWhenAKeyRepeats(@TempDir Path folder) {
         Table table = Tables.create(folder, Tables.IDS);
         KeyColumns columns = KeyColumns.of(new PrimaryKey(List.of("id"), null), Tables.IDS);
-        ChangedKeys changed = new ChangedKeys(
+        ChangedKeys changed = ChangedKeys.distinct(
                 table.snapshot(),
                 columns,
-                Tables.write(table, numbers(6, Long.MIN_VALUE, 4, Long.MAX_VALUE))
-                        .files());
+                List.of(FileRows.all(Tables.write(table, numbers(6, Long.MIN_VALUE, 4, Long.MAX_VALUE))
+                        .files()
+                        .get(0))));
         KeyLookup lookup = new KeyLookup(1 << 20);
         Function<StructVector, RoaringBitmap> find = rows -> lookup.find(
                         table.snapshot(),

@@ -25,6 +25,7 @@ import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random changes, with crashes, rewrites and little memory, must leave the rows that a map holds. */
+/** Random changes, with crashes, rivals, rewrites and little memory, must leave the rows that a map holds. */
 class KeyedModelTest {
     private static final int KEYS = 40;
 
@@ -49,7 +50,7 @@ class KeyedModelTest {
     private KeyedMerger merger;
     private StructType schema;
     private boolean sequenced;
-    private Map<Object, List<Object>> model = new HashMap<>();
+    private final Map<Object, List<Object>> model = new HashMap<>();
     private long serial;
 
     static IntStream seeds() {
@@ -61,12 +62,11 @@ class KeyedModelTest {
     void everyVersionAndItsChangeFeedAgreeWithAMap(int seed) {
         FaultyStorage faults = create(seed);
         for (int round = 0; round < 12; round++) {
-            Map<Object, List<Object>> before = new HashMap<>(model);
+            List<Runnable> effects = new ArrayList<>();
             List<KeyedChanges> changes = IntStream.rangeClosed(0, random.nextInt(3))
-                    .mapToObj(writer -> writeChanges())
+                    .mapToObj(writer -> writeChanges(4, 15, effects))
                     .toList();
             if (random.nextInt(8) == 0) {
-                model = before;
                 merger = newMerger();
                 continue;
             }
@@ -77,13 +77,17 @@ class KeyedModelTest {
                         1,
                         () -> KeyedTables.rewriteAll(Table.open(TableLocation.of(folder))));
             }
-            long first = table.snapshot().version() + 1;
+            faults.before(FaultyStorage.Call.CREATE_IF_ABSENT, ".json", random.nextInt(3), this::commitRival);
 
-            table.commit(snapshot ->
-                    merger.apply(snapshot, changes, Commit.of("MERGE").transaction("round", first)));
+            long version = table.commit(snapshot -> merger.apply(
+                            snapshot, changes, Commit.of("MERGE").transaction("round", snapshot.version())))
+                    .version();
 
+            faults.heal();
+            Map<Object, List<Object>> before = new HashMap<>(model);
+            effects.forEach(Runnable::run);
             assertThat(Tables.read(table.snapshot())).containsExactlyInAnyOrderElementsOf(model.values());
-            assertThat(replayFeed(before, first)).isEqualTo(model);
+            assertThat(replayFeed(before, version)).isEqualTo(model);
         }
         assertThat(KernelReader.read(folder)).containsExactlyInAnyOrderElementsOf(model.values());
     }
@@ -116,25 +120,35 @@ class KeyedModelTest {
         return new KeyedMerger(List.of(0, 600, 1 << 20).get(random.nextInt(3)));
     }
 
-    private KeyedChanges writeChanges() {
+    private void commitRival() {
+        List<Runnable> effects = new ArrayList<>();
+        List<KeyedChanges> changes = List.of(writeChanges(3, 4, effects));
+        Table.open(TableLocation.of(folder))
+                .commit(snapshot -> new KeyedMerger().apply(snapshot, changes, Commit.of("MERGE")));
+        effects.forEach(Runnable::run);
+    }
+
+    /** @param effects gets what the changes do to the model, for when they are committed */
+    private KeyedChanges writeChanges(int batches, int rowsPerBatch, List<Runnable> effects) {
         KeyedWriter writer = new KeyedWriter(
                 table.snapshot(), WriteMode.STREAMING, new MemoryBudget(random.nextBoolean() ? 3000 : 1 << 20));
-        for (int batch = random.nextInt(4); batch > 0; batch--) {
+        for (int batch = random.nextInt(batches); batch > 0; batch--) {
             if (random.nextInt(40) == 0) {
                 writer.truncate();
-                model.clear();
+                effects.add(model::clear);
             }
             StructVector rows = new StructVector(schema);
             BitSet deletes = new BitSet();
-            for (int count = random.nextInt(15); count > 0; count--) {
+            for (int count = random.nextInt(rowsPerBatch); count > 0; count--) {
                 long number = random.nextInt(1 + random.nextInt(KEYS)) - 5L;
                 List<Object> row = asList(
                         schema.field(0).type() == STRING ? "key" + number : (Object) number,
                         "p" + random.nextInt(2),
                         random.nextInt(6) == 0 ? null : (Object) (random.nextInt(9) - 4L),
                         serial++);
-                deletes.set(rows.size(), random.nextInt(4) == 0);
-                applyToModel(row, deletes.get(rows.size()));
+                boolean delete = random.nextInt(4) == 0;
+                deletes.set(rows.size(), delete);
+                effects.add(() -> applyToModel(row, delete));
                 Values.append(rows, row);
             }
             writer.write(rows, deletes);

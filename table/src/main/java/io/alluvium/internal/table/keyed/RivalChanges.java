@@ -1,0 +1,50 @@
+package io.alluvium.internal.table.keyed;
+
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.changes.ChangedFile;
+import io.alluvium.internal.table.changes.RowChanges;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Tells which rows other writers have added, deleted or moved between two plans of one commit. */
+final class RivalChanges {
+    private RivalChanges() {}
+
+    /** Empty if they are more than the limit, or if vacuum has taken one of their files. */
+    static Optional<List<FileRows>> between(RowChanges earlier, RowChanges now, long limit) {
+        List<ChangedFile> outdated = earlier.allFiles().stream()
+                .filter(before -> now.file(before.file().id())
+                        .filter(file -> file.startsAs(before))
+                        .isEmpty())
+                .toList();
+        if (!areStored(now.snapshot().table(), outdated)) {
+            return Optional.empty();
+        }
+        List<FileRows> rows = new ArrayList<>();
+        for (ChangedFile before : outdated) {
+            RoaringBitmap after =
+                    now.file(before.file().id()).map(ChangedFile::keyedRows).orElseGet(RoaringBitmap::new);
+            rows.add(new FileRows(before.file(), RoaringBitmap.xor(before.keyedRows(), after)));
+        }
+        now.allFiles().stream()
+                .filter(file -> earlier.file(file.file().id()).isEmpty())
+                .forEach(file -> rows.add(new FileRows(file.file(), file.keyedRows())));
+        return rows.stream().mapToLong(FileRows::count).sum() <= limit ? Optional.of(rows) : Optional.empty();
+    }
+
+    private static boolean areStored(Table table, List<ChangedFile> files) {
+        try {
+            return table.storage()
+                    .missing(files.stream()
+                            .flatMap(file -> file.file().storagePaths())
+                            .distinct()
+                            .toList())
+                    .isEmpty();
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+}
