@@ -27,6 +27,7 @@ public final class Commit {
     boolean dataChange = true;
     boolean sparedByVacuum;
     boolean survivesAppends;
+    boolean renewal;
 
     @Nullable
     TableSnapshot restored;
@@ -45,6 +46,13 @@ public final class Commit {
 
     public static Commit none() {
         return new Commit("");
+    }
+
+    /** Changes nothing, and yet makes a version if transactions are due for renewal. */
+    static Commit renewal() {
+        Commit commit = new Commit("RENEW TRANSACTIONS");
+        commit.renewal = true;
+        return commit;
     }
 
     @CanIgnoreReturnValue

@@ -92,6 +92,9 @@ final class CommitChecks {
             checkNew(file);
         }
         for (String path : vectorFiles) {
+            if (commit.attemptFiles.contains(path) && !snapshot.usesDeletionVectors()) {
+                throw conflict("deletion vectors have been turned off");
+            }
             checkNew(path, () -> !commit.attemptFiles.contains(path));
         }
     }

@@ -1,5 +1,7 @@
 package io.alluvium.internal.table;
 
+import io.alluvium.internal.table.log.CommitInfo;
+import io.alluvium.internal.table.log.LogEntry;
 import java.time.Instant;
 import java.util.Map;
 
@@ -10,4 +12,10 @@ public record HistoryEntry(
         String operation,
         Map<String, String> parameters,
         Map<String, String> metrics,
-        String engine) {}
+        String engine) {
+    public static HistoryEntry of(LogEntry entry) {
+        CommitInfo info = entry.info();
+        return new HistoryEntry(
+                entry.version(), info.timestamp(), info.operation(), info.parameters(), info.metrics(), info.engine());
+    }
+}

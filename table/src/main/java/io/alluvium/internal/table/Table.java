@@ -1,8 +1,8 @@
 package io.alluvium.internal.table;
 
+import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.DeltaLog;
 import io.alluvium.internal.table.log.LogEntry;
@@ -13,12 +13,12 @@ import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +48,7 @@ public final class Table {
         this.location = location;
         this.clock = clock;
         storage = Storage.of(location);
-        log = new DeltaLog(location, storage);
+        log = new DeltaLog(location, storage, clock);
         deleteBitmaps = new DeleteBitmaps(location, storage, clock);
     }
 
@@ -120,7 +120,8 @@ public final class Table {
      *
      * @param planner called with the latest snapshot on every attempt; it may throw, or return {@link Commit#none}
      * @throws CommitConflictException if the commit does not apply to the latest version
-     * @throws CommitOutcomeUnknownException if it may have been made; after any other exception it was not
+     * @throws CommitOverwrittenException if an earlier commit of this instance is lost
+     * @throws CommitOutcomeUnknownException if it may have been made; after any other exception or error it was not
      */
     public CommitResult commit(Function<TableSnapshot, Commit> planner) {
         return unchecked(() -> new CommitLoop(this).run(this::snapshot, planner));
@@ -134,23 +135,43 @@ public final class Table {
                         base -> planner.apply(withSettings(base, definition)).settings(definition.settings())));
     }
 
+    /** Throws a {@link CommitOverwrittenException} if a snapshot has shown that a commit of this instance is lost. */
+    public void confirmCommits() {
+        reportOverwritten(false);
+    }
+
+    /** As {@link #confirmCommits}, after another look at each recent one. For a writer that is about to end. */
+    public void confirmAllCommits() {
+        reportOverwritten(true);
+    }
+
+    /** Keeps our transactions from expiring while there is nothing else to commit. It costs nothing unless it is due. */
+    public void renewTransactions(TableSnapshot latest) {
+        if (latest.transactionsExpire()
+                && !NextEntry.dueForRenewal(latest.state(), latest.properties(), clock.millis())
+                        .isEmpty()) {
+            commit(snapshot -> Commit.renewal());
+        }
+    }
+
     /** Every version that the log still holds, newest first. */
     public List<HistoryEntry> history() {
         return history(Integer.MAX_VALUE);
     }
 
     public List<HistoryEntry> history(int limit) {
-        List<HistoryEntry> history = new ArrayList<>();
-        for (long version = snapshot().version(); version >= 0 && history.size() < limit; version--) {
-            Optional<LogEntry> entry = entry(version);
-            if (entry.isEmpty()) {
-                break;
-            }
-            CommitInfo info = entry.get().info();
-            history.add(new HistoryEntry(
-                    version, info.timestamp(), info.operation(), info.parameters(), info.metrics(), info.engine()));
-        }
-        return history;
+        long latest = snapshot().version();
+        return entries(latest, latest - limit + 1).map(HistoryEntry::of).toList();
+    }
+
+    /** Those of these versions that the log holds, newest first. They are read as they are wanted, several at once. */
+    public Stream<LogEntry> entries(long newest, long oldest) {
+        return Streams.stream(new Entries(this, newest, oldest));
+    }
+
+    /** The first version, from {@code least} on, that the log can still give. */
+    public long oldestVersionFrom(long least) {
+        return unchecked(() -> log.oldestVersionFrom(least));
     }
 
     /** The actions of one commit, or empty if the log does not hold it. */
@@ -178,8 +199,9 @@ public final class Table {
         for (String path : storagePaths) {
             try {
                 storage.delete(path);
-            } catch (IOException | RuntimeException e) {
-                LOG.warn("Could not delete the uncommitted file {} of {}", path, location, e);
+            } catch (IOException | RuntimeException | Error e) {
+                // This follows commits too, which nothing may report as failed.
+                LOG.warn("Could not delete the uncommitted file {} of {}: {}", path, location, e.toString());
             }
         }
     }
@@ -189,6 +211,12 @@ public final class Table {
         // A subclass's name is often all that says what happened.
         Object cause = error.getClass() == IOException.class ? error.getMessage() : error;
         return new UncheckedIOException("Storage failed for the table " + location + ": " + cause, error);
+    }
+
+    private void reportOverwritten(boolean lookAgain) {
+        unchecked(() -> log.takeOverwritten(lookAgain)).ifPresent(version -> {
+            throw new CommitOverwrittenException(location, version);
+        });
     }
 
     private TableSnapshot withSettings(TableSnapshot base, TableDefinition definition) {

@@ -5,8 +5,10 @@ import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREF
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.log.BytesWritten;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.Features;
@@ -14,14 +16,17 @@ import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.log.Protocol;
 import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.log.Transaction;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.settings.TransactionRetention;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -156,12 +161,41 @@ public final class TableSnapshot {
 
     /** The version of every {@code txn}, by application id. */
     public Map<String, Long> transactions() {
-        return state.transactions();
+        return Maps.transformValues(state.transactions(), Transaction::version);
     }
 
-    /** Refuses, by name, a feature that a writer would have to implement. Every commit checks this too. */
+    /** Whether other engines may drop a {@code txn} that has not been written for a while. */
+    public boolean transactionsExpire() {
+        return TransactionRetention.of(properties()).isPresent();
+    }
+
+    /**
+     * Refuses, by name, a feature that a writer would have to implement, and a log that has lost a commit. Every commit
+     * checks this too.
+     */
     public void checkWritable() {
+        checkRestorable();
+        checkUnbroken();
+    }
+
+    /** As {@link #checkWritable}, for the one commit that mends a log. */
+    public void checkRestorable() {
         Features.checkWritable(table.location(), state.protocol(), state.metadata());
+    }
+
+    void checkUnbroken() {
+        state.overwritten().ifPresent(version -> {
+            throw new AlluviumException("Cannot write to " + table.location() + ": another engine overwrote version "
+                    + version + " after later versions had been built on it, so rows may be missing or doubled. "
+                    + CommitOverwrittenException.CURE + " Go back to that version, from where ingest reads its messages"
+                    + " again, and then repeat any other change that came later: "
+                    + ShellWords.line("alluvium", "restore", table.location(), "--version", version));
+        });
+    }
+
+    /** The features that this version's schema and these of its files need, and that {@code later} has dropped. */
+    public Set<String> featuresDroppedBy(TableSnapshot later, List<DataFile> files) {
+        return Features.dropped(later.protocol(), state.metadata(), files);
     }
 
     /** Refuses to go on if the table is append-only. Every commit that removes rows checks this too. */

@@ -229,7 +229,9 @@ class CommitLoopTest {
                         "STAT " + DeltaLog.commitPath(1),
                         "STAT " + DeltaLog.commitPath(0),
                         "STAT " + files.files().get(0).path(),
-                        "CREATE_IF_ABSENT " + DeltaLog.commitPath(1));
+                        "CREATE_IF_ABSENT " + DeltaLog.commitPath(1),
+                        "STAT " + DeltaLog.commitPath(1),
+                        "READ " + DeltaLog.commitPath(1));
     }
 
     @Test

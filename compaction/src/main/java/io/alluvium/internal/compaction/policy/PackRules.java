@@ -50,7 +50,9 @@ record PackRules(Policy policy, MergeRules merges) {
 
     /** The job does not pack a rowgroup that it will merge, since its neighbours would then be copied again. */
     private boolean isReady(Contents contents) {
+        // A copy's deleted rows need a new deletion vector.
         return isSmall(policy, contents.file())
+                && (contents.file().deletedRows() == 0 || policy.settings().get(Settings.DELETION_VECTORS))
                 && (policy.goal() == Goal.OPTIMIZE
                         || contents.rowgroups().stream().noneMatch(merges::isUnsettled));
     }

@@ -4,8 +4,10 @@ import io.alluvium.internal.compaction.vacuum.Expiry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.List;
@@ -19,7 +21,7 @@ public record Restore(Table table, boolean keepOffsets) {
     /** What {@link #to} would do. It refuses a version whose files are gone. */
     public Difference plan(long version) {
         TableSnapshot current = table.snapshot();
-        current.checkWritable();
+        current.checkRestorable();
         return difference(current, target(version));
     }
 
@@ -28,13 +30,14 @@ public record Restore(Table table, boolean keepOffsets) {
         TableSnapshot target = target(version);
         return table.commit(current -> {
             Difference difference = difference(current, target);
-            Commit commit = Commit.of("RESTORE")
+            Commit commit = Commit.of(CommitInfo.RESTORE)
                     .parameter("version", Long.toString(version))
                     .parameter("keepOffsets", Boolean.toString(keepOffsets))
                     .restoreSchema(target)
                     .remove(difference.removed)
                     .add(difference.added);
             Progress.restore(commit, current, target, keepOffsets);
+            LoadIds.restore(commit, current, target);
             return commit;
         });
     }

@@ -25,7 +25,7 @@ final class Checkpoints {
     private static final String POINTER = DeltaLog.FOLDER + "/_last_checkpoint";
     private static final int ACTIONS_PER_ROWGROUP = 50_000;
     private static final int ACTIONS_PER_COMMIT = 100;
-    private static final int LONGEST_DEFAULT_INTERVAL = 100;
+    static final int LONGEST_DEFAULT_INTERVAL = 100;
 
     private final Storage storage;
     private final AtomicLong latestKnown = new AtomicLong();
@@ -86,10 +86,12 @@ final class Checkpoints {
                 boolean whole = allTombstones || file.rows() <= LogState.MAX_HELD_TOMBSTONES;
                 long blank = read(file, whole ? ActionRows.SCHEMA : ActionRows.WITHOUT_REMOVALS, entry);
                 unread += whole ? 0 : blank;
+                if (entry.lacksStatistics()) {
+                    entry.addStatistics(ParsedStatistics.read(file));
+                }
             }
         }
-        replay.apply(entry.finish(version, time));
-        replay.passOver(unread);
+        replay.applyCheckpoint(entry.finish(version, time), unread);
     }
 
     /** Returns the number of rows that hold none of these kinds of action. */
@@ -106,6 +108,10 @@ final class Checkpoints {
             }
         }
         return blank;
+    }
+
+    long latestKnown() {
+        return latestKnown.get();
     }
 
     /** Forgets what it knew of a log that has been replaced. */

@@ -93,9 +93,18 @@ public record DataFile(
         return new DataFile(path, partition, size, modificationTime, rows, null, tags, deletionVector);
     }
 
+    DataFile withStatistics(String json) {
+        return new DataFile(path, partition, size, modificationTime, rowsIn(json), json, tags, deletionVector);
+    }
+
+    private static long rowsIn(@Nullable String statistics) {
+        return statistics == null
+                ? UNKNOWN_ROWS
+                : Json.member(statistics, "numRecords").asLong(UNKNOWN_ROWS);
+    }
+
     DataFile withRows(long counted) {
-        String count = Json.object().put("numRecords", counted).toString();
-        return new DataFile(path, partition, size, modificationTime, counted, count, tags, deletionVector);
+        return withStatistics(Json.object().put("numRecords", counted).toString());
     }
 
     /** Reads the body of an {@code add}, {@code remove} or {@code cdc} action. */
@@ -108,9 +117,7 @@ public record DataFile(
                 values.isEmpty() ? Partition.NONE : new Partition(values),
                 json.path("size").asLong(),
                 json.path("modificationTime").asLong(),
-                statistics == null
-                        ? UNKNOWN_ROWS
-                        : Json.member(statistics, "numRecords").asLong(UNKNOWN_ROWS),
+                rowsIn(statistics),
                 statistics,
                 Json.strings(json.path("tags")),
                 json.hasNonNull("deletionVector") ? DeletionVector.fromJson(json.get("deletionVector")) : null);

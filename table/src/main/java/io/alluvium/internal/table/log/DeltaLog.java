@@ -11,9 +11,11 @@ import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,13 +33,15 @@ public final class DeltaLog {
     private final TableLocation location;
     private final Storage storage;
     private final Checkpoints checkpoints;
+    private final OwnCommits own;
     private @Nullable LogState held;
     private @Nullable StoredFile heldCommit;
 
-    public DeltaLog(TableLocation location, Storage storage) {
+    public DeltaLog(TableLocation location, Storage storage, Clock clock) {
         this.location = location;
         this.storage = storage;
         checkpoints = new Checkpoints(storage);
+        own = new OwnCommits(this, storage, clock);
     }
 
     public static String commitPath(long version) {
@@ -58,13 +62,29 @@ public final class DeltaLog {
 
     /** Empty if there is no table. */
     public synchronized Optional<LogState> latest() throws IOException {
-        if (held == null || !follow(held)) {
-            checkpoints.reset();
-            if (!holdFromCheckpoint(checkpoints.readPointer())) {
-                hold(list());
-            }
+        if (held == null || !follow(held) || own.checkSettled()) {
+            reload();
         }
         return Optional.ofNullable(held);
+    }
+
+    /**
+     * The first commit of this writer that another engine has overwritten. Each is reported once.
+     *
+     * @param lookAgain at every recent commit; otherwise this says what following the log has shown
+     */
+    public synchronized OptionalLong takeOverwritten(boolean lookAgain) throws IOException {
+        if (lookAgain && own.checkFrom(0)) {
+            held = null;
+        }
+        return own.takeLost();
+    }
+
+    /** The first version, from {@code least} on, from which every later one can still be replayed. */
+    public long oldestVersionFrom(long least) throws IOException {
+        LogListing end = listFrom(Math.max(0, least - Checkpoints.LONGEST_DEFAULT_INTERVAL));
+        boolean enough = end.checkpoints().floorKey(least) != null && end.oldestVersion() <= least;
+        return enough ? least : Math.max(least, list().oldestVersion());
     }
 
     public LogState at(long version) throws IOException {
@@ -96,6 +116,24 @@ public final class DeltaLog {
     /** Returns false if the version is taken. */
     public boolean create(LogEntry entry) throws IOException {
         return storage.createIfAbsent(commitPath(entry.version()), entry.toBytes());
+    }
+
+    /**
+     * Reads back the version that {@code entry} has claimed, and goes on from there if it is that entry.
+     *
+     * @return whether it is; empty if the version is free
+     */
+    public Optional<Boolean> holds(LogEntry entry) throws IOException {
+        Optional<StoredFile> file = storage.stat(commitPath(entry.version()));
+        if (file.isEmpty()) {
+            return Optional.empty();
+        }
+        LogEntry found = read(entry.version(), file.get());
+        boolean same = found.info().id().equals(entry.info().id());
+        if (same) {
+            adopt(found, file.get());
+        }
+        return Optional.of(same);
     }
 
     public void checkpoint(LogState state) throws IOException {
@@ -134,8 +172,42 @@ public final class DeltaLog {
     }
 
     public void checkpointIfDue(LogState state) throws IOException {
-        if (checkpoints.isDue(state)) {
+        if (checkpoints.isDue(state) && isIntact()) {
             checkpoint(state);
+        }
+    }
+
+    /** A checkpoint of a commit that has been overwritten would hide the one that took its place. */
+    private synchronized boolean isIntact() throws IOException {
+        if (own.checkFrom(checkpoints.latestKnown() + 1)) {
+            held = null;
+            return false;
+        }
+        return true;
+    }
+
+    private synchronized void adopt(LogEntry entry, StoredFile file) {
+        own.watch(entry, file);
+        if (held != null
+                && held.version() == entry.version() - 1
+                && held.lastCommit().id().equals(entry.info().previousId())) {
+            held = next(held, entry);
+            heldCommit = file;
+        }
+    }
+
+    private void reload() throws IOException {
+        LogState before = held;
+        heldCommit = null;
+        checkpoints.reset();
+        if (!holdFromCheckpoint(checkpoints.readPointer())) {
+            hold(list());
+        }
+        if (before != null) {
+            if (held == null || !held.metadata().id().equals(before.metadata().id())) {
+                own.forget();
+            }
+            own.checkFrom(0);
         }
     }
 
@@ -182,6 +254,8 @@ public final class DeltaLog {
             }
             held = replay.finish(this::countRows);
             heldCommit = last;
+            // The commit that differs from what its successor was built on may be the one that was held.
+            return held.overwritten().isEmpty() || state.overwritten().isPresent();
         }
         return true;
     }

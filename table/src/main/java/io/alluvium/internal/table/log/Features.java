@@ -1,7 +1,6 @@
 package io.alluvium.internal.table.log;
 
 import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
-import static io.alluvium.internal.table.settings.SettingChanges.TRANSACTION_RETENTION;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.alluvium.internal.errors.AlluviumException;
@@ -23,6 +22,7 @@ public final class Features {
     /** These ask nothing more of us, or only once a column or a property uses them, which is checked apart. */
     private static final Set<String> TOLERATED = Set.of(
             "vacuumProtocolCheck",
+            "checkpointProtection",
             "typeWidening-preview",
             "variantType",
             "variantType-preview",
@@ -62,11 +62,6 @@ public final class Features {
             }
         });
         refuse("write to", table, missing);
-        if (metadata.properties().containsKey(TRANSACTION_RETENTION)) {
-            throw new AlluviumException("Cannot write to " + table + ": its property " + TRANSACTION_RETENTION
-                    + " would let Kafka offsets expire. Remove it with: alluvium config TABLE " + TRANSACTION_RETENTION
-                    + "=");
-        }
     }
 
     /** Raises a protocol to what the settings need, and to the features that the user asked for by name. */
@@ -92,6 +87,23 @@ public final class Features {
     /** The protocol that the columns of a new table need. */
     public static Protocol forSchema(Protocol protocol, Metadata metadata) {
         return localTimestampColumns(metadata).isEmpty() ? protocol : protocol.with(TIMESTAMP_NTZ);
+    }
+
+    /** The features that these files and this schema of an earlier version need, and that a protocol has dropped. */
+    public static Set<String> dropped(Protocol protocol, Metadata metadata, List<DataFile> files) {
+        Set<String> needed = new TreeSet<>();
+        if (files.stream().anyMatch(file -> file.deletionVector() != null)) {
+            needed.add("deletionVectors");
+        }
+        if (!localTimestampColumns(metadata).isEmpty()) {
+            needed.add(TIMESTAMP_NTZ);
+        }
+        if (metadata.schemaJson().findValue("delta.typeChanges") != null
+                && !protocol.supports("typeWidening-preview")) {
+            needed.add("typeWidening");
+        }
+        needed.removeIf(protocol::supports);
+        return needed;
     }
 
     /** A new column must not lock out the readers of an existing table unasked. */

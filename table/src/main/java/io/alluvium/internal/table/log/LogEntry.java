@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The actions of one commit, or of a checkpoint.
  *
+ * @param transactionActions by application id, the renewed ones too
  * @param changeFiles the {@code cdc} actions
  * @param dataChange whether the added and removed files change the table's rows, rather than only move them
  */
@@ -23,11 +25,17 @@ public record LogEntry(
         CommitInfo info,
         @Nullable Protocol protocol,
         @Nullable Metadata metadata,
-        Map<String, Long> transactions,
+        Map<String, Transaction> transactionActions,
         List<DataFile> added,
         List<Tombstone> removed,
         List<DataFile> changeFiles,
         boolean dataChange) {
+
+    /** The versions of the transactions that this commit sets, as against those that it only renews. */
+    public Map<String, Long> transactions() {
+        return Maps.transformValues(
+                Maps.filterKeys(transactionActions, id -> !info.renewed().contains(id)), Transaction::version);
+    }
 
     byte[] toBytes() {
         StringBuilder lines = new StringBuilder();
@@ -41,7 +49,8 @@ public record LogEntry(
         return Stream.of(
                         Stream.ofNullable(protocol).map(body -> action("protocol", body.toJson())),
                         Stream.ofNullable(metadata).map(body -> action("metaData", body.toJson())),
-                        transactions.entrySet().stream().map(LogEntry::transaction),
+                        transactionActions.entrySet().stream()
+                                .map(txn -> action("txn", txn.getValue().toJson(txn.getKey()))),
                         removed.stream()
                                 .map(file -> action("remove", file.toJson().put("dataChange", dataChange))),
                         added.stream().map(file -> action("add", file.toJson().put("dataChange", dataChange))),
@@ -50,18 +59,13 @@ public record LogEntry(
                 .reduce(Stream.empty(), Stream::concat);
     }
 
-    /** Without {@code lastUpdated}, by which engines expire transactions. */
-    private static JsonNode transaction(Map.Entry<String, Long> transaction) {
-        return action("txn", Json.object().put("appId", transaction.getKey()).put("version", transaction.getValue()));
-    }
-
     private static JsonNode action(String kind, ObjectNode body) {
         return Json.object().set(kind, body);
     }
 
     /** Collects an entry from its actions. */
     static final class Parser {
-        private final Map<String, Long> transactions = new LinkedHashMap<>();
+        private final Map<String, Transaction> transactions = new LinkedHashMap<>();
         private final List<DataFile> added = new ArrayList<>();
         private final List<Tombstone> removed = new ArrayList<>();
         private final List<DataFile> changeFiles = new ArrayList<>();
@@ -78,6 +82,18 @@ public record LogEntry(
             });
         }
 
+        boolean lacksStatistics() {
+            return added.stream().anyMatch(file -> file.statistics() == null);
+        }
+
+        /** @param statistics by path */
+        void addStatistics(Map<String, String> statistics) {
+            added.replaceAll(file -> {
+                String found = file.statistics() == null ? statistics.get(file.path()) : null;
+                return found == null ? file : file.withStatistics(found);
+            });
+        }
+
         LogEntry finish(long version, long fileTime) {
             CommitInfo commitInfo = CommitInfo.fromJson(info, fileTime);
             return new LogEntry(
@@ -90,10 +106,7 @@ public record LogEntry(
                 case "commitInfo" -> info = body;
                 case "protocol" -> protocol = Protocol.fromJson(body);
                 case "metaData" -> metadata = new Metadata(body);
-                case "txn" ->
-                    transactions.put(
-                            body.required("appId").asText(),
-                            body.required("version").asLong());
+                case "txn" -> transactions.put(body.required("appId").asText(), Transaction.fromJson(body));
                 case "add" -> added.add(DataFile.fromJson(body));
                 case "remove" -> removed.add(Tombstone.fromJson(body));
                 case "cdc" -> changeFiles.add(DataFile.fromJson(body));

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -27,11 +28,13 @@ public final class LogState {
     public static final int MAX_HELD_TOMBSTONES = 256;
 
     private final long version;
-    private final Instant timestamp;
+    private final CommitInfo lastCommit;
+    private final boolean fromCheckpoint;
+    private final OptionalLong overwritten;
     private final Protocol protocol;
     private final Metadata metadata;
     private final LiveFiles files;
-    private final Map<String, Long> transactions;
+    private final Map<String, Transaction> transactions;
     private final long removalCount;
 
     /** Oldest first, and null once they have been too many. */
@@ -47,7 +50,9 @@ public final class LogState {
 
     private LogState(Replay replay, Protocol protocol, Metadata metadata) {
         version = replay.version;
-        timestamp = replay.timestamp;
+        lastCommit = replay.lastCommit;
+        fromCheckpoint = replay.fromCheckpoint;
+        overwritten = replay.overwritten;
         this.protocol = protocol;
         this.metadata = metadata;
         files = replay.files.settled();
@@ -72,7 +77,17 @@ public final class LogState {
     }
 
     public Instant timestamp() {
-        return timestamp;
+        return lastCommit.timestamp();
+    }
+
+    /** Holds nothing but the time if the version was read from its checkpoint. */
+    public CommitInfo lastCommit() {
+        return lastCommit;
+    }
+
+    /** The first version since the last restore that was overwritten after another had been built on it. */
+    public OptionalLong overwritten() {
+        return overwritten;
     }
 
     public Protocol protocol() {
@@ -98,7 +113,7 @@ public final class LogState {
         return removalCount;
     }
 
-    public Map<String, Long> transactions() {
+    public Map<String, Transaction> transactions() {
         return transactions;
     }
 
@@ -119,14 +134,14 @@ public final class LogState {
 
     /** The actions that a checkpoint of this version holds. */
     LogEntry asCheckpoint(List<Tombstone> tombstones) {
-        CommitInfo info = new CommitInfo("", timestamp, "", Map.of(), Map.of(), "");
+        CommitInfo info = CommitInfo.absent(timestamp().toEpochMilli());
         List<DataFile> live = files.toList();
         return new LogEntry(
                 version, info, protocol, metadata, transactions, live, unexpired(tombstones), List.of(), false);
     }
 
     private List<Tombstone> unexpired(List<Tombstone> tombstones) {
-        long oldest = timestamp
+        long oldest = timestamp()
                 .minus(metadata.settings().get(Settings.VACUUM_RETENTION))
                 .toEpochMilli();
         return tombstones.stream()
@@ -150,24 +165,28 @@ public final class LogState {
     /** Applies entries, in order, to a copy of a state. */
     static final class Replay {
         private final LiveFiles files;
-        private final Map<String, Long> transactions = new TreeMap<>();
+        private final Map<String, Transaction> transactions = new TreeMap<>();
         private long version = -1;
-        private Instant timestamp = Instant.EPOCH;
+        private CommitInfo lastCommit = CommitInfo.absent(0);
+        private OptionalLong overwritten = OptionalLong.empty();
         private @Nullable Protocol protocol;
         private @Nullable Metadata metadata;
         private final List<Tombstone> removals = new ArrayList<>();
         private long removalCount;
         private BytesWritten written = BytesWritten.NONE;
         private final boolean following;
+        private boolean fromCheckpoint;
 
         Replay(@Nullable LogState base) {
             following = base != null;
+            fromCheckpoint = base != null && base.fromCheckpoint;
             files = base == null ? new LiveFiles() : base.files.copy();
             if (base != null) {
                 written = base.written;
                 transactions.putAll(base.transactions);
                 version = base.version;
-                timestamp = base.timestamp;
+                lastCommit = base.lastCommit;
+                overwritten = base.overwritten;
                 protocol = base.protocol;
                 metadata = base.metadata;
                 removals.addAll(Objects.requireNonNullElse(base.removals, List.of()));
@@ -176,11 +195,13 @@ public final class LogState {
         }
 
         void apply(LogEntry entry) {
+            checkChain(entry.info());
             version = entry.version();
-            timestamp = entry.info().timestamp();
+            lastCommit = entry.info();
             protocol = entry.protocol() == null ? protocol : entry.protocol();
             metadata = entry.metadata() == null ? metadata : entry.metadata();
-            transactions.putAll(entry.transactions());
+            transactions.putAll(entry.transactionActions());
+            fromCheckpoint = false;
             if (following) {
                 written = written.plus(newBytes(entry), entry.dataChange());
             }
@@ -189,9 +210,11 @@ public final class LogState {
             entry.added().forEach(files::put);
         }
 
-        /** Counts tombstones that were not read, being too many to hold. */
-        void passOver(long tombstones) {
-            removalCount += tombstones;
+        /** @param unreadTombstones those that were only counted, being too many to hold */
+        void applyCheckpoint(LogEntry checkpoint, long unreadTombstones) {
+            apply(checkpoint);
+            removalCount += unreadTombstones;
+            fromCheckpoint = true;
         }
 
         /** All of them, provided that the replay began with no state and passed over none. */
@@ -208,6 +231,17 @@ public final class LogState {
             files.replaceRecent(
                     file -> file.rows() == DataFile.UNKNOWN_ROWS ? file.withRows(rowCounter.applyAsLong(file)) : file);
             return new LogState(this, protocol, metadata);
+        }
+
+        private void checkChain(CommitInfo next) {
+            if (next.isOwn() && next.operation().equals(CommitInfo.RESTORE)) {
+                overwritten = OptionalLong.empty();
+            } else if (overwritten.isEmpty()
+                    && !fromCheckpoint
+                    && !next.previousId().isEmpty()
+                    && !next.previousId().equals(lastCommit.id())) {
+                overwritten = OptionalLong.of(version);
+            }
         }
 
         /** A file that only gains deleted rows is added again, but not written again. */

@@ -31,6 +31,10 @@ public record Protocol(int readerVersion, int writerVersion, Set<String> readerF
     }
 
     public boolean supports(String feature) {
+        // The one legacy feature that readers must know too.
+        if (feature.equals("columnMapping") && readerVersion < 2) {
+            return false;
+        }
         return writerVersion >= NAMED_WRITER_FEATURES
                 ? writerFeatures.contains(feature)
                 : writerVersion >= LEGACY.getOrDefault(feature, NAMED_WRITER_FEATURES);

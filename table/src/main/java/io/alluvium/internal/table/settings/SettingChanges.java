@@ -13,8 +13,6 @@ public final class SettingChanges {
     /** Asks for a protocol feature, as in Spark. The commit raises the protocol and stores no property. */
     public static final String FEATURE_PREFIX = "delta.feature.";
 
-    public static final String TRANSACTION_RETENTION = "delta.setTransactionRetentionDuration";
-
     private SettingChanges() {}
 
     /** @throws UsageException for an unknown key or a value out of range */
@@ -48,9 +46,8 @@ public final class SettingChanges {
             properties.put(key, value);
         } else if (value.isEmpty() && key.startsWith("delta.") && properties.containsKey(key)) {
             properties.remove(key);
-        } else if (key.equalsIgnoreCase(TRANSACTION_RETENTION)) {
-            throw new UsageException(TRANSACTION_RETENTION + " is refused: it would let the table's Kafka offsets"
-                    + " expire, and rows would be ingested twice.");
+        } else if (key.equalsIgnoreCase(TransactionRetention.PROPERTY)) {
+            put(properties, TransactionRetention.PROPERTY, value.isEmpty() ? "" : TransactionRetention.toStored(value));
         } else {
             throw new UsageException("Unknown setting '" + key + "'."
                     + Spelling.hint(

@@ -131,7 +131,10 @@ final class LocalStorage implements Storage {
     @Override
     public void replace(String path, byte[] content) throws IOException {
         Path target = resolve(path);
-        Files.move(writeAside(target, content), target, ATOMIC_MOVE);
+        Path aside = writeAside(target, content);
+        // Hadoop, and so Spark, fails to read a file that differs from the checksum that it has left beside it.
+        Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
+        Files.move(aside, target, ATOMIC_MOVE);
         sync(folderOf(target));
     }
 
@@ -170,7 +173,7 @@ final class LocalStorage implements Storage {
     private IOException unlessFinal(IOException error) {
         String reason = String.valueOf(error.getMessage());
         if (reason.contains("No space left") || reason.contains("quota exceeded") || reason.contains("too large")) {
-            throw new AlluviumException(
+            throw new DiskFullException(
                     "Cannot write to " + root + ": the disk is full (" + reason + "). The table is unharmed."
                             + " Free some space and run again.",
                     error);

@@ -47,9 +47,8 @@ class DeltaLogTest {
         assertThat(reloaded.files())
                 .containsExactlyElementsOf(table.snapshot().files())
                 .hasSize(8);
-        assertThat(reloaded.tombstones())
-                .singleElement()
-                .isEqualTo(table.snapshot().tombstones().get(0));
+        Tombstone held = table.snapshot().tombstones().get(0);
+        assertThat(reloaded.tombstones()).extracting(Tombstone::toJson).containsExactly(held.toJson());
         assertThat(reloaded.transactions()).containsOnly(entry("offset", 42L));
         assertThat(reloaded.properties()).isEqualTo(table.snapshot().properties());
         assertThat(KernelReader.read(folder)).containsExactlyInAnyOrderElementsOf(Tables.read(reloaded));

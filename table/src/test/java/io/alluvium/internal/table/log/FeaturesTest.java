@@ -69,12 +69,19 @@ class FeaturesTest {
     }
 
     @Test
-    void expiringTransactionsAreRefusedUntilThePropertyIsRemoved() throws IOException {
-        Table table = foreign(Protocol.PLAIN, "{}", Map.of("delta.setTransactionRetentionDuration", "interval 1 days"));
+    void raisingAProtocolAddsNoColumnMappingThatItsReadersDidNotHave() throws IOException {
+        Table table = foreign(new Protocol(1, 6, Set.of(), Set.of()), "{}", Map.of());
 
-        assertThatThrownBy(() -> Tables.append(table, ids(0, 1))).hasMessageContaining("offsets expire");
-        Tables.set(table, "delta.setTransactionRetentionDuration=");
-        assertThat(Tables.append(table, ids(0, 1)).liveRows()).isEqualTo(1);
+        Tables.set(table, "delta.enableDeletionVectors=true");
+
+        assertThat(table.snapshot().protocol().readerFeatures()).containsExactly("deletionVectors");
+        assertThat(table.snapshot().protocol().writerFeatures())
+                .contains("identityColumns")
+                .doesNotContain("columnMapping");
+        assertThat(new Protocol(2, 6, Set.of(), Set.of())
+                        .with("deletionVectors")
+                        .readerFeatures())
+                .contains("columnMapping");
     }
 
     @Test

@@ -46,7 +46,7 @@ class SettingsTest {
                 "compression-delay | 8d | a duration from 0s to 7d",
                 "compression-delay | 5 | a duration from 0s to 7d",
                 "compression | zstd | columnstore or archive or none",
-                "delta.setTransactionRetentionDuration | interval 1 days | offsets expire"
+                "delta.setTransactionRetentionDuration | soon | must be a duration"
             })
     void aWrongSettingIsRefusedWithTheWayOut(String key, String typed, String message) {
         assertThatThrownBy(() -> Settings.parse(Map.of(key, typed)))
