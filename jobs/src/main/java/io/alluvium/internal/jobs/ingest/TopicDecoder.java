@@ -51,7 +51,7 @@ final class TopicDecoder {
                     + rejections.get(rejections.firstKey()));
         }
         run.read(batch.partition(), decoded.tally(), batch.backlog());
-        Range range = new Range(Offsets.inputOf(batch.partition()), batch.from(), batch.to());
+        Range range = batch.range(Offsets.inputOf(batch.partition()));
         return new RowBatch(table.location(), range, batch.backlog(), batch.firstTime(), decoded);
     }
 }
