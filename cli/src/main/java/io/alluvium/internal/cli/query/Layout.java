@@ -25,13 +25,14 @@ import org.apache.parquet.format.SchemaElement;
  * How a file stores its rows, and the SQL that brings them to the table's schema. One scan reads files of one layout.
  *
  * @param foreign whether another engine wrote the file
+ * @param legacyDates whether its old dates are in Spark's legacy calendar, which DuckDB does not know
  */
-record Layout(StructType schema, List<SchemaElement> elements, boolean foreign) {
+record Layout(StructType schema, List<SchemaElement> elements, boolean foreign, boolean legacyDates) {
     private static final Interner<Layout> SEEN = Interners.newWeakInterner();
 
     static Layout of(DataFile file, RowgroupFileReader reader) {
         return SEEN.intern(new Layout(
-                reader.schema(), reader.storedSchema(), FileTags.of(file).isEmpty()));
+                reader.schema(), reader.storedSchema(), FileTags.of(file).isEmpty(), reader.hasLegacyDates()));
     }
 
     /** Names for the file's columns. Its own could hide DuckDB's {@code file_row_number} and {@code file_index}. */

@@ -24,7 +24,7 @@ import java.util.concurrent.Future;
 import org.apache.parquet.io.LocalInputFile;
 
 /**
- * Brings a table's data files within DuckDB's reach. Local ones stay where they are. Of a remote one, the rowgroups and
+ * Brings a table's data files within DuckDB's reach. Local ones stay where they are, unless their dates need converting. Of a remote one, the rowgroups and
  * columns that a query needs are copied through the cache into the query's own folder, which no eviction touches.
  */
 final class TableFiles {
@@ -61,7 +61,10 @@ final class TableFiles {
     }
 
     List<Piece> pieces(Selection selection, Set<String> columns) throws InterruptedException {
-        return inParallel(selection.opened(), file -> areLocal() ? inPlace(file) : extracts(file, columns)).stream()
+        return inParallel(
+                        selection.opened(),
+                        file -> areLocal() && !file.layout().legacyDates() ? inPlace(file) : extracts(file, columns))
+                .stream()
                 .flatMap(List::stream)
                 .toList();
     }

@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Iterables;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.SchemaJson;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,6 +36,11 @@ final class TableView {
     TableView(TableSnapshot snapshot, Scratch scratch) {
         this.snapshot = snapshot;
         sideTables = new SideTables(snapshot, scratch);
+    }
+
+    /** With the columns of Spark's type void, which hold only nulls. */
+    static StructType schemaOf(TableSnapshot snapshot) {
+        return SchemaJson.readWithVoid(snapshot.schemaJson());
     }
 
     String select(List<Piece> pieces) throws IOException {
@@ -78,7 +85,7 @@ final class TableView {
             conditions.add("data.file_row_number BETWEEN " + kind.only.fromRow() + " AND " + (kind.only.toRow() - 1));
         }
         return "SELECT "
-                + snapshot.schema().fields().stream()
+                + schemaOf(snapshot).fields().stream()
                         .map(field -> column(kind, field))
                         .collect(joining(", "))
                 + " FROM " + read(pieces.stream().map(Piece::path).toList()) + " AS data" + kind.layout.aliases()
