@@ -2,12 +2,12 @@ package io.alluvium.internal.table;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
 
-import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +35,7 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
 
     static PrimaryKey of(Map<String, String> properties) {
         return new PrimaryKey(
-                Splitter.on(',').omitEmptyStrings().splitToList(properties.getOrDefault(COLUMNS_PROPERTY, "")),
-                properties.get(SEQUENCE_PROPERTY));
+                ColumnList.parse(properties.getOrDefault(COLUMNS_PROPERTY, "")), properties.get(SEQUENCE_PROPERTY));
     }
 
     /** Checks this key against a new table's columns, and puts it into that table's properties. */
@@ -46,7 +45,7 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
                 .distinct()
                 .toList();
         if (!isEmpty()) {
-            properties.put(COLUMNS_PROPERTY, String.join(",", names));
+            properties.put(COLUMNS_PROPERTY, ColumnList.format(names));
         }
         if (sequenceBy != null) {
             Field sequence = find(schema, sequenceBy, "--sequence-by");

@@ -1,12 +1,11 @@
 package io.alluvium.internal.cli.advise;
 
-import static java.util.stream.Collectors.joining;
-
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.PartitionColumn.Transform;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,13 +45,13 @@ record PartitionCheck(Survey survey, Remedies remedies) {
 
     /** Keeps filters on the columns that no longer partition the table quick. */
     private List<String> clustering(Partitioning better) {
-        String dropped = survey.snapshot().partitioning().columns().stream()
+        List<String> dropped = survey.snapshot().partitioning().columns().stream()
                 .filter(column -> !column.isDerived() && !better.columns().contains(column))
                 .map(PartitionColumn::name)
-                .collect(joining(","));
+                .toList();
         return dropped.isEmpty() || survey.settings().isSet(Settings.CLUSTER_BY)
                 ? List.of()
-                : List.of(Settings.CLUSTER_BY.key() + "=" + dropped);
+                : List.of(Settings.CLUSTER_BY.key() + "=" + ColumnList.format(dropped));
     }
 
     /** Keeps each column that still leaves large partitions, if need be with longer spans of time. */

@@ -88,7 +88,8 @@ final class Remedies {
                 "copy"));
         addOption(words, "--from-table", table);
         addOption(words, "--partition-by", partitioning.toString());
-        addOption(words, "--primary-key", String.join(",", snapshot.primaryKey().columns()));
+        addOption(
+                words, "--primary-key", ColumnList.format(snapshot.primaryKey().columns()));
         addOption(words, "--sequence-by", Objects.toString(snapshot.primaryKey().sequenceBy(), ""));
         Stream.concat(ownSettings(), settings.stream())
                 .collect(Collectors.toMap(

@@ -57,7 +57,7 @@ class PastedCommandsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a,b", "${x}", "say \"a", " padded", "--json", "tab\tbed", "k=v;(1)"})
+    @ValueSource(strings = {"a,b", "${x}", "it`s", "say \"a", " padded", "--json", "tab\tbed", "k=v;(1)"})
     void adviceOnAnOddColumnIsFollowedUntilThereIsNoMore(String name) throws IOException {
         Table table = foreignTable(name, "rowgroup.max-rows=100", "rowgroup.bulk-min-rows=10", "stats-columns=id");
         List<String> filter = List.of("--filter-columns", ColumnList.format(List.of(name)));

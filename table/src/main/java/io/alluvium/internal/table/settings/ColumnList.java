@@ -13,12 +13,12 @@ import java.util.regex.Pattern;
  */
 public final class ColumnList {
     /** Only a whole name, or a whole step of a dotted path, can be in backticks. Any other is part of the name. */
-    private static final Pattern QUOTED = Pattern.compile("(?<![^\\s.,])`((?:[^`]|``)++)`(?![^\\s.,])");
+    private static final Pattern QUOTED = Pattern.compile("(?<![^\\s.,(])`((?:[^`]|``)++)`(?![^\\s.,)])");
 
     private static final Pattern ITEM = Pattern.compile("(?:" + QUOTED + "|[^,])++");
 
-    /** What would be split, trimmed, or taken for an option. */
-    private static final Pattern ODD = Pattern.compile("[,`]|^[-\\p{javaWhitespace}]|\\p{javaWhitespace}\\z");
+    /** What would be split, trimmed, or taken for a call or an option. */
+    private static final Pattern ODD = Pattern.compile("[,`()]|^[-\\p{javaWhitespace}]|\\p{javaWhitespace}\\z");
 
     private ColumnList() {}
 
@@ -39,7 +39,7 @@ public final class ColumnList {
     }
 
     /** With their backticks, which other engines need to find in a table property. */
-    static List<String> items(String text) {
+    public static List<String> items(String text) {
         return ITEM.matcher(text)
                 .results()
                 .map(MatchResult::group)
@@ -48,7 +48,7 @@ public final class ColumnList {
                 .toList();
     }
 
-    static String unquote(String item) {
+    public static String unquote(String item) {
         return QUOTED.matcher(item)
                 .replaceAll(quoted -> Matcher.quoteReplacement(quoted.group(1).replace("``", "`")));
     }

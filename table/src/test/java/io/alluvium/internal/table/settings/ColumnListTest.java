@@ -23,7 +23,7 @@ class ColumnListTest {
 
     @Test
     void anyNamesComeBackFromTheirList() {
-        String alphabet = "a.,`` \t\n-\u2003";
+        String alphabet = "a.,``() \t\n-\u2003";
         Random random = new Random(1);
         for (int round = 0; round < 5000; round++) {
             List<String> names = Stream.generate(() -> random.ints(1 + random.nextInt(5), 0, alphabet.length())
