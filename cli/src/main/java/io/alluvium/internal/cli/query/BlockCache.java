@@ -5,13 +5,13 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
+import io.alluvium.internal.cli.shell.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -67,8 +67,8 @@ final class BlockCache implements AutoCloseable {
         }
         try {
             // The blocks are the table's data, which other users of this machine may have no right to.
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            PrivateFiles.createFolder(folder);
+            PrivateFiles.restrict(folder);
             Path aside = Files.createTempFile(folder, null, null);
             Files.move(Files.write(aside, withChecksum(block)), pathOf(key), ATOMIC_MOVE);
         } catch (NoSuchFileException evictedAlready) {

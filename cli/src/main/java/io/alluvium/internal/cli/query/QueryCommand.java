@@ -3,6 +3,7 @@ package io.alluvium.internal.cli.query;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.CsvOutput;
 import io.alluvium.internal.cli.shell.Output;
+import io.alluvium.internal.cli.shell.PrivateFiles;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.VersionChoice;
@@ -59,8 +60,7 @@ public final class QueryCommand implements Action {
         if (csv.isChosen() && (output.isJson() || explain)) {
             throw new UsageException("--csv goes with neither --json nor --explain. Leave one of them out.");
         }
-        Path folder =
-                cacheFolder != null ? cacheFolder : Path.of(System.getProperty("user.home"), ".alluvium", "cache");
+        Path folder = cacheFolder != null ? cacheFolder : PrivateFiles.home().resolve("cache");
         long cacheBytes = Sizes.parse(cacheSize);
         Table table = argument.open();
         TableSnapshot snapshot = version.isGiven() ? table.snapshot(version.in(table)) : table.snapshot();
@@ -75,7 +75,7 @@ public final class QueryCommand implements Action {
             answer(
                     terminal,
                     snapshot,
-                    new Query(engine, sql, snapshot.schema()),
+                    new Query(engine, sql, TableView.schemaOf(snapshot)),
                     new TableFiles(snapshot, cache, scratch),
                     scratch);
         } catch (IOException | SQLException | InterruptedException | RuntimeException e) {
@@ -88,8 +88,8 @@ public final class QueryCommand implements Action {
 
     private void answer(Terminal terminal, TableSnapshot snapshot, Query query, TableFiles files, Scratch scratch)
             throws IOException, SQLException, InterruptedException {
-        Demand demand = noSkipping ? Demand.everything(snapshot.schema()) : query.demand();
-        Selection selection = Selection.of(snapshot, demand.rows().pruner(snapshot.schema()), files);
+        Demand demand = noSkipping ? Demand.everything(TableView.schemaOf(snapshot)) : query.demand();
+        Selection selection = Selection.of(snapshot, demand.rows().pruner(TableView.schemaOf(snapshot)), files);
         if (explain) {
             output.printOne(terminal, Explanation.of(snapshot.version(), selection, files));
             return;

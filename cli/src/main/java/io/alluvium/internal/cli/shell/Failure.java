@@ -17,12 +17,17 @@ import org.apache.kafka.common.KafkaException;
 import picocli.CommandLine.ExitCode;
 
 /** What a user is told about a throwable: the cause that was written for them, out of whatever wraps it. */
-record Failure(String message, int status) {
+public record Failure(String message, int status) {
     static final Failure INTERRUPTED =
             new Failure("Interrupted. What was committed stays; the rest has changed nothing.");
 
     private Failure(String message) {
         this(message, ExitCode.SOFTWARE);
+    }
+
+    /** For a failure of one part, after which the command goes on. */
+    public static String describe(Throwable thrown) {
+        return of(thrown).message;
     }
 
     static Failure of(Throwable thrown) {
