@@ -1,11 +1,21 @@
 package io.alluvium.internal.jobs.ingest;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.jobs.pipeline.Route;
 import io.alluvium.internal.sink.Tally;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +33,10 @@ final class LiveRun implements AutoCloseable {
     private Tally committed = Tally.NONE;
     private Tally read = Tally.NONE;
     private long unread;
+    private @Nullable SlowCommits slowCommits;
+    private @Nullable ScheduledExecutorService timer;
+    private boolean bounded;
+    private String lastTopic = "";
 
     private LiveRun(UUID id, IngestListener listener) {
         this.id = id;
@@ -32,6 +46,12 @@ final class LiveRun implements AutoCloseable {
     static LiveRun watch(UUID id, IngestListener listener) {
         LiveRun run = new LiveRun(id, listener);
         WATCHED.put(id, run);
+        return run;
+    }
+
+    static LiveRun watch(Submission submission, IngestListener listener) {
+        LiveRun run = watch(submission.id(), listener);
+        run.tellOfSlowCommits(submission.pipeline());
         return run;
     }
 
@@ -51,12 +71,16 @@ final class LiveRun implements AutoCloseable {
         Long before = backlogs.put(partition, backlog);
         unread += backlog - (before == null ? 0 : before);
         read = read.plus(tally);
+        if (slowCommits != null && tally.messages() > 0) {
+            slowCommits.read(bounded && unread == 0);
+            lastTopic = partition.topic();
+        }
         tell();
     }
 
     synchronized void committed(Tally tally) {
         committed = committed.plus(tally);
-        tell();
+        settled();
     }
 
     synchronized Tally committed() {
@@ -66,14 +90,49 @@ final class LiveRun implements AutoCloseable {
     /** What was read and not committed will be read again. */
     synchronized void interrupted() {
         read = committed;
+        if (slowCommits != null) {
+            slowCommits.committed(true);
+        }
+    }
+
+    private void settled() {
+        if (slowCommits != null) {
+            slowCommits.committed(uncommitted() == 0);
+        }
+        tell();
+    }
+
+    private long uncommitted() {
+        return Math.max(0, read.messages() - committed.messages());
+    }
+
+    /** By a timer, since the operators are silent for as long as they write the files. */
+    private synchronized void tellOfSlowCommits(Pipeline pipeline) {
+        bounded = pipeline.until() != null;
+        SlowCommits commits = new SlowCommits(pipeline.execution().commitInterval(), Ticker.systemTicker());
+        slowCommits = commits;
+        timer = Executors.newSingleThreadScheduledExecutor(
+                new ThreadFactoryBuilder().setDaemon(true).build());
+        var unused = timer.scheduleWithFixedDelay(() -> review(commits, pipeline.route()), 1, 1, SECONDS);
+    }
+
+    private synchronized void review(SlowCommits commits, Route route) {
+        commits.overdue()
+                .ifPresent(waited -> notice("A commit is taking long. Read but not yet in the table after "
+                        + waited.toSeconds() + "s: " + uncommitted() + " messages. The usual cause is a file for each"
+                        + " of very many partitions. To check for that once it is done: "
+                        + ShellWords.line("alluvium", "advise", route.tableOf(lastTopic))));
     }
 
     private void tell() {
-        listener.progress(read.rows(), unread + Math.max(0, read.messages() - committed.messages()));
+        listener.progress(read.rows(), unread + uncommitted());
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (timer != null) {
+            timer.shutdown();
+        }
         WATCHED.remove(id);
     }
 }
