@@ -29,8 +29,8 @@ public final class VersionChoice {
             throw new UsageException("Give either --version or --as-of. 'alluvium history' lists the versions.");
         }
         Instant time = Times.parse(asOf, "--as-of takes");
-        return table.history().stream()
-                .filter(entry -> !entry.timestamp().isAfter(time))
+        return table.entries(table.snapshot().version(), 0)
+                .filter(entry -> !entry.info().timestamp().isAfter(time))
                 .findFirst()
                 .orElseThrow(() -> new AlluviumException("The log of " + table.location() + " holds no version from "
                         + time + " or before. 'alluvium history' lists those that it holds."))

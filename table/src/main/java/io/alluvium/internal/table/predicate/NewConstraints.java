@@ -42,7 +42,8 @@ public final class NewConstraints {
         });
     }
 
-    private long countBroken(TableSnapshot snapshot, DataFile file, RowFilter filter) {
+    /** How many of a file's live rows the filter is false or null for. */
+    public long countBroken(TableSnapshot snapshot, DataFile file, RowFilter filter) {
         Passed key = new Passed(filter.toString(), file.id(), file.deletedRows());
         if (passed.contains(key) || filter.matchesAll(file)) {
             return 0;
