@@ -6,6 +6,7 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -24,8 +25,9 @@ public final class AdviseCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        List<Finding> findings =
-                new Surveyor(table.open(), filters.names()).survey().findings();
+        Survey survey = new Surveyor(table.open(), filters.names()).survey();
+        List<Finding> findings = survey.findings();
+        DeadLetters.missing(survey.snapshot()).forEach(terminal::warn);
         if (output.isJson()) {
             output.print(terminal, Finding.class, findings);
         } else if (findings.isEmpty()) {

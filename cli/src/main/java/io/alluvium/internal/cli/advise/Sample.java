@@ -18,9 +18,9 @@ import java.util.stream.Collectors;
  *
  * @param columns largest first
  * @param compressed false if the table has only delta files, which were sampled instead
- * @param faults a message for each file that could not be read
+ * @param faults a message for each file that could not be read, by its id
  */
-public record Sample(List<ColumnSample> columns, int rowgroups, boolean compressed, List<String> faults) {
+public record Sample(List<ColumnSample> columns, int rowgroups, boolean compressed, Map<String, String> faults) {
     /** One Parquet row group. */
     record Part(Partition partition, long rows, List<Segment> segments) {}
 

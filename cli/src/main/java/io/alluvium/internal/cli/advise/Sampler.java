@@ -41,6 +41,11 @@ final class Sampler {
 
     private final Map<Place, List<Sample.Part>> known = new ConcurrentHashMap<>();
 
+    /** A file never changes, unless it is damaged or deleted. */
+    void forget() {
+        known.clear();
+    }
+
     Sample sample(TableSnapshot snapshot, RowgroupDirectory directory) {
         int width = Math.max(1, Leaf.all(snapshot).size());
         int limit = Ints.constrainToRange(MOST_SEGMENTS / width, FEWEST_ROWGROUPS, MOST_ROWGROUPS);
@@ -48,14 +53,16 @@ final class Sampler {
         List<FileSlice> chosen = choose(compressed.isEmpty() ? slices(directory, false) : compressed, limit);
         known.keySet().retainAll(chosen.stream().map(Place::of).collect(toSet()));
         int partsEach = IntMath.divide(limit, Math.max(1, chosen.size()), RoundingMode.UP);
-        List<String> faults = chosen.stream()
+        Map<String, String> faults = chosen.stream()
                 .filter(slice -> !known.containsKey(Place.of(slice)))
                 .collect(groupingBy(slice -> slice.file().id()))
                 .values()
                 .parallelStream()
-                .flatMap(slices -> read(snapshot.table(), slices, partsEach).stream())
-                .sorted()
-                .toList();
+                .flatMap(slices ->
+                        read(snapshot.table(), slices, partsEach)
+                                .map(fault -> Map.entry(slices.get(0).file().id(), fault))
+                                .stream())
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
         List<Sample.Part> parts = chosen.stream()
                 .flatMap(slice -> known.getOrDefault(Place.of(slice), List.of()).stream())
                 .toList();

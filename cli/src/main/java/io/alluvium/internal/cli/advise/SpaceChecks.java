@@ -6,6 +6,8 @@ import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** What the table's storage holds, and should not. */
 record SpaceChecks(Survey survey, Remedies remedies) {
@@ -21,12 +23,13 @@ record SpaceChecks(Survey survey, Remedies remedies) {
     private static final int RECLAIMABLE_FILES = 10_000;
 
     Optional<Finding> unreadableFiles() {
-        List<String> faults = survey.sample().faults();
-        return faults.stream()
+        SortedMap<String, String> faults = new TreeMap<>(survey.sample().faults());
+        faults.putAll(survey.lostFiles());
+        return faults.values().stream()
                 .findFirst()
                 .map(first -> new Finding(
                         "unreadable-files",
-                        Text.count(faults.size(), "sampled file") + " cannot be read. " + first,
+                        Text.count(faults.size(), "file") + " cannot be read. " + first,
                         remedies.verify()));
     }
 

@@ -7,12 +7,14 @@ import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * What is known of one version of a table, without reading its rows.
  *
+ * @param lostFiles see {@link LostFiles}
  * @param filterColumns those that the user has said that queries filter on
  * @param overdue a compaction job has had several passes to do whatever was due by this time
  * @param tended whether a compaction job has committed since then, so that newer disorder can be left to it
@@ -21,6 +23,7 @@ public record Survey(
         TableSnapshot snapshot,
         RowgroupDirectory directory,
         Sample sample,
+        Map<String, String> lostFiles,
         VacuumResult unusedFiles,
         List<Leaf> filterColumns,
         Instant now,

@@ -1,12 +1,12 @@
 package io.alluvium.internal.cli.ingest;
 
-import static java.util.Objects.requireNonNull;
-
 import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.compaction.TableShape;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
@@ -14,13 +14,14 @@ import io.alluvium.internal.jobs.kafka.KafkaConnection;
 import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.jobs.status.Lag;
-import io.alluvium.internal.jobs.status.PartitionLag;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.jobs.status.TableStatus.State;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Durations;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +37,10 @@ import picocli.CommandLine.Option;
         description = "Says whether a table keeps up with its topics. With --brokers it tells a dead job from a quiet"
                 + " topic.")
 public final class StatusCommand implements Action {
-    /** @param lag in messages */
+    /**
+     * @param lag in messages
+     * @param deadLetters empty if some cannot be counted
+     */
     public record Row(
             State state,
             long version,
@@ -45,7 +49,7 @@ public final class StatusCommand implements Action {
             Optional<Long> lag,
             Optional<Double> lagSeconds,
             long rows,
-            long deadLetters,
+            Optional<Long> deadLetters,
             long compactionBacklog,
             long compactionBacklogBytes,
             List<String> problems) {}
@@ -75,19 +79,14 @@ public final class StatusCommand implements Action {
                 maxLag == null ? TableStatus.USUAL_LIMIT : Choices.parse("--max-lag", maxLag, Durations::parse);
         Optional<KafkaConnection> connection = kafka.optionalConnection();
         TableSnapshot snapshot = table.open().snapshot();
-        TableStatus status = TableStatus.of(snapshot, lag(snapshot, connection, terminal));
-        Row row = row(status, limit);
+        TableStatus status = TableStatus.of(snapshot, lag(snapshot, connection, terminal), limit);
+        Row row = row(status, deadLetters(snapshot, terminal));
         output.printOne(terminal, row);
-        if (row.state == State.BROKEN) {
-            throw new AlluviumException(String.join("\n", row.problems));
+        Optional<String> complaint = LagComplaint.of(status);
+        if (complaint.isPresent() && (row.state == State.BROKEN || maxLag != null)) {
+            throw new AlluviumException(complaint.get());
         }
-        if (row.state == State.BEHIND || row.state == State.STALLED) {
-            String complaint = describe(requireNonNull(status.lag()), row.state, limit);
-            if (maxLag != null) {
-                throw new AlluviumException(complaint);
-            }
-            terminal.warn(complaint);
-        }
+        complaint.ifPresent(terminal::warn);
         if (row.state == State.UNKNOWN && maxLag != null) {
             checkLastCommit(row, limit);
         }
@@ -114,37 +113,37 @@ public final class StatusCommand implements Action {
         }
     }
 
-    private static Row row(TableStatus status, Duration limit) {
+    private static Optional<Long> deadLetters(TableSnapshot snapshot, Terminal terminal) {
+        try {
+            List<String> missing = DeadLetters.missing(snapshot);
+            missing.forEach(terminal::warn);
+            return Optional.of(DeadLetters.of(snapshot).stream()
+                            .mapToLong(letters -> letters.snapshot().liveRows())
+                            .sum())
+                    .filter(count -> missing.isEmpty());
+        } catch (AlluviumException | UncheckedIOException e) {
+            terminal.warn("The dead letters cannot be counted. " + Failure.describe(e));
+            return Optional.empty();
+        }
+    }
+
+    private static Row row(TableStatus status, Optional<Long> deadLetters) {
+        TableShape shape = TableShape.of(status.snapshot());
         Optional<Lag> lag = Optional.ofNullable(status.lag());
         // A sum that leaves a topic out would pass for a healthy one.
         Optional<Lag> whole = lag.filter(known -> known.problems().isEmpty());
         return new Row(
-                status.state(limit),
+                status.state(),
                 status.snapshot().version(),
                 status.snapshot().timestamp(),
                 status.lastDataCommit(),
                 whole.map(Lag::messages),
                 whole.map(known -> known.age().toMillis() / 1e3),
-                status.shape().liveRows(),
-                status.deadLetters(),
-                status.shape().dueSteps(),
-                status.shape().dueBytes(),
+                shape.liveRows(),
+                deadLetters,
+                shape.dueSteps(),
+                shape.dueBytes(),
                 lag.map(Lag::problems).orElse(List.of()));
-    }
-
-    private static String describe(Lag lag, State state, Duration limit) {
-        PartitionLag oldest = lag.oldest().orElseThrow();
-        boolean several =
-                lag.partitions().stream().anyMatch(other -> !other.pipeline().equals(oldest.pipeline()));
-        return "The oldest of " + Text.count(lag.messages(), "unread message") + ", in partition "
-                + oldest.partition().partition() + " of topic "
-                + oldest.partition().topic() + ", has waited "
-                + Text.roughly(oldest.age()) + ", which is more than " + Durations.format(limit) + ". The pipeline '"
-                + oldest.pipeline() + "' "
-                + (state == State.BEHIND
-                        ? "still commits. If it does not catch up, raise its --parallelism."
-                        : "has not committed in that time: its job is not running, or is stuck.")
-                + (several ? " If it is a backfill that has ended, ask about another with --name." : "");
     }
 
     private static void checkLastCommit(Row row, Duration limit) {

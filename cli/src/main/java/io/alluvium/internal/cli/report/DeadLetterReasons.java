@@ -2,60 +2,73 @@ package io.alluvium.internal.cli.report;
 
 import static java.util.Comparator.comparingLong;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import io.alluvium.internal.cli.advise.LostFiles;
+import io.alluvium.internal.cli.shell.Failure;
+import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Counts a table's newest dead letters by what was wrong with them. */
 final class DeadLetterReasons {
     private static final int MOST_LETTERS = 100_000;
     private static final int MOST_FILES = 200;
     private static final int MOST_REASONS = 20;
-    private static final int LONGEST_ERROR = 1000;
     private static final StructType ERROR =
             StructType.of(DeadLetters.SCHEMA.field(DeadLetters.SCHEMA.indexOf("error")));
 
-    /** Quotations and numbers differ from letter to letter, and are a message's content, which the page leaves out. */
-    private static final Pattern PARTICULARS =
-            Pattern.compile("\".*\"|(?<!\\w)'.*'(?!\\w)|(?<![\\w-])-?\\d[\\w.:+-]*\\b");
+    /**
+     * @param total null if some letters cannot even be counted
+     * @param counted how many of the letters were read, the newest first
+     * @param faults why some letters are not known
+     */
+    record Summary(@Nullable Long total, int counted, List<Reason> reasons, List<String> faults) {}
 
-    record Reason(String text, int count) {}
-
-    /** @param counted how many of the letters were read, the newest first */
-    record Summary(long total, int counted, List<Reason> reasons) {}
-
-    private List<String> versions = List.of();
-    private Summary summary = new Summary(0, 0, List.of());
+    private List<Object> known = List.of();
+    private Summary summary = new Summary(0L, 0, List.of(), List.of());
 
     Summary of(TableSnapshot main) {
-        List<TableSnapshot> tables =
-                DeadLetters.of(main).stream().map(Table::snapshot).toList();
-        List<String> latest = Lists.transform(tables, table -> table.tableId() + table.version());
-        if (!latest.equals(versions)) {
-            summary = summarize(tables);
-            versions = List.copyOf(latest);
+        try {
+            List<TableSnapshot> tables =
+                    DeadLetters.of(main).stream().map(Table::snapshot).toList();
+            List<String> missing = DeadLetters.missing(main);
+            Map<String, String> lost = new TreeMap<>();
+            tables.forEach(table -> lost.putAll(LostFiles.of(table)));
+            List<Object> latest = List.of(
+                    tables.stream()
+                            .map(table -> table.tableId() + table.version())
+                            .toList(),
+                    missing,
+                    lost);
+            if (!latest.equals(known) || !summary.faults.isEmpty()) {
+                summary = summarize(tables, missing, lost);
+                known = latest;
+            }
+            return summary;
+        } catch (AlluviumException | UncheckedIOException e) {
+            return new Summary(null, 0, List.of(), List.of(Failure.describe(e)));
         }
-        return summary;
     }
 
-    static String reasonOf(String error) {
-        return PARTICULARS.matcher(Ascii.truncate(error, LONGEST_ERROR, "")).replaceAll("…");
-    }
-
-    private static Summary summarize(List<TableSnapshot> tables) {
+    private static Summary summarize(List<TableSnapshot> tables, List<String> missing, Map<String, String> lost) {
+        Map<String, String> unread = new TreeMap<>(lost);
         Multiset<String> reasons = HashMultiset.create();
         for (TableSnapshot table : tables) {
             int limit = reasons.size() + MOST_LETTERS / tables.size();
@@ -63,25 +76,39 @@ final class DeadLetterReasons {
                     .sorted(comparingLong(DataFile::modificationTime).reversed())
                     .limit(MOST_FILES)
                     .takeWhile(file -> reasons.size() < limit)
-                    .forEach(file -> count(table, file, limit - reasons.size(), reasons));
+                    .filter(file -> !lost.containsKey(file.id()))
+                    .forEach(file -> count(table, file, limit - reasons.size(), reasons)
+                            .ifPresent(fault -> unread.put(file.id(), fault)));
         }
+        List<String> faults = new ArrayList<>(missing);
+        unread.values().stream()
+                .findFirst()
+                .ifPresent(first ->
+                        faults.add(Text.count(unread.size(), "file") + " of dead letters cannot be read. " + first));
         return new Summary(
-                tables.stream().mapToLong(TableSnapshot::liveRows).sum(),
+                missing.isEmpty()
+                        ? tables.stream().mapToLong(TableSnapshot::liveRows).sum()
+                        : null,
                 reasons.size(),
                 Multisets.copyHighestCountFirst(reasons).elementSet().stream()
                         .limit(MOST_REASONS)
                         .map(reason -> new Reason(reason, reasons.count(reason)))
-                        .toList());
+                        .toList(),
+                faults);
     }
 
-    private static void count(TableSnapshot table, DataFile file, int most, Multiset<String> reasons) {
+    /** Returns why the file cannot be read, if so. */
+    private static Optional<String> count(TableSnapshot table, DataFile file, int most, Multiset<String> reasons) {
         FileSlice newest = new FileSlice(file, Math.max(0, file.rows() - most), file.rows(), 0);
         try (TableReader reader = TableReader.open(table, newest, ERROR)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 for (int row = 0; row < rows.size(); row++) {
-                    reasons.add(reasonOf(String.valueOf(Values.get(rows.child(0), row))));
+                    reasons.add(Reason.of(String.valueOf(Values.get(rows.child(0), row))));
                 }
             }
+            return Optional.empty();
+        } catch (AlluviumException | UncheckedIOException e) {
+            return Optional.of(Failure.describe(e));
         }
     }
 }

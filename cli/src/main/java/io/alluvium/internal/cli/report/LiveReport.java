@@ -1,53 +1,66 @@
 package io.alluvium.internal.cli.report;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.collect.Comparators;
-import io.alluvium.internal.table.Table;
+import com.google.common.base.Ticker;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A table's latest report. However many pages ask, surveys take a bounded share of the time. */
+/** A table's latest report. Its storage and Kafka are asked apart, so that neither holds up the news of the other. */
 final class LiveReport {
-    private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
-    private static final int REST_PER_WORK = 4;
+    /** Most checks end within this, and then the page has them at once instead of at its next request. */
+    static final Duration PATIENCE = Duration.ofMillis(750);
 
-    /** Without a commit a report changes only as things become overdue, are vacuumed, or reach Kafka. */
-    private static final Duration LONGEST_UNCHANGED = Duration.ofSeconds(30);
+    private final String location;
+    private final Renewed<Report> report;
+    private final Renewed<Optional<IngestState>> ingest;
+    private Report.@Nullable Shown shown;
+    private String json = "";
 
-    private final Table table;
-    private final Reporter reporter;
-    private final Stopwatch age = Stopwatch.createUnstarted();
-    private Duration rest = SHORTEST_REST;
-    private long version;
-    private @Nullable String json;
-
-    LiveReport(Reporter reporter) {
-        this.reporter = reporter;
-        table = reporter.table();
+    LiveReport(Reporter reporter, Executor threads) {
+        location = reporter.table().location().toString();
+        report = new Renewed<>(reporter::report, threads, Ticker.systemTicker());
+        ingest = new Renewed<>(reporter::ingest, threads, Ticker.systemTicker());
     }
 
     String location() {
-        return table.location().toString();
+        return location;
     }
 
-    synchronized String json() {
-        if (json == null
-                || (isOlderThan(rest)
-                        && (isOlderThan(LONGEST_UNCHANGED) || table.snapshot().version() != version))) {
-            Stopwatch work = Stopwatch.createStarted();
-            Report report = reporter.report();
-            // The first survey also loads classes and fills caches, so it says little of the next.
-            rest = json == null
-                    ? rest
-                    : Comparators.max(SHORTEST_REST, work.elapsed().multipliedBy(REST_PER_WORK));
-            json = Page.toJson(report);
-            version = report.version();
-            age.reset().start();
+    void start() {
+        report.start();
+        ingest.start();
+    }
+
+    Renewed.Outcome<Report> latest(Duration patience) throws InterruptedException {
+        start();
+        return report.get(patience);
+    }
+
+    /** As JSON, with what Kafka says. A report may take megabytes, so one that is the same is not spelt again. */
+    String json(Report latest) throws InterruptedException {
+        Report.Shown now = new Report.Shown(latest, ingest().orElse(null), null);
+        synchronized (this) {
+            if (!now.equals(shown)) {
+                shown = now;
+                json = Page.toJson(now);
+            }
+            return json;
         }
-        return json;
     }
 
-    private boolean isOlderThan(Duration limit) {
-        return age.elapsed().compareTo(limit) > 0;
+    private Optional<IngestState> ingest() throws InterruptedException {
+        Renewed.Outcome<Optional<IngestState>> outcome = ingest.get(PATIENCE);
+        if (outcome instanceof Renewed.Known<Optional<IngestState>> known) {
+            return known.value();
+        }
+        if (outcome instanceof Renewed.Failed<?> failed) {
+            return Optional.of(IngestState.unknown(failed.message()));
+        }
+        Renewed.Awaited<?> awaited = (Renewed.Awaited<?>) outcome;
+        return Optional.of(IngestState.unknown(
+                awaited.isLate()
+                        ? "Kafka has not answered for " + awaited.waited().toSeconds() + " s."
+                        : "Kafka has yet to answer."));
     }
 }

@@ -24,6 +24,7 @@ record Page(String html, String securityPolicy) {
     /** Modules, each after those that it imports. They are joined into one, so their top-level names must differ. */
     private static final List<String> SCRIPTS = List.of(
             "dom",
+            "address",
             "format",
             "explore",
             "summary",
@@ -42,13 +43,13 @@ record Page(String html, String securityPolicy) {
             .defaultPropertyInclusion(JsonInclude.Value.ALL_NON_NULL)
             .build();
 
-    static Page of(Report report) {
+    static Page of(Report.Shown report) {
         return assemble(Map.of("report", report), "'none'");
     }
 
-    /** A page that asks its server for the reports of these tables. */
-    static Page live(List<String> tables) {
-        return assemble(Map.of("tables", tables), "'self'");
+    /** A page that asks its server for tables and their reports. */
+    static Page live() {
+        return assemble(Map.of(), "'self'");
     }
 
     static String toJson(Object value) {

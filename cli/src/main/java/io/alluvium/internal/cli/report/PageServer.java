@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.report;
 
+import static java.net.HttpURLConnection.HTTP_ACCEPTED;
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
@@ -8,7 +9,7 @@ import static java.net.HttpURLConnection.HTTP_OK;
 import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Lists;
+import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
@@ -17,35 +18,36 @@ import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
-import java.util.HashMap;
+import java.net.URLDecoder;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Serves the page at {@code /} and each table's report at {@code /tables/N}. No request names a path or changes anything. */
+/**
+ * Serves the page at {@code /}, the tables' locations at {@code /tables}, and a report at {@code /report?table=LOCATION}.
+ * Every request needs the token as a parameter. A cookie would not do, as browsers send those to every port of a host.
+ */
 final class PageServer implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(PageServer.class);
     private static final String LOOPBACK = "127.0.0.1";
     private static final String TEXT = "text/plain";
+    private static final String JSON = "application/json";
 
     /** A web site can point a name of its own at loopback. The port is free, as a tunnel may change it. */
     private static final Pattern LOCAL_HOST = Pattern.compile("(?i)(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?");
 
     private record Response(int status, String type, String body) {}
 
-    private final Map<String, LiveReport> reports = new HashMap<>();
-    private final Page page;
+    private final Map<String, LiveReport> reports = new LinkedHashMap<>();
+    private final Page page = Page.live();
+    private final AccessKey key;
     private final HttpServer server;
-    private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    PageServer(int port, List<LiveReport> tables) throws IOException {
-        tables.forEach(table -> reports.put("/tables/" + reports.size(), table));
-        page = Page.live(Lists.transform(tables, LiveReport::location));
+    PageServer(int port, List<LiveReport> tables, AccessKey key, Executor threads) throws IOException {
+        tables.forEach(table -> reports.put(table.location(), table));
+        this.key = key;
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddresses.forString(LOOPBACK), port), 0);
         } catch (BindException e) {
@@ -60,13 +62,16 @@ final class PageServer implements AutoCloseable {
     }
 
     String address() {
-        return "http://" + LOOPBACK + ":" + server.getAddress().getPort() + "/";
+        return "http://" + LOOPBACK + ":" + port() + "/?token=" + key.newToken(port());
     }
 
     @Override
     public void close() {
         server.stop(0);
-        threads.shutdownNow();
+    }
+
+    private int port() {
+        return server.getAddress().getPort();
     }
 
     private void answer(HttpExchange exchange) throws IOException {
@@ -78,8 +83,11 @@ final class PageServer implements AutoCloseable {
             headers.set("Cross-Origin-Resource-Policy", "same-origin");
             headers.set("X-Content-Type-Options", "nosniff");
             headers.set("Cache-Control", "no-store");
+            headers.set("Referrer-Policy", "no-referrer");
             headers.set("Allow", "GET");
             send(exchange, response);
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -98,29 +106,56 @@ final class PageServer implements AutoCloseable {
         }
     }
 
-    private Response respond(HttpExchange request) {
+    private Response respond(HttpExchange request) throws InterruptedException {
         if (!LOCAL_HOST
                 .matcher(String.valueOf(request.getRequestHeaders().getFirst("Host")))
                 .matches()) {
-            return new Response(HTTP_FORBIDDEN, TEXT, "This page is served only as " + address());
+            return new Response(HTTP_FORBIDDEN, TEXT, "This page is served only as " + LOOPBACK + " and localhost.");
+        }
+        if (!key.accepts(parameter(request, "token"), port())) {
+            return new Response(
+                    HTTP_FORBIDDEN, TEXT, "Open the whole address that \"alluvium ui\" printed, with its token.");
         }
         if (!request.getRequestMethod().equals("GET")) {
             return new Response(HTTP_BAD_METHOD, TEXT, "This page is read-only.");
         }
-        String path = request.getRequestURI().getPath();
-        if (path.equals("/")) {
-            return new Response(HTTP_OK, "text/html", page.html());
-        }
-        LiveReport report = reports.get(path);
-        return report == null ? new Response(HTTP_NOT_FOUND, TEXT, "There is no such page.") : respond(report);
+        return switch (request.getRequestURI().getPath()) {
+            case "/" -> new Response(HTTP_OK, "text/html", page.html());
+            case "/tables" -> new Response(HTTP_OK, JSON, Page.toJson(reports.keySet()));
+            case "/report" -> report(parameter(request, "table"));
+            default -> new Response(HTTP_NOT_FOUND, TEXT, "There is no such page.");
+        };
     }
 
-    private static Response respond(LiveReport report) {
-        try {
-            return new Response(HTTP_OK, "application/json", report.json());
-        } catch (RuntimeException e) {
-            LOG.warn("Could not survey {}", report.location(), e);
-            return new Response(HTTP_UNAVAILABLE, TEXT, Objects.toString(e.getMessage(), e.toString()));
+    private Response report(String table) throws InterruptedException {
+        LiveReport report = reports.get(table);
+        if (report == null) {
+            return new Response(HTTP_NOT_FOUND, TEXT, "That table is not served here.");
         }
+        Renewed.Outcome<Report> outcome = report.latest(LiveReport.PATIENCE);
+        if (outcome instanceof Renewed.Known<Report> known) {
+            return new Response(HTTP_OK, JSON, report.json(known.value()));
+        }
+        if (outcome instanceof Renewed.Failed<?> failed) {
+            return new Response(HTTP_UNAVAILABLE, TEXT, "The table cannot be read. " + failed.message());
+        }
+        Renewed.Awaited<?> awaited = (Renewed.Awaited<?>) outcome;
+        return awaited.isLate()
+                ? new Response(
+                        HTTP_UNAVAILABLE,
+                        TEXT,
+                        "Reading the table has taken " + awaited.waited().toSeconds()
+                                + " s so far. It is large, or its storage does not answer.")
+                : new Response(HTTP_ACCEPTED, TEXT, "The table is being read.");
+    }
+
+    /** Empty if the request has none of that name. */
+    private static String parameter(HttpExchange request, String name) {
+        return Splitter.on('&')
+                .splitToStream(Objects.toString(request.getRequestURI().getRawQuery(), ""))
+                .filter(pair -> pair.startsWith(name + "="))
+                .map(pair -> URLDecoder.decode(pair.substring(name.length() + 1), UTF_8))
+                .findFirst()
+                .orElse("");
     }
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.report;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.cli.advise.ColumnSample;
 import io.alluvium.internal.cli.advise.Finding;
@@ -17,24 +18,33 @@ import org.jspecify.annotations.Nullable;
  * All that the page shows of one table. It holds no table property and no storage option, as those may be secret. Only
  * the page's script reads it, so it may change freely. Times are milliseconds since the epoch.
  *
- * @param time when it was made
  * @param delay {@code compression-delay} as users type it
- * @param ingest null unless Kafka was asked
+ * @param historyFault why there is no history, or null
  */
 record Report(
         String location,
         long version,
-        long time,
         long lastCommit,
         int maxRows,
         String delay,
         Totals totals,
-        @Nullable IngestState ingest,
         List<Finding> advice,
         List<PartitionRow> partitions,
         List<Timeline.Point> history,
+        @Nullable String historyFault,
         Columns columns,
         DeadLetterReasons.Summary deadLetters) {
+    /**
+     * A report with what Kafka says beside it.
+     *
+     * @param ingest null if no topic has been ingested
+     * @param time when a file was written; null for a live page, so that a report which has not changed is the same text
+     */
+    record Shown(
+            @JsonUnwrapped Report report,
+            @Nullable IngestState ingest,
+            @Nullable Long time) {}
+
     /** @param unusedFiles those that vacuum will delete, sooner or later */
     record Totals(long rows, long bytes, int files, int unusedFiles, long unusedBytes) {}
 

@@ -1,11 +1,17 @@
 package io.alluvium.internal.cli.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+
 import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.PrivateFiles;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -29,8 +35,12 @@ public final class ReportCommand implements Action {
             throw new UsageException(
                     "--out " + file + " is a folder. Name a file, such as " + file.resolve("report.html") + ".");
         }
-        Report report = options.reporter(table.open()).report();
-        Files.writeString(file, Page.of(report).html());
+        Reporter reporter = options.reporter(table.open());
+        Report report = reporter.report();
+        Page page = Page.of(new Report.Shown(report, reporter.ingest().orElse(null), System.currentTimeMillis()));
+        try (OutputStream out = Channels.newOutputStream(PrivateFiles.open(file, TRUNCATE_EXISTING))) {
+            out.write(page.html().getBytes(UTF_8));
+        }
         terminal.print("Wrote " + file + ", with " + Text.count(report.advice().size(), "finding") + ".");
     }
 }

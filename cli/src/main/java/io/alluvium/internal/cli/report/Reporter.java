@@ -2,7 +2,9 @@ package io.alluvium.internal.cli.report;
 
 import io.alluvium.internal.cli.advise.Survey;
 import io.alluvium.internal.cli.advise.Surveyor;
+import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.KafkaConnection;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -10,12 +12,14 @@ import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.settings.Settings;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Makes reports of one table, and keeps what the next one need not read again. For one thread at a time. */
+/** Makes reports of one table, and keeps what the next one need not read again. Each method is for one thread at a time. */
 final class Reporter {
     private final Table table;
     private final @Nullable KafkaConnection kafka;
@@ -36,22 +40,43 @@ final class Reporter {
     Report report() {
         Survey survey = surveyor.survey();
         TableSnapshot snapshot = survey.snapshot();
-        IngestState ingest =
-                kafka == null || Progress.pipelines(snapshot).isEmpty() ? null : IngestState.of(snapshot, kafka);
+        List<Timeline.Point> history = List.of();
+        String historyFault = null;
+        try {
+            history = timeline.upTo(snapshot);
+        } catch (AlluviumException | UncheckedIOException e) {
+            historyFault = Failure.describe(e);
+        }
         return new Report(
                 snapshot.table().location().toString(),
                 snapshot.version(),
-                survey.now().toEpochMilli(),
                 snapshot.timestamp().toEpochMilli(),
                 snapshot.settings().get(Settings.ROWGROUP_MAX_ROWS),
                 snapshot.settings().text(Settings.COMPRESSION_DELAY),
                 totals(survey),
-                ingest,
                 survey.findings(),
                 partitions(survey),
-                timeline.upTo(snapshot),
+                history,
+                historyFault,
                 Report.Columns.of(survey),
                 reasons.of(snapshot));
+    }
+
+    /** Empty if no topic has been ingested. Brokers that do not answer are something to show, beside all else. */
+    Optional<IngestState> ingest() {
+        TableSnapshot snapshot = table.snapshot();
+        if (Progress.pipelines(snapshot).isEmpty()) {
+            return Optional.empty();
+        }
+        if (kafka == null) {
+            return Optional.of(IngestState.unknown("Kafka was not asked, so whether ingest runs and keeps up is not"
+                    + " known. Give --brokers to have that checked."));
+        }
+        try {
+            return Optional.of(IngestState.of(snapshot, kafka));
+        } catch (RuntimeException e) {
+            return Optional.of(IngestState.unknown(Failure.describe(e)));
+        }
     }
 
     private static Report.Totals totals(Survey survey) {

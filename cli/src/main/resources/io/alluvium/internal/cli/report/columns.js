@@ -11,13 +11,18 @@ const ENCODINGS = {
   DELTA_LENGTH_BYTE_ARRAY: "delta length",
 };
 
-/** The reader's choice, or the one on show, or one that queries filter on, or the one that rows are most ordered by. */
-function chosenColumn({ all, filtered }, choice) {
+/** The column that each table was first shown with, which a later report does not change under the reader's eyes. */
+const firstColumns = new Map();
+
+/** The reader's choice, or one that queries filter on, or the one that rows are most ordered by. */
+function chosenColumn(table, { all, filtered }, choice) {
   const named = (name) => all.find(({ sample }) => sample.name === name);
   const narrowest = all
     .filter(({ sample }) => sample.ranges.length > 0)
     .sort((one, other) => (one.overlap ?? 1) - (other.overlap ?? 1));
-  return named(choice) ?? named(byId("column").value) ?? named(filtered[0]) ?? narrowest[0] ?? all[0];
+  const first = named(firstColumns.get(table)) ?? named(filtered[0]) ?? narrowest[0] ?? all[0];
+  firstColumns.set(table, first?.sample.name);
+  return named(choice) ?? first;
 }
 
 function columnRow({ sample, overlap }, bytes, largest, chosen) {
@@ -78,11 +83,11 @@ function rangesNote(column) {
   return `A bar spans one rowgroup's values, and meets ${share} of the others in its partition. The fewer, the more a filter skips.`;
 }
 
-export function drawColumns({ columns, totals }, choice) {
+export function drawColumns({ location: table, columns, totals }, choice) {
   const { all, sampled, compressed } = columns;
-  const chosen = chosenColumn(columns, choice);
+  const chosen = chosenColumn(table, columns, choice);
   const source = `From the footers of ${count(sampled, compressed ? "compressed rowgroup" : "delta file")}.`;
-  setText(byId("columns-note"), all.length > 0 ? source : "There are no files to look into.");
+  setText(byId("columns-note"), all.length > 0 ? source : "There are no files whose footers could be read.");
   byId("columns").parentElement.hidden = all.length === 0;
   byId("columns").replaceChildren(
     ...all.map((column) => columnRow(column, totals.bytes, all[0].sample.share, column === chosen)),

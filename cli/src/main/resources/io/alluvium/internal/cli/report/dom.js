@@ -31,6 +31,13 @@ export function setText(element, text) {
   }
 }
 
+/** Leaves an equal value alone, so that the caret stays where it is and an open list stays open. */
+export function setValue(control, value) {
+  if (control.value !== value) {
+    control.value = value;
+  }
+}
+
 const shownContent = new WeakMap();
 
 /** Replaces an element's children if their data has changed. */

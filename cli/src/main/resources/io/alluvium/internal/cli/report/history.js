@@ -5,7 +5,12 @@ import { count, moment, short, whole } from "./format.js";
 const SERIES = [
   { field: "rows", title: "Rows", noun: "row", absent: "The log does not say." },
   { field: "files", title: "Files", noun: "file", absent: "The log does not say." },
-  { field: "lag", title: "Lag", noun: "message", absent: "No ingest job has recorded its lag in these commits." },
+  {
+    field: "lag",
+    title: "Lag at commits",
+    noun: "message",
+    absent: "No ingest job has recorded its lag in these commits.",
+  },
 ];
 const PLOT = { left: 44, top: 10, bottom: 86, height: 104 };
 
@@ -57,7 +62,7 @@ function chart({ field, title, noun }, points, history, width) {
   });
 }
 
-export function drawHistory({ history }) {
+export function drawHistory({ history, historyFault }) {
   const cards = SERIES.map(({ field }) => html("section", { id: `history-${field}` }));
   byId("history").replaceChildren(...cards);
   const plots = cards.map((card) => card.appendChild(html("div", {})));
@@ -68,8 +73,7 @@ export function drawHistory({ history }) {
     cards[index].prepend(
       html("div", { class: "bar" }, html("h2", {}, series.title), html("p", { class: "quiet" }, latest)),
     );
-    plots[index].append(
-      points.length > 0 ? chart(series, points, history, width) : html("p", { class: "quiet" }, series.absent),
-    );
+    const absent = html("p", { class: "quiet" }, historyFault ? "Unknown." : series.absent);
+    plots[index].append(points.length > 0 ? chart(series, points, history, width) : absent);
   }
 }

@@ -1,43 +1,72 @@
 const POLL_MILLISECONDS = 2000;
-const PATIENCE_MILLISECONDS = 120_000;
-const NOT_MODIFIED = 304;
+const GIVE_UP_MILLISECONDS = 120_000;
+const STATUS = { ok: 200, surveying: 202, unchanged: 304, forbidden: 403, notFound: 404 };
 
-/** Gives a new report with its tag, or a trouble, or neither if the known report still holds. */
+function request(path, parameters, headers) {
+  const query = new URLSearchParams({ token: new URLSearchParams(location.search).get("token"), ...parameters });
+  return fetch(`${path}?${query}`, { headers, signal: AbortSignal.timeout(GIVE_UP_MILLISECONDS) });
+}
+
+/**
+ * Gives the tables, and a new report with its tag, or a trouble. `confirmed` says that the report, new or known, holds.
+ * The server may have been restarted with other tables, so they are asked for each time.
+ */
 async function ask(table, knownTag) {
   try {
-    const response = await fetch(`tables/${table}`, {
-      headers: knownTag ? { "If-None-Match": knownTag } : {},
-      signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
-    });
-    if (response.ok) {
-      return { report: await response.json(), tag: response.headers.get("ETag") };
+    const listing = await request("tables");
+    if (listing.status === STATUS.forbidden) {
+      return { trouble: await listing.text() };
     }
-    return response.status === NOT_MODIFIED ? {} : { trouble: `The table cannot be read. ${await response.text()}` };
+    const tables = await listing.json();
+    if (!table) {
+      return { tables };
+    }
+    const response = await request("report", { table }, knownTag && { "If-None-Match": knownTag });
+    switch (response.status) {
+      case STATUS.ok:
+        return { tables, confirmed: true, report: await response.json(), tag: response.headers.get("ETag") };
+      case STATUS.unchanged:
+        return { tables, confirmed: true };
+      case STATUS.surveying:
+        return { tables };
+      case STATUS.notFound:
+        return { tables, trouble: `${table} is not served here. Choose another table, or give it to "alluvium ui".` };
+      default:
+        return { tables, trouble: await response.text() };
+    }
   } catch {
     return { trouble: 'The server has gone. This page carries on once "alluvium ui" runs again.' };
   }
 }
 
-/** Asks for a table's report again and again, while the page is in view. Returns the function that stops it. */
-export function follow(table, onReport, onTrouble) {
+/** Asks about a table again and again, while the page is in view. `waited` is how long the server has owed an answer. */
+export function follow(table, onAnswer) {
   let stopped = false;
   let knownTag;
+  let askedAt;
+  let timer;
   const poll = async () => {
-    const answer = document.hidden && knownTag ? undefined : await ask(table, knownTag);
-    if (stopped) {
+    clearTimeout(timer);
+    if (stopped || askedAt || (document.hidden && knownTag)) {
       return;
     }
-    setTimeout(poll, POLL_MILLISECONDS);
-    if (answer?.report) {
-      knownTag = answer.tag;
-      onReport(answer.report);
-    }
-    if (answer) {
-      onTrouble(answer.trouble);
+    askedAt = Date.now();
+    const answer = await ask(table, knownTag);
+    askedAt = undefined;
+    if (!stopped) {
+      timer = setTimeout(poll, POLL_MILLISECONDS);
+      knownTag = answer.tag ?? knownTag;
+      onAnswer(answer);
     }
   };
+  document.addEventListener("visibilitychange", poll);
   poll();
-  return () => {
-    stopped = true;
+  return {
+    table,
+    waited: () => (askedAt ? Date.now() - askedAt : 0),
+    stop() {
+      stopped = true;
+      document.removeEventListener("visibilitychange", poll);
+    },
   };
 }

@@ -1,4 +1,5 @@
-import { byId, html, setText, svg } from "./dom.js";
+import { chosen } from "./address.js";
+import { byId, html, setText, setValue, svg } from "./dom.js";
 import { count, duration, percent, short, size, sum, whole } from "./format.js";
 import { drawTiles, tileLayers, tileSize } from "./tiles.js";
 
@@ -9,7 +10,8 @@ const MORE_PARTITIONS = 100;
 const CROWD = 200;
 
 const NAMES = new Intl.Collator("en", { numeric: true });
-let partitionLimit = FIRST_PARTITIONS;
+
+const partitionLimit = () => Math.max(FIRST_PARTITIONS, Number(chosen("shown")) || 0);
 
 const storedRows = (rowgroups) => sum(rowgroups, (rowgroup) => rowgroup.rows);
 const deletedRows = (rowgroups) => sum(rowgroups, (rowgroup) => rowgroup.deleted);
@@ -24,8 +26,11 @@ const RANKS = {
 };
 
 function chosenPartitions(partitions) {
-  const wanted = byId("filter").value.trim().toLowerCase();
-  const rank = RANKS[byId("order").value];
+  const order = Object.hasOwn(RANKS, chosen("order")) ? chosen("order") : "name";
+  const wanted = chosen("find").trim().toLowerCase();
+  const rank = RANKS[order];
+  setValue(byId("order"), order);
+  setValue(byId("filter"), chosen("find"));
   return partitions
     .filter(({ name }) => name.toLowerCase().includes(wanted))
     .map((partition) => ({ ...partition, rank: rank(partition.rowgroups) }))
@@ -81,12 +86,12 @@ function partitionRow({ name, rowgroups }) {
 }
 
 export function drawPartitions({ partitions, maxRows, delay }) {
-  const chosen = chosenPartitions(partitions);
-  const shown = chosen.slice(0, partitionLimit);
+  const matching = chosenPartitions(partitions);
+  const shown = matching.slice(0, partitionLimit());
   drawLegend(partitions.flatMap((partition) => partition.rowgroups));
   byId("partition-controls").hidden = partitions.length < 2 && !byId("filter").value;
-  byId("more").hidden = shown.length === chosen.length;
-  setText(byId("more"), `Show more of ${count(chosen.length, "partition")}`);
+  byId("more").hidden = shown.length === matching.length;
+  setText(byId("more"), `Show more of ${count(matching.length, "partition")}`);
   const none = partitions.length === 0 ? "There are no rows yet." : "No partition has that in its name.";
   const note = `A full tile holds ${count(maxRows, "row")}. The compression delay is ${delay}.`;
   setText(byId("rowgroups-note"), shown.length === 0 ? none : note);
@@ -101,9 +106,7 @@ export function drawPartitions({ partitions, maxRows, delay }) {
   }
 }
 
-export function showMorePartitions() {
-  partitionLimit += MORE_PARTITIONS;
-}
+export const morePartitions = () => partitionLimit() + MORE_PARTITIONS;
 
 export function tickCountdowns(now) {
   for (const element of document.querySelectorAll("[data-due]")) {

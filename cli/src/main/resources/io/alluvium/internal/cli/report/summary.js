@@ -1,5 +1,5 @@
 import { byId, html, setText, update } from "./dom.js";
-import { count, duration, percent, short, size, sum, whole } from "./format.js";
+import { count, duration, moment, percent, short, size, sum, whole } from "./format.js";
 
 function adviceItem({ finding, evidence, command }) {
   const title = finding[0].toUpperCase() + finding.slice(1).replaceAll("-", " ");
@@ -22,33 +22,56 @@ const INGEST_TROUBLES = {
   BEHIND: "ingest is behind",
   STALLED: "ingest has stalled",
   BROKEN: "ingest cannot carry on",
-  UNKNOWN: "the lag is unknown",
 };
 
+/** What was checked and is wrong. */
 function troubles({ advice, ingest }) {
   return [INGEST_TROUBLES[ingest?.state], advice.length > 0 && count(advice.length, "finding")].filter(Boolean);
 }
 
-export const needsAttention = (report) => troubles(report).length > 0;
+/** What could not be checked. */
+function unknowns({ ingest, deadLetters, historyFault }) {
+  return [
+    ingest?.state === "UNKNOWN" && "the lag is unknown",
+    deadLetters.faults.length > 0 && "the dead letters are unknown",
+    historyFault && "the history is unknown",
+  ].filter(Boolean);
+}
 
-function verdict(report) {
+function verdict(report, uncheckedSince) {
+  const [wrong, unknown] = [troubles(report), unknowns(report)];
   const letters = report.deadLetters.total > 0 ? [count(report.deadLetters.total, "dead letter")] : [];
-  if (needsAttention(report)) {
-    return `▲ Needs attention: ${[...troubles(report), ...letters].join(", ")}`;
+  if (uncheckedSince) {
+    return ["unsure", `? Unknown: not checked since ${moment(uncheckedSince)} UTC`];
   }
-  return [`✓ The table is ${report.totals.files === 0 ? "empty" : "in good shape"}`, ...letters].join(", with ");
+  if (wrong.length > 0) {
+    return ["ailing", `▲ Needs attention: ${[...wrong, ...unknown, ...letters].join(", ")}`];
+  }
+  if (unknown.length > 0) {
+    return ["unsure", [`? No findings, but ${unknown.join(" and ")}`, ...letters].join(", with ")];
+  }
+  return [
+    "well",
+    [`✓ The table is ${report.totals.files === 0 ? "empty" : "in good shape"}`, ...letters].join(", with "),
+  ];
 }
 
-function describeIngest({ messages, age, problems }) {
-  return problems.join(" ") || `The oldest of ${count(messages, "unread message")} has waited ${duration(age)}.`;
+/** It is green only if everything was checked, and just now. Returns its sign. */
+export function drawVerdict(report, uncheckedSince) {
+  const [tone, text] = verdict(report, uncheckedSince);
+  byId("health").className = tone;
+  setText(byId("verdict"), text);
+  return text[0];
 }
 
-function lagFigure({ ingest, history }) {
-  if (ingest?.problems.length === 0) {
-    return [short(ingest.messages), ingest.messages > 0 ? `oldest ${duration(ingest.age)}` : "caught up"];
+function lagFigure({ ingest }) {
+  if (!ingest) {
+    return ["–", "no topic ingested"];
   }
-  const recorded = history.at(-1)?.lag;
-  return recorded === undefined ? ["–", "none recorded"] : [short(recorded), "at the last commit"];
+  if (ingest.messages === undefined) {
+    return ["?", "unknown"];
+  }
+  return [short(ingest.messages), ingest.messages > 0 ? `oldest ${duration(ingest.age)}` : "caught up"];
 }
 
 function figures(report) {
@@ -67,16 +90,17 @@ function figures(report) {
     ["In full rowgroups", share(isFull), `${share((rowgroup) => rowgroup.state !== "COMPRESSED")} in the deltastore`],
     ["Deleted", percent(deleted / stored), count(deleted, "row")],
     ["Lag", ...lagFigure(report)],
-    ["Dead letters", whole(deadLetters.total), "not yet replayed"],
+    [
+      "Dead letters",
+      ...(deadLetters.total === undefined ? ["?", "unknown"] : [whole(deadLetters.total), "not yet replayed"]),
+    ],
     ["Tombstones", size(totals.unusedBytes), `${count(totals.unusedFiles, "file")} for vacuum`],
   ];
 }
 
 export function drawSummary(report) {
-  byId("health").classList.toggle("ailing", needsAttention(report));
-  byId("ingest").hidden = !INGEST_TROUBLES[report.ingest?.state];
-  setText(byId("ingest"), report.ingest ? describeIngest(report.ingest) : "");
-  setText(byId("verdict"), verdict(report));
+  const notes = [report.ingest?.note, ...report.deadLetters.faults, report.historyFault].filter(Boolean);
+  update(byId("notes"), notes, () => notes.map((note) => html("li", {}, note)));
   update(byId("advice"), report.advice, () => report.advice.map(adviceItem));
   const all = figures(report);
   update(byId("figures"), all, () =>

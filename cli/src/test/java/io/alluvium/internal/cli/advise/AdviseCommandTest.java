@@ -12,6 +12,7 @@ import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import org.assertj.core.api.AbstractStringAssert;
@@ -229,6 +231,22 @@ class AdviseCommandTest {
         assertThat(finding.get("evidence").asText()).contains(file);
         assertThat(Pasted.calls(finding.get("command").asText()))
                 .containsExactly(List.of("alluvium", "verify", folder.toString()));
+    }
+
+    @Test
+    void aLostFileIsFoundThoughItIsNotSampled() throws IOException {
+        Readings readings = Readings.create(folder, "", "delta.enableDeletionVectors=true");
+        readings.append(1, 100);
+        readings.append(2, 3);
+        Cli.run("delete", folder, "--where", "id = 0").succeeded();
+        List<DataFile> files = readings.table().snapshot().files().stream()
+                .sorted(Comparator.comparingLong(DataFile::rows))
+                .toList();
+        Files.delete(folder.resolve(files.get(0).storagePath()));
+        Files.writeString(folder.resolve(files.get(1).storagePath()), "cut");
+        Files.delete(folder.resolve(files.get(2).storagePaths().toList().get(1)));
+
+        assertThat(only("unreadable-files").get("evidence").asText()).startsWith("3 files cannot be read");
     }
 
     /** The table has just this finding, its command clears it, and the rows stay. Returns the evidence. */

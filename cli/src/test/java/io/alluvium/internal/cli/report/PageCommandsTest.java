@@ -1,6 +1,8 @@
 package io.alluvium.internal.cli.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
@@ -12,8 +14,10 @@ import io.alluvium.internal.table.Commit;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +44,7 @@ class PageCommandsTest {
                 .succeeded();
 
         assertThat(Files.readString(file)).contains("\"rows\":105").doesNotContain("hunter2");
+        assertThat(Files.getPosixFilePermissions(file)).containsOnly(OWNER_READ, OWNER_WRITE);
     }
 
     @Test
@@ -49,7 +54,7 @@ class PageCommandsTest {
         Cli.run("report", parent.resolve("absent"), "--out", parent.resolve("r.html"))
                 .failed(1, "is not a Delta table");
         assertThat(parent.resolve("r.html")).doesNotExist();
-        Cli.run("ui", folder, parent.resolve("absent"), "--port", 0).failed(1, "is not a Delta table");
+        Cli.run("ui", parent.resolve("absent"), "--port", 0).failed(1, "is not a Delta table");
         Cli.run("ui", folder, "--port", 70_000).failed(2, "from 0 to 65535");
     }
 
@@ -62,16 +67,33 @@ class PageCommandsTest {
             assertThat(ask(address, "GET /", "localhost:1234"))
                     .startsWith("HTTP/1.1 200")
                     .contains("default-src 'none'", "frame-ancestors 'none'");
-            assertThat(ask(address, "GET /tables/0", "127.0.0.1")).contains("\"rows\":105");
-            assertThat(ask(address, "GET /tables/0", "localhost.example.invalid"))
+            ui.until("it reports", () -> ask(address, report(), "127.0.0.1").contains("\"rows\":105"));
+            assertThat(ask(address, report(), "localhost.example.invalid"))
                     .startsWith("HTTP/1.1 403")
                     .doesNotContain("rows");
-            assertThat(ask(address, "POST /tables/0", "localhost")).startsWith("HTTP/1.1 405");
-            assertThat(ask(address, "GET /tables/1", "localhost")).startsWith("HTTP/1.1 404");
-            assertThat(ask(address, "GET /tables/0/../../_delta_log", "localhost"))
-                    .startsWith("HTTP/1.1 404");
+            assertThat(ask(address, "POST /tables", "localhost")).startsWith("HTTP/1.1 405");
+            assertThat(ask(address, "GET /report?table=/", "localhost")).startsWith("HTTP/1.1 404");
+            assertThat(ask(address, "GET /tables/../_delta_log", "localhost")).startsWith("HTTP/1.1 404");
             Cli.run("ui", folder, "--port", address.getPort()).failed(1, "Choose another with --port");
             ui.stop().succeeded();
+        }
+    }
+
+    @Test
+    void withoutThePrintedTokenEveryRequestIsRefusedAndToldNothing() throws IOException {
+        try (Running ui = Cli.start("ui", folder, "--port", 0)) {
+            URI address = addressOf(ui);
+            String token = address.getQuery().substring("token=".length());
+
+            for (String query : List.of("", "?token=", "?token=" + "0".repeat(token.length()))) {
+                for (String request : List.of("GET /", "GET /tables", report(), "GET /other", "POST /")) {
+                    for (String host : List.of("localhost", "example.invalid")) {
+                        assertThat(ask(address.resolve("/" + query), request, host))
+                                .startsWith("HTTP/1.1 403")
+                                .doesNotContain(token, "readings");
+                    }
+                }
+            }
         }
     }
 
@@ -83,12 +105,16 @@ class PageCommandsTest {
             MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
             ui.until(
                     "it misses the table",
-                    () -> ask(address, "GET /tables/0", "localhost").contains("is not a Delta table"));
+                    () -> ask(address, report(), "localhost").contains("is not a Delta table"));
             Readings.create(folder, "").append(1, 7);
             ui.until(
                     "it shows the new table",
-                    () -> ask(address, "GET /tables/0", "localhost").contains("\"rows\":7"));
+                    () -> ask(address, report(), "localhost").contains("\"rows\":7"));
         }
+    }
+
+    private String report() {
+        return "GET /report?table=" + URLEncoder.encode(folder.toString(), UTF_8);
     }
 
     private static URI addressOf(Running ui) {
@@ -99,7 +125,8 @@ class PageCommandsTest {
     /** Java's HTTP clients do not let a caller choose the Host header. */
     private static String ask(URI server, String request, String host) throws IOException {
         try (Socket socket = new Socket(server.getHost(), server.getPort())) {
-            String lines = request + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n";
+            String query = server.getQuery() == null ? "" : (request.contains("?") ? "&" : "?") + server.getQuery();
+            String lines = request + query + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n";
             socket.getOutputStream().write(lines.getBytes(UTF_8));
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
         }

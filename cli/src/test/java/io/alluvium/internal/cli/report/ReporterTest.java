@@ -15,8 +15,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class ReporterTest {
     @TempDir
@@ -72,16 +70,6 @@ class ReporterTest {
         assertThat(columns.all())
                 .extracting(column -> column.sample().name(), Report.Column::overlap)
                 .contains(tuple("id", 0.0), tuple("at", 0.0), tuple("sensor", 1.0));
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            Field n2: "4111 "x" 1111" does not fit the column, which is long. | Field n2: … does not fit the column, which is long.
-            It claims -12 bytes, but 3 are left.                              | It claims … bytes, but … are left.
-            The message's key is not UTF-8: token 'secret' at 1.5E+3.         | The message's key is not UTF-8: token … at ….
-            """)
-    void aReasonIsItsErrorWithoutTheMessagesContent(String error, String reason) {
-        assertThat(DeadLetterReasons.reasonOf(error)).isEqualTo(reason);
     }
 
     private static void commitLag(Table table, String pipeline, long lag) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Outcome;
+import io.alluvium.internal.cli.testing.Pasted;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
@@ -16,12 +17,17 @@ import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -82,6 +88,26 @@ class StatusIT {
         assertThat(json(dead).get("lag_seconds").asDouble()).isBetween(3600.0, 3900.0);
         assertThat(status().succeeded().err()).contains("warning:", "is not running");
         status("--max-lag=2h").succeeded();
+    }
+
+    @Test
+    void aJobThatWritesTheFilesOfALargeCommitIsBehindAndOneThatDiedAtItIsStalled() throws IOException {
+        send(0, HOUR);
+        commitOffset("default", 0, DAY);
+        Table table = Table.open(TableLocation.of(flow.table()));
+        List<DataFile> files = Tables.write(table, Tables.ids(0, 1)).files();
+        Path file = flow.table().resolve(files.get(0).storagePath());
+        // As if the job went on writing, however slow this machine is.
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().plus(HOUR)));
+
+        Outcome busy = status("--max-lag=1s").failed(1, "a writer is busy: 1 file");
+        assertThat(json(busy).get("state").asText()).isEqualTo("BEHIND");
+        assertThat(busy.err()).doesNotContain("not running", "stuck");
+        Pasted.runFrom(busy.err());
+
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minusSeconds(120)));
+        Outcome dead = status("--max-lag=10min").failed(1, "has stopped partway", "written 2min");
+        assertThat(json(dead).get("state").asText()).isEqualTo("STALLED");
     }
 
     @Test

@@ -75,6 +75,32 @@ final class Browser implements AutoCloseable {
         driver.get(address.toString());
     }
 
+    /** As when an address is typed into the open tab. */
+    void go(String address) {
+        driver.get(address);
+    }
+
+    void back() {
+        driver.navigate().back();
+    }
+
+    /** Touches the screen at a point of the window. */
+    void tap(Object x, Object y) {
+        devtools("Emulation.setTouchEmulationEnabled", Map.of("enabled", true));
+        devtools(
+                "Input.dispatchTouchEvent",
+                Map.of("type", "touchStart", "touchPoints", List.of(Map.of("x", x, "y", y))));
+        devtools("Input.dispatchTouchEvent", Map.of("type", "touchEnd", "touchPoints", List.of()));
+    }
+
+    /** Whether the whole of an element is in the window. */
+    boolean isInView(String selector) {
+        return (Boolean) evaluate(
+                "((box) => box.height > 0 && box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight"
+                        + " && box.right <= innerWidth)(document.querySelector(arguments[0]).getBoundingClientRect())",
+                selector);
+    }
+
     void reload() {
         driver.navigate().refresh();
     }

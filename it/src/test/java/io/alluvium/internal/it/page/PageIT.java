@@ -124,7 +124,7 @@ class PageIT {
 
         openReport(table);
 
-        assertThat(browser.text("#verdict")).contains("good shape, with 3 dead letters");
+        assertThat(browser.text("#verdict")).contains("No findings, but the lag is unknown, with 3 dead letters");
         assertThat(browser.text("#letters")).matches("(?s)2\\s+Field n: .*….*long.*1\\s+The JSON breaks off.*");
         assertThat(browser.text("#history-lag")).contains("latest 0");
         assertThat(folder.resolve("report.html")).content().doesNotContain("hunter2");
@@ -133,7 +133,7 @@ class PageIT {
         Kafka.send(Stream.of(new ProducerRecord<>(topic, 0, anHourAgo, null, new byte[1])));
         openReport(table, "--brokers", Kafka.brokers());
 
-        assertThat(browser.text("#health")).contains("ingest is behind", "1 unread message has waited 1 h");
+        assertThat(browser.text("#health")).contains("ingest is behind", "1 unread message", "has waited 1h");
     }
 
     @Test
@@ -192,6 +192,40 @@ class PageIT {
         browser.untilShown("#trouble", "The server has gone");
         assertThat(browser.text("#freshness")).startsWith("As of");
         assertThat(browser.text("#figures")).contains("4 partitions");
+    }
+
+    @Test
+    void aTapDescribesTheTileUnderTheFinger() {
+        Readings readings = Readings.create(folder.resolve("tapped"), "");
+        readings.append(1, 530);
+        browser.emulate(360, "light");
+        openReport(readings.folder());
+        List<?> corner = (List<?>) browser.evaluate("((tiles) => (tiles.scrollIntoView({block: 'end'}),"
+                + " [tiles.getBoundingClientRect().x, tiles.getBoundingClientRect().y]))"
+                + "(document.querySelector('.tiles svg'))");
+
+        for (int tile : List.of(1, 3)) {
+            browser.tap(((Number) corner.get(0)).intValue() + 25 * tile + 11, ((Number) corner.get(1)).intValue() + 17);
+
+            browser.untilShown("body:has(.tiles svg:focus) #tip", "Rowgroup " + tile + ":");
+            assertThat(browser.isInView("#tip")).isTrue();
+        }
+    }
+
+    @Test
+    void tabbingThroughPartitionsOnAPhoneKeepsEachTileAndItsTipInView() {
+        Readings readings = Readings.create(folder.resolve("tabbed"), "month(at)", "rowgroup.max-rows=2");
+        readings.append(1, 4000);
+        browser.emulate(360, "light");
+        openReport(readings.folder());
+        browser.find("#order").sendKeys(Keys.TAB);
+
+        for (int partition = 0; partition < 6; partition++) {
+            assertThat(browser.text("#tip")).contains("Rowgroup");
+            assertThat(browser.isInView("#tip")).isTrue();
+            assertThat(browser.isInView("svg:focus .cursor")).isTrue();
+            browser.press(Keys.TAB);
+        }
     }
 
     private void openReport(Path table, String... options) {

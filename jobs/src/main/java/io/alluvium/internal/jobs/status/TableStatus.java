@@ -1,8 +1,7 @@
 package io.alluvium.internal.jobs.status;
 
-import io.alluvium.internal.compaction.TableShape;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.LogEntry;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,14 +9,23 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table says of its health, with what Kafka says of it.
+ * Whether a table keeps up, by what it and Kafka say.
  *
  * @param lag null if Kafka was not asked, or the table has no offsets
- * @param deadLetters those that wait in its dead-letter tables
+ * @param limit how long a message may wait
+ * @param uncommitted looked for only if a pipeline has not committed within the limit, and null if there are none
  */
-public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLetters, TableShape shape) {
+public record TableStatus(
+        TableSnapshot snapshot,
+        @Nullable Lag lag,
+        Duration limit,
+        State state,
+        @Nullable UncommittedFiles uncommitted) {
     /** How long a message may wait unless the user says otherwise. */
     public static final Duration USUAL_LIMIT = Duration.ofMinutes(5);
+
+    /** A job that closes its files goes from one to the next well within this. */
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
 
     /** The names are a promise to scripts. */
     public enum State {
@@ -25,9 +33,9 @@ public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLe
         CAUGHT_UP,
         /** No unread message is older than the limit. */
         ON_TIME,
-        /** One is, but its pipeline still commits. */
+        /** One is, but its pipeline still commits, or files are being written for a commit. */
         BEHIND,
-        /** One is, and its pipeline has not committed within the limit. */
+        /** One is, and its pipeline has not committed within the limit, nor is a file being written. */
         STALLED,
         /** A topic cannot be read on from the table's offsets. */
         BROKEN,
@@ -35,11 +43,22 @@ public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLe
         UNKNOWN
     }
 
-    public static TableStatus of(TableSnapshot snapshot, @Nullable Lag lag) {
-        long deadLetters = DeadLetters.of(snapshot).stream()
-                .mapToLong(letters -> letters.snapshot().liveRows())
-                .sum();
-        return new TableStatus(snapshot, lag, deadLetters, TableShape.of(snapshot));
+    public static TableStatus of(TableSnapshot snapshot, @Nullable Lag lag, Duration limit) {
+        if (lag == null || !lag.problems().isEmpty()) {
+            return new TableStatus(snapshot, lag, limit, lag == null ? State.UNKNOWN : State.BROKEN, null);
+        }
+        PartitionLag oldest = lag.oldest().orElse(null);
+        if (oldest == null || oldest.age().compareTo(limit) <= 0) {
+            return new TableStatus(snapshot, lag, limit, oldest == null ? State.CAUGHT_UP : State.ON_TIME, null);
+        }
+        Instant now = snapshot.table().clock().instant();
+        Instant committed = lastCommitOf(oldest.pipeline(), snapshot, now.minus(limit.plus(oldest.age())));
+        if (!committed.isBefore(now.minus(limit))) {
+            return new TableStatus(snapshot, lag, limit, State.BEHIND, null);
+        }
+        UncommittedFiles files = UncommittedFiles.since(committed, snapshot).orElse(null);
+        boolean busy = files != null && files.idle().compareTo(LONGEST_PAUSE) <= 0;
+        return new TableStatus(snapshot, lag, limit, busy ? State.BEHIND : State.STALLED, files);
     }
 
     /** When rows or offsets last moved. Compaction commits too, and must not pass for a sign of life. */
@@ -51,29 +70,14 @@ public record TableStatus(TableSnapshot snapshot, @Nullable Lag lag, long deadLe
                 .findFirst();
     }
 
-    /** @param limit how long a message may wait */
-    public State state(Duration limit) {
-        if (lag == null) {
-            return State.UNKNOWN;
-        }
-        if (!lag.problems().isEmpty()) {
-            return State.BROKEN;
-        }
-        PartitionLag oldest = lag.oldest().orElse(null);
-        if (oldest == null) {
-            return State.CAUGHT_UP;
-        }
-        if (oldest.age().compareTo(limit) <= 0) {
-            return State.ON_TIME;
-        }
-        return hasCommittedWithin(oldest.pipeline(), limit) ? State.BEHIND : State.STALLED;
-    }
-
-    private boolean hasCommittedWithin(String pipeline, Duration limit) {
-        Instant since = snapshot.table().clock().instant().minus(limit);
+    /** @param earliest how far back to look, and the answer if there is no commit since */
+    private static Instant lastCommitOf(String pipeline, TableSnapshot snapshot, Instant earliest) {
         return snapshot.recentCommits()
                 .map(LogEntry::info)
-                .takeWhile(commit -> !commit.timestamp().isBefore(since))
-                .anyMatch(commit -> pipeline.equals(commit.parameters().get("pipeline")));
+                .takeWhile(commit -> !commit.timestamp().isBefore(earliest))
+                .filter(commit -> pipeline.equals(commit.parameters().get("pipeline")))
+                .map(CommitInfo::timestamp)
+                .findFirst()
+                .orElse(earliest);
     }
 }

@@ -1,0 +1,65 @@
+package io.alluvium.internal.cli.advise;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.storage.StoredFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Finds the live files that are gone or cut short, with one listing of each folder. */
+public final class LostFiles {
+    private LostFiles() {}
+
+    /** What is wrong with each, by its id. */
+    public static SortedMap<String, String> of(TableSnapshot snapshot) {
+        Map<String, Long> sizes = snapshot.files().stream()
+                .flatMap(DataFile::storagePaths)
+                .map(path -> path.substring(0, Math.max(0, path.lastIndexOf('/'))))
+                .distinct()
+                .toList()
+                .parallelStream()
+                .flatMap(folder -> list(snapshot.table(), folder).stream())
+                .collect(toMap(StoredFile::path, StoredFile::size));
+        SortedMap<String, String> faults = new TreeMap<>();
+        for (DataFile file : snapshot.files()) {
+            file.storagePaths()
+                    .filter(path -> !sizes.containsKey(path))
+                    .findFirst()
+                    .map(path -> "The file " + snapshot.table().location() + "/" + path + " is missing.")
+                    .or(() -> Long.valueOf(file.size()).equals(sizes.get(file.storagePath()))
+                            ? Optional.empty()
+                            : damage(snapshot.table(), file))
+                    .ifPresent(fault -> faults.put(file.id(), fault));
+        }
+        return faults;
+    }
+
+    private static List<StoredFile> list(Table table, String folder) {
+        try {
+            return table.storage().list(folder);
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+
+    /** Another size is no proof, as a symbolic link has its own. */
+    private static Optional<String> damage(Table table, DataFile file) {
+        try {
+            TableReader.openFile(table, file).close();
+            return Optional.empty();
+        } catch (AlluviumException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw table.failure(e);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.alluvium.internal.jobs.status;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Comparators;
+import io.alluvium.internal.compaction.vacuum.TableFolder;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.storage.StoredFile;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Data files that are in a table's folder and not in its log. They are all that can be seen, from outside, of a job
+ * that is busy with a large commit.
+ *
+ * @param idle since the newest was last written to
+ */
+public record UncommittedFiles(int count, long folders, Duration idle) {
+    /** Those of our own writers that were written after some time. It lists every folder of the table. */
+    static Optional<UncommittedFiles> since(Instant time, TableSnapshot snapshot) {
+        List<StoredFile> listed;
+        try {
+            listed = TableFolder.list(snapshot).files();
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
+        Set<String> known = Stream.concat(
+                        snapshot.files().stream(),
+                        snapshot.tombstones().stream().map(Tombstone::file))
+                .map(DataFile::id)
+                .collect(toSet());
+        // Not the change feed's files, which start with an underscore and are in no list of the snapshot.
+        List<StoredFile> files = listed.stream()
+                .filter(file -> file.modificationTime() > time.toEpochMilli()
+                        && file.name().endsWith(".parquet")
+                        && !file.path().startsWith("_change_data/")
+                        && FileNames.creationTime(file.path()).isPresent()
+                        && !known.contains(file.path()))
+                .toList();
+        long folders = files.stream()
+                .map(file -> file.path().substring(0, file.path().lastIndexOf('/') + 1))
+                .distinct()
+                .count();
+        Instant now = snapshot.table().clock().instant();
+        return files.stream()
+                .map(file -> Duration.between(Instant.ofEpochMilli(file.modificationTime()), now))
+                .min(Duration::compareTo)
+                .map(idle -> new UncommittedFiles(files.size(), folders, Comparators.max(Duration.ZERO, idle)));
+    }
+}
