@@ -26,6 +26,7 @@
     <module>examples</module>
     <module>jobs</module>
     <module>cli</module>
+    <module>it/connect</module>
     <module>it/spark</module>
     <module>it</module>
     <module>bench</module>
@@ -191,6 +192,17 @@
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-text</artifactId>
         <version>1.14.0</version>
+      </dependency>
+      <dependency>
+        <!-- Flink would bring older ones of these two, and Avro's commons-compress does not link to its commons-io. -->
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.21.0</version>
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
