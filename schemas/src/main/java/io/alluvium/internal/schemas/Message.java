@@ -4,9 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A view of one message, which the caller points at the next one instead of making an object for each. */
 public final class Message {
-    private final Part value = new Part("__value_schema_id");
-    private final Part key = new Part("__key_schema_id");
+    private final Part value = new Part("value");
+    private final Part key = new Part("key");
     private Headers headers = name -> null;
+    private String topic = "";
 
     /** Finds the last header of the current message that has this name. */
     @FunctionalInterface
@@ -36,6 +37,15 @@ public final class Message {
         return this;
     }
 
+    public Message setTopic(String name) {
+        if (!name.equals(topic)) {
+            topic = name;
+            key.subject = name + "-key";
+            value.subject = name + "-value";
+        }
+        return this;
+    }
+
     public Part value() {
         return value;
     }
@@ -49,13 +59,14 @@ public final class Message {
         private static final byte[] NOTHING = new byte[0];
 
         private final String schemaHeader;
+        private String subject = "";
         private byte[] bytes = NOTHING;
         private int offset;
         private int length;
         private boolean absent = true;
 
-        private Part(String schemaHeader) {
-            this.schemaHeader = schemaHeader;
+        private Part(String role) {
+            schemaHeader = "__" + role + "_schema_id";
         }
 
         private void set(byte @Nullable [] array, int from, int count) {
@@ -83,6 +94,11 @@ public final class Message {
 
         public int end() {
             return offset + length;
+        }
+
+        /** Where a registry's serializer registers this part's schemas by default. Empty if the topic is not known. */
+        public String subject() {
+            return subject;
         }
 
         /** The header in which a registry's serializer may name the schema of this part. */

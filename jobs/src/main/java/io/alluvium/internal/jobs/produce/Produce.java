@@ -1,5 +1,7 @@
 package io.alluvium.internal.jobs.produce;
 
+import java.util.Arrays;
+import io.alluvium.internal.schemas.avro.AvroInput;
 import com.google.common.primitives.Bytes;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
@@ -78,6 +80,8 @@ public record Produce(
         byte[] prefix = registry == null || schema == null
                 ? new byte[0]
                 : RegistryClient.of(registry).register(topic + "-value", schema).prefix();
+        // A registry's serializer sends a value of this schema without its length.
+        boolean raw = prefix.length > 0 && schemaOf(file).getType() == Schema.Type.BYTES;
         MessageDecoder keys = keyColumns.isEmpty()
                 ? null
                 : MessageDecoders.create(
@@ -88,7 +92,12 @@ public record Produce(
         FileMessages.read(
                 file,
                 (value, record) -> sender.send(
-                        keys == null ? null : keyOf(keys, value), Bytes.concat(prefix, value), file, record));
+                        keys == null ? null : keyOf(keys, value), Bytes.concat(prefix, raw ? withoutLength(value) : value), file, record));
+    }
+
+    private static byte[] withoutLength(byte[] datum) throws BadMessageException {
+        AvroInput input = new AvroInput().reset(datum, 0, datum.length);
+        return Arrays.copyOfRange(datum, datum.length - input.readLength(), datum.length);
     }
 
     private byte[] keyOf(MessageDecoder keys, byte[] value) throws IOException, BadMessageException {

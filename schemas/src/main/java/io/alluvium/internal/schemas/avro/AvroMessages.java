@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.avro;
 
+import org.apache.avro.io.BinaryData;
 import com.google.common.cache.CacheBuilder;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.BadMessageException;
@@ -33,11 +34,15 @@ public final class AvroMessages {
     private final Function<Schema, ValueReader> readers;
     private final @Nullable RegistryClient registry;
     private final @Nullable ValueReader declared;
+    private final boolean declaresBytes;
     private final long declaredFingerprint;
-    private final Map<SchemaId, ValueReader> registered = cache(CACHED_READERS);
+    private final Map<Lookup, ValueReader> registered = cache(CACHED_READERS);
     private final Map<String, ValueReader> embedded = cache(16);
+    private String lastSubject = "";
     private @Nullable SchemaId lastId;
     private @Nullable ValueReader lastReader;
+
+    private record Lookup(SchemaId id, String subject) {}
 
     public AvroMessages(
             @Nullable Schema declared,
@@ -48,17 +53,20 @@ public final class AvroMessages {
         this.readers = readers;
         this.registry = registry == null ? null : RegistryClient.of(registry);
         this.declared = declared == null ? null : readers.apply(declared);
+        declaresBytes = declared != null && declared.getType() == Schema.Type.BYTES;
         declaredFingerprint = declared == null ? 0 : SchemaNormalization.parsingFingerprint64(declared);
     }
 
     public void read(Message.Part part) throws BadMessageException {
-        if (part.length() == 0) {
-            throw new BadMessageException("The message is empty.");
-        }
         if (registry != null && readRegistered(registry, part)) {
             return;
         }
-        if (AvroContainer.startsAt(part.bytes(), part.offset(), part.end())) {
+        if (part.length() == 0) {
+            throw new BadMessageException("The message is empty.");
+        }
+        if (declaresBytes && registry == null && part.schemaHeader() != null && declared != null) {
+            readDatum(withoutLength(declared), part, 0);
+        } else if (AvroContainer.startsAt(part.bytes(), part.offset(), part.end())) {
             readContainerOrBare(part);
         } else if (declared != null && isSingleObject(part) && fingerprint(part) == declaredFingerprint) {
             readDatum(declared, part, SINGLE_OBJECT_PREFIX);
@@ -82,8 +90,9 @@ public final class AvroMessages {
         if (id == null) {
             return false;
         }
-        if (lastReader == null || !id.equals(lastId)) {
-            lastReader = readerFor(client, id);
+        if (lastReader == null || !id.equals(lastId) || !part.subject().equals(lastSubject)) {
+            lastReader = readerFor(client, new Lookup(id, part.subject()));
+            lastSubject = part.subject();
             lastId = id;
         }
         try {
@@ -94,18 +103,31 @@ public final class AvroMessages {
         return true;
     }
 
-    private ValueReader readerFor(RegistryClient client, SchemaId id) throws BadMessageException {
-        ValueReader reader = registered.get(id);
+    private ValueReader readerFor(RegistryClient client, Lookup lookup) throws BadMessageException {
+        SchemaId id = lookup.id();
+        ValueReader reader = registered.get(lookup);
         if (reader == null) {
-            RegisteredSchema schema = client.fetch(id);
+            RegisteredSchema schema = client.fetch(id, lookup.subject());
             if (!schema.type().equals("AVRO")) {
                 throw new BadMessageException("The registry's " + id + " is " + schema.type() + ", not Avro."
                         + (schema.type().equals("JSON") ? " Give --format json." : ""));
             }
-            reader = readers.apply(AvroSchemas.parse(schema.texts()));
-            registered.put(id, reader);
+            Schema writer = AvroSchemas.parse(schema.texts());
+            reader = writer.getType() == Schema.Type.BYTES ? withoutLength(readers.apply(writer)) : readers.apply(writer);
+            registered.put(lookup, reader);
         }
         return reader;
+    }
+
+    /** For the schema {@code "bytes"}, a registry's serializer sends just the bytes, and not Avro's length before them. */
+    private static ValueReader withoutLength(ValueReader reader) {
+        return ValueReader.of(input -> {
+            int length = input.remaining();
+            byte[] datum = new byte[Integer.BYTES + 1 + length];
+            int start = BinaryData.encodeInt(length, datum, 0);
+            System.arraycopy(input.data(), input.take(length), datum, start, length);
+            reader.read(new AvroInput().reset(datum, 0, start + length));
+        });
     }
 
     private void readDatum(ValueReader reader, Message.Part part, int prefix) throws BadMessageException {

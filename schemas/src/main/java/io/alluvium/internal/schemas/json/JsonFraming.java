@@ -29,7 +29,7 @@ public final class JsonFraming {
             throw new BadMessageException("The message is not JSON. If the topic has Confluent framing, as this"
                     + " message suggests, give --registry.");
         }
-        String type = registry.fetch(id).type();
+        String type = registry.fetch(id, part.subject()).type();
         if (!type.equals("JSON")) {
             throw new BadMessageException("The registry's " + id + " is " + type + ", not JSON."
                     + (type.equals("AVRO") ? " Give --format avro." : ""));

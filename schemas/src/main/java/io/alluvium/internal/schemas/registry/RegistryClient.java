@@ -1,5 +1,8 @@
 package io.alluvium.internal.schemas.registry;
 
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.cache.Cache;
@@ -17,6 +20,7 @@ import java.util.Set;
 /** Looks schemas up, and remembers them. The threads of a process share one client for each registry. */
 public final class RegistryClient {
     private static final int MOST_REFERENCES = 1000;
+    private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
     private static final Map<RegistrySettings, RegistryClient> CLIENTS = CacheBuilder.newBuilder()
             .weakValues()
             .<RegistrySettings, RegistryClient>build()
@@ -24,18 +28,23 @@ public final class RegistryClient {
 
     private final RegistrySettings settings;
     private final RegistryConnection connection;
-    private final Cache<SchemaId, RegisteredSchema> known =
+    private final Cache<Lookup, RegisteredSchema> known =
             CacheBuilder.newBuilder().maximumSize(1000).build();
 
     // Long enough to spare the registry a flood of one bad id, and short enough to notice that it has been imported.
-    private final Cache<SchemaId, Boolean> unknown = CacheBuilder.newBuilder()
+    private final Cache<Lookup, Boolean> unknown = CacheBuilder.newBuilder()
             .maximumSize(1000)
             .expireAfterWrite(Duration.ofSeconds(2))
             .build();
 
+    private final UnknownIds waits;
+
+    private record Lookup(SchemaId id, String subject) {}
+
     private RegistryClient(RegistrySettings settings) {
         this.settings = settings;
         connection = new RegistryConnection(settings);
+        waits = new UnknownIds(settings.retryTimeout(), System.nanoTime());
     }
 
     public static RegistryClient of(RegistrySettings settings) {
@@ -47,25 +56,31 @@ public final class RegistryClient {
         connection.get("/schemas/ids/0");
     }
 
+    public RegisteredSchema fetch(SchemaId id) throws BadMessageException {
+        return fetch(id, "");
+    }
+
     /**
-     * @throws BadMessageException if the registry has no such schema
+     * @param subject empty if it is not known
+     * @throws BadMessageException if the registry has no such schema, and still has none after a while
      * @throws AlluviumException if it refuses to answer
      * @throws java.io.UncheckedIOException if it stays unavailable
      */
-    public RegisteredSchema fetch(SchemaId id) throws BadMessageException {
-        RegisteredSchema schema = known.getIfPresent(id);
+    public RegisteredSchema fetch(SchemaId id, String subject) throws BadMessageException {
+        Lookup lookup = new Lookup(id, subject);
+        RegisteredSchema schema = known.getIfPresent(lookup);
         if (schema != null) {
             return schema;
         }
-        JsonNode answer = unknown.getIfPresent(id) == null ? connection.get(id.path()) : null;
+        JsonNode answer = unknown.getIfPresent(lookup) == null ? await(lookup) : null;
         if (answer == null) {
-            unknown.asMap().computeIfAbsent(id, absent -> true);
+            unknown.asMap().computeIfAbsent(lookup, absent -> true);
             throw new BadMessageException("The registry at " + settings + " has no " + id + ".");
         }
         List<String> texts = new ArrayList<>();
         collect(answer, new HashSet<>(), texts);
         schema = new RegisteredSchema(answer.path("schemaType").asText("AVRO"), List.copyOf(texts));
-        known.put(id, schema);
+        known.put(lookup, schema);
         return schema;
     }
 
@@ -76,13 +91,38 @@ public final class RegistryClient {
         return SchemaId.of(connection.post(versionsOf(subject), body).path("id").asInt());
     }
 
+    private @Nullable JsonNode await(Lookup lookup) {
+        String path = lookup.id().path(lookup.subject());
+        JsonNode answer = connection.get(path);
+        if (answer != null || !lookup.id().canBeAssigned()) {
+            return answer;
+        }
+        long deadline = waits.deadline(lookup, System.nanoTime());
+        for (int attempt = 1; answer == null && System.nanoTime() - deadline < 0; attempt++) {
+            RegistryConnection.pause(attempt, deadline);
+            answer = connection.get(path);
+        }
+        if (answer != null) {
+            waits.found(lookup);
+            return answer;
+        }
+        // Confluent's server ignores a subject that does not have the id. Others may take it for a condition.
+        return connection.get(lookup.id().path(""));
+    }
+
+    /** A reference lies in the context of the schema that makes it, unless it names another. */
+    private static String inContextOf(JsonNode schema, String subject) {
+        Matcher context = CONTEXT.matcher(schema.path("subject").asText());
+        return context.lookingAt() && !subject.startsWith(":.") ? context.group() + subject : subject;
+    }
+
     private static String versionsOf(String subject) {
         return "/subjects/" + UrlEscapers.urlPathSegmentEscaper().escape(subject) + "/versions";
     }
 
     private void collect(JsonNode schema, Set<String> visited, List<String> texts) {
         for (JsonNode reference : schema.path("references")) {
-            String subject = reference.path("subject").asText();
+            String subject = inContextOf(schema, reference.path("subject").asText());
             int version = reference.path("version").asInt();
             // Messages outlive the soft deletion of their schemas.
             String path = versionsOf(subject) + "/" + version + "?deleted=true";

@@ -70,12 +70,26 @@ final class RegistryConnection {
                                 "The registry at " + settings + " is not available: " + e.getMessage() + ".", e);
                     }
                 }
-                Thread.sleep(Math.min(LONGEST_PAUSE_MILLIS, 25L << Math.min(attempt, 10)));
+                pause(attempt, deadline);
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new UncheckedIOException(new InterruptedIOException("Interrupted while asking the registry"));
+            throw interrupted();
         }
+    }
+
+    /** Waits longer after each attempt, but not past the deadline. */
+    static void pause(int attempt, long deadline) {
+        long millis = Math.min(LONGEST_PAUSE_MILLIS, 25L << Math.min(attempt, 10));
+        try {
+            TimeUnit.NANOSECONDS.sleep(Math.min(TimeUnit.MILLISECONDS.toNanos(millis), deadline - System.nanoTime()));
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
+    }
+
+    private static UncheckedIOException interrupted() {
+        Thread.currentThread().interrupt();
+        return new UncheckedIOException(new InterruptedIOException("Interrupted while asking the registry"));
     }
 
     private HttpResponse<String> send(HttpRequest request) throws IOException, InterruptedException {
@@ -110,11 +124,9 @@ final class RegistryConnection {
                     .POST(HttpRequest.BodyPublishers.ofString(body));
         }
         Map<String, String> options = settings.options();
-        String userInfo = settings.userInfo();
-        if (options.containsKey(RegistrySettings.TOKEN)) {
-            request.header("Authorization", "Bearer " + options.get(RegistrySettings.TOKEN));
-        } else if (userInfo != null) {
-            request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(userInfo.getBytes(UTF_8)));
+        String authorization = settings.authorization(server);
+        if (authorization != null) {
+            request.header("Authorization", authorization);
         }
         Map.of(
                         RegistrySettings.CLUSTER,

@@ -1,5 +1,8 @@
 package io.alluvium.internal.schemas.registry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Locale;
+import java.util.Base64;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.alluvium.internal.errors.UsageException;
@@ -25,6 +28,8 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
     static final String TOKEN = "bearer.auth.token";
     static final String CLUSTER = "bearer.auth.logical.cluster";
     static final String IDENTITY_POOL = "bearer.auth.identity.pool.id";
+    private static final String BASIC_SOURCE = "basic.auth.credentials.source";
+    private static final String BEARER_SOURCE = "bearer.auth.credentials.source";
     private static final String REQUEST_TIMEOUT = "request.timeout.ms";
     private static final String RETRY_TIMEOUT = "retry.timeout.ms";
 
@@ -33,8 +38,8 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
             TOKEN,
             CLUSTER,
             IDENTITY_POOL,
-            "basic.auth.credentials.source",
-            "bearer.auth.credentials.source",
+            BASIC_SOURCE,
+            BEARER_SOURCE,
             "ssl.truststore.location",
             "ssl.truststore.password",
             "ssl.truststore.type",
@@ -48,26 +53,30 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
     public RegistrySettings {
         Map<String, String> named = new HashMap<>();
         options.forEach((key, value) -> named.put(checkedName(key, value), value.strip()));
+        // To Confluent's client an empty source is none.
+        named.entrySet().removeIf(option -> option.getKey().endsWith(".source") && option.getValue().isEmpty());
         options = Map.copyOf(named);
         if (parse(url).isEmpty()) {
             throw badAddress();
         }
+        checkLogin(parse(url), options);
+        RegistryTls.check(parse(url), options);
     }
 
     List<URI> servers() {
         return parse(url);
     }
 
-    /** The user and password, from the option or else from an address. */
+    /** The value of that header for one of the servers. */
     @Nullable
-    String userInfo() {
-        return options.getOrDefault(
-                USER_INFO,
-                servers().stream()
-                        .map(URI::getUserInfo)
-                        .filter(Objects::nonNull)
-                        .findFirst()
-                        .orElse(null));
+    String authorization(URI server) {
+        if (options.containsKey(TOKEN) && !options.containsKey(BASIC_SOURCE)) {
+            return "Bearer " + options.get(TOKEN);
+        }
+        String inAddress = server.getUserInfo() == null ? userInfo(servers()) : server.getUserInfo();
+        String login =
+                "URL".equalsIgnoreCase(options.get(BASIC_SOURCE)) ? inAddress : options.getOrDefault(USER_INFO, inAddress);
+        return login == null ? null : "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
     }
 
     Duration requestTimeout() {
@@ -86,6 +95,42 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
     @Override
     public String toString() {
         return servers().stream().map(RegistrySettings::withoutSecret).collect(Collectors.joining(","));
+    }
+
+    private static @Nullable String userInfo(List<URI> servers) {
+        return servers.stream()
+                .map(URI::getUserInfo)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static void checkLogin(List<URI> servers, Map<String, String> options) {
+        String basic = options.getOrDefault(BASIC_SOURCE, "").toUpperCase(Locale.ROOT);
+        String bearer = options.getOrDefault(BEARER_SOURCE, "").toUpperCase(Locale.ROOT);
+        refuseIf(
+                !List.of("", "URL", "USER_INFO").contains(basic),
+                BASIC_SOURCE + " takes URL or USER_INFO. Give the login as " + USER_INFO + "=USER:PASSWORD");
+        refuseIf(
+                !List.of("", "STATIC_TOKEN").contains(bearer),
+                BEARER_SOURCE + " takes only STATIC_TOKEN. Give a token as " + TOKEN + "=TOKEN");
+        refuseIf(!basic.isEmpty() && !bearer.isEmpty(), BASIC_SOURCE + " excludes " + BEARER_SOURCE + ". Leave one out");
+        refuseIf(
+                basic.equals("USER_INFO") && !options.containsKey(USER_INFO),
+                BASIC_SOURCE + "=USER_INFO needs " + USER_INFO + "=USER:PASSWORD");
+        refuseIf(
+                basic.equals("URL") && userInfo(servers) == null && (options.containsKey(USER_INFO) || options.containsKey(TOKEN)),
+                BASIC_SOURCE + "=URL takes the login from --registry, which has none. Leave that option out");
+        refuseIf(!bearer.isEmpty() && !options.containsKey(TOKEN), BEARER_SOURCE + " needs " + TOKEN + "=TOKEN");
+        refuseIf(
+                basic.isEmpty() && bearer.isEmpty() && options.containsKey(USER_INFO) && options.containsKey(TOKEN),
+                USER_INFO + " excludes " + TOKEN + ". Leave one out");
+    }
+
+    static void refuseIf(boolean wrong, String reason) {
+        if (wrong) {
+            throw new UsageException("The registry option " + reason + ".");
+        }
     }
 
     private static String checkedName(String key, String value) {

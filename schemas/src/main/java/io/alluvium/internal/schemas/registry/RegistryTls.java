@@ -1,5 +1,7 @@
 package io.alluvium.internal.schemas.registry;
 
+import java.net.URI;
+import java.util.List;
 import io.alluvium.internal.errors.UsageException;
 import java.io.File;
 import java.io.FileInputStream;
@@ -20,6 +22,22 @@ import org.jspecify.annotations.Nullable;
 /** The certificates that the client trusts, and the one that it shows. */
 final class RegistryTls {
     private RegistryTls() {}
+
+    /** Refuses an option that would have no effect. */
+    static void check(List<URI> servers, Map<String, String> options) {
+        boolean secure = servers.stream().anyMatch(server -> server.getScheme().equals("https"));
+        options.forEach((name, value) -> {
+            if (name.startsWith("ssl.")) {
+                boolean trust = name.startsWith("ssl.truststore");
+                String location = trust ? "ssl.truststore.location" : "ssl.keystore.location";
+                RegistrySettings.refuseIf(!secure, name + " needs an https address as --registry");
+                RegistrySettings.refuseIf(!options.containsKey(location), name + " needs " + location);
+                RegistrySettings.refuseIf(
+                        name.endsWith(".type") && !value.matches(trust ? "(?i)PKCS12|JKS|PEM" : "(?i)PKCS12|JKS"),
+                        name + " takes " + (trust ? "PKCS12, JKS or PEM" : "PKCS12 or JKS"));
+            }
+        });
+    }
 
     static SSLContext context(Map<String, String> options) {
         try {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.schemas.registry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;
@@ -43,8 +45,17 @@ public final class SchemaId {
         return encoded.length;
     }
 
-    String path() {
-        return (encoded.length == NUMBER_LENGTH ? "/schemas/ids/" : "/schemas/guids/") + name();
+    /** Each context of a registry has its own numbers, and the subject tells which is meant. A GUID is unique. */
+    String path(String subject) {
+        if (encoded.length == GUID_LENGTH) {
+            return "/schemas/guids/" + name();
+        }
+        return "/schemas/ids/" + name() + (subject.isEmpty() ? "" : "?subject=" + URLEncoder.encode(subject, UTF_8));
+    }
+
+    /** Registries count from one, whereas a small number in 8 bytes looks like the id zero. */
+    boolean canBeAssigned() {
+        return encoded.length == GUID_LENGTH || ByteBuffer.wrap(encoded).getInt(1) > 0;
     }
 
     private String name() {

@@ -1,5 +1,14 @@
 package io.alluvium.internal.schemas.registry;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.schemas.testing.AvroData;
+import io.alluvium.internal.schemas.Message;
+import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.Collections;
+import com.google.common.base.Splitter;
 import static io.alluvium.internal.schemas.testing.AvroData.bare;
 import static io.alluvium.internal.schemas.testing.AvroData.schema;
 import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
@@ -36,12 +45,96 @@ class RegistryTest {
 
     @Test
     void aShortMessageAWrongMagicByteAndAnUnknownIdAreBadMessages() {
-        decoding(registry.url(), Map.of())
+        decoding(registry.url(), Map.of("retry.timeout.ms", "100"))
                 .refuse(new byte[2], "lacks the Confluent framing")
                 .refuse(new byte[] {9, 0, 0, 0, 1, 2}, "lacks the Confluent framing")
                 .refuse(LocalRegistry.frame(99, new byte[1]), "The registry at " + registry.url() + " has no schema 99")
                 .accept(message)
                 .hasRows(row(1));
+    }
+
+    @Test
+    void anIdThatTheRegistryLearnsLateLosesNoMessage() {
+        registry.failNext(404, 404, 404);
+
+        Decoding decoding = decoding(registry.url(), Map.of()).accept(Collections.nCopies(300, message).toArray());
+
+        assertThat(decoding.rows()).hasSize(300);
+        assertThat(registry.requests()).hasSize(4);
+    }
+
+    @Test
+    void eachUnknownIdGetsOneWaitAndAFloodOfThemATenthOfTheTime() {
+        UnknownIds ids = new UnknownIds(Duration.ofNanos(100), 0);
+
+        assertThat(ids.deadline("late", 0)).isEqualTo(100);
+        ids.found("late");
+        assertThat(Stream.of("a", "b", "a", "c", "d").map(id -> ids.deadline(id, 0)))
+                .containsExactly(100L, 100L, 100L, 100L, 0L);
+        assertThat(ids.deadline("a", 500)).isEqualTo(100);
+        assertThat(ids.deadline("e", 500)).isEqualTo(550);
+    }
+
+    @Test
+    void theSubjectTellsWhichContextsSchemaAndReferencesAnIdMeans() {
+        registry.register("money", record("Money", "euros", "long"));
+        LocalRegistry.Entry money = registry.register(":.us:money", record("Money", "dollars", "long"));
+        registry.registerInContext("us", "us.orders-value", 1, record("Order", "total", "Money"), money);
+
+        decoding(registry.url(), Map.of())
+                .accept(Message.of(null, message).setTopic("t"), Message.of(null, message).setTopic("us.orders"))
+                .hasColumns("n integer, total struct<dollars long>")
+                .hasRows(row(1, null), row(null, row(1L)));
+    }
+
+    @Test
+    void theSchemaOfJustBytesHasNoLengthOnTheWire() {
+        LocalRegistry.Entry entry = registry.register("raw-value", "\"bytes\"");
+        byte[] hello = Decoding.bytes("hello");
+        Message named = Message.of(null, hello).setHeaders(name -> entry.header());
+
+        Decoding decoding = decoding(registry.url(), Map.of()).accept(entry.frame(hello), entry.frame(new byte[0]), named);
+
+        BytesVector values = (BytesVector) decoding.decoder().rows().child(0);
+        assertThat(List.of(values.get(0), values.get(1), values.get(2))).containsExactly(hello, new byte[0], hello);
+        assertThat(((BytesVector) Decoding.avro(AvroData.parse("'bytes'")).accept(named).decoder().rows().child(0)).get(0))
+                .isEqualTo(hello);
+    }
+
+    @Test
+    void theSourceOfCredentialsChoosesAmongSeveral() {
+        String url = registry.url().replace("//", "//user:url@");
+        Map<String, String> given = Map.of("basic.auth.user.info", "user:option", "bearer.auth.token", "abc");
+        Map.of(
+                        "basic.auth.credentials.source=URL", "Basic dXNlcjp1cmw=",
+                        "basic.auth.credentials.source=USER_INFO", "Basic dXNlcjpvcHRpb24=",
+                        "bearer.auth.credentials.source=STATIC_TOKEN", "Bearer abc")
+                .forEach((source, header) -> {
+                    Map<String, String> options = new HashMap<>(given);
+                    options.putAll(options(source));
+                    registry.requireAuthorization(header);
+                    decoding(url, options).accept(message).hasRows(row(1));
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https, basic.auth.credentials.source=SASL_INHERIT, takes URL or USER_INFO",
+        "https, basic.auth.credentials.source=USER_INFO, needs basic.auth.user.info",
+        "https, basic.auth.credentials.source=URL basic.auth.user.info=a:secret, which has none",
+        "https, bearer.auth.credentials.source=OAUTHBEARER, takes only STATIC_TOKEN",
+        "https, bearer.auth.credentials.source=STATIC_TOKEN, needs bearer.auth.token",
+        "https, basic.auth.credentials.source=URL bearer.auth.credentials.source=STATIC_TOKEN, Leave one out",
+        "https, basic.auth.user.info=a:secret bearer.auth.token=secret, Leave one out",
+        "https, ssl.key.password=secret, needs ssl.keystore.location",
+        "https, ssl.keystore.location=a ssl.keystore.type=PEM, takes PKCS12 or JKS",
+        "http, ssl.truststore.location=a, needs an https address"
+    })
+    void anOptionThatWouldNotBeObeyedIsRefused(String scheme, String options, String reason) {
+        assertThatThrownBy(() -> new RegistrySettings(scheme + "://127.0.0.1:1", options(options)))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining(reason)
+                .hasMessageNotContaining("secret");
     }
 
     @Test
@@ -144,7 +237,7 @@ class RegistryTest {
         assertThatThrownBy(() -> new RegistrySettings(registry.url(), Map.of("basic.auth.userinfo", "secret")))
                 .hasMessageContainingAll("no registry option 'basic.auth.userinfo'", "basic.auth.user.info")
                 .hasMessageNotContaining("secret");
-        assertThatThrownBy(() -> decoding(registry.url(), Map.of("ssl.truststore.location", "absent.p12")))
+        assertThatThrownBy(() -> decoding("https://127.0.0.1:1", Map.of("ssl.truststore.location", "absent.p12")))
                 .isInstanceOf(UsageException.class)
                 .hasMessageContaining("ssl.truststore.location absent.p12");
     }
@@ -194,6 +287,10 @@ class RegistryTest {
     private static String record(String name, String field, String type) {
         return "{\"type\":\"record\",\"name\":\"shop.%s\",\"fields\":[{\"name\":\"%s\",\"type\":\"%s\"}]}"
                 .formatted(name, field, type);
+    }
+
+    private static Map<String, String> options(String pairs) {
+        return Splitter.on(' ').withKeyValueSeparator('=').split(pairs);
     }
 
     private static Decoding decoding(String url, Map<String, String> options) {

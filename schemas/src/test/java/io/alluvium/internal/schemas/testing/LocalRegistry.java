@@ -125,6 +125,17 @@ public final class LocalRegistry implements AutoCloseable {
         return entry;
     }
 
+    /** Gives an id another schema in a context, which a look-up reaches by the subject. */
+    public void registerInContext(String context, String subject, int id, Object schema, Entry... references) {
+        String qualified = ":." + context + ":" + subject;
+        ObjectNode body = JSON.createObjectNode().put("subject", qualified).put("schema", schema.toString());
+        for (Entry to : references) {
+            String unqualified = to.subject().substring(to.subject().lastIndexOf(':') + 1);
+            body.withArrayProperty("references").addObject().put("subject", unqualified).put("version", to.version());
+        }
+        resources.put("/schemas/ids/" + id + "?subject=" + subject, body);
+    }
+
     /** Refuses requests without this {@code Authorization} header. */
     public void requireAuthorization(String header) {
         authorization = header;
@@ -154,7 +165,7 @@ public final class LocalRegistry implements AutoCloseable {
         Integer once = nextStatuses.poll();
         int failure = once == null ? forcedStatus : once;
         if (failure != 0) {
-            sendError(exchange, failure, failure, "Failure");
+            sendError(exchange, failure, failure == 404 ? 40403 : failure, "Failure");
         } else if (authorization != null
                 && !authorization.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
             sendError(exchange, 401, 401, "Unauthorized");
@@ -166,6 +177,8 @@ public final class LocalRegistry implements AutoCloseable {
                     exchange,
                     200,
                     JSON.createObjectNode().put("id", register(subject, schema).id()));
+        } else if (resources.containsKey(exchange.getRequestURI().toString())) {
+            send(exchange, 200, resources.get(exchange.getRequestURI().toString()));
         } else if (resources.containsKey(path)) {
             send(exchange, 200, resources.get(path));
         } else if (path.startsWith("/schemas/")) {
