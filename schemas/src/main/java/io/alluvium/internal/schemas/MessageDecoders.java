@@ -5,6 +5,7 @@ import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.changes.Changes;
+import io.alluvium.internal.schemas.changes.ConnectJson;
 import io.alluvium.internal.schemas.changes.DebeziumAvro;
 import io.alluvium.internal.schemas.changes.DebeziumEvents;
 import io.alluvium.internal.schemas.changes.DebeziumJson;
@@ -29,12 +30,16 @@ public final class MessageDecoders {
      * @throws io.alluvium.internal.errors.AlluviumException if the table cannot take the declared schema
      */
     public static MessageDecoder create(DecoderSettings settings, @Nullable StructType tableSchema) {
-        GrowingRows batch = new GrowingRows(settings, tableSchema);
+        return over(new GrowingRows(settings, tableSchema), settings);
+    }
+
+    private static MessageDecoder over(GrowingRows batch, DecoderSettings settings) {
         Projection projection = new Projection(settings.columns());
         Schema declared = settings.avroSchema() == null ? null : AvroSchemas.parseDeclared(settings.avroSchema());
         Schema row =
                 declared != null && settings.format().holdsChanges() ? DebeziumEvents.rowSchema(declared) : declared;
         if (row != null) {
+            batch.declare(AvroRows.rowOf(row));
             new AvroRows(row, null, projection, batch).admit();
         }
         Changes changes = new Changes(settings, row, batch);
@@ -52,13 +57,15 @@ public final class MessageDecoders {
                                 new JsonMessages(
                                         new JsonFraming(registry), new JsonRows(declared, projection, batch, false)),
                                 keyed);
+                    case CONNECT_JSON ->
+                        new PlainMessages(new ConnectJson(new JsonFraming(registry), projection, batch), keyed);
                     case DEBEZIUM_JSON ->
                         new DebeziumJson(
                                 new DebeziumEvents(changes, batch), new JsonFraming(registry), row, projection);
                     case DEBEZIUM_AVRO ->
                         new DebeziumAvro(new DebeziumEvents(changes, batch), declared, registry, projection);
                 };
-        return new MessageDecoder(batch, source);
+        return new MessageDecoder(batch, source, changes.keyEncodings());
     }
 
     /** The columns of {@code --schema}, or null if none is given. */
@@ -75,17 +82,7 @@ public final class MessageDecoders {
      */
     public static StructType sampleSchema(
             DecoderSettings settings, @Nullable StructType tableSchema, List<Message> sample) {
-        MessageDecoder decoder = create(settings, tableSchema);
-        decoder.learn(sample, Shape.Strays.OUTVOTED);
-        for (Message message : sample) {
-            try {
-                decoder.decode(message);
-            } catch (BadMessageException e) {
-                // It is reported when the job reaches it.
-            }
-            decoder.clear();
-        }
-        return decoder.rows().schema();
+        return SampleSchema.of(() -> over(new GrowingRows(settings, tableSchema).asDraft(), settings), sample);
     }
 
     /** As {@link #sampleSchema}, for JSON of which no record may be bad: a field of mixed values is a string. */

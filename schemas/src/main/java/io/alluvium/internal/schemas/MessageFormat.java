@@ -8,6 +8,7 @@ import java.util.Locale;
 public enum MessageFormat {
     AVRO,
     JSON,
+    CONNECT_JSON,
     DEBEZIUM_JSON,
     DEBEZIUM_AVRO;
 

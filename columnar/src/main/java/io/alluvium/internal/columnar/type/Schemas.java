@@ -158,7 +158,7 @@ public final class Schemas {
     }
 
     /** A third type, where neither holds the other, keeps the result from depending on which of several came first. */
-    static @Nullable DataType leastCommon(DataType existing, DataType incoming) {
+    public static @Nullable DataType leastCommon(DataType existing, DataType incoming) {
         if (widens(existing, incoming)) {
             return incoming;
         }

@@ -5,8 +5,11 @@ import io.alluvium.internal.errors.AlluviumException;
 /** Values of a field cannot be stored in the table's column of that name. */
 public final class TypeConflictException extends AlluviumException {
     private static final long serialVersionUID = 1;
-    private static final String WAYS_OUT = "Declare the column's type with --schema to have the field converted, leave"
-            + " the field out with --columns, or give it another name.";
+    private static final String WAYS_OUT = "Leave the field out with --columns, or give it another name.";
+
+    public TypeConflictException(String message) {
+        super(message);
+    }
 
     public TypeConflictException(String path, DataType existing, DataType incoming) {
         super("Field " + path + " is " + incoming + ", but the table's column is " + existing + ". "

@@ -39,14 +39,17 @@ public record Unit(String name) implements Serializable {
         return TIMES.contains(this);
     }
 
+    public boolean isDuration() {
+        return DURATIONS.contains(this);
+    }
+
     public boolean isTimestamp() {
         return equals(TIMESTAMP_NANOS) || equals(LOCAL_TIMESTAMP_NANOS);
     }
 
     /** Whether the other counts the same thing in steps of another size. */
     public boolean scalesTo(Unit other) {
-        return !equals(other)
-                && ((isTimeOfDay() && other.isTimeOfDay()) || (DURATIONS.contains(this) && DURATIONS.contains(other)));
+        return !equals(other) && ((isTimeOfDay() && other.isTimeOfDay()) || (isDuration() && other.isDuration()));
     }
 
     /** The nanoseconds in one step of a time of day, a duration or a timestamp. */

@@ -69,7 +69,8 @@ class RegistryIT {
                 new byte[2],
                 new byte[] {9, 0, 0, 0, 1, 2, 2},
                 LocalRegistry.frame(999, new byte[2]));
-        Json.catchUp(topic, table, "--registry", url, "--registry-option=retry.timeout.ms=300").succeeded();
+        Json.catchUp(topic, table, "--registry", url, "--registry-option=retry.timeout.ms=300")
+                .succeeded();
         assertThat(Tables.sorted(letters, "offset")).containsExactly(1, 2, 3);
 
         registry.failWith(503);

@@ -1,7 +1,5 @@
 package io.alluvium.internal.jobs.produce;
 
-import java.util.Arrays;
-import io.alluvium.internal.schemas.avro.AvroInput;
 import com.google.common.primitives.Bytes;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
@@ -18,10 +16,12 @@ import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.avro.AvroInput;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -92,7 +92,10 @@ public record Produce(
         FileMessages.read(
                 file,
                 (value, record) -> sender.send(
-                        keys == null ? null : keyOf(keys, value), Bytes.concat(prefix, raw ? withoutLength(value) : value), file, record));
+                        keys == null ? null : keyOf(keys, value),
+                        Bytes.concat(prefix, raw ? withoutLength(value) : value),
+                        file,
+                        record));
     }
 
     private static byte[] withoutLength(byte[] datum) throws BadMessageException {

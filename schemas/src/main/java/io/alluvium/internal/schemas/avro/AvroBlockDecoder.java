@@ -6,6 +6,7 @@ import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
+import java.util.List;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,18 @@ public final class AvroBlockDecoder {
 
         batch = new GrowingRows(settings, tableSchema);
         Schema declared = settings.avroSchema() == null ? null : AvroSchemas.parseDeclared(settings.avroSchema());
+        batch.declare(declared == null ? null : AvroRows.rowOf(declared));
         reader = new AvroRows(writer, declared, new Projection(settings.columns()), batch).admit();
     }
 
     public void read(AvroInput block) throws BadMessageException {
         batch.begin(block.remaining());
         reader.read(block);
+    }
+
+    /** What the user should know of how the writer's fields are stored. */
+    public List<String> takeNotices() {
+        return batch.takeNotices();
     }
 
     public StructVector rows() {

@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.avro.InvalidNumberEncodingException;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.BinaryDecoder;
@@ -22,9 +23,13 @@ import org.jspecify.annotations.Nullable;
  * thread, allocates whatever a length claims, and takes a file that breaks off in a block for a complete one.
  */
 public final class AvroContainer {
+    private static final Pattern KEPT_KEYS =
+            Pattern.compile("avro\\.(schema|codec)|org\\.apache\\.spark\\.\\w+|writer\\.date\\.proleptic");
+
     private final InputStream stream;
     private final BinaryDecoder numbers;
     private final int blockLimit;
+    private final Map<String, String> metadata;
     private final String schemaText;
     private final BlockCodec codec;
     private final byte[] sync;
@@ -44,7 +49,7 @@ public final class AvroContainer {
         if (!startsAt(readExactly(DataFileConstants.MAGIC.length), 0, DataFileConstants.MAGIC.length)) {
             throw new BadMessageException("This is not an Avro container.");
         }
-        Map<String, String> metadata = readMetadata();
+        metadata = readMetadata();
         schemaText = metadata.getOrDefault(DataFileConstants.SCHEMA, "");
         codec = BlockCodec.named(metadata.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC));
         sync = readExactly(DataFileConstants.SYNC_SIZE);
@@ -59,6 +64,11 @@ public final class AvroContainer {
 
     public String schemaText() {
         return schemaText;
+    }
+
+    /** The header's entries that say how to read the records: the schema, the codec and the writer's calendar. */
+    public Map<String, String> metadata() {
+        return metadata;
     }
 
     /** Returns null at the end. */
@@ -77,7 +87,7 @@ public final class AvroContainer {
     }
 
     private Map<String, String> readMetadata() throws IOException, BadMessageException {
-        Map<String, String> metadata = new HashMap<>();
+        Map<String, String> kept = new HashMap<>();
         for (long count = readNumber(); count != 0; count = readNumber()) {
             if (count < 0) {
                 readNumber();
@@ -85,12 +95,12 @@ public final class AvroContainer {
             for (long entry = 0; entry < Math.abs(count); entry++) {
                 String key = new String(readBytes(Limits.MESSAGE_BYTES), UTF_8);
                 byte[] value = readBytes(Limits.MESSAGE_BYTES);
-                if (key.equals(DataFileConstants.SCHEMA) || key.equals(DataFileConstants.CODEC)) {
-                    metadata.put(key, new String(value, UTF_8));
+                if (KEPT_KEYS.matcher(key).matches()) {
+                    kept.put(key, new String(value, UTF_8));
                 }
             }
         }
-        return metadata;
+        return kept;
     }
 
     private long readNumber() throws IOException, BadMessageException {

@@ -1,6 +1,6 @@
 package io.alluvium.internal.schemas.avro;
 
-import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.BadMessageException;
@@ -21,7 +21,7 @@ public final class AvroDefaults {
     private AvroDefaults() {}
 
     /** A vector whose one row is the field's default, or null if that is null or there is none. */
-    public static @Nullable Vector valueOf(Schema.@Nullable Field field, DataType columnType) {
+    public static @Nullable Vector valueOf(Schema.@Nullable Field field, Field column) {
         if (field == null || !field.hasDefaultValue()) {
             return null;
         }
@@ -36,9 +36,9 @@ public final class AvroDefaults {
                             new EncoderFactory().directBinaryEncoder(bytes, null));
             GrowingRows allowance = new GrowingRows(DecoderSettings.of(MessageFormat.AVRO), null);
             allowance.begin(bytes.size());
-            Vector constant = Vector.of(columnType);
-            new Planner(allowance)
-                    .plan(field.schema(), new Planner.Place(field.name(), 0, null, columnType))
+            Vector constant = Vector.of(column.type());
+            new Planner(allowance, false)
+                    .plan(field.schema(), new Place(field.name(), 0, field.schema(), column.type(), column.unit()))
                     .bind(constant)
                     .read(new AvroInput().reset(bytes.toByteArray(), 0, bytes.size()));
             return constant;

@@ -1,6 +1,5 @@
 package io.alluvium.internal.schemas.avro;
 
-import org.apache.avro.io.BinaryData;
 import com.google.common.cache.CacheBuilder;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.BadMessageException;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
+import org.apache.avro.io.BinaryData;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the framing off a message, and hands each datum to the reader for the schema that it was written with. */
@@ -113,7 +113,9 @@ public final class AvroMessages {
                         + (schema.type().equals("JSON") ? " Give --format json." : ""));
             }
             Schema writer = AvroSchemas.parse(schema.texts());
-            reader = writer.getType() == Schema.Type.BYTES ? withoutLength(readers.apply(writer)) : readers.apply(writer);
+            reader = writer.getType() == Schema.Type.BYTES
+                    ? withoutLength(readers.apply(writer))
+                    : readers.apply(writer);
             registered.put(lookup, reader);
         }
         return reader;

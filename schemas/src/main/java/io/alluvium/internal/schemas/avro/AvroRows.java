@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
 /** Reads each datum of one writer schema as a row. A datum that is not a record fills a single column. */
 public final class AvroRows extends ValueReader {
     private final Schema writer;
-    private final @Nullable Schema declared;
+    private final boolean fillsDefaults;
     private final Projection projection;
     private final GrowingRows batch;
     private @Nullable StructVector boundTo;
     private @Nullable ValueReader reader;
 
-    /** @param declared the user's schema, for its aliases and defaults */
+    /** @param declared the batch's declared schema if its defaults are to fill what the writer lacks, or else null */
     public AvroRows(Schema writer, @Nullable Schema declared, Projection projection, GrowingRows batch) {
         this.writer = writer;
-        this.declared = declared;
+        fillsDefaults = declared != null;
         this.projection = projection;
         this.batch = batch;
     }
@@ -30,6 +30,11 @@ public final class AvroRows extends ValueReader {
     /** A record with one field, which is encoded just as that field's value is. */
     public static Schema asRecord(Schema value, String column) {
         return Schema.createRecord("Row", null, "io.alluvium", false, List.of(new Schema.Field(column, value)));
+    }
+
+    /** The record of the rows that data of this schema give. */
+    public static Schema rowOf(Schema schema) {
+        return isRecord(schema) ? AvroSchemas.branches(schema).get(0) : asRecord(schema, "value");
     }
 
     /** Whether data of this schema are records, if they are not null. */
@@ -49,9 +54,10 @@ public final class AvroRows extends ValueReader {
      * @throws AlluviumException if the table cannot take them
      */
     public ValueReader admit() {
-        Schema record = isRecord(writer) ? AvroSchemas.branches(writer).get(0) : asRecord(writer, "value");
-        Planner.Place root = new Planner.Place("", 0, declared, batch.rows().schema());
-        Plan plan = new Planner(batch).record(record, root, projection).toPlan();
+        Schema record = rowOf(writer);
+        Plan plan = new Planner(batch, fillsDefaults)
+                .record(record, Place.root(batch), projection)
+                .toPlan();
         if (((StructType) plan.type()).size() == 0 && projection.names().isEmpty()) {
             throw new AlluviumException("Record " + record.getFullName() + " has no field that can hold a value.");
         }

@@ -15,7 +15,7 @@ import org.apache.avro.Schema;
 final class BranchesPlan {
     private BranchesPlan() {}
 
-    static Plan of(Schema union, Planner.Place place, Planner planner) {
+    static Plan of(Schema union, Place place, Planner planner) {
         Map<String, Plan> plans = new LinkedHashMap<>();
         for (Schema branch : AvroSchemas.branches(union)) {
             String name = AvroSchemas.branchName(union, branch);
@@ -26,7 +26,7 @@ final class BranchesPlan {
             plans.put(name, planner.plan(branch, place.field(name, AvroSchemas.branchOf(place.declared(), name))));
         }
         List<Field> fields = new ArrayList<>();
-        plans.forEach((name, plan) -> fields.add(Field.nullable(name, plan.type())));
+        plans.forEach((name, plan) -> fields.add(plan.column(name)));
         return new Plan(new StructType(fields), vector -> bind(union, plans, (StructVector) vector));
     }
 

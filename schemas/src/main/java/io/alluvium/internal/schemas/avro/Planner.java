@@ -1,10 +1,8 @@
 package io.alluvium.internal.schemas.avro;
 
 import io.alluvium.internal.columnar.type.ArrayType;
-import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.Limits;
@@ -16,42 +14,22 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.avro.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** Walks one writer schema, and plans each of its values. */
 final class Planner {
     private final GrowingRows batch;
+    private final boolean fillsDefaults;
     private final Set<String> enclosingRecords = new HashSet<>();
     private int columns;
 
-    /**
-     * Where a value lies, and what else is known about that place.
-     *
-     * @param declared the user's schema, which gives aliases and defaults
-     * @param existing the table's column, whose fields aliases may name
-     */
-    record Place(
-            String path,
-            int depth,
-            @Nullable Schema declared,
-            @Nullable DataType existing) {
-        Place field(String name, @Nullable Schema declaredField) {
-            DataType column = existing instanceof StructType struct && struct.indexOf(name) >= 0
-                    ? struct.field(struct.indexOf(name)).type()
-                    : null;
-            return new Place(path.isEmpty() ? name : path + "." + name, depth + 1, declaredField, column);
-        }
-
-        Place item() {
-            DataType column = existing instanceof ArrayType array
-                    ? array.element()
-                    : existing instanceof MapType map ? map.value() : null;
-            return new Place(path, depth + 1, AvroSchemas.itemOf(declared), column);
-        }
+    /** @param fillsDefaults whether the declared defaults stand in for fields that the writer lacks */
+    Planner(GrowingRows batch, boolean fillsDefaults) {
+        this.batch = batch;
+        this.fillsDefaults = fillsDefaults;
     }
 
-    Planner(GrowingRows batch) {
-        this.batch = batch;
+    boolean fillsDefaults() {
+        return fillsDefaults;
     }
 
     Plan plan(Schema writer, Place place) {
@@ -59,12 +37,17 @@ final class Planner {
             throw new AlluviumException("Field " + place.path() + " is nested more than " + Limits.DEPTH
                     + " levels deep. Leave it out with --columns.");
         }
+        if (Meaning.isScalar(writer)) {
+            return counted(ScalarPlans.of(writer, place, batch), place);
+        }
+        if (isDeclaredText(place) && !writer.isUnion()) {
+            return asJson(writer, place);
+        }
         return switch (writer.getType()) {
             case RECORD -> nestedRecord(writer, place);
             case UNION -> union(writer, place);
             case ARRAY -> array(plan(writer.getElementType(), place.item()));
-            case MAP -> map(plan(writer.getValueType(), place.item()));
-            default -> counted(ScalarPlans.of(writer, place.path()), place);
+            default -> map(plan(writer.getValueType(), place.item()));
         };
     }
 
@@ -76,15 +59,21 @@ final class Planner {
     }
 
     private Plan nestedRecord(Schema writer, Place place) {
-        if (Meaning.of(writer) != Meaning.PLAIN) {
-            return counted(ScalarPlans.of(writer, place.path()), place);
-        }
         // A column can be neither recursive nor empty.
         if (enclosingRecords.contains(writer.getFullName())
                 || writer.getFields().stream().allMatch(field -> AvroSchemas.isAlwaysNull(field.schema()))) {
-            return counted(ScalarPlans.text(input -> AvroText.toJson(writer, input, batch)), place);
+            return asJson(writer, place);
         }
         return record(writer, place, Projection.ALL).toPlan();
+    }
+
+    private Plan asJson(Schema writer, Place place) {
+        return counted(ScalarPlans.text(input -> AvroText.toJson(writer, input, batch)), place);
+    }
+
+    private static boolean isDeclaredText(Place place) {
+        Schema declared = AvroSchemas.withoutNull(place.declared());
+        return place.existing() == PrimitiveType.STRING && declared != null && declared.getType() == Schema.Type.STRING;
     }
 
     /** Named types can be used many times over, so a small schema can stand for any number of columns. */
@@ -96,7 +85,7 @@ final class Planner {
     }
 
     private Plan array(Plan items) {
-        return new Plan(new ArrayType(items.type(), true), vector -> {
+        return new Plan(new ArrayType(items.type(), true), items.unit(), vector -> {
             ListVector lists = (ListVector) vector;
             return new NestedReaders.Lists(lists, items.bind(lists.elements()), batch);
         });
@@ -105,6 +94,7 @@ final class Planner {
     private Plan map(Plan values) {
         return new Plan(
                 new MapType(PrimitiveType.STRING, values.type(), true),
+                values.unit(),
                 vector -> NestedReaders.maps((ListVector) vector, values, batch));
     }
 
@@ -114,7 +104,7 @@ final class Planner {
             return BranchesPlan.of(writer, place, this);
         }
         Plan value = plan(branches.isEmpty() ? Schema.create(Schema.Type.NULL) : branches.get(0), place);
-        return new Plan(value.type(), vector -> {
+        return new Plan(value.type(), value.unit(), vector -> {
             List<ValueReader> readers = new ArrayList<>();
             for (Schema branch : writer.getTypes()) {
                 readers.add(AvroSchemas.isAlwaysNull(branch) ? new NestedReaders.Nulls(vector) : value.bind(vector));

@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;
@@ -19,18 +20,20 @@ import org.jspecify.annotations.Nullable;
 /** Matches the fields of a writer's record with columns, by name or by alias, and fills the columns that remain. */
 final class RecordPlan {
     private final List<Step> steps = new ArrayList<>();
-    private final Planner.Place place;
+    private final Place place;
     private final Projection projection;
     private final GrowingRows batch;
+    private final boolean fillsDefaults;
 
     /** A field of the writer, which is skipped if it has no plan. */
     private record Step(
             Schema.Field field, String column, @Nullable Plan plan) {}
 
-    RecordPlan(Schema writer, Planner.Place place, Projection projection, Planner planner, GrowingRows batch) {
+    RecordPlan(Schema writer, Place place, Projection projection, Planner planner, GrowingRows batch) {
         this.place = place;
         this.projection = projection;
         this.batch = batch;
+        fillsDefaults = planner.fillsDefaults();
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         for (Schema.Field field : writer.getFields()) {
             Schema.Field declared = declaredField(writer, field);
@@ -39,10 +42,16 @@ final class RecordPlan {
                 steps.add(new Step(field, column, null));
                 continue;
             }
-            Planner.Place inner = place.field(column, declared == null ? null : declared.schema());
+            Place inner = place.field(column, declared == null ? null : declared.schema());
             if (!taken.add(column)) {
                 throw new AlluviumException("Field " + inner.path() + " has the same column as another field, since"
                         + " column names ignore letter case. Rename one of the two.");
+            }
+            String misplaced = field.getProp(Meaning.LOGICAL_TYPE);
+            if (misplaced != null && (declared == null || declared.equals(field)) && !hasLogicalType(field.schema())) {
+                batch.notice("Field " + inner.path() + " has the logical type " + Excerpt.quoted(misplaced) + " beside"
+                        + " its type, where Avro ignores it. Its values are stored as they come, unless --schema"
+                        + " declares it inside the type when the column is created.");
             }
             steps.add(new Step(field, column, planner.plan(field.schema(), inner)));
         }
@@ -52,7 +61,7 @@ final class RecordPlan {
         List<Field> fields = new ArrayList<>();
         for (Step step : steps) {
             if (step.plan() != null) {
-                fields.add(Field.nullable(step.column(), step.plan().type()));
+                fields.add(step.plan().column(step.column()));
             }
         }
         return new Plan(new StructType(fields), vector -> bind((StructVector) vector));
@@ -76,16 +85,18 @@ final class RecordPlan {
         for (int column = filled.nextClearBit(0); column < out.schema().size(); ) {
             String name = out.schema().field(column).name();
             names.add(name);
-            readers.add(filler(name, out.child(column)));
+            readers.add(filler(out.schema().field(column), out.child(column)));
             column = filled.nextClearBit(column + 1);
         }
         return new NestedReaders.Records(out, readers, names);
     }
 
-    private ValueReader filler(String column, Vector out) {
+    private ValueReader filler(Field field, Vector out) {
+        String column = field.name();
         boolean written = steps.stream().anyMatch(step -> step.column().equalsIgnoreCase(column));
         Schema.Field declared = AvroSchemas.fieldOf(place.declared(), column);
-        Vector constant = written || !projection.keeps(column) ? null : AvroDefaults.valueOf(declared, out.type());
+        Vector constant =
+                written || !fillsDefaults || !projection.keeps(column) ? null : AvroDefaults.valueOf(declared, field);
         return constant == null
                 ? new NestedReaders.Nulls(out)
                 : ValueReader.of(input -> out.appendRange(constant, 0, 1));
@@ -106,6 +117,10 @@ final class RecordPlan {
                 .filter(name -> place.existing() instanceof StructType struct && struct.indexOf(name) >= 0)
                 .findFirst()
                 .orElse(candidates.get(0));
+    }
+
+    private static boolean hasLogicalType(Schema schema) {
+        return AvroSchemas.branches(schema).stream().anyMatch(type -> type.getProp(Meaning.LOGICAL_TYPE) != null);
     }
 
     private static boolean isOtherField(Schema writer, Schema.Field field, String name) {

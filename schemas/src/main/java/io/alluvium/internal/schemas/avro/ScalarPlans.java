@@ -1,50 +1,52 @@
 package io.alluvium.internal.schemas.avro;
 
-import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
-import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
-import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
-import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
+import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.Form;
+import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.UUID;
-import java.util.function.Function;
 import org.apache.avro.Schema;
 
 /** The plans for values that take one column. */
 final class ScalarPlans {
     private ScalarPlans() {}
 
-    static Plan of(Schema schema, String path) {
-        Meaning meaning = Meaning.of(schema);
-        return switch (meaning) {
-            case PLAIN -> plain(schema);
-            case DATE -> new Plan(DATE, vector -> new ScalarReaders.Ints((IntVector) vector));
-            case TIMESTAMP_MILLIS, TIMESTAMP_MICROS -> timestamp(TIMESTAMP, meaning);
-            case LOCAL_TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MICROS -> timestamp(TIMESTAMP_NTZ, meaning);
-            case TIMESTAMP_TEXT -> timestampText();
-            case DECIMAL -> decimal(schema, path);
-            case BIG_DECIMAL -> text(input -> DecimalColumn.toText(bigDecimal(input)));
-            case VARIABLE_SCALE_DECIMAL -> text(input -> DecimalColumn.toText(variableScaleDecimal(input)));
-            case UUID_BYTES -> text(ScalarPlans::uuid);
-        };
+    static Plan of(Schema writer, Place place, GrowingRows batch) {
+        Fit fit = new Fit(writer, place);
+        Form column = fit.column(batch);
+        String ignored = Meaning.ignoredType(fit.schema());
+        if (ignored != null) {
+            batch.notice("Field " + place.path() + " has the logical type " + Excerpt.quoted(ignored) + ", which is not"
+                    + " known for " + writer.getType().getName() + ". Its values are stored as they come.");
+        }
+        return new Plan(column.type(), column.unit(), vector -> {
+            Conversion conversion = fit.conversion(vector, column.unit());
+            if (conversion == null) {
+                return reader(fit.schema(), vector);
+            }
+            ValueReader staging = reader(fit.schema(), conversion.staged());
+            return ValueReader.of(input -> {
+                staging.read(input);
+                conversion.store();
+            });
+        });
     }
 
     /** Reads a value and returns it as text. */
@@ -54,21 +56,40 @@ final class ScalarPlans {
     }
 
     static Plan text(TextReader reader) {
-        return bytes(STRING, out -> input -> out.append(reader.read(input).getBytes(UTF_8)));
+        return new Plan(STRING, vector -> text(vector, reader));
     }
 
-    private static Plan plain(Schema schema) {
+    private static ValueReader reader(Schema schema, Vector out) {
+        Meaning meaning = Meaning.of(schema);
+        return switch (meaning) {
+            case PLAIN -> plain(schema, out);
+            case DATE -> new ScalarReaders.Dates((IntVector) out);
+            case TIMESTAMP_MILLIS, TIMESTAMP_MICROS, LOCAL_TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MICROS ->
+                new ScalarReaders.Timestamps((LongVector) out, meaning.microsPerUnit());
+            case TIMESTAMP_TEXT -> out.type() == STRING ? plain(schema, out) : timestampText((LongVector) out);
+            case DECIMAL -> decimal(schema, out);
+            case BIG_DECIMAL -> text(out, input -> DecimalColumn.toText(bigDecimal(input)));
+            case VARIABLE_SCALE_DECIMAL -> text(out, input -> DecimalColumn.toText(variableScaleDecimal(input)));
+            case UUID_BYTES -> text(out, ScalarPlans::uuid);
+        };
+    }
+
+    private static ValueReader text(Vector out, TextReader reader) {
+        return ValueReader.of(
+                input -> ((BytesVector) out).append(reader.read(input).getBytes(UTF_8)));
+    }
+
+    private static ValueReader plain(Schema schema, Vector out) {
         return switch (schema.getType()) {
-            case NULL -> new Plan(STRING, vector -> ValueReader.of(input -> vector.appendNull()));
-            case BOOLEAN ->
-                new Plan(BOOLEAN, vector -> ValueReader.of(input -> ((IntVector) vector).append(input.readBoolean())));
-            case INT -> new Plan(INTEGER, ScalarPlans::ints);
-            case LONG -> new Plan(LONG, vector -> new ScalarReaders.Longs((LongVector) vector));
-            case FLOAT -> new Plan(FLOAT, ScalarPlans::floats);
-            case DOUBLE -> new Plan(DOUBLE, vector -> new ScalarReaders.Doubles((LongVector) vector));
-            case STRING -> new Plan(STRING, vector -> new ScalarReaders.Strings((BytesVector) vector));
-            case BYTES, FIXED -> binary(schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1);
-            case ENUM -> symbols(schema);
+            case BOOLEAN -> ValueReader.of(input -> ((IntVector) out).append(input.readBoolean()));
+            case INT -> ints(out);
+            case LONG -> new ScalarReaders.Longs((LongVector) out);
+            case FLOAT -> floats(out);
+            case DOUBLE -> new ScalarReaders.Doubles((LongVector) out);
+            case STRING -> new ScalarReaders.Strings((BytesVector) out);
+            case BYTES, FIXED -> binary(fixedSize(schema), (BytesVector) out);
+            case ENUM -> symbols(schema, (BytesVector) out);
+            case NULL -> new NestedReaders.Nulls(out);
             default -> throw new IllegalArgumentException("Not a scalar: " + schema);
         };
     }
@@ -92,53 +113,43 @@ final class ScalarPlans {
                 input -> wide.append(Double.doubleToRawLongBits(Float.intBitsToFloat(input.readFloatBits()))));
     }
 
-    private static Plan binary(int fixedSize) {
-        return bytes(BINARY, out -> input -> {
+    private static ValueReader binary(int fixedSize, BytesVector out) {
+        return ValueReader.of(input -> {
             int length = fixedSize < 0 ? input.readLength() : fixedSize;
             out.append(input.data(), input.take(length), length);
         });
     }
 
-    private static Plan symbols(Schema schema) {
+    private static ValueReader symbols(Schema schema, BytesVector out) {
         byte[][] symbols = schema.getEnumSymbols().stream()
                 .map(symbol -> symbol.getBytes(UTF_8))
                 .toArray(byte[][]::new);
-        return bytes(STRING, out -> input -> out.append(symbols[input.readIndex(symbols.length)]));
+        return ValueReader.of(input -> out.append(symbols[input.readIndex(symbols.length)]));
     }
 
-    private static Plan bytes(DataType type, Function<BytesVector, ValueReader.Body> body) {
-        return new Plan(type, vector -> ValueReader.of(body.apply((BytesVector) vector)));
+    private static ValueReader timestampText(LongVector out) {
+        TimeText times = new TimeText(true);
+        return ValueReader.of(input -> {
+            char[] text = input.readString().toCharArray();
+            out.append(times.toMicros(text, 0, text.length, true));
+        });
     }
 
-    private static Plan timestamp(DataType type, Meaning meaning) {
-        return new Plan(type, vector -> new ScalarReaders.Timestamps((LongVector) vector, meaning.microsPerUnit()));
-    }
-
-    private static Plan timestampText() {
-        TimeText times = new TimeText();
-        return new Plan(
-                TIMESTAMP,
-                vector -> ValueReader.of(input -> {
-                    char[] text = input.readString().toCharArray();
-                    ((LongVector) vector).append(times.toMicros(text, 0, text.length, true));
-                }));
-    }
-
-    private static Plan decimal(Schema schema, String path) {
+    private static ValueReader decimal(Schema schema, Vector out) {
         int scale = Meaning.scale(schema);
-        int precision = Meaning.precision(schema, DecimalType.MAX_PRECISION);
-        if (Meaning.isConnectDecimal(schema)) {
-            // Connect's converter says 64 digits when it does not know. Each value is checked anyway.
-            precision = Math.min(precision, DecimalType.MAX_PRECISION);
+        int fixedSize = fixedSize(schema);
+        if (out.type() != STRING) {
+            return new ScalarReaders.Decimals(new DecimalColumn(out), scale, fixedSize);
         }
-        if (precision < 1 || precision > DecimalType.MAX_PRECISION || scale < 0 || scale > precision) {
-            throw new AlluviumException("Field " + path + " is decimal(" + precision + "," + scale + "), but a Delta"
-                    + " decimal has at most 38 digits, with the point among them. Leave it out with --columns.");
-        }
-        int fixedSize = schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1;
-        return new Plan(
-                new DecimalType(precision, scale),
-                vector -> new ScalarReaders.Decimals(new DecimalColumn(vector), scale, fixedSize));
+        return text(out, input -> {
+            int length = fixedSize < 0 ? input.readLength() : fixedSize;
+            return DecimalColumn.toText(input.data(), input.take(length), length, scale);
+        });
+    }
+
+    /** Negative if each value has its own length. */
+    private static int fixedSize(Schema schema) {
+        return schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1;
     }
 
     private static BigDecimal bigDecimal(AvroInput input) throws BadMessageException {

@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
+import io.alluvium.internal.schemas.rows.Infinity;
 import io.alluvium.internal.schemas.rows.TimeText;
 
 /** The readers of the commonest types, each a single call away from the record's loop. */
@@ -47,6 +48,19 @@ final class ScalarReaders {
         @Override
         public void read(AvroInput input) throws BadMessageException {
             out.append(input.readDoubleBits());
+        }
+    }
+
+    static final class Dates extends ValueReader {
+        private final IntVector out;
+
+        Dates(IntVector out) {
+            this.out = out;
+        }
+
+        @Override
+        public void read(AvroInput input) throws BadMessageException {
+            out.append(Infinity.resolve(input.readInt()));
         }
     }
 

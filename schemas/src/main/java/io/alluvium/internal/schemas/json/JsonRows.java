@@ -6,6 +6,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.avro.AvroRows;
+import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
@@ -85,7 +86,7 @@ public final class JsonRows {
             if (declared != null) {
                 new AvroRows(declared, null, projection, batch).admit();
             }
-            root = new ObjectReader(batch.rows(), declared, projection, binder, 0);
+            root = new ObjectReader(batch.rows(), declared, projection, binder, Place.root(batch));
             width = Evolution.width(batch.rows().schema());
         }
         return root;

@@ -10,6 +10,7 @@ import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.MapKeys;
@@ -26,9 +27,9 @@ final class ListReaders {
         private final GrowingRows batch;
         private final int width;
 
-        Arrays(ListVector out, @Nullable Schema declaredElement, Binder binder, int depth) {
+        Arrays(ListVector out, @Nullable Schema declaredElement, Binder binder, Place place) {
             super(out);
-            elements = binder.bind(out.elements(), declaredElement, depth + 1);
+            elements = binder.bind(out.elements(), declaredElement, place.item());
             batch = binder.batch();
             width = Evolution.width(out.type());
         }
@@ -60,13 +61,13 @@ final class ListReaders {
         private final GrowingRows batch;
         private final int width;
 
-        Maps(ListVector out, @Nullable Schema declaredValue, Binder binder, int depth) {
+        Maps(ListVector out, @Nullable Schema declaredValue, Binder binder, Place place) {
             super(out);
             entries = (StructVector) out.elements();
             keys = entries.child(0).type() == PrimitiveType.STRING
                     ? new TextReaders.Strings((BytesVector) entries.child(0))
                     : null;
-            values = binder.bind(entries.child(1), declaredValue, depth + 1);
+            values = binder.bind(entries.child(1), declaredValue, place.item());
             batch = binder.batch();
             width = Evolution.width(out.type());
         }

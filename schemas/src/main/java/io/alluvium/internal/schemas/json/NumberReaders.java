@@ -5,11 +5,14 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The readers of numbers, which take them in quotes too, and never round or wrap one. */
 final class NumberReaders {
@@ -123,17 +126,18 @@ final class NumberReaders {
         }
     }
 
+    /** Appends to a decimal column, or the digits to a string column. */
     static final class Decimals extends Numbers {
         private static final Pattern BOTH = Pattern.compile("(\\d{4})+");
 
-        private final DecimalColumn column;
+        private final @Nullable DecimalColumn column;
         private final Text text;
         private final int scale;
 
         /** @param scale that of the unscaled values which come in Base64 */
         Decimals(Vector vector, Text text, int scale) {
             super(vector);
-            column = new DecimalColumn(vector);
+            column = vector.type() == PrimitiveType.STRING ? null : new DecimalColumn(vector);
             this.text = text;
             this.scale = scale;
         }
@@ -142,11 +146,47 @@ final class NumberReaders {
         void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
             if (token == JsonToken.VALUE_STRING && isBase64(parser)) {
                 byte[] unscaled = TextReaders.base64(parser);
-                column.append(unscaled, 0, unscaled.length, scale);
-            } else if (parse(parser, token)) {
-                number.appendTo(column);
-            } else {
+                if (column == null) {
+                    Values.append(vector, DecimalColumn.toText(unscaled, 0, unscaled.length, scale));
+                } else {
+                    column.append(unscaled, 0, unscaled.length, scale);
+                }
+            } else if (token == JsonToken.START_OBJECT) {
+                parser.nextToken();
+                readScaled(parser);
+            } else if (!parse(parser, token)) {
                 throw mismatch(parser);
+            } else if (column == null) {
+                Values.append(vector, parser.getText());
+            } else {
+                number.appendTo(column);
+            }
+        }
+
+        /** Reads Debezium's object of a scale and an unscaled value. The parser stands at its first key. */
+        void readScaled(JsonParser parser) throws IOException, BadMessageException {
+            Integer ownScale = null;
+            byte[] unscaled = null;
+            for (; parser.hasToken(JsonToken.FIELD_NAME); parser.nextToken()) {
+                JsonToken token = parser.nextToken();
+                if (parser.currentName().equals("scale") && token == JsonToken.VALUE_NUMBER_INT) {
+                    ownScale = parser.getIntValue();
+                } else if (parser.currentName().equals("value") && token == JsonToken.VALUE_STRING) {
+                    unscaled = TextReaders.base64(parser);
+                } else {
+                    ownScale = null;
+                    break;
+                }
+            }
+            if (ownScale == null || unscaled == null) {
+                throw new BadMessageException("An object does not fit the column, which is " + vector.type()
+                        + ", unless it is a VariableScaleDecimal of a scale and a value.");
+            }
+            BigDecimal value = DecimalColumn.toNumber(unscaled, 0, unscaled.length, ownScale);
+            if (column == null) {
+                Values.append(vector, DecimalColumn.toText(value));
+            } else {
+                column.append(value);
             }
         }
 

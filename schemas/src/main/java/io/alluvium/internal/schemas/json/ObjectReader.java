@@ -13,6 +13,7 @@ import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.Limits;
 import io.alluvium.internal.schemas.avro.AvroDefaults;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -65,19 +67,21 @@ final class ObjectReader extends JsonReader {
         }
     }
 
-    ObjectReader(StructVector out, @Nullable Schema declared, Projection projection, Binder binder, int depth) {
+    ObjectReader(StructVector out, @Nullable Schema writer, Projection projection, Binder binder, Place place) {
         super(out);
         this.out = out;
         this.projection = projection;
-        this.depth = depth;
+        depth = place.depth();
         newFields = binder.newFields();
         columns = new Column[out.schema().size()];
         for (int index = 0; index < columns.length; index++) {
             Field field = out.schema().field(index);
-            Schema.Field known = AvroSchemas.fieldOf(declared, field.name());
+            Schema.Field declared = AvroSchemas.fieldOf(place.declared(), field.name());
+            Schema.Field known = written(writer, field.name(), declared);
+            Place inner = place.field(field.name(), declared == null ? null : declared.schema());
             columns[index] = new Column(
-                    binder.bind(out.child(index), known == null ? null : known.schema(), depth + 1),
-                    projection.keeps(field.name()) ? AvroDefaults.valueOf(known, field.type()) : null);
+                    binder.bind(out.child(index), known == null ? null : known.schema(), inner),
+                    projection.keeps(field.name()) ? AvroDefaults.valueOf(known, field) : null);
             columnsByName.put(field.name(), columns[index]);
             if (known != null) {
                 columnsByName.putIfAbsent(known.name(), columns[index]);
@@ -86,6 +90,18 @@ final class ObjectReader extends JsonReader {
                 }
             }
         }
+    }
+
+    /** The writer's field for a column, which may go by a name that the user has declared an alias. */
+    private static Schema.@Nullable Field written(
+            @Nullable Schema writer, String column, Schema.@Nullable Field declared) {
+        Stream<String> others = declared == null
+                ? Stream.empty()
+                : Stream.concat(Stream.of(declared.name()), declared.aliases().stream());
+        return Stream.concat(Stream.of(column), others)
+                .flatMap(name -> Stream.ofNullable(AvroSchemas.fieldOf(writer, name)))
+                .findFirst()
+                .orElse(null);
     }
 
     @Override

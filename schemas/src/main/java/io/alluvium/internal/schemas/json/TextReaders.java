@@ -10,7 +10,8 @@ import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.rows.DecimalColumn;
+import io.alluvium.internal.schemas.avro.Meaning;
+import io.alluvium.internal.schemas.rows.Infinity;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -87,34 +88,6 @@ final class TextReaders {
         }
     }
 
-    /** Debezium's object of a scale and an unscaled value, kept as digits. */
-    static final class VariableScaleDecimals extends JsonReader {
-        VariableScaleDecimals(BytesVector out) {
-            super(out);
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            Integer scale = null;
-            byte[] unscaled = null;
-            while (token == JsonToken.START_OBJECT && parser.nextValue() != JsonToken.END_OBJECT) {
-                if (parser.currentName().equals("scale") && parser.hasToken(JsonToken.VALUE_NUMBER_INT)) {
-                    scale = parser.getIntValue();
-                } else if (parser.currentName().equals("value") && parser.hasToken(JsonToken.VALUE_STRING)) {
-                    unscaled = base64(parser);
-                } else {
-                    scale = null;
-                    break;
-                }
-            }
-            if (scale == null || unscaled == null) {
-                throw new BadMessageException("A VariableScaleDecimal is an object of a scale and a value.");
-            }
-            String digits = DecimalColumn.toText(DecimalColumn.toNumber(unscaled, 0, unscaled.length, scale));
-            ((BytesVector) vector).append(digits.getBytes(UTF_8));
-        }
-    }
-
     static final class Dates extends JsonReader {
         private final TimeText times = new TimeText();
         private final NumberReaders.WholeNumbers days;
@@ -133,7 +106,11 @@ final class TextReaders {
                         .append(times.toDays(
                                 parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength()));
             } else if (numbersAreDays) {
-                days.readValue(parser, token);
+                long day = days.toLong(parser, token);
+                if (day != (int) day) {
+                    throw mismatch(parser);
+                }
+                ((IntVector) vector).append(Infinity.resolve((int) day));
             } else {
                 throw mismatch(parser);
             }
@@ -141,15 +118,16 @@ final class TextReaders {
     }
 
     static final class Timestamps extends JsonReader {
-        private final TimeText times = new TimeText();
+        private final TimeText times;
         private final NumberReaders.WholeNumbers counts;
+        /** Zero if no unit is declared. */
         private final long microsPerUnit;
 
-        /** @param microsPerUnit zero if no unit is declared */
-        Timestamps(Vector vector, long microsPerUnit) {
+        Timestamps(Vector vector, Meaning meaning) {
             super(vector);
+            times = new TimeText(meaning == Meaning.TIMESTAMP_TEXT);
             counts = new NumberReaders.WholeNumbers(vector);
-            this.microsPerUnit = microsPerUnit;
+            microsPerUnit = meaning.microsPerUnit();
         }
 
         @Override

@@ -9,6 +9,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.avro.Place;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,8 +47,12 @@ final class UnionReaders {
                 record.readMembers(parser);
             } else if (reader instanceof ListReaders.Maps map) {
                 map.readEntries(parser);
+            } else if (reader instanceof NumberReaders.Decimals decimals) {
+                decimals.readScaled(parser);
+            } else {
+                return false;
             }
-            return reader instanceof ObjectReader || reader instanceof ListReaders.Maps;
+            return true;
         }
 
         boolean suits(JsonToken token) {
@@ -96,7 +101,7 @@ final class UnionReaders {
         private final List<Vector> children;
         private final List<Branch> branches = new ArrayList<>();
 
-        Branches(StructVector out, Schema union, Binder binder, int depth) {
+        Branches(StructVector out, Schema union, Binder binder, Place place) {
             super(out);
             this.out = out;
             children = out.children();
@@ -104,7 +109,13 @@ final class UnionReaders {
                 String column = out.schema().field(index).name();
                 Schema schema = AvroSchemas.branchOf(union, column);
                 if (schema != null) {
-                    branches.add(new Branch(column, schema, binder.bind(children.get(index), schema, depth + 1)));
+                    branches.add(new Branch(
+                            column,
+                            schema,
+                            binder.bind(
+                                    children.get(index),
+                                    schema,
+                                    place.field(column, AvroSchemas.branchOf(place.declared(), column)))));
                 }
             }
         }
@@ -135,7 +146,7 @@ final class UnionReaders {
                         "The object could be several of the union's types. Wrap it, as in {\"TypeName\": {...}}.");
             }
             for (Branch branch : branches) {
-                if (branch.readOpened(parser)) {
+                if (holdsObjects(branch) && branch.readOpened(parser)) {
                     return true;
                 }
             }

@@ -1,8 +1,5 @@
 package io.alluvium.internal.schemas.registry;
 
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.cache.Cache;
@@ -16,6 +13,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Looks schemas up, and remembers them. The threads of a process share one client for each registry. */
 public final class RegistryClient {

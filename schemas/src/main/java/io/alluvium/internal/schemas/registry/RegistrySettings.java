@@ -1,8 +1,7 @@
 package io.alluvium.internal.schemas.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Locale;
-import java.util.Base64;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.alluvium.internal.errors.UsageException;
@@ -10,8 +9,10 @@ import java.io.Serializable;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -54,7 +55,9 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
         Map<String, String> named = new HashMap<>();
         options.forEach((key, value) -> named.put(checkedName(key, value), value.strip()));
         // To Confluent's client an empty source is none.
-        named.entrySet().removeIf(option -> option.getKey().endsWith(".source") && option.getValue().isEmpty());
+        named.entrySet()
+                .removeIf(option ->
+                        option.getKey().endsWith(".source") && option.getValue().isEmpty());
         options = Map.copyOf(named);
         if (parse(url).isEmpty()) {
             throw badAddress();
@@ -74,8 +77,9 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
             return "Bearer " + options.get(TOKEN);
         }
         String inAddress = server.getUserInfo() == null ? userInfo(servers()) : server.getUserInfo();
-        String login =
-                "URL".equalsIgnoreCase(options.get(BASIC_SOURCE)) ? inAddress : options.getOrDefault(USER_INFO, inAddress);
+        String login = "URL".equalsIgnoreCase(options.get(BASIC_SOURCE))
+                ? inAddress
+                : options.getOrDefault(USER_INFO, inAddress);
         return login == null ? null : "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
     }
 
@@ -114,12 +118,15 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
         refuseIf(
                 !List.of("", "STATIC_TOKEN").contains(bearer),
                 BEARER_SOURCE + " takes only STATIC_TOKEN. Give a token as " + TOKEN + "=TOKEN");
-        refuseIf(!basic.isEmpty() && !bearer.isEmpty(), BASIC_SOURCE + " excludes " + BEARER_SOURCE + ". Leave one out");
+        refuseIf(
+                !basic.isEmpty() && !bearer.isEmpty(), BASIC_SOURCE + " excludes " + BEARER_SOURCE + ". Leave one out");
         refuseIf(
                 basic.equals("USER_INFO") && !options.containsKey(USER_INFO),
                 BASIC_SOURCE + "=USER_INFO needs " + USER_INFO + "=USER:PASSWORD");
         refuseIf(
-                basic.equals("URL") && userInfo(servers) == null && (options.containsKey(USER_INFO) || options.containsKey(TOKEN)),
+                basic.equals("URL")
+                        && userInfo(servers) == null
+                        && (options.containsKey(USER_INFO) || options.containsKey(TOKEN)),
                 BASIC_SOURCE + "=URL takes the login from --registry, which has none. Leave that option out");
         refuseIf(!bearer.isEmpty() && !options.containsKey(TOKEN), BEARER_SOURCE + " needs " + TOKEN + "=TOKEN");
         refuseIf(

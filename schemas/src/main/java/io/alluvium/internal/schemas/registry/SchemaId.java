@@ -1,6 +1,7 @@
 package io.alluvium.internal.schemas.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -80,6 +80,12 @@ public final class DecimalColumn {
         return Math.abs((long) number.scale()) > 1000 ? number.toString() : number.toPlainString();
     }
 
+    /** The text of a fixed scale. One that no column could have only stands for "any", so its zeros are left out. */
+    public static String toText(byte[] bytes, int from, int length, int scale) throws BadMessageException {
+        BigDecimal number = toNumber(bytes, from, length, scale);
+        return toText(scale > DecimalType.MAX_PRECISION ? number.stripTrailingZeros() : number);
+    }
+
     private void appendRescaled(long unscaled, int scale) throws BadMessageException {
         long shift = (long) type.scale() - scale;
         if (shift > 0 && shift < POWERS_OF_TEN.length) {

@@ -33,11 +33,12 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
                         + " Rename the field, or leave it out with --columns.");
             }
         }
-        StructType grown = Schemas.merge(existing, incoming, widening);
+        StructType grown = Schemas.merge(existing, Schemas.inUnitsOf(existing, incoming), widening);
         if (grown.equals(existing)) {
             return existing;
         }
-        if (!enabled) {
+        // A column that only learns its unit stays what it was.
+        if (!enabled && !grown.toString().equals(existing.toString())) {
             throw new AlluviumException("Field " + firstChange("", existing, grown) + ", and --evolution is off."
                     + " Turn it on, or leave the field out with --columns.");
         }
@@ -67,7 +68,8 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
     private static String firstChange(String path, DataType before, DataType after) {
         if (before instanceof StructType old && after instanceof StructType grown) {
             int index = 0;
-            while (index < old.size() && old.field(index).equals(grown.field(index))) {
+            while (index < old.size()
+                    && old.field(index).toString().equals(grown.field(index).toString())) {
                 index++;
             }
             Field field = grown.field(index);

@@ -1,12 +1,18 @@
 package io.alluvium.internal.schemas.rows;
 
+import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.Limits;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class GrowingRows {
     private final Evolution evolution;
     private final BitSet deletes = new BitSet();
+    private final Set<String> noticed = new HashSet<>();
+    private final List<String> notices = new ArrayList<>();
+    private @Nullable Schema declared;
+    private boolean draft;
     private StructVector rows;
     private StructVector rowsBefore;
     private int sizeBefore;
@@ -28,6 +38,44 @@ public final class GrowingRows {
                 settings.reservedColumns());
         rows = new StructVector(tableSchema == null ? StructType.of() : evolution.withoutReserved(tableSchema));
         rowsBefore = rows;
+    }
+
+    /** For finding the schema of a table that has no rows yet, whose columns may still take a finer unit. */
+    public GrowingRows asDraft() {
+        draft = true;
+        return this;
+    }
+
+    public boolean isDraft() {
+        return draft;
+    }
+
+    /** Sets the record with which the user has described the rows. It holds for every writer, of values and of keys. */
+    public void declare(@Nullable Schema record) {
+        declared = record;
+    }
+
+    public @Nullable Schema declared() {
+        return declared;
+    }
+
+    /** Whether a column may take a wider type. */
+    public boolean widens() {
+        return evolution.enabled() && evolution.widening();
+    }
+
+    /** Notes something that the user should know of how a field is stored. */
+    public void notice(String text) {
+        if (noticed.size() < Limits.COLUMNS && noticed.add(text)) {
+            notices.add(text);
+        }
+    }
+
+    /** Those since the last call. Each comes once. */
+    public List<String> takeNotices() {
+        List<String> taken = List.copyOf(notices);
+        notices.clear();
+        return taken;
     }
 
     public StructVector rows() {
@@ -79,6 +127,10 @@ public final class GrowingRows {
      * @throws io.alluvium.internal.errors.AlluviumException if the table cannot take them
      */
     public void admit(StructType incoming) {
+        if (draft && rows.size() == 0) {
+            StructType finer = Schemas.inFinerUnits(incoming, rows.schema());
+            rows = finer.equals(rows.schema()) ? rows : new StructVector(finer);
+        }
         rows = Conform.to(evolution.grow(rows.schema(), incoming), rows);
     }
 

@@ -11,6 +11,12 @@ import java.time.Year;
  * twentieth of the time of a {@code DateTimeFormatter}. One instance holds the last result.
  */
 public final class TimeText {
+    static final String CUT_ON_REQUEST =
+            "To drop digits below a microsecond, declare the field as timestamp-micros with --schema.";
+
+    /** Thousands of years in milliseconds, and well short of the stand-ins for infinity. */
+    private static final long ORDINARY_COUNT = 1L << 52;
+
     private static final long MICROS_PER_SECOND = 1_000_000;
     private static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
     private static final long MICROS_PER_DAY = 24 * 60 * MICROS_PER_MINUTE;
@@ -25,11 +31,21 @@ public final class TimeText {
         TOO_PRECISE
     }
 
+    private final boolean typed;
     private char[] text = new char[0];
     private int at;
     private int end;
     private long micros;
     private boolean tooPrecise;
+
+    public TimeText() {
+        this(false);
+    }
+
+    /** @param typed whether the writer's schema calls the texts timestamps, so that {@code --schema} converts them */
+    public TimeText(boolean typed) {
+        this.typed = typed;
+    }
 
     /** Microseconds since the epoch, where a time without an offset counts as UTC. */
     public long toMicros(char[] chars, int from, int length, boolean offsetAllowed) throws BadMessageException {
@@ -37,27 +53,40 @@ public final class TimeText {
         if (kind == Kind.DATE || kind == Kind.LOCAL_TIME || (kind == Kind.INSTANT && offsetAllowed)) {
             return micros;
         }
-        throw new BadMessageException(Excerpt.quoted(new String(chars, from, length))
+        String other = new String(chars, from, length);
+        if (Infinity.signOf(other) != 0) {
+            return Infinity.micros(Infinity.signOf(other));
+        }
+        throw new BadMessageException(Excerpt.quoted(other)
                 + switch (kind) {
                     case TOO_PRECISE ->
-                        " has digits below a microsecond, which a timestamp cannot hold. Declare the field a string.";
+                        " has digits below a microsecond, which a timestamp cannot hold."
+                                + (typed ? " " + CUT_ON_REQUEST : "")
+                                + " A new table keeps them if --schema declares the field a string.";
                     case INSTANT -> " has an offset, which a timestamp_ntz column cannot hold.";
                     default -> " is not a timestamp like 2024-05-17T09:30:00.250Z.";
                 });
     }
 
     public int toDays(char[] chars, int from, int length) throws BadMessageException {
-        if (parse(chars, from, length) != Kind.DATE) {
-            throw new BadMessageException(
-                    Excerpt.quoted(new String(chars, from, length)) + " is not a date like 2024-05-17.");
+        if (parse(chars, from, length) == Kind.DATE) {
+            return (int) (micros / MICROS_PER_DAY);
         }
-        return (int) (micros / MICROS_PER_DAY);
+        String other = new String(chars, from, length);
+        if (Infinity.signOf(other) == 0) {
+            throw new BadMessageException(Excerpt.quoted(other) + " is not a date like 2024-05-17.");
+        }
+        return (int) Math.floorDiv(Infinity.micros(Infinity.signOf(other)), MICROS_PER_DAY);
     }
 
     /** Scales a count of units since the epoch. */
     public static long toMicros(long count, long microsPerUnit) throws BadMessageException {
+        if (count < ORDINARY_COUNT && count > -ORDINARY_COUNT) {
+            return count * microsPerUnit;
+        }
+        int sign = Infinity.signOf(count, microsPerUnit);
         try {
-            return Math.multiplyExact(count, microsPerUnit);
+            return sign != 0 ? Infinity.micros(sign) : Math.multiplyExact(count, microsPerUnit);
         } catch (ArithmeticException e) {
             throw new BadMessageException(count + " is outside the range of a timestamp.");
         }

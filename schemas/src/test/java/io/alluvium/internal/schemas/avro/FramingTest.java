@@ -88,10 +88,10 @@ class FramingTest {
 
     @Test
     void aContainerWhoseSchemaDoesNotFitIsABadMessage() {
-        Schema other = schema("id:string");
+        Schema other = schema("id:boolean");
 
         Decoding.avro(SCHEMA)
-                .refuse(container(other, "null", List.of(record(other, "x"))), "Field id is string", "is long");
+                .refuse(container(other, "null", List.of(record(other, true))), "Field id is boolean", "is long");
     }
 
     @Test

@@ -1,14 +1,5 @@
 package io.alluvium.internal.schemas.registry;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.alluvium.internal.columnar.vector.BytesVector;
-import io.alluvium.internal.schemas.testing.AvroData;
-import io.alluvium.internal.schemas.Message;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.util.Collections;
-import com.google.common.base.Splitter;
 import static io.alluvium.internal.schemas.testing.AvroData.bare;
 import static io.alluvium.internal.schemas.testing.AvroData.schema;
 import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
@@ -16,24 +7,33 @@ import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Splitter;
+import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RegistryTest {
     private static final Schema SCHEMA = schema("n:int");
@@ -57,7 +57,8 @@ class RegistryTest {
     void anIdThatTheRegistryLearnsLateLosesNoMessage() {
         registry.failNext(404, 404, 404);
 
-        Decoding decoding = decoding(registry.url(), Map.of()).accept(Collections.nCopies(300, message).toArray());
+        Decoding decoding = decoding(registry.url(), Map.of())
+                .accept(Collections.nCopies(300, message).toArray());
 
         assertThat(decoding.rows()).hasSize(300);
         assertThat(registry.requests()).hasSize(4);
@@ -82,7 +83,9 @@ class RegistryTest {
         registry.registerInContext("us", "us.orders-value", 1, record("Order", "total", "Money"), money);
 
         decoding(registry.url(), Map.of())
-                .accept(Message.of(null, message).setTopic("t"), Message.of(null, message).setTopic("us.orders"))
+                .accept(
+                        Message.of(null, message).setTopic("t"),
+                        Message.of(null, message).setTopic("us.orders"))
                 .hasColumns("n integer, total struct<dollars long>")
                 .hasRows(row(1, null), row(null, row(1L)));
     }
@@ -93,11 +96,17 @@ class RegistryTest {
         byte[] hello = Decoding.bytes("hello");
         Message named = Message.of(null, hello).setHeaders(name -> entry.header());
 
-        Decoding decoding = decoding(registry.url(), Map.of()).accept(entry.frame(hello), entry.frame(new byte[0]), named);
+        Decoding decoding =
+                decoding(registry.url(), Map.of()).accept(entry.frame(hello), entry.frame(new byte[0]), named);
 
         BytesVector values = (BytesVector) decoding.decoder().rows().child(0);
         assertThat(List.of(values.get(0), values.get(1), values.get(2))).containsExactly(hello, new byte[0], hello);
-        assertThat(((BytesVector) Decoding.avro(AvroData.parse("'bytes'")).accept(named).decoder().rows().child(0)).get(0))
+        assertThat(((BytesVector) Decoding.avro(AvroData.parse("'bytes'"))
+                                .accept(named)
+                                .decoder()
+                                .rows()
+                                .child(0))
+                        .get(0))
                 .isEqualTo(hello);
     }
 

@@ -131,7 +131,10 @@ public final class LocalRegistry implements AutoCloseable {
         ObjectNode body = JSON.createObjectNode().put("subject", qualified).put("schema", schema.toString());
         for (Entry to : references) {
             String unqualified = to.subject().substring(to.subject().lastIndexOf(':') + 1);
-            body.withArrayProperty("references").addObject().put("subject", unqualified).put("version", to.version());
+            body.withArrayProperty("references")
+                    .addObject()
+                    .put("subject", unqualified)
+                    .put("version", to.version());
         }
         resources.put("/schemas/ids/" + id + "?subject=" + subject, body);
     }
