@@ -22,8 +22,8 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
     /** A table that only appends. */
     public static final PrimaryKey NONE = new PrimaryKey(List.of(), null);
 
-    private static final String COLUMNS_PROPERTY = "alluvium.primary-key";
-    private static final String SEQUENCE_PROPERTY = "alluvium.sequence-by";
+    static final String COLUMNS_PROPERTY = "alluvium.primary-key";
+    static final String SEQUENCE_PROPERTY = "alluvium.sequence-by";
 
     public PrimaryKey {
         columns = columns.stream().map(String::strip).toList();

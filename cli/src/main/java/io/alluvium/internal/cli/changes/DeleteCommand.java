@@ -9,6 +9,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.changes.RowDeletion.FileMatch;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
@@ -54,6 +55,11 @@ public final class DeleteCommand implements Action {
             terminal.notice("The files of older versions keep the rows until vacuum deletes them, after "
                     + snapshot.settings().text(Settings.VACUUM_RETENTION) + ". To do that now: alluvium vacuum "
                     + ShellWords.quote(table.location().toString()) + " --retain 0s --force");
+            if (DeadLetters.of(snapshot).stream()
+                    .anyMatch(letters -> letters.snapshot().liveRows() > 0)) {
+                terminal.notice(
+                        "The table has dead letters, which may hold such a row too. A purge leaves those alone.");
+            }
         }
     }
 
