@@ -24,7 +24,8 @@ public record DecoderSettings(
         boolean widening,
         List<String> columns,
         List<String> reservedColumns,
-        List<String> primaryKey)
+        List<String> primaryKey,
+        @Nullable String sequenceBy)
         implements Serializable {
     public DecoderSettings {
         columns = List.copyOf(columns);
@@ -33,46 +34,124 @@ public record DecoderSettings(
     }
 
     public static DecoderSettings of(MessageFormat format) {
-        return new DecoderSettings(format, KeyFormat.AUTO, null, null, true, false, List.of(), List.of(), List.of());
+        return new DecoderSettings(
+                format, KeyFormat.AUTO, null, null, true, false, List.of(), List.of(), List.of(), null);
     }
 
     public DecoderSettings withKeyFormat(KeyFormat keys) {
         return new DecoderSettings(
-                format, keys, avroSchema, registry, evolution, widening, columns, reservedColumns, primaryKey);
+                format,
+                keys,
+                avroSchema,
+                registry,
+                evolution,
+                widening,
+                columns,
+                reservedColumns,
+                primaryKey,
+                sequenceBy);
     }
 
     public DecoderSettings withAvroSchema(@Nullable String text) {
         return new DecoderSettings(
-                format, keyFormat, text, registry, evolution, widening, columns, reservedColumns, primaryKey);
+                format,
+                keyFormat,
+                text,
+                registry,
+                evolution,
+                widening,
+                columns,
+                reservedColumns,
+                primaryKey,
+                sequenceBy);
     }
 
     public DecoderSettings withRegistry(@Nullable RegistrySettings server) {
         return new DecoderSettings(
-                format, keyFormat, avroSchema, server, evolution, widening, columns, reservedColumns, primaryKey);
+                format,
+                keyFormat,
+                avroSchema,
+                server,
+                evolution,
+                widening,
+                columns,
+                reservedColumns,
+                primaryKey,
+                sequenceBy);
     }
 
     public DecoderSettings withEvolution(boolean on) {
         return new DecoderSettings(
-                format, keyFormat, avroSchema, registry, on, widening, columns, reservedColumns, primaryKey);
+                format,
+                keyFormat,
+                avroSchema,
+                registry,
+                on,
+                widening,
+                columns,
+                reservedColumns,
+                primaryKey,
+                sequenceBy);
     }
 
     public DecoderSettings withWidening(boolean on) {
         return new DecoderSettings(
-                format, keyFormat, avroSchema, registry, evolution, on, columns, reservedColumns, primaryKey);
+                format,
+                keyFormat,
+                avroSchema,
+                registry,
+                evolution,
+                on,
+                columns,
+                reservedColumns,
+                primaryKey,
+                sequenceBy);
     }
 
     public DecoderSettings withColumns(List<String> names) {
         return new DecoderSettings(
-                format, keyFormat, avroSchema, registry, evolution, widening, names, reservedColumns, primaryKey);
+                format,
+                keyFormat,
+                avroSchema,
+                registry,
+                evolution,
+                widening,
+                names,
+                reservedColumns,
+                primaryKey,
+                sequenceBy);
     }
 
     public DecoderSettings withReservedColumns(List<String> names) {
         return new DecoderSettings(
-                format, keyFormat, avroSchema, registry, evolution, widening, columns, names, primaryKey);
+                format, keyFormat, avroSchema, registry, evolution, widening, columns, names, primaryKey, sequenceBy);
     }
 
     public DecoderSettings withPrimaryKey(List<String> names) {
         return new DecoderSettings(
-                format, keyFormat, avroSchema, registry, evolution, widening, columns, reservedColumns, names);
+                format,
+                keyFormat,
+                avroSchema,
+                registry,
+                evolution,
+                widening,
+                columns,
+                reservedColumns,
+                names,
+                sequenceBy);
+    }
+
+    public DecoderSettings withSequenceBy(@Nullable String column) {
+        return new DecoderSettings(
+                format,
+                keyFormat,
+                avroSchema,
+                registry,
+                evolution,
+                widening,
+                columns,
+                reservedColumns,
+                primaryKey,
+                column);
     }
 }

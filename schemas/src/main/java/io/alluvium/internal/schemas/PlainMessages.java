@@ -9,14 +9,15 @@ import org.jspecify.annotations.Nullable;
 record PlainMessages(RowSource values, @Nullable Changes changes) implements RowSource {
     @Override
     public void read(Message message) throws BadMessageException {
-        if (!message.value().isNull()) {
-            values.read(message);
-            if (changes != null) {
-                changes.completeKeys(message);
-                changes.compareKeys(message);
+        if (changes == null) {
+            if (!message.value().isNull()) {
+                values.read(message);
             }
-        } else if (changes != null) {
+        } else if (changes.isTombstone(message)) {
             changes.deleteKeyOf(message);
+        } else {
+            values.read(message);
+            changes.completeUpsert(message);
         }
     }
 

@@ -29,6 +29,7 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
         }
         return decoder.withWidening(settings.get(Settings.TYPE_WIDENING))
                 .withPrimaryKey(key.columns())
+                .withSequenceBy(key.sequenceBy())
                 .withColumns(Streams.concat(decoder.columns().stream(), filterOnly().stream())
                         .toList())
                 .withReservedColumns(Streams.concat(partitioning.derivedNames().stream(), addedColumns())

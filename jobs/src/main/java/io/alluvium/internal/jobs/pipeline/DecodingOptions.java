@@ -25,10 +25,9 @@ public final class DecodingOptions {
 
     @Option(
             names = "--key-format",
-            paramLabel = "auto|plain|avro",
-            description =
-                    "With a primary key: avro if the messages' keys are bare Avro, plain if they are not. Default:"
-                            + " auto, which refuses a key that may be either.")
+            paramLabel = "FORMAT",
+            description = "With a primary key, how the messages' keys are encoded: text, number, avro (bare), registry,"
+                    + " or plain for any but bare Avro. Default: auto, which goes by the topic's keys.")
     private @Nullable String keyFormat;
 
     @Option(

@@ -1,20 +1,16 @@
 package io.alluvium.internal.schemas.changes;
 
-import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.columnar.vector.Values;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.KeyEncoding;
-import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.json.JsonFraming;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
-import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -25,117 +21,125 @@ public final class Changes {
     private static final int KEYS_TO_COMPARE = 100;
 
     private final GrowingRows batch;
-    private final List<String> key;
+    private final RowKeys keys;
     private final MessageKeys messageKeys;
-    private final boolean keysAreAvro;
-    private final Set<KeyEncoding> seen = EnumSet.noneOf(KeyEncoding.class);
-
-    /** Null once it is known that the keys are not bare Avro. */
-    private @Nullable BareKeys rivalReading;
-
-    private @Nullable StructVector boundTo;
-    private int[] keyColumns = new int[0];
+    private final @Nullable String sequenceBy;
+    private final @Nullable JsonFraming json;
     private int keysCompared;
-    private boolean plainKeysMislead;
 
     public Changes(DecoderSettings settings, @Nullable Schema declared, GrowingRows batch) {
         this.batch = batch;
-        key = settings.primaryKey().stream()
-                .filter(column -> settings.reservedColumns().stream().noneMatch(column::equalsIgnoreCase))
-                .toList();
-        messageKeys = new MessageKeys(keyProjection(), declared, settings, batch);
-        keysAreAvro = settings.keyFormat() == KeyFormat.AVRO;
-        boolean valuesAreBareAvro = settings.registry() == null
-                && (settings.format() == MessageFormat.AVRO || settings.format() == MessageFormat.DEBEZIUM_AVRO);
-        rivalReading = valuesAreBareAvro && settings.keyFormat() == KeyFormat.AUTO
-                ? BareKeys.of(declared, keyProjection(), batch)
-                : null;
+        keys = new RowKeys(
+                settings.primaryKey().stream()
+                        .filter(column -> settings.reservedColumns().stream().noneMatch(column::equalsIgnoreCase))
+                        .toList(),
+                batch);
+        messageKeys = new MessageKeys(keys, declared, settings, batch);
+        sequenceBy = settings.sequenceBy();
+        boolean avro = settings.format() == MessageFormat.AVRO || settings.format() == MessageFormat.DEBEZIUM_AVRO;
+        json = avro ? null : new JsonFraming(settings.registry());
     }
 
     public Set<KeyEncoding> keyEncodings() {
-        return seen;
+        return messageKeys.seen();
     }
 
-    Projection keyProjection() {
-        return new Projection(key);
+    /** Whether the message has no value, or the JSON that Connect's converter reads as none. */
+    public boolean isTombstone(Message message) throws BadMessageException {
+        Message.Part value = message.value();
+        if (value.isNull() || json == null || !endsInNull(value)) {
+            return value.isNull();
+        }
+        int from = json.start(value);
+        String text = new String(value.bytes(), from, value.end() - from, ISO_8859_1).strip();
+        return text.equals("null") || (text.contains("\"payload\"") && isWrappedNull(value, from));
     }
 
     /** Appends a delete of the message's key. */
     public void deleteKeyOf(Message message) throws BadMessageException {
-        if (plainKeysMislead && isPlain(message.key())) {
-            throw new BadMessageException("The keys of this topic's messages are not their rows' " + key.get(0)
-                    + ", so this one would delete the wrong row. Check --key-format, or send keys such as {\""
-                    + key.get(0) + "\": ...}.");
-        }
-        appendEmptyRow();
+        batch.rows().children().forEach(Vector::appendNull);
+        batch.rows().endRow();
         completeKeys(message);
         markDelete();
     }
 
-    /**
-     * Notes whether the key of an upsert reads as another value than its row's, as bare Avro or the id of something
-     * else does. Nothing in a tombstone could show that.
-     */
-    public void compareKeys(Message message) {
-        if (keysCompared == KEYS_TO_COMPARE || batch.added() != 1 || !isPlain(message.key())) {
-            return;
+    /** Checks the rows of an upsert. If there is just one, the message's key supplies the key columns that it lacks. */
+    public void completeUpsert(Message message) throws BadMessageException {
+        if (batch.added() == 1 && keys.missing(batch.rows().size() - 1) == null) {
+            learnFromKey(message);
+        } else {
+            completeKeys(message);
         }
-        keysCompared++;
-        int row = batch.rows().size() - 1;
-        try {
-            messageKeys.append(message.key());
-            if (hasSameKey(row, row + 1)) {
-                rivalReading = null;
-            } else {
-                plainKeysMislead |= missingColumn(row + 1) == null;
-            }
-        } catch (BadMessageException e) {
-            // A tombstone with such a key is refused anyway.
-        } finally {
-            batch.rows().truncate(row + 1);
+        UnavailableValue.refuse(batch.rows(), batch.rows().size() - batch.added());
+    }
+
+    RowKeys keys() {
+        return keys;
+    }
+
+    Projection keyProjection() {
+        return keys.projection();
+    }
+
+    MessageKeys messageKeys() {
+        return messageKeys;
+    }
+
+    @Nullable
+    String sequenceBy() {
+        return sequenceBy;
+    }
+
+    /** The last row is the message's own, and has its whole key. */
+    void learnFromKey(Message message) {
+        if (keysCompared < KEYS_TO_COMPARE && hasKey(message)) {
+            keysCompared++;
+            messageKeys.compare(message.key());
         }
     }
 
-    /** Whether the key says nothing of its fields, unlike a JSON object or a registered record. */
-    private boolean isPlain(Message.Part messageKey) {
-        if (keysAreAvro) {
-            return messageKey.length() > 0;
-        }
-        return key.size() == 1
-                && messageKey.length() > 0
-                && messageKey.bytes()[messageKey.offset()] != '{'
-                && !messageKeys.mayBeRegistered(messageKey);
+    /** Whether the message has a key that could hold the table's. */
+    boolean hasKey(Message message) {
+        return !message.key().isNull() && !keys.names().isEmpty();
     }
 
     /** As {@link #deleteKeyOf}, but does nothing if the message's key does not hold the table's. */
     void deleteKeyIfGiven(Message message) throws BadMessageException {
-        if (key.isEmpty() || message.key().isNull()) {
-            return;
-        }
         int row = batch.rows().size();
-        appendKey(message.key());
-        if (missingColumn(row) == null) {
+        if (hasKey(message) && messageKeys.append(message.key()) && keys.missing(row) == null) {
             markDelete();
         } else {
             batch.rows().truncate(row);
         }
     }
 
+    /** Fills what the last row's key lacks from the message's. Returns whether that has made it whole. */
+    boolean fillFromKey(Message message) throws BadMessageException {
+        if (!messageKeys.append(message.key())) {
+            batch.rows().truncate(batch.rows().size() - 1);
+            return false;
+        }
+        keys.mergeLastRow();
+        return keys.missing(batch.rows().size() - 1) == null;
+    }
+
     void markDelete() {
         batch.deletes().set(batch.rows().size() - 1);
     }
 
-    /** Checks the message's rows. If it has just one, the message's key supplies the key columns that it lacks. */
-    public void completeKeys(Message message) throws BadMessageException {
+    void completeKeys(Message message) throws BadMessageException {
         int size = batch.rows().size();
-        if (batch.added() == 1
-                && missingColumn(size - 1) != null
-                && !message.key().isNull()) {
-            appendKey(message.key());
-            mergeKeyIntoRow(size - 1);
+        if (batch.added() == 1 && keys.missing(size - 1) != null && hasKey(message)) {
+            if (!messageKeys.append(message.key())) {
+                String column = keys.names().get(0);
+                throw new BadMessageException("Keys of this topic's messages have differed from their rows' " + column
+                        + ", so this one could change or delete the wrong row. If it is right, say how it is encoded"
+                        + " with --key-format. Otherwise send keys such as {\"" + column + "\": ...}.");
+            }
+            keys.mergeLastRow();
         }
         for (int row = size - batch.added(); row < size; row++) {
-            String missing = missingColumn(row);
+            String missing = keys.missing(row);
             if (missing != null) {
                 throw new BadMessageException("It is part of the primary key, but has a value neither in the message"
                                 + " nor in the message's key.")
@@ -144,83 +148,21 @@ public final class Changes {
         }
     }
 
-    /** The last row holds the key from before an update: it becomes a delete if the update changed it, or else goes. */
-    void deleteIfKeyChanged() {
-        int former = batch.rows().size() - 1;
-        if (missingColumn(former) == null && !hasSameKey(former, former - 1)) {
-            markDelete();
-        } else {
-            batch.rows().truncate(former);
+    private static boolean endsInNull(Message.Part value) {
+        byte[] bytes = value.bytes();
+        int last = value.end() - 1;
+        while (last > value.offset() && (bytes[last] == '}' || (bytes[last] >= 0 && bytes[last] <= ' '))) {
+            last--;
         }
+        return last >= value.offset() && bytes[last] == 'l';
     }
 
-    private void appendKey(Message.Part messageKey) throws BadMessageException {
-        messageKeys.append(messageKey);
-        if (rivalReading != null && isPlain(messageKey) && readsAsAnother(rivalReading, messageKey)) {
-            throw new BadMessageException(
-                    "The message's key is one " + key.get(0) + " as text or a number, and another as"
-                            + " bare Avro. Say which with --key-format plain or --key-format avro.");
-        }
-    }
-
-    /** The last row holds the key's first reading. */
-    private boolean readsAsAnother(BareKeys rival, Message.Part messageKey) {
-        int row = batch.rows().size() - 1;
+    private static boolean isWrappedNull(Message.Part value, int from) {
         try {
-            rival.append(messageKey);
-            return batch.rows().size() == row + 2 && !hasSameKey(row, row + 1);
-        } catch (BadMessageException notAvro) {
+            JsonEnvelope envelope = new JsonEnvelope(value.bytes(), from, value.end());
+            return envelope.isWrapped() && envelope.payload == null;
+        } catch (BadMessageException severalRows) {
             return false;
-        } finally {
-            batch.rows().truncate(row + 1);
         }
-    }
-
-    private boolean hasSameKey(int row, int other) {
-        return Objects.deepEquals(keyOf(row).toArray(), keyOf(other).toArray());
-    }
-
-    private void appendEmptyRow() {
-        batch.rows().children().forEach(Vector::appendNull);
-        batch.rows().endRow();
-    }
-
-    private void mergeKeyIntoRow(int row) {
-        List<@Nullable Object> values = keyOf(row + 1);
-        batch.rows().truncate(row + 1);
-        int[] columns = keyColumns();
-        for (int index = 0; index < columns.length; index++) {
-            if (columns[index] >= 0 && batch.rows().child(columns[index]).isNull(row)) {
-                Vector column = batch.rows().child(columns[index]);
-                column.truncate(row);
-                Values.append(column, values.get(index));
-            }
-        }
-    }
-
-    private List<@Nullable Object> keyOf(int row) {
-        List<@Nullable Object> values = new ArrayList<>();
-        for (int column : keyColumns()) {
-            values.add(column < 0 ? null : Values.get(batch.rows().child(column), row));
-        }
-        return values;
-    }
-
-    private @Nullable String missingColumn(int row) {
-        int[] columns = keyColumns();
-        for (int index = 0; index < columns.length; index++) {
-            if (columns[index] < 0 || batch.rows().child(columns[index]).isNull(row)) {
-                return key.get(index);
-            }
-        }
-        return null;
-    }
-
-    private int[] keyColumns() {
-        if (boundTo != batch.rows()) {
-            boundTo = batch.rows();
-            keyColumns = key.stream().mapToInt(boundTo.schema()::indexOf).toArray();
-        }
-        return keyColumns;
     }
 }

@@ -1,7 +1,12 @@
 package io.alluvium.internal.schemas.changes;
 
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.avro.AvroDefaults;
 import io.alluvium.internal.schemas.avro.AvroInput;
 import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
@@ -11,7 +16,10 @@ import io.alluvium.internal.schemas.avro.ValueReader;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.schemas.rows.Projection;
 import io.alluvium.internal.schemas.rows.RowSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +69,8 @@ public final class DebeziumAvro implements RowSource {
             if (envelope.getType() != Schema.Type.RECORD) {
                 throw DebeziumEvents.notAnEvent();
             }
-            DebeziumEvents.Image before = null;
-            DebeziumEvents.Image after = null;
+            RowImage before = null;
+            RowImage after = null;
             String operation = null;
             for (Schema.Field field : envelope.getFields()) {
                 Schema schema = resolve(field.schema(), input);
@@ -85,13 +93,59 @@ public final class DebeziumAvro implements RowSource {
         }
     }
 
-    private record ImageReader(AvroRows whole, AvroRows key) {
-        DebeziumEvents.Image at(AvroInput input) {
-            int start = input.position();
-            return keyOnly -> {
-                input.seek(start);
-                (keyOnly ? key : whole).read(input);
-            };
+    private final class ImageReader {
+        private final Schema row;
+        private final AvroRows whole;
+        private final AvroRows key;
+        private final Map<Field, Optional<Object>> defaults = new HashMap<>();
+
+        ImageReader(Schema row) {
+            this.row = row;
+            whole = new AvroRows(row, declaredRow, projection, events.batch());
+            key = new AvroRows(row, declaredRow, events.changes().keyProjection(), events.batch());
+        }
+
+        RowImage at(AvroInput input) {
+            return new Image(this, input, input.position());
+        }
+
+        @Nullable
+        Object defaultOf(String name) {
+            StructType columns = events.batch().rows().schema();
+            return defaults.computeIfAbsent(columns.field(columns.indexOf(name)), this::findDefault)
+                    .orElse(null);
+        }
+
+        private Optional<Object> findDefault(Field column) {
+            try {
+                return Optional.ofNullable(AvroDefaults.valueOf(AvroSchemas.fieldOf(row, column.name()), column))
+                        .map(constant -> Values.get(constant, 0));
+            } catch (UsageException noValueOfTheColumn) {
+                return Optional.empty();
+            }
+        }
+    }
+
+    private record Image(ImageReader reader, AvroInput input, int start) implements RowImage {
+        @Override
+        public void append(boolean keyOnly) throws BadMessageException {
+            input.seek(start);
+            (keyOnly ? reader.key : reader.whole).read(input);
+        }
+
+        @Override
+        public Schema schema() {
+            return reader.row;
+        }
+
+        @Override
+        public @Nullable Object defaultOf(String column) {
+            return reader.defaultOf(column);
+        }
+
+        @Override
+        public boolean mayBeFromPostgres() {
+            return true;
         }
     }
 
@@ -99,10 +153,7 @@ public final class DebeziumAvro implements RowSource {
         if (field == null || !AvroRows.isRecord(field.schema())) {
             return null;
         }
-        Schema row = AvroSchemas.branches(field.schema()).get(0);
-        return new ImageReader(
-                new AvroRows(row, declaredRow, projection, events.batch()),
-                new AvroRows(row, declaredRow, events.changes().keyProjection(), events.batch()));
+        return new ImageReader(AvroSchemas.branches(field.schema()).get(0));
     }
 
     private static Schema resolve(Schema schema, AvroInput input) throws BadMessageException {

@@ -1,22 +1,41 @@
 package io.alluvium.internal.schemas.changes;
 
-import io.alluvium.internal.columnar.vector.StructVector;
+import com.google.common.collect.EvictingQueue;
+import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.TruncateException;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Queue;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** What each of Debezium's operations does to the table, in either encoding. */
-public record DebeziumEvents(Changes changes, GrowingRows batch) {
-    /** The row before or after a change. */
-    @FunctionalInterface
-    interface Image {
-        /** Appends exactly one row. */
-        void append(boolean keyOnly) throws BadMessageException;
+public final class DebeziumEvents {
+    /** A tombstone follows its delete at once, but other partitions' batches may come between them. */
+    private static final int DELETES_TO_RECALL = 4096;
+
+    private final Changes changes;
+    private final GrowingRows batch;
+    private final RowKeys keys;
+    private final Queue<ByteBuffer> deleted = EvictingQueue.create(DELETES_TO_RECALL);
+
+    public DebeziumEvents(Changes changes, GrowingRows batch) {
+        this.changes = changes;
+        this.batch = batch;
+        keys = changes.keys();
+    }
+
+    Changes changes() {
+        return changes;
+    }
+
+    GrowingRows batch() {
+        return batch;
     }
 
     /** The schema of the rows, given that of the events or that of the rows. */
@@ -37,20 +56,21 @@ public record DebeziumEvents(Changes changes, GrowingRows batch) {
 
     /** Debezium follows a delete with a tombstone, which matters only once Kafka has compacted the delete away. */
     void tombstone(Message message) throws BadMessageException {
-        changes.deleteKeyIfGiven(message);
+        try {
+            changes.deleteKeyIfGiven(message);
+        } catch (BadMessageException unreadable) {
+            Message.Part key = message.key();
+            if (!deleted.remove(ByteBuffer.wrap(key.bytes(), key.offset(), key.length()))) {
+                throw unreadable;
+            }
+        }
     }
 
-    void apply(Message message, String operation, @Nullable Image before, @Nullable Image after)
+    void apply(Message message, String operation, @Nullable RowImage before, @Nullable RowImage after)
             throws BadMessageException {
         switch (operation) {
             case "c", "r" -> upsert(message, after);
-            case "u" -> {
-                upsert(message, after);
-                if (before != null && !changes.keyProjection().names().isEmpty()) {
-                    before.append(true);
-                    changes.deleteIfKeyChanged();
-                }
-            }
+            case "u" -> update(message, before, after);
             case "d" -> delete(message, before);
             case "t" -> throw new TruncateException();
             case "m" -> {
@@ -62,37 +82,142 @@ public record DebeziumEvents(Changes changes, GrowingRows batch) {
         }
     }
 
-    private void upsert(Message message, @Nullable Image after) throws BadMessageException {
+    static BadMessageException partialImage() {
+        return new BadMessageException("The event has only some of its row's columns, and the rest would become null."
+                + " Set binlog_row_image=FULL in MySQL. Then pass this message with --on-bad-record dead-letter, and"
+                + " update its row again.");
+    }
+
+    /** Returns whether the image had its whole key. */
+    private boolean upsert(Message message, @Nullable RowImage after) throws BadMessageException {
         if (after == null) {
             throw new BadMessageException("It is null, though the event is not a delete.").within("after");
         }
-        after.append(false);
-        changes.completeKeys(message);
-        requireAllValues();
+        appendWhole(after);
+        boolean hadKey = keys.missing(lastRow()) == null;
+        changes.completeUpsert(message);
+        return hadKey;
     }
 
-    private void delete(Message message, @Nullable Image before) throws BadMessageException {
-        if (before == null) {
-            changes.deleteKeyOf(message);
-        } else {
-            before.append(false);
-            changes.completeKeys(message);
-            changes.markDelete();
+    /** Debezium turns a change of the source's key into a delete and a create. Only before shows that of another. */
+    private void update(Message message, @Nullable RowImage before, @Nullable RowImage after)
+            throws BadMessageException {
+        boolean hadKey = upsert(message, after);
+        if (keys.names().isEmpty()) {
+            return;
+        }
+        int row = lastRow();
+        if (before != null) {
+            before.append(true);
+            if (keys.missing(row + 1) == null) {
+                if (!hadKey) {
+                    throw partialImage();
+                }
+                boolean changed = !keys.areEqual(row, row + 1);
+                batch.rows().truncate(row + 1);
+                if (changed) {
+                    deleteFormerKey(message, before);
+                }
+                return;
+            }
+            batch.rows().truncate(row + 1);
+        }
+        if (changes.hasKey(message)
+                && !changes.messageKeys().compare(message.key()).holdsRowsKey()) {
+            throw formerKeyUnknown();
         }
     }
 
-    /**
-     * Postgres leaves large unchanged values out of an update, and the stand-in must not replace them. An update of the
-     * key arrives as a delete and a create, so that may hold one too.
-     */
-    private void requireAllValues() throws BadMessageException {
-        StructVector rows = batch.rows();
-        for (int column = 0; column < rows.schema().size(); column++) {
-            if (UnavailableValue.isAt(rows.child(column), rows.size() - 1)) {
-                throw new BadMessageException("Postgres left this unchanged value out of the update. Run ALTER TABLE"
-                                + " ... REPLICA IDENTITY FULL at the source, or leave the field out with --columns.")
-                        .within(rows.schema().field(column).name());
+    private void deleteFormerKey(Message message, RowImage before) throws BadMessageException {
+        before.append(true);
+        if (new Fillers(before, keys, batch).mayFillKey()) {
+            batch.rows().truncate(lastRow());
+            appendFormerRow(before);
+            requireRealKey(message, before);
+            batch.rows().truncate(lastRow());
+            before.append(true);
+        }
+        changes.markDelete();
+    }
+
+    private void delete(Message message, @Nullable RowImage before) throws BadMessageException {
+        if (before == null) {
+            batch.rows().children().forEach(Vector::appendNull);
+            batch.rows().endRow();
+        } else {
+            appendFormerRow(before);
+        }
+        if (before != null && keys.missing(lastRow()) == null) {
+            requireRealKey(message, before);
+            changes.learnFromKey(message);
+        } else {
+            completeFormerKey(message);
+        }
+        if (before != null) {
+            dropFillerSequence(before);
+        }
+        changes.markDelete();
+        if (changes.hasKey(message)) {
+            Message.Part key = message.key();
+            deleted.add(ByteBuffer.wrap(Arrays.copyOfRange(key.bytes(), key.offset(), key.end())));
+        }
+    }
+
+    private void completeFormerKey(Message message) throws BadMessageException {
+        if (changes.hasKey(message) && !changes.fillFromKey(message)) {
+            throw formerKeyUnknown();
+        }
+        changes.completeKeys(message);
+    }
+
+    /** A filler need not fit its column, and no value but the key can be a reason to keep a deleted row. */
+    private void appendFormerRow(RowImage before) throws BadMessageException {
+        int size = batch.rows().size();
+        try {
+            appendWhole(before);
+        } catch (BadMessageException e) {
+            batch.rows().truncate(size);
+            before.append(true);
+        }
+    }
+
+    private void appendWhole(RowImage image) throws BadMessageException {
+        Schema schema = image.schema();
+        if (schema != null) {
+            changes.messageKeys().typeBy(schema);
+        }
+        image.append(false);
+    }
+
+    private void requireRealKey(Message message, RowImage before) throws BadMessageException {
+        Fillers fillers = new Fillers(before, keys, batch);
+        if (changes.hasKey(message) && fillers.mayFillKey()) {
+            MessageKeys.Comparison key = changes.messageKeys().compare(message.key());
+            if (!key.holdsRowsKey() && !fillers.isWhole(key.fields())) {
+                throw formerKeyUnknown();
             }
         }
+    }
+
+    private void dropFillerSequence(RowImage before) throws BadMessageException {
+        String sequence = changes.sequenceBy();
+        int column = sequence == null ? -1 : batch.rows().schema().indexOf(sequence);
+        if (sequence != null && column >= 0 && new Fillers(before, keys, batch).mayFillSequence(sequence)) {
+            Vector values = batch.rows().child(column);
+            values.truncate(lastRow());
+            values.appendNull();
+        }
+    }
+
+    private BadMessageException formerKeyUnknown() {
+        String key = String.join(", ", keys.names());
+        return new BadMessageException("The event does not say what the row's " + key + " was before, and the message's"
+                + " key does not hold it, so the old row could stay. Run ALTER TABLE ... REPLICA IDENTITY FULL at the"
+                + " source, then pass this message with --on-bad-record dead-letter and correct its row. Or ingest"
+                + " into a table whose --primary-key is the source's.");
+    }
+
+    private int lastRow() {
+        return batch.rows().size() - 1;
     }
 }

@@ -12,7 +12,7 @@ final class JsonEnvelope {
     private final int base;
     private boolean hasSchemaKey;
     private boolean hasPayloadKey;
-    private int keys;
+    private final int keys;
 
     @Nullable
     Range schema;
@@ -29,15 +29,16 @@ final class JsonEnvelope {
     @Nullable
     String operation;
 
-    record Range(int from, int to) {}
+    private @Nullable Range source;
+
+    /** @param members how many an object has */
+    record Range(int from, int to, int members) {}
 
     JsonEnvelope(byte[] bytes, int from, int to) throws BadMessageException {
         base = from;
         try (JsonParser parser = JsonText.parser(bytes, from, to)) {
             boolean object = parser.nextToken() == JsonToken.START_OBJECT;
-            if (object) {
-                readMembers(parser, true);
-            }
+            keys = object ? readMembers(parser, true) : 0;
             if (!object || parser.nextToken() != null) {
                 throw new BadMessageException("The message is not one JSON object.");
             }
@@ -50,9 +51,32 @@ final class JsonEnvelope {
         return hasSchemaKey && hasPayloadKey && keys == 2;
     }
 
-    private void readMembers(JsonParser parser, boolean outermost) throws IOException {
-        while (parser.nextValue() != JsonToken.END_OBJECT) {
-            keys += outermost ? 1 : 0;
+    int members() {
+        return keys;
+    }
+
+    /** The kind of database, such as {@code mysql}; empty if the event does not say. */
+    String connector(byte[] bytes) throws BadMessageException {
+        if (source == null || source.members == 0) {
+            return "";
+        }
+        try (JsonParser parser = JsonText.parser(bytes, source.from, source.to)) {
+            parser.nextToken();
+            while (parser.nextValue() != JsonToken.END_OBJECT) {
+                if (parser.currentName().equals("connector")) {
+                    return parser.getValueAsString("");
+                }
+                parser.skipChildren();
+            }
+            return "";
+        } catch (IOException e) {
+            throw JsonText.malformed(e);
+        }
+    }
+
+    private int readMembers(JsonParser parser, boolean outermost) throws IOException {
+        int members = 0;
+        for (; parser.nextValue() != JsonToken.END_OBJECT; members++) {
             String name = parser.currentName();
             if (outermost && name.equals("schema")) {
                 hasSchemaKey = true;
@@ -64,12 +88,15 @@ final class JsonEnvelope {
                 before = range(parser, false);
             } else if (name.equals("after")) {
                 after = range(parser, false);
+            } else if (name.equals("source")) {
+                source = range(parser, false);
             } else if (name.equals("op") && parser.hasToken(JsonToken.VALUE_STRING)) {
                 operation = parser.getText();
             } else {
                 parser.skipChildren();
             }
         }
+        return members;
     }
 
     private @Nullable Range range(JsonParser parser, boolean lookInside) throws IOException {
@@ -77,11 +104,16 @@ final class JsonEnvelope {
             return null;
         }
         int from = base + (int) parser.currentTokenLocation().getByteOffset();
-        if (lookInside && parser.hasToken(JsonToken.START_OBJECT)) {
-            readMembers(parser, false);
-        } else {
+        int members = 0;
+        if (!parser.hasToken(JsonToken.START_OBJECT)) {
             parser.skipChildren().finishToken();
+        } else if (lookInside) {
+            members = readMembers(parser, false);
+        } else {
+            for (; parser.nextValue() != JsonToken.END_OBJECT; members++) {
+                parser.skipChildren();
+            }
         }
-        return new Range(from, base + (int) parser.currentLocation().getByteOffset());
+        return new Range(from, base + (int) parser.currentLocation().getByteOffset(), members);
     }
 }

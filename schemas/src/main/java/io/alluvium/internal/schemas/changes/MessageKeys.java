@@ -1,176 +1,197 @@
 package io.alluvium.internal.schemas.changes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.alluvium.internal.schemas.KeyEncoding.FIELDS;
+import static io.alluvium.internal.schemas.KeyEncoding.REGISTERED;
+import static io.alluvium.internal.schemas.KeyEncoding.UNRELATED;
+import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.CharMatcher;
-import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyEncoding;
 import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.Message;
-import io.alluvium.internal.schemas.avro.AvroMessages;
-import io.alluvium.internal.schemas.avro.AvroRows;
-import io.alluvium.internal.schemas.json.JsonRows;
-import io.alluvium.internal.schemas.registry.RegistryClient;
-import io.alluvium.internal.schemas.registry.RegistrySettings;
-import io.alluvium.internal.schemas.registry.SchemaId;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import io.alluvium.internal.schemas.rows.Projection;
-import io.alluvium.internal.schemas.rows.Utf8Check;
-import java.math.BigInteger;
-import java.util.Arrays;
-import java.util.Base64;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends the key of a message as a row whose other columns are null. A key need not have the format of the value: it
- * may be Avro, a JSON object or, for a primary key of one column, text or a big-endian number.
+ * Decides how a message's key is encoded. The same bytes can be one key as text and another as a number, so it goes by
+ * what the topic's other keys have shown: those that equal their row's key, and those with only one reading.
  */
 final class MessageKeys {
+    private final RowKeys keys;
     private final GrowingRows batch;
-    private final Projection columns;
-    private final @Nullable RegistryClient registry;
-    private final AvroMessages avro;
-    private final @Nullable BareKeys bare;
-    private final JsonRows json;
-    private final ConnectSchemas<JsonRows> embedded;
+    private final KeyReaders readers;
+    private final KeyFormat format;
+    private final Set<KeyEncoding> seen = EnumSet.noneOf(KeyEncoding.class);
+    private @Nullable BadMessageException failure;
 
-    MessageKeys(Projection columns, @Nullable Schema declared, DecoderSettings settings, GrowingRows batch) {
-        RegistrySettings registry = settings.registry();
+    /** @param fields of the key, as far as it could be read */
+    record Comparison(boolean holdsRowsKey, int fields) {}
+
+    MessageKeys(RowKeys keys, @Nullable Schema declared, DecoderSettings settings, GrowingRows batch) {
+        this.keys = keys;
         this.batch = batch;
-        this.columns = columns;
-        this.registry = registry == null ? null : RegistryClient.of(registry);
-        avro = new AvroMessages(null, registry, batch, key -> new AvroRows(asRecord(key), null, columns, batch));
-        json = new JsonRows(declared, columns, batch, settings.format().holdsChanges());
-        embedded = new ConnectSchemas<>(key -> new JsonRows(asRecord(key), columns, batch, true));
-        bare = settings.keyFormat() == KeyFormat.AVRO ? BareKeys.of(declared, columns, batch) : null;
-        if (settings.keyFormat() == KeyFormat.AVRO && bare == null) {
-            throw new UsageException(
-                    "--key-format avro needs a --schema that has every column of the primary key, which" + " is "
-                            + String.join(", ", columns.names()) + ".");
-        }
+        readers = new KeyReaders(keys, declared, settings, batch);
+        format = settings.keyFormat();
     }
 
-    void append(Message.Part key) throws BadMessageException {
-        int before = batch.rows().size();
-        try {
-            read(key);
-        } catch (BadMessageException e) {
-            throw new BadMessageException("The message's key cannot be read. " + e.getMessage());
-        }
-        if (batch.rows().size() != before + 1) {
-            throw new BadMessageException("The message's key is not one record.");
-        }
+    Set<KeyEncoding> seen() {
+        return seen;
     }
 
-    boolean mayBeRegistered(Message.Part key) {
-        return registry != null
-                && (key.schemaHeader() != null || SchemaId.parse(key.bytes(), key.offset(), key.end()) != null);
+    void typeBy(Schema row) {
+        readers.text().typeBy(row);
     }
 
-    private void read(Message.Part key) throws BadMessageException {
-        if (bare != null) {
-            bare.append(key);
-            return;
-        }
-        byte[] header = key.schemaHeader();
-        SchemaId id = header == null
-                ? SchemaId.parse(key.bytes(), key.offset(), key.end())
-                : SchemaId.parse(header, 0, header.length);
-        if (registry == null || id == null) {
-            readUnframed(key.bytes(), key.offset(), key.end());
-            return;
-        }
-        int before = batch.rows().size();
-        try {
-            if (registry.fetch(id).type().equals("JSON")) {
-                readUnframed(key.bytes(), key.offset() + (header == null ? id.length() : 0), key.end());
-            } else {
-                avro.read(key);
-            }
-        } catch (BadMessageException notRegistered) {
-            // A small long starts with a zero byte too.
-            if (header != null || key.length() != Long.BYTES || !isWholeNumber(soleType())) {
-                throw notRegistered;
-            }
-            batch.rows().truncate(before);
-            readUnframed(key.bytes(), key.offset(), key.end());
-        }
-    }
-
-    private void readUnframed(byte[] bytes, int from, int to) throws BadMessageException {
-        DataType type = soleType();
-        String text = Utf8Check.isValid(bytes, from, to - from) ? new String(bytes, from, to - from, UTF_8) : "\0";
-        boolean printable = CharMatcher.javaIsoControl().matchesNoneOf(text.strip());
-        if (text.strip().startsWith("{") && text.strip().endsWith("}")) {
-            readObject(bytes, from, to);
-        } else if (type == PrimitiveType.BINARY) {
-            readScalar(json, quote(Base64.getEncoder().encodeToString(Arrays.copyOfRange(bytes, from, to))));
-        } else if (isWholeNumber(type) && !text.matches("\"?-?\\d+\"?") && (to - from == 4 || to - from == 8)) {
-            if (printable) {
-                throw new BadMessageException("It is text, but the column is " + type + ".");
-            }
-            readScalar(json, new BigInteger(bytes, from, to - from).toString());
-        } else if (printable && !text.startsWith("Struct{")) {
-            boolean spelt = (text.length() > 1 && text.startsWith("\"") && text.endsWith("\""))
-                    || (type != PrimitiveType.STRING && text.matches("-?\\d+|true|false"));
-            readScalar(json, spelt ? text : quote(text));
+    /** Appends the key as a row. Returns false if such keys have been seen to differ from their rows'. */
+    boolean append(Message.Part key) throws BadMessageException {
+        failure = null;
+        KeyFields fields = fits(FIELDS, key) ? tryAppend(FIELDS, key) : null;
+        if (fields != null && keys.missing(batch.rows().size() - 1) == null) {
+            seen.add(FIELDS);
         } else {
-            throw new BadMessageException(
-                    "It is neither JSON, text nor a number. Avro keys need --registry, or --key-format avro if they are bare.");
-        }
-    }
-
-    private void readObject(byte[] bytes, int from, int to) throws BadMessageException {
-        JsonEnvelope envelope = new JsonEnvelope(bytes, from, to);
-        JsonEnvelope.Range payload = envelope.payload;
-        if (!envelope.isWrapped() || payload == null) {
-            json.read(bytes, from, to);
-            return;
-        }
-        JsonRows rows = envelope.schema == null ? json : embedded.get(bytes, envelope.schema);
-        try {
-            if (bytes[payload.from()] == '{') {
-                rows.read(bytes, payload.from(), payload.to());
-            } else {
-                readScalar(rows, new String(bytes, payload.from(), payload.to() - payload.from(), UTF_8));
+            if (fields != null) {
+                dropLastRow();
             }
+            fields = appendUnnamed(key);
+        }
+        return fields.named() || !seen.contains(UNRELATED);
+    }
+
+    /** Learns from the key of a message whose own row is the last. Nothing in a tombstone could show as much. */
+    Comparison compare(Message.Part key) {
+        int row = batch.rows().size() - 1;
+        boolean differs = false;
+        int count = 1;
+        for (KeyEncoding encoding : format.encodings()) {
+            KeyFields fields = fits(encoding, key) ? tryQuietly(encoding, key) : null;
+            if (fields == null) {
+                continue;
+            }
+            boolean whole = keys.missing(row + 1) == null;
+            boolean equal = keys.areEqual(row, row + 1);
+            dropLastRow();
+            count = Math.max(count, fields.count());
+            if (equal || fields.named()) {
+                seen.add(encoding);
+                if (whole) {
+                    return new Comparison(true, count);
+                }
+            } else {
+                differs |= whole && (isKnown(encoding) || readers.suggests(encoding, key));
+            }
+        }
+        if (differs) {
+            seen.add(UNRELATED);
+        }
+        return new Comparison(fits(FIELDS, key) && readers.text().namesKey(KeyReaders.textOf(key)), count);
+    }
+
+    private KeyFields appendUnnamed(Message.Part key) throws BadMessageException {
+        List<KeyEncoding> known = fitting(key, encoding -> encoding != FIELDS && isKnown(encoding));
+        KeyFields usual = known.size() == 1 ? tryAppend(known.get(0), key) : null;
+        if (usual != null) {
+            return usual;
+        }
+        List<KeyEncoding> readings = readable(key, known);
+        if (readings.isEmpty()) {
+            List<KeyEncoding> likely = readable(key, fitting(key, encoding -> readers.suggests(encoding, key)));
+            if (likely.isEmpty()) {
+                throw unreadable(key);
+            }
+            readings = likely.contains(FIELDS)
+                    ? List.of(FIELDS)
+                    : readable(key, fitting(key, encoding -> likely.contains(encoding) || readers.isUsual(encoding)));
+        }
+        if (readings.size() > 1) {
+            throw ambiguous(readings);
+        }
+        seen.add(readings.get(0));
+        return readers.append(readings.get(0), key);
+    }
+
+    private List<KeyEncoding> fitting(Message.Part key, Predicate<KeyEncoding> wanted) {
+        List<KeyEncoding> found = new ArrayList<>();
+        for (KeyEncoding encoding : format.encodings()) {
+            if (fits(encoding, key) && wanted.test(encoding)) {
+                found.add(encoding);
+            }
+        }
+        return found;
+    }
+
+    private List<KeyEncoding> readable(Message.Part key, List<KeyEncoding> encodings) {
+        List<KeyEncoding> found = new ArrayList<>();
+        for (KeyEncoding encoding : encodings) {
+            if (tryAppend(encoding, key) != null) {
+                dropLastRow();
+                found.add(encoding);
+            }
+        }
+        return found;
+    }
+
+    private boolean fits(KeyEncoding encoding, Message.Part key) {
+        return format.encodings().contains(encoding)
+                && (encoding == REGISTERED || !format.allowsGuessing() || !readers.hasHeader(key))
+                && readers.fits(encoding, key);
+    }
+
+    private boolean isKnown(KeyEncoding encoding) {
+        return !format.allowsGuessing() || seen.contains(encoding);
+    }
+
+    private @Nullable KeyFields tryAppend(KeyEncoding encoding, Message.Part key) {
+        try {
+            return readers.append(encoding, key);
+        } catch (BadMessageException e) {
+            failure = failure == null ? e : failure;
+            return null;
+        }
+    }
+
+    /** The row has its own key, so a key's schema that the table cannot take is no reason to stop. */
+    private @Nullable KeyFields tryQuietly(KeyEncoding encoding, Message.Part key) {
+        try {
+            return tryAppend(encoding, key);
         } catch (AlluviumException e) {
-            throw new BadMessageException(String.valueOf(e.getMessage()));
+            return null;
         }
     }
 
-    private void readScalar(JsonRows rows, String value) throws BadMessageException {
-        if (columns.names().size() > 1) {
-            throw new BadMessageException("It is a single value, but the primary key has several columns.");
+    private void dropLastRow() {
+        batch.rows().truncate(batch.rows().size() - 1);
+    }
+
+    private BadMessageException ambiguous(List<KeyEncoding> readings) {
+        return new BadMessageException(
+                "The message's key is one " + keys.names().get(0) + " in one encoding and"
+                        + " another in a second, and the topic's other keys do not settle it. Say which with "
+                        + readings.stream()
+                                .map(encoding -> "--key-format " + KeyFormat.naming(encoding))
+                                .collect(joining(" or "))
+                        + ".");
+    }
+
+    private BadMessageException unreadable(Message.Part key) {
+        String cause;
+        if (failure != null) {
+            boolean mayBeNumber =
+                    format.allowsGuessing() && readers.isUsual(KeyEncoding.NUMBER) && fits(KeyEncoding.NUMBER, key);
+            cause = failure.getMessage() + (mayBeNumber ? " If keys are big-endian, give --key-format number." : "");
+        } else if (format.allowsGuessing()) {
+            cause = "It is neither JSON, text nor a number. Avro keys need --registry, or --key-format avro if they"
+                    + " are bare.";
+        } else {
+            cause = "It is not what --key-format " + format + " says.";
         }
-        byte[] object = ("{" + quote(columns.names().get(0)) + ":" + value + "}").getBytes(UTF_8);
-        rows.read(object, 0, object.length);
-    }
-
-    private Schema asRecord(Schema key) {
-        return AvroRows.isRecord(key)
-                ? key
-                : AvroRows.asRecord(key, columns.names().get(0));
-    }
-
-    private @Nullable DataType soleType() {
-        StructType schema = batch.rows().schema();
-        int index = columns.names().size() == 1 ? schema.indexOf(columns.names().get(0)) : -1;
-        return index < 0 ? null : schema.field(index).type();
-    }
-
-    private static boolean isWholeNumber(@Nullable DataType type) {
-        return type == PrimitiveType.LONG || type == PrimitiveType.INTEGER;
-    }
-
-    private static String quote(String text) {
-        return TextNode.valueOf(text).toString();
+        return new BadMessageException("The message's key cannot be read. " + cause);
     }
 }

@@ -7,13 +7,14 @@ import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.schemas.BadMessageException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Debezium's stand-in for a value that Postgres did not send, in each form that a column's type gives it. */
+/** Debezium's stand-in for a value that the database did not send, in each form that a column's type gives it. */
 final class UnavailableValue {
     private static final String TEXT = "__debezium_unavailable_value";
     private static final byte[] BYTES = TEXT.getBytes(UTF_8);
@@ -29,14 +30,31 @@ final class UnavailableValue {
 
     private UnavailableValue() {}
 
-    static boolean isAt(Vector vector, int row) {
+    /**
+     * The stand-in must not replace the value. An update of the key arrives as a delete and a create, so that may hold
+     * one too, and so may a row that a connector has flattened.
+     */
+    static void refuse(StructVector rows, int from) throws BadMessageException {
+        for (int column = 0; column < rows.schema().size(); column++) {
+            for (int row = from; row < rows.size(); row++) {
+                if (isAt(rows.child(column), row)) {
+                    throw new BadMessageException("The source left this unchanged value out of the update. Set REPLICA"
+                                    + " IDENTITY FULL in Postgres, or binlog_row_image=FULL in MySQL. Then pass this"
+                                    + " message with --on-bad-record dead-letter, and update its row again.")
+                            .within(rows.schema().field(column).name());
+                }
+            }
+        }
+    }
+
+    private static boolean isAt(Vector vector, int row) {
         if (vector instanceof ListVector list) {
             int first = list.offsets()[row];
             int length = list.offsets()[row + 1] - first;
             return length == 1 ? isAt(list.elements(), first) : length == BYTES.length && spellsIt(list, first);
         }
         if (vector instanceof StructVector entry) {
-            return isAt(entry.child(0), row);
+            return entry.schema().size() > 0 && isAt(entry.child(0), row);
         }
         if (vector instanceof BytesVector bytes) {
             for (byte[] spelling : SPELLINGS) {

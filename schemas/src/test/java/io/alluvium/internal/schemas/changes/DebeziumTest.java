@@ -68,6 +68,130 @@ class DebeziumTest {
     }
 
     @Test
+    void aTombstoneWhoseLoneKeyIsAnotherColumnDeletesNothing() {
+        decoding.accept(keyed("1", event("c", null, "{'id':2,'serial':1}")), keyed("1", null))
+                .hasChanges("+[2, 1]");
+    }
+
+    @Test
+    void keysThatStringConverterPrintedDoNotStopTheJob() {
+        decoding.accept(
+                        keyed("Struct{id=1}", event("c", null, "{'id':1}")),
+                        keyed("Struct{id=1}", event("u", null, "{'id':1}")),
+                        keyed("Struct{id=1}", event("d", "{'id':1}", null)),
+                        keyed("Struct{id=1}", null),
+                        keyed("Struct{id=2}", "null"))
+                .hasChanges("+[1]", "+[1]", "-[1]", "-[1]", "-[2]");
+        String binary = "{'type':'bytes','field':'id'}";
+        String key = "Struct{id=[B@5e9f23b4}";
+        Decoding.of(JSON, null)
+                .accept(keyed(key, wrapped(binary, event("u", null, "{'id':'AQ=='}"))))
+                .accept(keyed(key, wrapped(binary, event("d", "{'id':'AQ=='}", null))), keyed(key, null))
+                .refuse(keyed("Struct{id=[B@1}", null), "The message's key cannot be read");
+    }
+
+    @Test
+    void aKeyWithoutASchemaHasTheTypesOfItsRow() {
+        String day = "{'type':'int32','name':'io.debezium.time.Date','field':'id'}";
+
+        decoding.accept(keyed("{'id':1}", wrapped(day, event("u", null, "{'id':1}"))))
+                .accept(keyed("{'id':2}", null), keyed("Struct{id=3}", null))
+                .hasChanges("+[1970-01-02]", "-[1970-01-03]", "-[1970-01-04]");
+    }
+
+    @Test
+    void aKeyOtherThanTheSourcesNeedsTheWholeFormerRow() {
+        String ann = "{'id':1,'email':'a'}";
+        for (String key : List.of("{'id':1}", "1", "Struct{id=1}")) {
+            Decoding.of(JSON.withPrimaryKey(List.of("email")), null)
+                    .accept(keyed(key, event("c", null, ann)))
+                    .refuse(keyed(key, event("u", null, "{'id':1,'email':'b'}")), "REPLICA IDENTITY FULL")
+                    .refuse(keyed(key, event("u", "{'id':1,'email':null}", ann)), "REPLICA IDENTITY FULL")
+                    .refuse(keyed(key, event("u", "{'id':1,'email':''}", ann)), "REPLICA IDENTITY FULL")
+                    .refuse(keyed(key, event("d", "{'id':1,'email':''}", null)), "REPLICA IDENTITY FULL")
+                    .refuse(keyed(key, event("d", "{'id':1,'email':null}", null)), "REPLICA IDENTITY FULL")
+                    .refuse(keyed(key, event("d", null, null)), "REPLICA IDENTITY FULL")
+                    .accept(keyed(key, event("u", ann, "{'id':1,'email':'b'}")))
+                    .accept(keyed(key, event("d", "{'id':1,'email':'b'}", null)), keyed(key, null))
+                    .hasChanges("+[1, a]", "+[1, b]", "-[null, a]", "-[1, b]");
+        }
+    }
+
+    @Test
+    void aKeyThatIsZeroOrTheDefaultIsRealIfTheMessagesKeyOrTheRestOfTheRowSaysSo() {
+        String fields = "{'type':'int32','field':'id'},{'type':'string','default':'main','field':'shop'},"
+                + "{'type':'string','optional':true,'field':'name'}";
+        String partial = wrapped(fields, event("d", "{'id':0,'shop':'main','name':null}", null));
+        String whole = wrapped(fields, event("d", "{'id':1,'shop':'main','name':'Ann'}", null));
+
+        Decoding.of(JSON.withPrimaryKey(List.of("shop", "id")), null)
+                .refuse(keyed("{'id':0}", partial), "REPLICA IDENTITY FULL")
+                .accept(keyed("{'id':0,'shop':'main'}", partial), keyed("{'id':1}", whole))
+                .accept(keyed("{'id':2}", mysql(event("d", "{'id':2,'shop':''}", null))))
+                .hasChanges("-[0, main, null]", "-[1, main, Ann]", "-[2, , null]");
+    }
+
+    @Test
+    void aDeleteHasNoSequenceValueWhereThatMayBeAFiller() {
+        String fields = "{'type':'int32','field':'id'},{'type':'int32','default':100,'field':'v'}";
+
+        Decoding.of(JSON.withSequenceBy("v"), null)
+                .accept(wrapped(fields, event("d", "{'id':1,'v':100}", null)))
+                .accept(wrapped(fields, event("d", "{'id':2,'v':1}", null)))
+                .accept(event("d", "{'id':3,'v':0}", null), event("d", "{'id':4,'v':1}", null))
+                .accept(event("d", "{'id':5,'v':3}", null))
+                .hasChanges("-[1, null]", "-[2, 1]", "-[3, null]", "-[4, null]", "-[5, 3]");
+        Decoding.of(JSON.withSequenceBy("v"), null)
+                .accept(event("d", "{'id':1,'v':1,'a':'x','b':'new'}", null))
+                .accept(event("d", "{'id':2,'v':1,'a':'','b':'new'}", null))
+                .accept(event("d", "{'id':3,'v':7,'a':'','b':null}", null))
+                .hasChanges("-[1, 1, x, new]", "-[2, null, , new]", "-[3, null, , null]");
+        Decoding.of(JSON.withSequenceBy("at"), null)
+                .accept(event("d", "{'id':1,'at':'1970-01-01T00:00:00.000000Z'}", null))
+                .hasChanges("-[1, null]");
+    }
+
+    @Test
+    void anAvroDeleteHasNoSequenceValueWhereThatIsTheDefault() {
+        Schema row = parse("{'type':'record','name':'Row','fields':[{'name':'id','type':'int'},"
+                + "{'name':'v','type':'int','default':100}]}");
+        Schema envelope = parse("{'type':'record','name':'Envelope','fields':[{'name':'before','type':['null'," + row
+                + "]},{'name':'after','type':['null','Row']},{'name':'op','type':'string'}]}");
+        DecoderSettings settings = DecoderSettings.of(MessageFormat.DEBEZIUM_AVRO)
+                .withAvroSchema(envelope.toString())
+                .withPrimaryKey(List.of("id"))
+                .withSequenceBy("v");
+
+        Decoding.of(settings, null)
+                .accept(bare(envelope, record(row, 1, 100), null, "d"), bare(envelope, record(row, 2, 0), null, "d"))
+                .accept(bare(envelope, record(row, 3, 101), null, "d"))
+                .hasChanges("-[1, null]", "-[2, null]", "-[3, 101]");
+    }
+
+    @Test
+    void aFillerThatDoesNotFitItsColumnDoesNotStopADelete() {
+        decoding.accept(event("c", null, "{'id':1,'day':'2024-05-17'}"), event("d", "{'id':1,'day':''}", null))
+                .hasChanges("+[1, 2024-05-17]", "-[1, null]");
+    }
+
+    @Test
+    void aPartOfAMySqlRowIsRefusedButADroppedColumnReadsNull() {
+        String fields = "{'type':'int64','field':'id'},{'type':'string','field':'a'},{'type':'string','field':'b'}";
+
+        decoding.accept(mysql(event("c", null, "{'id':1,'a':'x','b':'y'}")))
+                .refuse(mysql(event("u", "{'id':1}", "{'id':1,'a':'z'}")), "binlog_row_image=FULL")
+                .refuse(keyed("{'id':1}", mysql(event("u", "{'id':1}", "{'a':'z'}"))), "binlog_row_image=FULL")
+                .refuse(
+                        keyed("{'id':1}", event("u", "{'id':1,'a':null,'b':null}", "{'id':null,'a':'z','b':null}")),
+                        "binlog_row_image=FULL")
+                .refuse(
+                        mysql(wrapped(fields, event("u", "{'id':1,'a':'x'}", "{'id':1,'a':'z'}"))),
+                        "binlog_row_image=FULL")
+                .accept(mysql(event("u", "{'id':1,'a':'x'}", "{'id':1,'a':'z'}")), mysql(event("d", "{'id':1}", null)))
+                .hasChanges("+[1, x, y]", "+[1, z, null]", "-[1, null, null]");
+    }
+
+    @Test
     void aTruncateIsRefusedUnlessTheCallerTakesItOn() {
         assertThatThrownBy(() -> decoding.decoder().decode(Decoding.message(event("t", null, null))))
                 .isInstanceOf(TruncateException.class)
@@ -218,10 +342,18 @@ class DebeziumTest {
         return "{'before':" + before + ",'after':" + after + ",'source':{'op':'z','after':1},'op':'" + operation + "'}";
     }
 
+    private static String mysql(String event) {
+        return event.replace("'source':{", "'source':{'connector':'mysql',");
+    }
+
     private static String withSchema(String fields, String after) {
+        return wrapped(fields, event("c", null, after));
+    }
+
+    private static String wrapped(String fields, String event) {
         String image = "{'type':'struct','optional':true,'fields':[" + fields + "],'field':'%s'}";
         return "{'schema':{'type':'struct','fields':[" + image.replace("%s", "before") + ","
                 + image.replace("%s", "after") + ",{'type':'string','field':'op'}]},'payload':"
-                + event("c", null, after) + "}";
+                + event + "}";
     }
 }

@@ -1,0 +1,81 @@
+package io.alluvium.internal.schemas.changes;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges the values of a {@code before}, which is the batch's last row. Unless a Postgres table has REPLICA IDENTITY
+ * FULL, only its key is sent, and Debezium fills the other columns with null, their default, or their type's zero.
+ * Nothing marks such a filler.
+ */
+record Fillers(RowImage before, RowKeys keys, GrowingRows batch) {
+    /** The zeros that travel as text: a decimal in digits or Base64, JSON, and times. */
+    private static final Pattern ZERO = Pattern.compile("0*(\\.0+)?|AA==|\\{}|(1970-01-01)?[T ]?(00:00:00(\\.0+)?)?Z?");
+
+    /** Taking a real value for a filler only makes a delete unconditional, as its tombstone is anyway. */
+    boolean mayFillSequence(String column) throws BadMessageException {
+        if (mayFill(column)) {
+            return true;
+        }
+        if (before.schema() != null) {
+            return false;
+        }
+        // The default is unknown, so the rest of the row has to show whether it is whole.
+        List<String> others = batch.rows().schema().names().stream()
+                .filter(name ->
+                        !name.equalsIgnoreCase(column) && !keys.projection().keeps(name))
+                .toList();
+        long filled = others.stream().filter(name -> !isZero(valueOf(name))).count();
+        boolean usualDefault = valueOf(column) instanceof Number number && number.doubleValue() == 1;
+        return usualDefault ? filled < Math.max(1, others.size()) : filled == 0 && !others.isEmpty();
+    }
+
+    boolean mayFillKey() throws BadMessageException {
+        for (String column : keys.names()) {
+            if (mayFill(column)) {
+                return before.mayBeFromPostgres();
+            }
+        }
+        return false;
+    }
+
+    /** Whether more columns are certainly real than the source's key has. */
+    boolean isWhole(int sourceKeyColumns) throws BadMessageException {
+        int real = 0;
+        for (String column : batch.rows().schema().names()) {
+            real += mayFill(column) ? 0 : 1;
+        }
+        return before.schema() != null && real > sourceKeyColumns;
+    }
+
+    private boolean mayFill(String column) throws BadMessageException {
+        Object value = valueOf(column);
+        return isZero(value) || Objects.deepEquals(value, before.defaultOf(column));
+    }
+
+    private @Nullable Object valueOf(String column) {
+        StructVector rows = batch.rows();
+        int index = rows.schema().indexOf(column);
+        return index < 0 ? null : Values.get(rows.child(index), rows.size() - 1);
+    }
+
+    private static boolean isZero(@Nullable Object value) {
+        return value == null
+                || (value instanceof Number number && number.doubleValue() == 0)
+                || (value instanceof String text && ZERO.matcher(text).matches())
+                || (value instanceof byte[] bytes && bytes.length == 0)
+                || (value instanceof List<?> parts && parts.stream().allMatch(Fillers::isZero))
+                || List.of(false, Map.of(), Instant.EPOCH, LocalDate.EPOCH, LocalDateTime.of(1970, 1, 1, 0, 0))
+                        .contains(value);
+    }
+}

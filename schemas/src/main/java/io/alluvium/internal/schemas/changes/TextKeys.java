@@ -1,0 +1,214 @@
+package io.alluvium.internal.schemas.changes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Splitter;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.avro.AvroRows;
+import io.alluvium.internal.schemas.json.JsonRows;
+import io.alluvium.internal.schemas.json.JsonText;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Appends keys that are text: a JSON object, what Connect's StringConverter makes of a struct, or a lone value. */
+final class TextKeys {
+    private static final String STRUCT = "Struct{";
+    private static final Splitter STRUCT_FIELDS = Splitter.onPattern(",(?=[^,=]+=)");
+    private static final Pattern LITERAL = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?|true|false");
+    private static final Pattern OBJECT_ID =
+            Pattern.compile("\"?\\{\\s*\\\\?\"\\$oid\\\\?\"\\s*:\\s*\\\\?\"(\\p{XDigit}{24})\\\\?\"\\s*}\"?");
+
+    private final RowKeys keys;
+    private final GrowingRows batch;
+    private final boolean mongo;
+    private final ConnectSchemas<JsonRows> embedded;
+    private JsonRows json;
+    private @Nullable Schema typedBy;
+
+    TextKeys(RowKeys keys, @Nullable Schema declared, boolean connect, GrowingRows batch) {
+        this.keys = keys;
+        this.batch = batch;
+        mongo = keys.names().stream().anyMatch(column -> column.startsWith("_id"));
+        json = new JsonRows(declared, keys.projection(), batch, connect);
+        embedded = new ConnectSchemas<>(key -> new JsonRows(asRecord(key), keys.projection(), batch, true));
+    }
+
+    /** A key without a schema does not say that 19000 is a date, but the schema of the event's row does. */
+    @SuppressWarnings("ReferenceEquality") // Each event comes here, and equals would walk the whole schema.
+    void typeBy(Schema row) {
+        if (row != typedBy) {
+            typedBy = row;
+            json = new JsonRows(row, keys.projection(), batch, true);
+        }
+    }
+
+    static boolean hasFields(String text) {
+        String stripped = text.strip();
+        return (stripped.startsWith("{") || stripped.startsWith(STRUCT)) && stripped.endsWith("}");
+    }
+
+    /** Whether the text is a struct with a field for each column of the primary key, whatever their values. */
+    boolean namesKey(String text) {
+        return text.startsWith(STRUCT)
+                && keys.names().stream()
+                        .allMatch(structFields(text).stream()
+                                .map(field -> field.get(0))
+                                .toList()::contains);
+    }
+
+    KeyFields appendFields(String text) throws BadMessageException {
+        if (text.strip().startsWith(STRUCT)) {
+            return appendStruct(text.strip());
+        }
+        byte[] bytes = text.getBytes(UTF_8);
+        JsonEnvelope envelope = new JsonEnvelope(bytes, 0, bytes.length);
+        JsonEnvelope.Range payload = envelope.payload;
+        if (!envelope.isWrapped() || payload == null) {
+            return appendObject(json, bytes, new JsonEnvelope.Range(0, bytes.length, envelope.members()));
+        }
+        JsonRows rows = envelope.schema == null ? json : embedded.get(bytes, envelope.schema);
+        try {
+            return bytes[payload.from()] == '{'
+                    ? appendObject(rows, bytes, payload)
+                    : appendLone(rows, new String(bytes, payload.from(), payload.to() - payload.from(), UTF_8));
+        } catch (AlluviumException e) {
+            throw new BadMessageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    KeyFields appendText(String text) throws BadMessageException {
+        boolean quoted = text.length() > 1 && text.startsWith("\"") && text.endsWith("\"");
+        return appendLone(json, quoted ? text : asJson(text, keys.soleType()));
+    }
+
+    /** A record of the same encoding whose fields have the names of the table's columns. */
+    Schema asRecord(Schema key) {
+        if (!AvroRows.isRecord(key)) {
+            return AvroRows.asRecord(key, keys.names().get(0));
+        }
+        return isRenamed(key)
+                ? Schema.createRecord(
+                        "Key",
+                        null,
+                        "io.alluvium",
+                        false,
+                        key.getFields().stream()
+                                .map(field -> new Schema.Field(columnOf(field.name()), field.schema()))
+                                .toList())
+                : key;
+    }
+
+    boolean isRenamed(Schema key) {
+        return mongo
+                && key.getType() == Schema.Type.RECORD
+                && key.getFields().stream().noneMatch(field -> keys.projection().keeps(field.name()));
+    }
+
+    /** Debezium's key calls a MongoDB document's {@code _id} just {@code id}. */
+    private String columnOf(String field) {
+        return field.startsWith("id") && keys.names().contains("_" + field) ? "_" + field : field;
+    }
+
+    private KeyFields appendObject(JsonRows rows, byte[] bytes, JsonEnvelope.Range object) throws BadMessageException {
+        Map<String, String> members = mongo ? members(bytes, object) : Map.of();
+        if (!mongo || members.keySet().stream().anyMatch(keys.projection()::keeps)) {
+            rows.read(bytes, object.from(), object.to());
+            return new KeyFields(object.members(), true);
+        }
+        Map<String, String> renamed = new TreeMap<>();
+        members.forEach((name, value) -> {
+            Matcher id = OBJECT_ID.matcher(value);
+            renamed.put(columnOf(name), id.matches() ? quote(id.group(1)) : value);
+        });
+        append(rows, renamed);
+        return new KeyFields(members.size(), false);
+    }
+
+    private KeyFields appendStruct(String text) throws BadMessageException {
+        List<List<String>> fields = structFields(text);
+        Map<String, String> members = new TreeMap<>();
+        boolean named = true;
+        boolean afterText = false;
+        for (List<String> field : fields) {
+            String column = columnOf(field.get(0));
+            if (field.size() < 2
+                    || members.containsKey(column)
+                    || (afterText && !keys.projection().keeps(column))) {
+                throw new BadMessageException("StringConverter does not show where a field of a struct ends. Use"
+                        + " JsonConverter as the connector's key.converter.");
+            }
+            if (keys.projection().keeps(column)) {
+                int index = batch.rows().schema().indexOf(column);
+                DataType type = index < 0 ? null : batch.rows().child(index).type();
+                members.put(column, asJson(field.get(1), type));
+                named &= column.equals(field.get(0));
+                afterText = type == PrimitiveType.STRING;
+            }
+        }
+        append(json, members);
+        return new KeyFields(fields.size(), named);
+    }
+
+    /** Each is a name and, unless the text is no struct after all, a value. */
+    private static List<List<String>> structFields(String text) {
+        return STRUCT_FIELDS
+                .splitToStream(text.substring(STRUCT.length(), text.length() - 1))
+                .map(Splitter.on('=').limit(2)::splitToList)
+                .toList();
+    }
+
+    private KeyFields appendLone(JsonRows rows, String value) throws BadMessageException {
+        if (keys.names().size() > 1) {
+            throw new BadMessageException("It is a single value, but the primary key has several columns.");
+        }
+        append(rows, Map.of(keys.names().get(0), value));
+        return KeyFields.LONE_VALUE;
+    }
+
+    private static void append(JsonRows rows, Map<String, String> members) throws BadMessageException {
+        StringJoiner object = new StringJoiner(",", "{", "}");
+        members.forEach((name, value) -> object.add(quote(name) + ":" + value));
+        byte[] bytes = object.toString().getBytes(UTF_8);
+        rows.read(bytes, 0, bytes.length);
+    }
+
+    /** The values are JSON, as it is spelt. */
+    private static Map<String, String> members(byte[] bytes, JsonEnvelope.Range object) throws BadMessageException {
+        Map<String, String> members = new TreeMap<>();
+        try (JsonParser parser = JsonText.parser(bytes, object.from(), object.to())) {
+            parser.nextToken();
+            while (parser.nextValue() != JsonToken.END_OBJECT) {
+                String name = parser.currentName();
+                int from = (int) parser.currentTokenLocation().getByteOffset();
+                parser.skipChildren().finishToken();
+                int to = (int) parser.currentLocation().getByteOffset();
+                members.put(name, new String(bytes, object.from() + from, to - from, UTF_8));
+            }
+        } catch (IOException e) {
+            throw JsonText.malformed(e);
+        }
+        return members;
+    }
+
+    private static String asJson(String text, @Nullable DataType type) {
+        return type != PrimitiveType.STRING && LITERAL.matcher(text).matches() ? text : quote(text);
+    }
+
+    private static String quote(String text) {
+        return TextNode.valueOf(text).toString();
+    }
+}
