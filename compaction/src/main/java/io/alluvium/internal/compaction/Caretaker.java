@@ -51,7 +51,7 @@ public final class Caretaker {
     public Duration interval() {
         try {
             interval = table.snapshot().settings().get(Settings.COMPACTION_INTERVAL);
-        } catch (AlluviumException | UncheckedIOException e) {
+        } catch (RuntimeException | Error e) {
             return interval;
         }
         return interval;
@@ -80,7 +80,7 @@ public final class Caretaker {
                 done &= passOverDeadLetters(goal, held, cancelled);
             }
             return done || held.getAsBoolean();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             listener.failed(table.location(), Outcome.Failed.of(e, null).message());
             return true;
         }

@@ -1,5 +1,11 @@
 package io.alluvium.internal.compaction;
 
+import io.alluvium.internal.table.Turns;
+import io.alluvium.internal.compaction.policy.Words;
+import java.util.Optional;
+import java.util.Map;
+import java.util.IdentityHashMap;
+import java.time.Instant;
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Policy;
@@ -30,8 +36,6 @@ final class Run {
     /** Steps that finish within this time share a version, so that many small partitions do not flood the log. */
     private static final Duration COMMIT_WINDOW = Duration.ofSeconds(2);
 
-    private static final int MAX_LOST_ROUNDS = 10;
-
     private final Table table;
     private final Goal goal;
     private final @Nullable Clustering zorder;
@@ -43,12 +47,14 @@ final class Run {
     private final BlockingQueue<Finished> finished = new LinkedBlockingQueue<>();
     private final List<Rewrite> uncommitted = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
+    private final Contention contention = new Contention();
+    private final Map<Step, Duration> durations = new IdentityHashMap<>();
     private long commitDeadline;
     private long bytesStarted;
     private int committed;
     private long rowsEncoded;
 
-    private record Finished(Step step, Outcome outcome) {}
+    private record Finished(Step step, Outcome outcome, Duration took) {}
 
     Run(
             Table table,
@@ -70,23 +76,53 @@ final class Run {
     }
 
     Summary execute() throws InterruptedException {
-        int lostRounds = 0;
         List<Step> due = plan();
         for (; !due.isEmpty() && !limits.reached(bytesStarted); due = plan()) {
-            if (lostRounds == MAX_LOST_ROUNDS) {
-                fail("Other writers changed the files of " + due.get(0) + " " + MAX_LOST_ROUNDS
-                        + " times while they were rewritten. Run again when the table is quieter.");
+            if (contention.isHopeless()) {
+                fail(describeLeft(due));
                 break;
             }
             int settled = committed + failures.size();
-            runRound(due.iterator());
-            lostRounds = committed + failures.size() > settled ? 0 : lostRounds + 1;
+            durations.clear();
+            if (isCommand() && contention.isHigh()) {
+                runShortRound(due);
+            } else {
+                runRound(due.iterator(), COMMIT_WINDOW);
+            }
+            contention.endRound(committed + failures.size() > settled);
         }
         return new Summary(committed, rowsEncoded, List.copyOf(failures), due.isEmpty());
     }
 
+    /** The job has a next pass for whatever this one misses. A command has to see its work through. */
+    private boolean isCommand() {
+        return goal != Goal.COMPACT && goal != Goal.TIDY_DELTASTORE;
+    }
+
+    private String describeLeft(List<Step> due) {
+        return "Left undone: " + Words.count(due.size(), "step") + " over "
+                + Words.count(due.stream().mapToLong(Step::liveRows).sum(), "row") + ", such as " + due.get(0)
+                + ". Other writers replaced the files " + contention.lostRounds()
+                + " times in a row while they were rewritten. Run again while those writers are stopped.";
+    }
+
+    /** As many steps as run at once, with one commit, since that ends the turn. */
+    private void runShortRound(List<Step> due) throws InterruptedException {
+        Optional<Duration> turn = contention.beginRound();
+        try {
+            turn.ifPresent(table.turns()::take);
+            List<Step> steps = turn.isPresent() ? plan() : due;
+            runRound(steps.stream().limit(runner.capacity()).iterator(), Turns.LONGEST);
+        } finally {
+            table.turns().end();
+        }
+    }
+
     private List<Step> plan() {
         TableSnapshot snapshot = table.snapshot();
+        if (isCommand()) {
+            scope.follow(snapshot);
+        }
         setbacks.forgetRemoved(snapshot);
         List<DataFile> files = snapshot.files().stream()
                 .filter(file -> scope.contains(file) && !setbacks.isUnreadable(file, scope.start()))
@@ -98,13 +134,13 @@ final class Run {
                         .toList();
     }
 
-    private void runRound(Iterator<Step> steps) throws InterruptedException {
+    private void runRound(Iterator<Step> steps, Duration window) throws InterruptedException {
         int running = 0;
         while (true) {
             for (; running < runner.capacity() && steps.hasNext() && !limits.reached(bytesStarted); running++) {
                 Step step = steps.next();
                 bytesStarted += step.bytes();
-                runner.start(table, step, limits.cancelled(), outcome -> finished.add(new Finished(step, outcome)));
+                start(step);
             }
             if (running == 0) {
                 commit();
@@ -115,7 +151,8 @@ final class Run {
                     : finished.poll(commitDeadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             if (next != null) {
                 running--;
-                accept(next.step, next.outcome);
+                durations.put(next.step, next.took);
+                accept(next.step, next.outcome, window);
             }
             if (System.nanoTime() - commitDeadline >= 0) {
                 commit();
@@ -123,15 +160,23 @@ final class Run {
         }
     }
 
-    private void accept(Step step, Outcome outcome) {
+    private void start(Step step) {
+        Instant start = table.clock().instant();
+        runner.start(
+                table,
+                step,
+                limits.cancelled(),
+                outcome -> finished.add(new Finished(step, outcome, Duration.between(start, table.clock().instant()))));
+    }
+
+    private void accept(Step step, Outcome outcome, Duration window) {
         if (outcome instanceof Outcome.Written written) {
             if (uncommitted.isEmpty()) {
-                commitDeadline = System.nanoTime() + COMMIT_WINDOW.toNanos();
+                commitDeadline = System.nanoTime() + window.toNanos();
             }
             uncommitted.add(new Rewrite(step, written));
         } else if (outcome instanceof Outcome.Failed failed && isOutdated(step, failed)) {
-
-            listener.dropped(table.location(), step);
+            drop(step);
         } else if (!limits.cancelled().getAsBoolean()) {
             setBack(step, (Outcome.Failed) outcome);
         }
@@ -159,9 +204,14 @@ final class Run {
                 scope.addWritten(rewrite.written().allFiles());
                 listener.committed(table.location(), rewrite.step());
             } else {
-                listener.dropped(table.location(), rewrite.step());
+                drop(rewrite.step());
             }
         }
+    }
+
+    private void drop(Step step) {
+        contention.spoilt(durations.getOrDefault(step, Duration.ZERO));
+        listener.dropped(table.location(), step);
     }
 
     private void setBack(Step step, Outcome.Failed failure) {

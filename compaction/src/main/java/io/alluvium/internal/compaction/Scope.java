@@ -1,5 +1,9 @@
 package io.alluvium.internal.compaction;
 
+import static java.util.stream.Collectors.toCollection;
+import io.alluvium.internal.table.rowgroups.Transition;
+import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.log.LogEntry;
 import static java.util.stream.Collectors.toSet;
 
 import io.alluvium.internal.table.TableSnapshot;
@@ -17,13 +21,15 @@ import java.util.function.Predicate;
 final class Scope {
     private final Instant start;
     private final Predicate<Partition> partitions;
-    private final Set<String> initial;
+    private final Set<String> old;
     private final Set<String> written = new HashSet<>();
+    private long version;
 
     Scope(TableSnapshot snapshot, Instant start, Predicate<Partition> partitions) {
         this.start = start;
         this.partitions = partitions;
-        initial = snapshot.files().stream().map(DataFile::id).collect(toSet());
+        old = snapshot.files().stream().map(DataFile::id).collect(toCollection(HashSet::new));
+        version = snapshot.version();
     }
 
     Instant start() {
@@ -41,7 +47,34 @@ final class Scope {
 
     boolean contains(DataFile file) {
         return partitions.test(file.partition())
-                && (initial.contains(file.id()) || written.contains(file.id()) || holdsOlderRows(file));
+                && (old.contains(file.id()) || written.contains(file.id()) || holdsOlderRows(file));
+    }
+
+    /** Takes in the files to which other writers have moved rows that the run has yet to write, up to this version. */
+    void follow(TableSnapshot snapshot) {
+        while (version < snapshot.version()) {
+            snapshot.table().entry(++version).ifPresent(this::follow);
+        }
+    }
+
+    private void follow(LogEntry entry) {
+        Set<String> kept = entry.added().stream().map(DataFile::id).collect(toSet());
+        Set<Partition> affected = entry.removed().stream()
+                .map(Tombstone::file)
+                .filter(file -> !kept.contains(file.id()) && !written.contains(file.id()) && contains(file))
+                .map(DataFile::partition)
+                .collect(toSet());
+        entry.added().stream()
+                .filter(file -> affected.contains(file.partition()) && (!entry.dataChange() || mayBeCopy(file)))
+                .forEach(file -> old.add(file.id()));
+    }
+
+    /** An upsert's new rows are no copy. Taking those in would keep the run going for as long as the stream. */
+    private static boolean mayBeCopy(DataFile file) {
+        FileTags tags = FileTags.of(file).orElse(null);
+        return tags == null
+                || (tags instanceof FileTags.Compressed compressed
+                        && compressed.rowgroups().get(0).transition() == Transition.REORG_NORMAL);
     }
 
     /** True of what another compactor makes of the same rows meanwhile, which may have to be taken further. */

@@ -65,12 +65,12 @@ final class Rewriting {
                     : compactor.zorder(order, partitions, limits);
         }
         printer.finish(summary.complete());
+        if (!summary.complete()) {
+            throw stoppedEarly();
+        }
         if (!summary.failures().isEmpty()) {
             throw new AlluviumException(
                     Summary.describeFailures(summary.failures().size()));
-        }
-        if (!summary.complete()) {
-            throw stoppedEarly();
         }
     }
 

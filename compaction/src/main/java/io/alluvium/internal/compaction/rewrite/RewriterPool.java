@@ -18,6 +18,9 @@ public final class RewriterPool implements StepRunner {
     /** A full rowgroup of a few dozen ordinary columns fits in this. With less, fewer threads work. */
     private static final long BYTES_PER_THREAD = 384L << 20;
 
+    private static final Outcome CUT_SHORT =
+            new Outcome.Failed("Its clean-up failed too, so vacuum may have to delete its files.", null);
+
     /** For a process that does nothing else. */
     public static final RewriterPool ALONE =
             new RewriterPool(Runtime.getRuntime().maxMemory() / 2);
@@ -61,6 +64,14 @@ public final class RewriterPool implements StepRunner {
 
     @Override
     public void start(Table table, Step step, BooleanSupplier cancelled, Consumer<Outcome> done) {
-        threads.execute(() -> done.accept(new Rewriter(table, bytesPerThread, cancelled, progress).rewrite(step)));
+        threads.execute(() -> {
+            // A full heap can strike again while the rewriter cleans up, and the planner waits for an outcome.
+            Outcome outcome = CUT_SHORT;
+            try {
+                outcome = new Rewriter(table, bytesPerThread, cancelled, progress).rewrite(step);
+            } finally {
+                done.accept(outcome);
+            }
+        });
     }
 }

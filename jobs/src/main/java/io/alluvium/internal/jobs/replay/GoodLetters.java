@@ -90,7 +90,7 @@ final class GoodLetters {
                         .filter(recipe -> recipe.tableId().equals(main.tableId()))
                         .map(recipe -> new TopicReplay(
                                 recipe,
-                                RowMaker.forReplay(replay.overrides().apply(recipe.decoding()), main),
-                                new RowMaker(replay.withLogin(recipe.decoding()), main))));
+                                RowMaker.forReplay(replay.overrides().apply(recipe.decoding()), main, topic),
+                                new RowMaker(replay.withLogin(recipe.decoding()), main, topic))));
     }
 }

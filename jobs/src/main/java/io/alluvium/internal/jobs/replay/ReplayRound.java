@@ -78,7 +78,7 @@ final class ReplayRound {
         replay.table().discard(written.files());
         rows = 0;
         MemoryBudget budget = new MemoryBudget(Runtime.getRuntime().maxMemory() / 4);
-        try (ChangeWriter writer = ChangeWriter.of(main, WriteMode.LOAD, budget)) {
+        try (ChangeWriter writer = ChangeWriter.of(main, WriteMode.STREAMING, budget)) {
             for (Letter letter : taken) {
                 DecodedRows decoded = letters.topicOf(letter)
                         .now()

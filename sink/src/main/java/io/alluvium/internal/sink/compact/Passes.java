@@ -125,13 +125,17 @@ final class Passes {
             }
         }
 
+        /** The executor would swallow whatever this throws, and no later tick would come. */
         private synchronized void tick() {
             Duration interval = caretaker.interval();
-            if (!lagging && (lastPass == null || !lastPass.plus(interval).isAfter(Instant.now()))) {
-                lastPass = Instant.now();
-                pass(Goal.COMPACT, () -> lagging || ending);
+            try {
+                if (!lagging && (lastPass == null || !lastPass.plus(interval).isAfter(Instant.now()))) {
+                    lastPass = Instant.now();
+                    pass(Goal.COMPACT, () -> lagging || ending);
+                }
+            } finally {
+                wakeAfter(Comparators.min(interval, LONGEST_SLEEP));
             }
-            wakeAfter(Comparators.min(interval, LONGEST_SLEEP));
         }
 
         synchronized void lastPasses() {
@@ -154,8 +158,6 @@ final class Passes {
                 return caretaker.pass(goal, yields, this::isCancelled);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-            } catch (OutOfMemoryError e) {
-                listener.failed(location, Outcome.Failed.of(e, null).message());
             }
             return true;
         }

@@ -1,0 +1,70 @@
+package io.alluvium.internal.sink.compact;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.sink.CommitNotice;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.table.testing.FaultyStorage.Call;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PassesTest {
+    @ParameterizedTest
+    @CsvSource({"CREATE, delta-", "CREATE_IF_ABSENT, .json"})
+    void anErrorIsReportedAndALaterPassDoesTheWork(Call call, String path, @TempDir Path folder) throws Exception {
+        FaultyStorage storage = FaultyStorage.at(folder);
+        Table table = Tables.create(
+                TableLocation.of(folder),
+                TableDefinition.of(Tables.IDS)
+                        .withSettings(Tables.settings("deltastore.max-files=2", "compaction.interval=10ms")));
+        for (int id = 0; id < 3; id++) {
+            Tables.append(table, Tables.ids(id, id + 1));
+        }
+        List<String> failures = new CopyOnWriteArrayList<>();
+        Listener listener = new Listener() {
+            @Override
+            public void failed(TableLocation location, String message) {
+                failures.add(message);
+            }
+        };
+        Passes passes = new Passes(
+                new Assignment(Mode.INLINE, 1, Map.of(), () -> Listener.SILENT),
+                RewriterPool.ALONE,
+                listener,
+                new UnregisteredMetricsGroup());
+        storage.before(Call.LIST, "", 1, () -> {
+            throw new StackOverflowError("while the interval is read");
+        });
+        storage.intercept((made, location, name, real) -> {
+            if (made == call && name.contains(path) && failures.isEmpty()) {
+                throw new NoClassDefFoundError("injected");
+            }
+            real.run();
+        });
+        try {
+            passes.notice(new CommitNotice(storage.location(), false));
+
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> table.snapshot().files().size() == 1);
+        } finally {
+            passes.cancel();
+            passes.awaitEnd();
+        }
+
+        assertThat(failures).singleElement().asString().contains("NoClassDefFoundError: injected");
+    }
+}
