@@ -1,15 +1,10 @@
 package io.alluvium.internal.compaction;
 
-import io.alluvium.internal.table.Turns;
-import io.alluvium.internal.compaction.policy.Words;
-import java.util.Optional;
-import java.util.Map;
-import java.util.IdentityHashMap;
-import java.time.Instant;
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Policy;
 import io.alluvium.internal.compaction.policy.Step;
+import io.alluvium.internal.compaction.policy.Words;
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.Rewrite;
 import io.alluvium.internal.compaction.rewrite.RewriteCommit;
@@ -17,14 +12,19 @@ import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.Turns;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -48,7 +48,7 @@ final class Run {
     private final List<Rewrite> uncommitted = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
     private final Contention contention = new Contention();
-    private final Map<Step, Duration> durations = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, Duration> durations = new IdentityHashMap<>();
     private long commitDeadline;
     private long bytesStarted;
     private int committed;
@@ -166,7 +166,8 @@ final class Run {
                 table,
                 step,
                 limits.cancelled(),
-                outcome -> finished.add(new Finished(step, outcome, Duration.between(start, table.clock().instant()))));
+                outcome -> finished.add(new Finished(
+                        step, outcome, Duration.between(start, table.clock().instant()))));
     }
 
     private void accept(Step step, Outcome outcome, Duration window) {

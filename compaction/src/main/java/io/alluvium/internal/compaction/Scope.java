@@ -1,16 +1,16 @@
 package io.alluvium.internal.compaction;
 
 import static java.util.stream.Collectors.toCollection;
-import io.alluvium.internal.table.rowgroups.Transition;
-import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.log.LogEntry;
 import static java.util.stream.Collectors.toSet;
 
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.table.log.Tombstone;
 import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
+import io.alluvium.internal.table.rowgroups.Transition;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;

@@ -32,6 +32,11 @@ public final class Turns {
         this.table = table;
     }
 
+    /** Whether some writer has asked the others to hold their commits back just now. */
+    public static boolean isTaken(TableSnapshot snapshot) {
+        return until(snapshot) > snapshot.table().clock().millis();
+    }
+
     /** Holds other writers back for work that took this long the last time. Call {@link #end} if it makes no commit. */
     public void take(Duration work) {
         Duration length = Comparators.min(work.multipliedBy(2).plus(MARGIN), LONGEST);

@@ -64,7 +64,8 @@ public final class RewriteCommit {
         Map<DataFile, RoaringBitmap> deletes = new LinkedHashMap<>();
         Set<String> kinds = new TreeSet<>();
         for (Rewrite rewrite : rewrites) {
-            Optional<Map<DataFile, RoaringBitmap>> mapped = DeleteMapping.of(rewrite, snapshot);
+            Optional<Map<DataFile, RoaringBitmap>> mapped = DeleteMapping.of(rewrite, snapshot)
+                    .filter(deleted -> deleted.isEmpty() || snapshot.usesDeletionVectors());
             if (mapped.isPresent() && fits(rewrite.written().schema(), snapshot.schema())) {
                 included.add(rewrite);
                 deletes.putAll(mapped.get());

@@ -25,9 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 class DeletionVectorReadersIT {
     private static final int ROWS = 500_000;
     private static final String DELETED = "id % 7 = 0 AND id < 200000";
-    private static final long[] LIVE = LongStream.range(0, ROWS)
-            .filter(id -> id % 7 != 0 || id >= 200_000)
-            .toArray();
+    private static final long[] LIVE =
+            LongStream.range(0, ROWS).filter(id -> id % 7 != 0 || id >= 200_000).toArray();
     private static final String COUNT_AND_SUM =
             LIVE.length + " " + LongStream.of(LIVE).sum();
 

@@ -1,6 +1,6 @@
 package io.alluvium.internal.jobs.replay;
 
-import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.Conform;
@@ -9,40 +9,59 @@ import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of a message to a keyed table, as far as it decides which of two changes wins.
+ * One row of a message or a commit to a keyed table, as far as it decides which of two changes wins.
  *
- * @param sequence in bytes that sort as its values do; null if the change wins whatever came before it
+ * @param sequence null if the change wins whatever came before it
  */
-record Change(ByteBuffer key, byte @Nullable [] sequence) {
+record Change(ByteBuffer key, @Nullable Sequence sequence) {
+    /** One of some encoded values. */
+    record Sequence(DataType type, BytesVector values, int row) {}
+
     static List<Change> of(DecodedRows decoded, TableSnapshot table) {
-        StructVector rows = decoded.rows();
-        BytesVector keys = encode(rows, table.primaryKey().columns(), table);
-        String sequenceBy = table.primaryKey().sequenceBy();
-        BytesVector sequences = sequenceBy == null ? null : encode(rows, List.of(sequenceBy), table);
+        return of(decoded.rows(), decoded.deletes(), table);
+    }
+
+    static List<Change> of(StructVector rows, BitSet deletes, TableSnapshot table) {
+        StructType columns = columns(table);
+        StructVector conformed = Conform.to(columns, rows);
+        int keySize = table.primaryKey().columns().size();
+        BytesVector keys =
+                new KeyEncoder().encode(new StructType(columns.fields().subList(0, keySize)), conformed);
+        BytesVector sequences = columns.size() == keySize
+                ? null
+                : new KeyEncoder().encode(List.of(conformed.child(keySize)), rows.size());
         return IntStream.range(0, rows.size())
                 .mapToObj(row -> new Change(
                         ByteBuffer.wrap(keys.get(row)),
-                        sequences == null || (decoded.deletes().get(row) && KeyEncoder.isNull(sequences, row))
+                        sequences == null || (deletes.get(row) && KeyEncoder.isNull(sequences, row))
                                 ? null
-                                : sequences.get(row)))
+                                : new Sequence(columns.field(keySize).type(), sequences, row)))
                 .toList();
+    }
+
+    /** The key's columns, and then the sequence column if there is one. */
+    static StructType columns(TableSnapshot table) {
+        StructType schema = table.schema();
+        return new StructType(Stream.concat(
+                        table.primaryKey().columns().stream(),
+                        Stream.ofNullable(table.primaryKey().sequenceBy()))
+                .map(name -> schema.field(schema.indexOf(name)).asNullable())
+                .toList());
     }
 
     /** Whether this later change of the same key stands against an earlier one. */
     boolean overrides(Change earlier) {
-        return sequence == null || earlier.sequence == null || Arrays.compareUnsigned(sequence, earlier.sequence) >= 0;
-    }
-
-    private static BytesVector encode(StructVector rows, List<String> columns, TableSnapshot table) {
-        StructType schema = table.schema();
-        List<Field> fields =
-                columns.stream().map(name -> schema.field(schema.indexOf(name))).toList();
-        return new KeyEncoder().encode(Conform.to(new StructType(fields), rows).children(), rows.size());
+        Sequence other = earlier.sequence;
+        return sequence == null
+                || other == null
+                || KeyEncoder.compareSequences(sequence.type, sequence.values, sequence.row, other.values, other.row)
+                        >= 0;
     }
 }

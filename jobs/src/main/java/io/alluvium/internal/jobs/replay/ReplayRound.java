@@ -18,6 +18,7 @@ import io.alluvium.internal.table.write.WriteMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 
 /** One commit of a replay. */
@@ -27,6 +28,7 @@ final class ReplayRound {
     private final Ledger ledger;
     private final GoodLetters letters;
     private final Map<TopicPartition, LaterChanges> later = new HashMap<>();
+    private final Map<String, LaterEdits> edits = new HashMap<>();
     private final KeyedMerger merger = new KeyedMerger();
     private KeyedChanges written = new KeyedChanges(List.of());
     private long rows;
@@ -41,17 +43,22 @@ final class ReplayRound {
                 TopicReplay topic = letters.topicOf(own.get(0));
                 later.put(partition, new LaterChanges(own, topic, replay.kafkaFor(topic.recipe()), main));
             });
+            letters.all().stream()
+                    .collect(groupingBy(letter -> letter.record().topic()))
+                    .forEach((topic, own) -> edits.put(topic, new LaterEdits(own, letters.topicOf(own.get(0)))));
         }
     }
 
     void run(ReplayTally tally) {
         catchUp(main);
         List<Letter> taken = letters.all().stream().filter(this::canJudge).toList();
-        letters.all().stream()
-                .filter(letter -> !canJudge(letter))
-                .forEach(letter -> tally.keep(
-                        letter,
-                        "Kafka no longer holds this message, so a later change of its key cannot be ruled out."));
+        letters.all()
+                .forEach(letter -> obstacle(letter)
+                        .ifPresent(cause -> tally.keep(
+                                letter,
+                                cause
+                                        + ", so a later change of its key cannot be ruled out. Produce the message again if it"
+                                        + " should count.")));
         if (!taken.isEmpty()) {
             write(taken);
             if (!replay.dryRun()) {
@@ -62,14 +69,24 @@ final class ReplayRound {
     }
 
     private boolean canJudge(Letter letter) {
+        return obstacle(letter).isEmpty();
+    }
+
+    private Optional<String> obstacle(Letter letter) {
         LaterChanges changes = later.get(letter.partition());
-        return changes == null || changes.canJudge(letter);
+        if (changes != null && !changes.canJudge(letter)) {
+            return Optional.of("Kafka no longer holds this message");
+        }
+        return Optional.ofNullable(edits.get(letter.record().topic())).flatMap(topic -> topic.obstacle(letter));
     }
 
     private boolean catchUp(TableSnapshot snapshot) {
         boolean changed = false;
         for (LaterChanges partition : later.values()) {
             changed |= partition.catchUp(snapshot);
+        }
+        for (LaterEdits topic : edits.values()) {
+            changed |= topic.catchUp(snapshot);
         }
         return changed;
     }
@@ -115,6 +132,10 @@ final class ReplayRound {
         }
         if (catchUp(snapshot)) {
             write(taken);
+        }
+        if (!taken.stream().allMatch(this::canJudge)) {
+            throw new CommitConflictException("Vacuum has deleted files of "
+                    + replay.table().location() + " that this replay had yet to read. Run again.");
         }
         Commit commit =
                 Commit.of("REPLAY").checkedAgainst(main.constraints()).metric("numReplayedLetters", taken.size());

@@ -6,7 +6,6 @@ import io.alluvium.internal.compaction.Caretaker;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.metrics.ShapeMetrics;
@@ -94,7 +93,6 @@ final class Passes {
     }
 
     private final class Watched {
-        private final TableLocation location;
         private final Table table;
         private final Caretaker caretaker;
         private final ShapeMetrics shape;
@@ -105,7 +103,6 @@ final class Passes {
         private @Nullable Instant lastPass = assignment.mode() == Mode.INLINE ? Instant.now() : null;
 
         Watched(TableLocation location) {
-            this.location = location;
             PartitionFilter partitions = assignment.partitions().getOrDefault(location, PartitionFilter.ALL);
             table = Table.open(location);
             caretaker = new Caretaker(table, partitions, runner, listener);

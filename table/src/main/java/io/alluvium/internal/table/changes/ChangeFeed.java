@@ -4,8 +4,6 @@ import static io.alluvium.internal.columnar.type.Field.nullable;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 
-import com.google.common.collect.Maps;
-import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -17,16 +15,12 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.Metadata;
-import io.alluvium.internal.table.log.Tombstone;
 import io.alluvium.internal.table.read.Constants;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.settings.Settings;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -123,41 +117,16 @@ public final class ChangeFeed implements AutoCloseable {
     /** Without files of its own, a commit's feed is the rows that are live on only one side of it. */
     private void plan(LogEntry entry) {
         if (!entry.changeFiles().isEmpty()) {
-            entry.changeFiles().forEach(file -> queue(entry, file, liveRows(file), null));
+            entry.changeFiles().forEach(file -> queue(entry, file, RowDifference.liveRows(last.table(), file), null));
         } else if (entry.dataChange()) {
-            List<DataFile> removed =
-                    entry.removed().stream().map(Tombstone::file).toList();
-            queueDifference(entry, removed, entry.added(), ChangeType.DELETE);
-            queueDifference(entry, entry.added(), removed, ChangeType.INSERT);
-        }
-    }
-
-    private void queueDifference(LogEntry entry, List<DataFile> files, List<DataFile> others, ChangeType type) {
-        Map<String, DataFile> othersById = Maps.uniqueIndex(others, DataFile::id);
-        for (DataFile file : files) {
-            DataFile other = othersById.get(file.id());
-            queue(
-                    entry,
-                    file,
-                    other == null ? liveRows(file) : RoaringBitmap.andNot(liveRows(file), liveRows(other)),
-                    type);
+            RowDifference rows = RowDifference.of(last.table(), entry);
+            rows.before().forEach((file, positions) -> queue(entry, file, positions, ChangeType.DELETE));
+            rows.after().forEach((file, positions) -> queue(entry, file, positions, ChangeType.INSERT));
         }
     }
 
     private void queue(LogEntry entry, DataFile file, RoaringBitmap positions, @Nullable ChangeType type) {
         sources.add(new Source(entry.version(), entry.info().timestamp(), file, positions, type));
-    }
-
-    private RoaringBitmap liveRows(DataFile file) {
-        long rows = file.rows();
-        if (rows == DataFile.UNKNOWN_ROWS) {
-            try (RowgroupFileReader footer = TableReader.openFile(last.table(), file)) {
-                rows = footer.rows();
-            } catch (IOException e) {
-                throw last.table().failure(e);
-            }
-        }
-        return RoaringBitmap.flip(last.table().deleteBitmaps().read(file), 0, rows);
     }
 
     private LogEntry entry(long version) {

@@ -6,6 +6,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.read.TableReader;
@@ -18,6 +19,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Deletes the rows that match a predicate. It searches each file once, however often the commit is planned. */
 public final class RowDeletion {
+    /** The {@code txn} by which a delete that has found no row still gets into the history. */
+    public static final String TRANSACTION = "alluvium.delete.v1";
+
     private final RowFilter filter;
 
     /** The matching positions of each file, among all its stored rows. */
@@ -52,7 +56,7 @@ public final class RowDeletion {
     }
 
     /**
-     * Makes one commit, or none if nothing matches, and returns how many rows it deleted.
+     * Makes one commit, or none if there is nothing to tell, and returns how many rows it deleted.
      *
      * @param leavesTrace whether the history shows the predicate, and the change data feed the whole rows; for an
      *     erasure either would hold what is to be erased
@@ -70,10 +74,20 @@ public final class RowDeletion {
         Commit commit = Commit.of("DELETE").survivesAppends();
         if (leavesTrace) {
             commit.parameter("predicate", filter.toString());
+            if (rows.deletedRows() == 0 && mayConcernDeadLetters(snapshot)) {
+                commit.transaction(TRANSACTION, snapshot.version());
+            }
         } else {
             rows.reportKeysAlone();
         }
         return rows.applyTo(commit);
+    }
+
+    /** A row may be waiting in a dead letter, and replay learns from the history that it has been deleted. */
+    private static boolean mayConcernDeadLetters(TableSnapshot snapshot) {
+        return !snapshot.primaryKey().isEmpty()
+                && DeadLetters.of(snapshot).stream()
+                        .anyMatch(letters -> letters.snapshot().liveRows() > 0);
     }
 
     /**

@@ -1,0 +1,132 @@
+package io.alluvium.internal.jobs.replay;
+
+import com.google.common.collect.Maps;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.changes.RowDifference;
+import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.rowgroups.Transition;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds out from a commit's files what it did to some keys. */
+record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
+    private record Stored(
+            DataFile file, Change change, @Nullable Object values) {}
+
+    /** False once vacuum has deleted one of the commit's files. */
+    boolean canRead(LogEntry entry) {
+        try {
+            return snapshot.table()
+                    .storage()
+                    .missing(Stream.concat(entry.removed().stream().map(Tombstone::file), entry.added().stream())
+                            .flatMap(DataFile::storagePaths)
+                            .distinct()
+                            .toList())
+                    .isEmpty();
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
+    }
+
+    /** The commit's upserts and deletes. */
+    List<Change> of(LogEntry entry) {
+        RowDifference difference = RowDifference.of(snapshot.table(), entry);
+        Map<ByteBuffer, Stored> before = find(difference.before());
+        List<Change> changes = new ArrayList<>();
+        find(difference.after()).forEach((key, row) -> {
+            Stored old = before.remove(key);
+            if (old == null || !mayBeCopy(row.file, old.file) || !Objects.equals(old.values, row.values)) {
+                changes.add(row.change);
+            }
+        });
+        before.keySet().forEach(key -> changes.add(new Change(key, null)));
+        return changes;
+    }
+
+    /** Those of the keys that have a row. */
+    Set<ByteBuffer> live() {
+        Table table = snapshot.table();
+        return find(Maps.toMap(snapshot.files(), file -> RowDifference.liveRows(table, file)))
+                .keySet();
+    }
+
+    /** Copy-on-write marks a compressed copy, and gives a delta file's copy that file's tags. */
+    private static boolean mayBeCopy(DataFile file, DataFile original) {
+        FileTags tags = FileTags.of(file).orElse(null);
+        return tags instanceof FileTags.Compressed compressed
+                ? compressed.rowgroups().get(0).transition() == Transition.REORG_NORMAL
+                : tags == null
+                        || FileTags.of(original)
+                                .filter(old -> !old.equals(tags))
+                                .isEmpty();
+    }
+
+    private Map<ByteBuffer, Stored> find(Map<DataFile, RoaringBitmap> rows) {
+        Map<ByteBuffer, Stored> found = new HashMap<>();
+        rows.forEach((file, positions) -> {
+            RoaringBitmap hits = positions.isEmpty() ? positions : withSoughtKey(file, positions);
+            if (!hits.isEmpty()) {
+                readWhole(file, hits, found);
+            }
+        });
+        return found;
+    }
+
+    private RoaringBitmap withSoughtKey(DataFile file, RoaringBitmap positions) {
+        RoaringBitmap hits = new RoaringBitmap();
+        try (TableReader reader = TableReader.open(snapshot, file, Change.columns(snapshot), positions)) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                List<Change> changes = Change.of(rows, new BitSet(), snapshot);
+                for (int row = 0; row < rows.size(); row++) {
+                    if (sought.contains(changes.get(row).key())) {
+                        hits.add(reader.position(row));
+                    }
+                }
+            }
+        }
+        return hits;
+    }
+
+    private void readWhole(DataFile file, RoaringBitmap positions, Map<ByteBuffer, Stored> found) {
+        try (TableReader reader = TableReader.open(snapshot, file, snapshot.schema(), positions)) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                List<Change> changes = Change.of(rows, new BitSet(), snapshot);
+                for (int row = 0; row < rows.size(); row++) {
+                    found.put(
+                            changes.get(row).key(),
+                            new Stored(file, changes.get(row), comparable(Values.get(rows, row))));
+                }
+            }
+        }
+    }
+
+    /** Arrays are equal only to themselves. */
+    private static @Nullable Object comparable(@Nullable Object value) {
+        if (value instanceof Map<?, ?> map) {
+            return List.of(
+                    map.keySet().stream().map(EditedKeys::comparable).toList(),
+                    map.values().stream().map(EditedKeys::comparable).toList());
+        }
+        if (value instanceof List<?> list) {
+            return list.stream().map(EditedKeys::comparable).toList();
+        }
+        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
+    }
+}
