@@ -6,6 +6,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.cli.testing.Pasted;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.StockReader;
 import io.alluvium.internal.columnar.type.StructType;
@@ -24,6 +25,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangeCommandsTest {
     private static final StructType PEOPLE =
@@ -66,11 +69,12 @@ class ChangeCommandsTest {
                 .doesNotContain("update");
     }
 
-    @Test
-    void afterAPurgeAndAVacuumNoFileHoldsAnyVersionOfTheRow() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"id = 1", "contact.email = 'secret-new'"})
+    void afterAPurgeAndAVacuumNoFileHoldsAnyVersionOfTheRow(String predicate) throws IOException {
         assertThat(contentOfDataFiles()).contains("secret-old", "secret-new");
 
-        Cli.run("delete", folder, "--where", "id = 1", "--purge").succeeded();
+        Cli.run("delete", folder, "--where", predicate, "--purge").succeeded();
         Cli.run("vacuum", folder, "--retain", "0s", "--force").succeeded();
 
         assertThat(contentOfDataFiles()).doesNotContain("secret");
@@ -96,6 +100,17 @@ class ChangeCommandsTest {
         Cli.run("changes", folder, "--from", 2, "--to", 1).failed(2, "before the first");
         Tables.set(table, "delta.appendOnly=true");
         Cli.run("delete", folder, "--where", "id = 1").failed(1, "append-only");
+    }
+
+    @Test
+    void theFeedCanBeTurnedOnAndReadAsItsErrorsAdvise() throws IOException {
+        Tables.set(table, "delta.enableChangeDataFeed=false");
+        Pasted.runFrom(
+                Cli.run("changes", folder, "--from", 3).failed(1, "was off").err());
+        Cli.run("delete", folder, "--where", "id = 2").succeeded();
+
+        Cli.run("changes", folder, "--from", 3).failed(1, "It starts at version 4");
+        assertThat(Cli.run("changes", folder, "--from", 4, "--json").json()).hasSize(1);
     }
 
     private static List<Object> person(long id, String email) {

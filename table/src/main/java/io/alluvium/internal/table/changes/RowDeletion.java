@@ -27,9 +27,10 @@ public final class RowDeletion {
     /** The matching positions of each file, among all its stored rows. */
     private final Map<String, RoaringBitmap> matches = new HashMap<>();
 
+    private final ErasedKeys erased = new ErasedKeys();
     private @Nullable RowChanges lastPlan;
 
-    /** How many of a file's live rows match, and how many of its deleted ones. */
+    /** How many of a file's live rows match, and how many of its deleted ones a purge would erase. */
     public record FileMatch(DataFile file, long matchingRows, long hiddenRows) {}
 
     public RowDeletion(RowFilter filter) {
@@ -43,13 +44,17 @@ public final class RowDeletion {
 
     /** The files with matching rows, whether those are live or hidden by a deletion vector. */
     public List<FileMatch> find(TableSnapshot snapshot) {
+        noteKeys(snapshot);
         List<FileMatch> found = new ArrayList<>();
         for (DataFile file : snapshot.files()) {
             RoaringBitmap matching = matches(snapshot, file);
-            if (!matching.isEmpty()) {
-                int hidden = RoaringBitmap.andCardinality(
-                        matching, snapshot.table().deleteBitmaps().read(file));
-                found.add(new FileMatch(file, matching.getLongCardinality() - hidden, hidden));
+            long live = matching.isEmpty()
+                    ? 0
+                    : RoaringBitmap.andNotCardinality(
+                            matching, snapshot.table().deleteBitmaps().read(file));
+            long hidden = hidden(snapshot, file).getLongCardinality();
+            if (live + hidden > 0) {
+                found.add(new FileMatch(file, live, hidden));
             }
         }
         return found;
@@ -79,6 +84,7 @@ public final class RowDeletion {
             }
         } else {
             rows.reportKeysAlone();
+            noteKeys(snapshot);
         }
         return rows.applyTo(commit);
     }
@@ -91,7 +97,7 @@ public final class RowDeletion {
     }
 
     /**
-     * Rewrites every file whose deletion vector hides a matching row, and returns how many. Each has a commit of its
+     * Rewrites every file whose deletion vector hides a matching row or another version of one, and returns how many. Each has a commit of its
      * own, so that a stream of upserts to the others cannot keep undoing the work.
      */
     public int purge(Table table) {
@@ -104,11 +110,22 @@ public final class RowDeletion {
 
     private Commit purgeOne(TableSnapshot snapshot) {
         RowChanges rows = new RowChanges(snapshot);
-        rows.purgeFirst(file -> file.deletedRows() > 0
-                && RoaringBitmap.intersects(
-                        matches(snapshot, file),
-                        snapshot.table().deleteBitmaps().read(file)));
+        noteKeys(snapshot);
+        rows.purgeFirst(file -> !hidden(snapshot, file).isEmpty());
         return rows.applyTo(Commit.of("REORG").parameter("applyPurge", "true").survivesAppends());
+    }
+
+    private void noteKeys(TableSnapshot snapshot) {
+        snapshot.files().forEach(file -> erased.include(snapshot, file, matches(snapshot, file)));
+    }
+
+    private RoaringBitmap hidden(TableSnapshot snapshot, DataFile file) {
+        if (file.deletedRows() == 0) {
+            return new RoaringBitmap();
+        }
+        RoaringBitmap matching = RoaringBitmap.and(
+                matches(snapshot, file), snapshot.table().deleteBitmaps().read(file));
+        return RoaringBitmap.or(matching, erased.hiddenIn(snapshot, file));
     }
 
     /** Deletes the matching rows of the snapshot as part of a larger change. Added files are left alone. */
