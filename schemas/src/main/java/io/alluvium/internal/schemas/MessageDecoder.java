@@ -5,7 +5,7 @@ import io.alluvium.internal.schemas.json.Shape;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.BitSet;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /** Appends the rows of messages to one reused batch. For one thread. */
@@ -13,10 +13,6 @@ public final class MessageDecoder {
     private final GrowingRows batch;
     private final RowSource source;
     private final Set<KeyEncoding> keyEncodings;
-
-    MessageDecoder(GrowingRows batch, RowSource source) {
-        this(batch, source, EnumSet.noneOf(KeyEncoding.class));
-    }
 
     MessageDecoder(GrowingRows batch, RowSource source, Set<KeyEncoding> keyEncodings) {
         this.keyEncodings = keyEncodings;
@@ -70,6 +66,11 @@ public final class MessageDecoder {
     /** How the topic's keys have been seen to be encoded. The caller may add what it knows from elsewhere. */
     public Set<KeyEncoding> keyEncodings() {
         return keyEncodings;
+    }
+
+    /** What the user should know of how fields are stored, each once. */
+    public List<String> takeNotices() {
+        return batch.takeNotices();
     }
 
     /** Takes back the last message, with the columns that it brought. */

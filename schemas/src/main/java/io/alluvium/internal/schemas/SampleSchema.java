@@ -1,6 +1,7 @@
 package io.alluvium.internal.schemas;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.json.Shape;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -38,11 +39,16 @@ public final class SampleSchema {
 
     /** Every field that the good messages have. One that is always null, and so has no column, shows as a string. */
     public static StructType fields(DecoderSettings settings, StructType columns, List<Message> sample) {
-        MessageDecoder decoder = MessageDecoders.create(settings.withEvolution(true), columns);
+        MessageDecoder decoder = MessageDecoders.create(
+                settings.withEvolution(true).withWidening(true).withPrimaryKey(List.of()), columns);
         List<Message> good = new ArrayList<>();
         for (Message message : sample) {
-            if (isGood(decoder, message)) {
-                good.add(message);
+            try {
+                if (isGood(decoder, message)) {
+                    good.add(message);
+                }
+            } catch (AlluviumException e) {
+                // The job stops at this message, if it is one that it has to read.
             }
             decoder.clear();
         }

@@ -41,6 +41,13 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
         return without(filterOnly(), withAddedColumns(decoded));
     }
 
+    /** Whether messages are bare Avro, and so cannot have a field that {@code --schema} lacks. */
+    public boolean hasOnlyDeclaredFields() {
+        return decoder.avroSchema() != null
+                && decoder.registry() == null
+                && (decoder.format() == MessageFormat.AVRO || decoder.format() == MessageFormat.DEBEZIUM_AVRO);
+    }
+
     /** The columns that the filter sees. */
     public StructType withAddedColumns(StructType decoded) {
         return kafkaColumns ? KafkaColumns.addTo(decoded) : decoded;
@@ -55,6 +62,12 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
                 .filter(name -> Stream.concat(decoder.columns().stream(), addedColumns())
                         .noneMatch(name::equalsIgnoreCase))
                 .toList();
+    }
+
+    /** Whether {@code --columns} or {@code --where} names this field. */
+    public boolean names(String field) {
+        return decoder.columns().stream().anyMatch(field::equalsIgnoreCase)
+                || (where != null && SqlPredicate.parse(where).columns().contains(field));
     }
 
     static StructType without(List<String> names, StructType schema) {

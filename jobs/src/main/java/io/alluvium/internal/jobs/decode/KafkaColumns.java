@@ -22,6 +22,10 @@ final class KafkaColumns {
 
     private final StructVector columns = new StructVector(SCHEMA);
 
+    static boolean areIn(StructType schema) {
+        return schema.fields().containsAll(SCHEMA.fields());
+    }
+
     static StructType addTo(StructType schema) {
         return new StructType(ImmutableList.copyOf(Iterables.concat(schema.fields(), SCHEMA.fields())));
     }

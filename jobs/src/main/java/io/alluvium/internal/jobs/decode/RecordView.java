@@ -13,6 +13,7 @@ final class RecordView implements Message.Headers {
 
     Message of(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
         current = record;
+        message.setTopic(record.topic());
         ByteBuffer key = record.key();
         if (key == null) {
             message.setKey(null, 0, 0);

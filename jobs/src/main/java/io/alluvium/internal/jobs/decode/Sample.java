@@ -1,28 +1,39 @@
 package io.alluvium.internal.jobs.decode;
 
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.BatchConsumer;
 import io.alluvium.internal.jobs.kafka.KafkaConnection;
 import io.alluvium.internal.jobs.kafka.PolledBatch;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyEncoding;
 import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.SampleSchema;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** The next messages of every partition of a topic, tombstones aside. */
 public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+    public static final Sample EMPTY = new Sample(List.of());
+
     private static final int PER_PARTITION = 1000;
     private static final int MAX_MESSAGES = 10_000;
     private static final long MAX_BYTES = 32 << 20;
@@ -32,12 +43,31 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         Map<TopicPartition, Long> stops = new HashMap<>(ends);
         stops.entrySet().removeIf(end -> end.getValue() <= starts.getOrDefault(end.getKey(), Long.MAX_VALUE));
         if (stops.isEmpty()) {
-            return new Sample(List.of());
+            return EMPTY;
         }
         try (BatchConsumer consumer = new BatchConsumer(kafka)) {
             stops.forEach((partition, stop) -> consumer.read(partition, starts.getOrDefault(partition, stop), stop));
-            return read(consumer, Math.max(1, Math.min(PER_PARTITION, MAX_MESSAGES / stops.size())));
+            return read(consumer, quota(stops.size()));
         }
+    }
+
+    /** Adds the topic's newest messages, which show what it holds even where all have been read. */
+    public Sample withNewest(KafkaConnection kafka, Map<TopicPartition, Long> firsts, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, Long> starts = new HashMap<>(firsts);
+        starts.replaceAll(
+                (partition, first) -> Math.max(first, ends.getOrDefault(partition, first) - quota(ends.size())));
+        Map<String, ConsumerRecord<ByteBuffer, ByteBuffer>> both = new LinkedHashMap<>();
+        Iterables.concat(records, take(kafka, starts, ends).records)
+                .forEach(record -> both.putIfAbsent(Letters.place(record), record));
+        return new Sample(List.copyOf(both.values()));
+    }
+
+    /** @param indexes into {@link #records} */
+    public Sample without(Set<Integer> indexes) {
+        return new Sample(IntStream.range(0, records.size())
+                .filter(index -> !indexes.contains(index))
+                .mapToObj(records::get)
+                .toList());
     }
 
     /**
@@ -45,9 +75,8 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
      * stops when it gets there, just as it would have had it been running all along.
      */
     public StructType schema(DecoderSettings settings) {
-        List<Message> messages =
-                records.stream().map(record -> new RecordView().of(record)).toList();
-        if (settings.format() == MessageFormat.JSON || settings.format() == MessageFormat.DEBEZIUM_JSON) {
+        List<Message> messages = messages();
+        if (settings.format() != MessageFormat.AVRO && settings.format() != MessageFormat.DEBEZIUM_AVRO) {
             return MessageDecoders.sampleSchema(settings, null, messages);
         }
         StructType first = messages.stream()
@@ -77,6 +106,50 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
             }
         }
         return Optional.empty();
+    }
+
+    public Set<KeyEncoding> keyEncodings(DecoderSettings settings, StructType columns) {
+        return decode(settings, columns, rows -> {}).keyEncodings();
+    }
+
+    /** These columns, the declared ones, and every field of a good message, even one that is always null. */
+    StructType fields(DecoderSettings settings, StructType columns) {
+        return SampleSchema.fields(settings, columns, messages());
+    }
+
+    /** Those of the columns in which a message has a value. */
+    Set<String> filled(DecoderSettings settings, StructType columns) {
+        Set<String> filled = new HashSet<>();
+        decode(
+                settings,
+                columns,
+                rows -> IntStream.range(0, rows.schema().size())
+                        .filter(column -> rows.child(column).nulls().cardinality() < rows.size())
+                        .forEach(
+                                column -> filled.add(rows.schema().field(column).name())));
+        return filled;
+    }
+
+    private MessageDecoder decode(DecoderSettings settings, StructType columns, Consumer<StructVector> eachMessage) {
+        MessageDecoder decoder = MessageDecoders.create(settings, columns);
+        for (Message message : messages()) {
+            try {
+                decoder.decode(message);
+                eachMessage.accept(decoder.rows());
+            } catch (BadMessageException | AlluviumException e) {
+                // The job reports it when it gets there.
+            }
+            decoder.clear();
+        }
+        return decoder;
+    }
+
+    private List<Message> messages() {
+        return records.stream().map(record -> new RecordView().of(record)).toList();
+    }
+
+    private static int quota(int partitions) {
+        return Math.max(1, Math.min(PER_PARTITION, MAX_MESSAGES / partitions));
     }
 
     private static Sample read(BatchConsumer consumer, int quota) {

@@ -59,17 +59,19 @@ public final class DryRun {
         }
         if (plan.schema() != null) {
             showSample(
+                    plan.topic().name(),
                     plan.table().preview(pipeline.definition(plan.schema())),
                     Sample.take(pipeline.kafka(), plan.starts(), ends));
         }
     }
 
-    private void showSample(TableSnapshot table, Sample sample) {
+    private void showSample(String topic, TableSnapshot table, Sample sample) {
         Decoding decoding = pipeline.decoding();
-        RowMaker maker = new RowMaker(decoding, table);
+        RowMaker maker = new RowMaker(decoding, table, topic);
         DecodedRows decoded = maker.make(sample.records());
         StructType schema = Schemas.merge(table.schema(), decoded.rows().schema(), true);
         out.accept("Schema:\n" + TopicOpener.describe(schema));
+        maker.takeNotices().forEach(out);
         if (!table.partitioning().isEmpty()) {
             out.accept("Partitioned by: " + table.partitioning());
         }

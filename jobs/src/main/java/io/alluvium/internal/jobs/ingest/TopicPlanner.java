@@ -1,28 +1,25 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.decode.Sample;
+import io.alluvium.internal.jobs.decode.KnownKeys;
+import io.alluvium.internal.jobs.decode.NamedFields;
+import io.alluvium.internal.jobs.decode.WholeRows;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
 import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Moment;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.KeyEncoding;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
-import io.alluvium.internal.table.settings.Settings;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Works out a topic's table and offsets, and refuses whatever would stop the job later. It changes nothing. */
 final class TopicPlanner {
@@ -55,60 +52,63 @@ final class TopicPlanner {
         starts.replaceAll((partition, first) -> Math.max(first, wanted.getOrDefault(partition, first)));
         Moment until = pipeline.until();
         Map<TopicPartition, Long> stops = until == null ? Map.of() : until.offsets(cluster, topic.partitions());
-        StructType schema;
         if (table.exists()) {
             TableSnapshot snapshot = table.snapshot();
             Progress.pipelines(snapshot);
             offsets(snapshot).check(topic, cluster);
             starts.putAll(offsets(snapshot).of(topic.name()));
-            schema = snapshot.schema();
-        } else {
-            schema = schemaOfNewTable(topic, starts, stops);
         }
+        TopicSamples samples = new TopicSamples(pipeline.kafka(), cluster, topic, starts, stops);
+        StructType schema = table.exists()
+                ? table.snapshot().schema()
+                : new FirstSchema(pipeline, topic, table, this::notice).find(samples);
+        Map<String, String> properties = new HashMap<>();
         if (schema != null) {
-            new FitCheck(pipeline, table.preview(pipeline.definition(schema)), this::notice).run(topic.name());
-        }
-        return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops, Map.of());
-    }
-
-    private Sample sample(Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
-        return Sample.take(pipeline.kafka(), starts, stops.isEmpty() ? cluster.latest(topic.partitions()) : stops);
-    }
-
-    private @Nullable StructType schemaOfNewTable(
-            Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
-        DecoderSettings settings = pipeline.decoding()
-                .decoderFor(
-                        pipeline.layout().partitioning(),
-                        pipeline.layout().primaryKey(),
-                        Settings.parse(pipeline.layout().settings()));
-        StructType decoded = MessageDecoders.declaredSchema(settings);
-        if (decoded == null) {
-            Sample sample = sample(topic, starts, stops);
-            decoded = sample.schema(settings);
-            if (decoded.size() == 0) {
-                explainNoSchema(topic, sample, sample.firstFault(settings));
-                return null;
+            TableSnapshot preview = table.preview(pipeline.definition(schema));
+            new FitCheck(pipeline, preview).run(topic.name());
+            if (checkMessages(topic, preview, samples, properties)) {
+                learnKeys(topic, preview, samples, properties);
+            } else {
+                notice("Topic " + topic.name() + " has no message yet to check the table's columns and the options"
+                        + " against. It is read once it has one.");
+                schema = null;
             }
         }
-        FitCheck.checkNames(pipeline.decoding(), decoded, this::notice);
-        return pipeline.decoding().storedSchema(decoded);
+        return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops, properties);
     }
 
-    /** A live topic is waited for, since its first message being bad must not stop the job. */
-    private void explainNoSchema(Topic topic, Sample sample, Optional<String> fault) {
-        boolean hopeless = pipeline.until() != null || sample.records().size() >= BadMessages.WINDOW;
-        String cause = sample.records().isEmpty()
-                ? "Topic " + topic.name() + " has no message to take a schema from."
-                : "No message of topic " + topic.name() + " gives a column when read as "
-                        + pipeline.decoding().decoder().format() + ". "
-                        + fault.map(first -> "The first bad one is at " + first + " ")
-                                .orElse("")
-                        + "Check --format, --schema, --registry and --columns.";
-        if (hopeless && !sample.records().isEmpty()) {
-            throw new AlluviumException(cause);
+    /** Returns false if that has to wait for a message. */
+    private boolean checkMessages(
+            Topic topic, TableSnapshot table, TopicSamples samples, Map<String, String> properties) {
+        boolean isNew = offsets(table).of(topic.name()).isEmpty();
+        NamedFields names = NamedFields.of(pipeline.decoding(), table);
+        if (names.needSample(table)) {
+            if (isNew
+                    && samples.wide().records().isEmpty()
+                    && !pipeline.decoding().hasOnlyDeclaredFields()) {
+                return false;
+            }
+            names.check(samples.wide());
+            properties.putAll(names.toRemember(new Progress(table, pipeline.name())));
         }
-        notice(cause + (hopeless ? " No table is created." : " Its table is created with the first good message."));
+        WholeRows rows = new WholeRows(pipeline.decoding(), table);
+        // Where all messages are bad, the job is the one to say why.
+        return !isNew
+                || !rows.dependOnSchema()
+                || rows.checkSchema(samples.wide(), topic.name())
+                || !samples.wide().records().isEmpty();
+    }
+
+    /** A writer's first message may be a tombstone, whose key cannot show how it is encoded. */
+    private void learnKeys(Topic topic, TableSnapshot table, TopicSamples samples, Map<String, String> properties) {
+        DecoderSettings settings =
+                pipeline.decoding().decoderFor(table.partitioning(), table.primaryKey(), table.settings());
+        KnownKeys keys = new KnownKeys(table, topic.name(), settings.keyFormat());
+        if (keys.areWanted() && samples.mayBeRead()) {
+            Set<KeyEncoding> seen = samples.next().keyEncodings(settings, table.schema());
+            properties.putAll(
+                    keys.toRemember(seen.isEmpty() ? samples.wide().keyEncodings(settings, table.schema()) : seen));
+        }
     }
 
     private Offsets offsets(TableSnapshot snapshot) {

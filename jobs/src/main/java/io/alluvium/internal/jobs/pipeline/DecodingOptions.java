@@ -19,8 +19,8 @@ public final class DecodingOptions {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "avro, json, debezium-json or debezium-avro. Default: avro with a schema or a registry, else"
-                    + " json.")
+            description = "avro, json, connect-json, debezium-json or debezium-avro. Default: avro with a schema or a"
+                    + " registry, else json.")
     private @Nullable String format;
 
     @Option(

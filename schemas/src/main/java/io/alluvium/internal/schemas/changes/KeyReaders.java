@@ -142,7 +142,7 @@ final class KeyReaders {
 
     private KeyFields readRegistered(Message.Part key) throws BadMessageException {
         SchemaId id = requireNonNull(idOf(key));
-        if (requireNonNull(registry).fetch(id).type().equals("JSON")) {
+        if (requireNonNull(registry).fetch(id, key.subject()).type().equals("JSON")) {
             String json = textOf(key, hasHeader(key) ? 0 : id.length());
             return TextKeys.hasFields(json) ? text.appendFields(json) : text.appendText(json);
         }

@@ -71,7 +71,9 @@ final class MessageKeys {
         boolean differs = false;
         int count = 1;
         for (KeyEncoding encoding : format.encodings()) {
-            KeyFields fields = fits(encoding, key) ? tryQuietly(encoding, key) : null;
+            // Asking the registry for an id that it does not have takes a while.
+            boolean futile = encoding == REGISTERED && seen.contains(UNRELATED) && !isKnown(REGISTERED);
+            KeyFields fields = !futile && fits(encoding, key) ? tryQuietly(encoding, key) : null;
             if (fields == null) {
                 continue;
             }

@@ -1,0 +1,88 @@
+package io.alluvium.internal.jobs.decode;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Spelling;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.Json;
+import io.alluvium.internal.table.predicate.RowFilter;
+import io.alluvium.internal.table.progress.Progress;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Checks the fields that {@code --columns} and {@code --where} name. A field that no message has reads null, so a
+ * misspelt one would drop a column or every row, and in a keyed table delete every key.
+ *
+ * @param columns those that are known without a look at the messages
+ */
+public record NamedFields(Decoding decoding, DecoderSettings settings, StructType columns) {
+    public static NamedFields of(Decoding decoding, TableSnapshot table) {
+        StructType stored = table.schema();
+        return new NamedFields(
+                decoding,
+                decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings()),
+                KafkaColumns.areIn(stored) ? Decoding.without(KafkaColumns.SCHEMA.names(), stored) : stored);
+    }
+
+    /** Whether only messages can show that the names are right. */
+    public boolean needSample(TableSnapshot table) {
+        return !table.properties().containsValue(options()) && !areKnown();
+    }
+
+    public boolean areKnown() {
+        return (decoding.where() == null && decoding.decoder().columns().isEmpty())
+                || fault(Sample.EMPTY.fields(settings, columns)).isEmpty();
+    }
+
+    /** @throws UsageException unless the columns, the declared schema or the sample have every field */
+    public void check(Sample sample) {
+        if (fault(sample.fields(settings, columns)).isEmpty()) {
+            return;
+        }
+        // The field that was meant is probably one that --columns leaves out.
+        UsageException fault = fault(sample.fields(settings.withColumns(List.of()), columns))
+                .or(() -> fault(sample.fields(settings, columns)))
+                .orElseThrow();
+        String seen = sample.firstFault(settings.withPrimaryKey(List.of()))
+                .map(first -> " Bad messages do not count, such as that at " + first)
+                .orElse("");
+        throw new UsageException(fault.getMessage() + " That goes by the table, --schema and a sample of "
+                + sample.records().size() + (sample.records().size() == 1 ? " message" : " messages")
+                + ". If the name is right, declare the field with --schema"
+                + (settings.format() == MessageFormat.JSON ? ", beside --format json." : ".") + seen);
+    }
+
+    /** Spares later runs the sample, which may by then lack a rare field, or be empty. */
+    public Map<String, String> toRemember(Progress progress) {
+        return Map.of(progress.key("fields"), options());
+    }
+
+    private Optional<UsageException> fault(StructType fields) {
+        StructType all = decoding.withAddedColumns(fields);
+        for (String column : decoding.decoder().columns()) {
+            if (all.indexOf(column) < 0) {
+                return Optional.of(new UsageException("--columns names " + column + ", which is no top-level field."
+                        + Spelling.hint(column, all.names())));
+            }
+        }
+        try {
+            if (decoding.where() != null) {
+                RowFilter.parse(decoding.where(), all);
+            }
+            return Optional.empty();
+        } catch (UsageException e) {
+            return Optional.of(e);
+        }
+    }
+
+    private String options() {
+        ObjectNode json = Json.object().put("where", decoding.where());
+        decoding.decoder().columns().forEach(json.putArray("columns")::add);
+        return Json.write(json);
+    }
+}

@@ -1,0 +1,120 @@
+package io.alluvium.internal.jobs.ingest;
+
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.decode.Decoding;
+import io.alluvium.internal.jobs.decode.NamedFields;
+import io.alluvium.internal.jobs.decode.RowMaker;
+import io.alluvium.internal.jobs.decode.Sample;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.changes.FormatHint;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.predicate.SqlPredicate;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a topic's new table: the declared ones, or else those of its first good messages. */
+record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String> notices) {
+    /** Null while no message has given a column. */
+    @Nullable
+    StructType find(TopicSamples samples) {
+        Decoding decoding = pipeline.decoding();
+        DecoderSettings settings = decoding.decoderFor(
+                pipeline.layout().partitioning(),
+                pipeline.layout().primaryKey(),
+                Settings.parse(pipeline.layout().settings()));
+        StructType declared = MessageDecoders.declaredSchema(settings);
+        Sample sample = declared == null ? samples.next() : Sample.EMPTY;
+        StructType decoded = declared == null ? sample.schema(settings) : declared;
+        FormatHint.of(settings.format(), decoded).ifPresent(notices);
+        StructType stored = decoding.storedSchema(decoded);
+        if (decoded.size() == 0) {
+            refuseMisspelling(sample, settings);
+            if (declared == null) {
+                explainNoSchema(sample, sample.firstFault(settings));
+                return null;
+            }
+        }
+        if (declared != null && !decoding.hasOnlyDeclaredFields()) {
+            return stored;
+        }
+        // A misspelt name in --columns would otherwise show as a key or partition column that is missing.
+        NamedFields names = new NamedFields(decoding, settings, decoded);
+        if (!names.areKnown()) {
+            names.check(declared == null ? samples.wide() : Sample.EMPTY);
+        }
+        return withoutRuleBreakers(table.preview(pipeline.definition(stored)), sample, settings)
+                .orElse(stored);
+    }
+
+    /** A wrong key makes every message bad, and wrong columns make each empty. Waiting would cure neither. */
+    private void refuseMisspelling(Sample sample, DecoderSettings settings) {
+        DecoderSettings anyRow = settings.withPrimaryKey(List.of()).withColumns(List.of());
+        StructType fields = sample.schema(anyRow);
+        if (fields.size() > 0) {
+            FormatHint.of(settings.format(), fields).ifPresent(notices);
+            new NamedFields(pipeline.decoding(), settings, fields).check(sample);
+            table.preview(pipeline.definition(pipeline.decoding().withAddedColumns(fields)));
+        }
+    }
+
+    /** The columns that the table gets if messages which break its rules have no say. Empty if that changes nothing. */
+    private Optional<StructType> withoutRuleBreakers(TableSnapshot draft, Sample sample, DecoderSettings settings) {
+        if (draft.constraints().isEmpty() && draft.partitioning().isEmpty()) {
+            return Optional.empty();
+        }
+        RowMaker maker = new RowMaker(pipeline.decoding(), draft, topic.name());
+        try {
+            maker.make(sample.records());
+        } catch (AlluviumException e) {
+            // A registered schema contradicts the first, and the job stops when it gets there.
+            return Optional.empty();
+        }
+        StructType good = maker.rejections().isEmpty()
+                ? StructType.of()
+                : sample.without(maker.rejections().keySet()).schema(settings);
+        if (good.size() == 0) {
+            return Optional.empty();
+        }
+        Set<String> needed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        draft.constraints()
+                .values()
+                .forEach(check -> needed.addAll(SqlPredicate.parse(check).columns()));
+        List<Field> fields =
+                new ArrayList<>(pipeline.decoding().storedSchema(good).fields());
+        fields.forEach(field -> needed.remove(field.name()));
+        draft.partitioning().sourceSchema(draft.schema()).fields().stream()
+                .filter(field -> needed.contains(field.name()))
+                .forEach(fields::add);
+        return Optional.of(new StructType(fields));
+    }
+
+    /** A live topic is waited for, since its first message being bad must not stop the job. */
+    private void explainNoSchema(Sample sample, Optional<String> fault) {
+        boolean hopeless = pipeline.until() != null || sample.records().size() >= BadMessages.WINDOW;
+        String cause = sample.records().isEmpty()
+                ? "Topic " + topic.name() + " has no message to take a schema from."
+                : "No message of topic " + topic.name() + " gives a column when read as "
+                        + pipeline.decoding().decoder().format() + ". "
+                        + fault.map(first -> "The first bad one is at " + first + " ")
+                                .orElse("")
+                        + "Check --format, --schema, --registry and --columns.";
+        if (hopeless && !sample.records().isEmpty()) {
+            throw new AlluviumException(cause);
+        }
+        notices.accept(
+                cause + (hopeless ? " No table is created." : " Its table is created with the first good message."));
+    }
+}

@@ -1,0 +1,163 @@
+package io.alluvium.internal.jobs.decode;
+
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.primitives.Ints;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.KeyFormat;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RowMakerTest {
+    private static final DecoderSettings JSON = DecoderSettings.of(MessageFormat.JSON);
+    private static final Decoding PLAIN = new Decoding(JSON, null, false);
+    private static final TableDefinition ID_AND_N =
+            TableDefinition.of(StructType.of(Field.nullable("id", LONG), Field.nullable("n", LONG)));
+    private static final TableDefinition KEYED = ID_AND_N.withPrimaryKey(new PrimaryKey(List.of("id"), null));
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aMessageThatBreaksAConstraintAddsNoColumnAndTypesNone() {
+        RowMaker maker =
+                new RowMaker(PLAIN, create(ID_AND_N.withSettings(Map.of("delta.constraints.c", "n > 0"))), "t");
+
+        DecodedRows made = maker.make(records("{'id':1,'n':0,'junk':1,'x':1}", "{'id':2,'n':1,'x':'text'}"));
+
+        assertThat(made.rows().schema()).hasToString("struct<id long, n long, x string>");
+        assertThat(Values.get(made.rows(), 0)).isEqualTo(List.of(2L, 1L, "text"));
+        assertThat(maker.rejections()).containsOnlyKeys(0);
+        assertThat(made.deadLetters().size()).isEqualTo(1);
+    }
+
+    @Test
+    void aMessageWithMorePartitionsThanACommitTakesIsBad() {
+        RowMaker maker = new RowMaker(PLAIN, create(ID_AND_N.withPartitioning(Partitioning.parse("n"))), "t");
+
+        DecodedRows made = maker.make(records(rows(20_001, 20_000), rows(20_001, 20_001), rows(2, 2)));
+
+        assertThat(maker.rejections()).containsOnlyKeys(1);
+        assertThat(maker.rejections().get(1)).contains("more than 20000 partitions of n");
+        assertThat(made.rows().size()).isEqualTo(20_003);
+    }
+
+    @Test
+    void aBadMessageAddsNoColumnInASample() {
+        String wide =
+                IntStream.range(0, 2001).mapToObj(key -> "'k" + key + "':1").collect(joining(",", "{", "}"));
+        Stream<String> good = IntStream.range(0, 20).mapToObj(id -> "{'id':" + id + ",'n':1}");
+        Sample sample = new Sample(records(
+                Stream.of(Stream.of(wide, "{'id':'oops','junk':1,'n':0.5}"), good, Stream.of("{'id':1,'late':true}"))
+                        .flatMap(part -> part)
+                        .toArray(String[]::new)));
+
+        assertThat(sample.schema(JSON)).hasToString("struct<id long, n long, late boolean>");
+        assertThat(new Sample(records("{'junk':1}", "{'id':1}")).schema(JSON.withPrimaryKey(List.of("id"))))
+                .hasToString("struct<id long>");
+    }
+
+    @Test
+    void aTableRemembersHowEachTopicsKeysAreEncoded() {
+        TableSnapshot table = create(KEYED);
+        RowMaker first = new RowMaker(PLAIN, table, "t");
+        first.make(List.of(record(Ints.toByteArray(1), "{'id':1}")));
+        assertThat(first.learnt()).isEqualTo(Map.of("alluvium.keys.v1:t:number", "true"));
+
+        TableSnapshot later = table.table()
+                .commit(snapshot -> Commit.of("TEST").property("alluvium.keys.v1:t:number", "true"))
+                .snapshot();
+
+        Decoding told = new Decoding(JSON.withKeyFormat(KeyFormat.TEXT), null, false);
+        assertThat(deletedBy1234(new RowMaker(PLAIN, later, "t"))).containsExactly(825373492L);
+        assertThat(deletedBy1234(new RowMaker(PLAIN, later, "other"))).isEmpty();
+        assertThat(deletedBy1234(new RowMaker(told, later, "t"))).containsExactly(1234L);
+        assertThat(first.following(later).learnt()).isEmpty();
+    }
+
+    @Test
+    void aColumnThatAnotherWriterAddsStopsAJobThatWouldEmptyIt() {
+        TableSnapshot table = create(KEYED);
+        RowMaker maker = new RowMaker(new Decoding(JSON.withColumns(List.of("id", "n")), null, false), table, "t");
+        TableSnapshot later = table.table()
+                .commit(snapshot -> Commit.of("TEST").mergeSchema(StructType.of(Field.nullable("score", LONG))))
+                .snapshot();
+
+        assertThatThrownBy(() -> maker.following(later)).hasMessageContaining("--columns leaves out score");
+    }
+
+    @Test
+    void aFilterMayNameOnlyWhatTheTableOrAGoodMessageHas() {
+        TableSnapshot table = create(KEYED);
+        var sample = records("{'id':1,'gone':null,'at':{'city':'Rome','zip':null}}", "{'id':'bad','junk':1}");
+
+        for (String right : List.of("n > 0", "gone IS NULL", "at.city <> 'Rome'", "at.zip IS NULL")) {
+            new RowMaker(new Decoding(JSON, right, false), table, "t").checkNames(sample);
+        }
+        Map.of(
+                        "m > 0",
+                        "m",
+                        "at.citty <> 'Rome'",
+                        "Did you mean city?",
+                        "junk = 1",
+                        "Bad messages",
+                        "_offset > 0",
+                        "_offset")
+                .forEach((wrong, words) -> assertThatThrownBy(
+                                () -> new RowMaker(new Decoding(JSON, wrong, false), table, "t").checkNames(sample))
+                        .hasMessageContainingAll(words, "a sample of 2 messages"));
+    }
+
+    private static List<Object> deletedBy1234(RowMaker maker) {
+        DecodedRows made = maker.make(List.of(record("1234".getBytes(UTF_8), null)));
+        return made.deletes().stream()
+                .mapToObj(row -> Values.get(made.rows().child(0), row))
+                .toList();
+    }
+
+    private TableSnapshot create(TableDefinition definition) {
+        return Table.open(TableLocation.of(folder)).create(definition);
+    }
+
+    private static String rows(int count, int partitions) {
+        return IntStream.range(0, count)
+                .mapToObj(id -> "{'n':" + id % partitions + "}")
+                .collect(joining());
+    }
+
+    private static List<ConsumerRecord<ByteBuffer, ByteBuffer>> records(String... values) {
+        return Stream.of(values).map(value -> record(null, value)).toList();
+    }
+
+    private static ConsumerRecord<ByteBuffer, ByteBuffer> record(byte[] key, String value) {
+        return new ConsumerRecord<>(
+                "t",
+                0,
+                0,
+                key == null ? null : ByteBuffer.wrap(key),
+                value == null ? null : ByteBuffer.wrap(value.replace('\'', '"').getBytes(UTF_8)));
+    }
+}
