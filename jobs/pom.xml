@@ -29,6 +29,13 @@
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
+      <!-- Kafka's OAUTHBEARER login needs it, though the client does not declare it. -->
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -82,6 +89,35 @@
       </activation>
       <build>
         <plugins>
+          <plugin>
+            <!-- The oldest Flink that the jar runs on, for OldestFlinkIT. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>oldest-flink</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/oldest-flink</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-annotations</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-clients</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-connector-datagen</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-core</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-core-api</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-metrics-core</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-rpc-core</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-runtime</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-streaming-java</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-table-api-java-bridge</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.flink</groupId><artifactId>flink-table-common</artifactId><version>2.0.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-shade-plugin</artifactId>
             <executions>

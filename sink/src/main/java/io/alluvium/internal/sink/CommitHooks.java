@@ -5,8 +5,11 @@ import io.alluvium.internal.table.progress.Progress;
 import java.util.Map;
 import java.util.Set;
 
-/** The source's say in a commit. The committer's thread calls these, and only when inputs have advanced. */
+/** The source's say in a commit. The committer's thread calls these. */
 public interface CommitHooks extends AutoCloseable {
+    /** Throws if another writer has left the table so that its positions are wrong. Also called when nothing was read. */
+    default void checkTable(Progress progress) {}
+
     /** Throws if what has been read from these inputs must not be committed. */
     void check(Progress progress, Set<String> inputs, Tally tally);
 

@@ -38,12 +38,14 @@ final class CommitOperator extends AbstractStreamOperator<CommitNotice>
 
     @Override
     public void processElement(StreamRecord<WriteResult> element) {
-        committers
-                .computeIfAbsent(
-                        element.getValue().table(),
-                        table -> new TableCommitter(
-                                Table.open(table), sink.pipeline(), sink.epoch(), hooks, getMetricGroup()))
-                .add(element.getValue());
+        TableCommitter committer = committers.computeIfAbsent(
+                element.getValue().table(),
+                table -> new TableCommitter(Table.open(table), sink.pipeline(), sink.epoch(), hooks, getMetricGroup()));
+        committer.add(element.getValue());
+        if (element.getValue().full()) {
+            // Each range is checked against the table's position, so a commit is as safe here as at a barrier.
+            Failures.endJobIfFinal(() -> output.collect(new StreamRecord<>(committer.commit())));
+        }
     }
 
     @Override
@@ -54,6 +56,7 @@ final class CommitOperator extends AbstractStreamOperator<CommitNotice>
     @Override
     public void endInput() {
         commit();
+        Failures.endJobIfFinal(() -> committers.values().forEach(TableCommitter::finish));
     }
 
     @Override

@@ -17,7 +17,7 @@ public record SlotMemory(long heap) {
                 .getConfiguration());
     }
 
-    static SlotMemory of(Configuration taskManager) {
+    public static SlotMemory of(Configuration taskManager) {
         // Flink inside another program claims a task heap without end.
         long taskHeap = taskManager
                 .getOptional(TaskManagerOptions.TASK_HEAP_MEMORY)
@@ -32,6 +32,11 @@ public record SlotMemory(long heap) {
         int writers = writer.getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
         return new MemoryBudget(
                 allWriters != null ? allWriters / writers : of(writer).buffers());
+    }
+
+    /** The bytes for what one reader has fetched and not yet decoded. */
+    public long fetches() {
+        return heap / 16;
     }
 
     /** The bytes for one writer's rowgroup buffers, unless the user says otherwise. */

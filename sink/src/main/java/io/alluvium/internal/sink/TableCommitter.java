@@ -8,6 +8,7 @@ import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.CommitOverwrittenException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.Ledgers;
@@ -61,6 +62,9 @@ final class TableCommitter {
             after = commit(intake);
         } catch (CommitOutcomeUnknownException e) {
             throw e;
+        } catch (CommitOverwrittenException e) {
+            discard(intake);
+            throw readAgain(e);
         } catch (RuntimeException e) {
             discard(intake);
             if (e instanceof CommitConflictException) {
@@ -77,15 +81,27 @@ final class TableCommitter {
         return new CommitNotice(table.location(), intake.lagging());
     }
 
+    /** Looks once more at the commits that were made, after the last. */
+    void finish() {
+        try {
+            table.confirmAllCommits();
+        } catch (CommitOverwrittenException e) {
+            throw readAgain(e);
+        }
+    }
+
     void abort() {
         discard(new Intake(waiting));
     }
 
     private TableSnapshot commit(Intake intake) {
         Progress before = progress(table.snapshot());
+        table.confirmCommits();
         before.checkNotFenced(epoch);
+        hooks.checkTable(before);
         Set<String> inputs = intake.ranges().keySet();
         if (inputs.isEmpty()) {
+            table.renewTransactions(before.snapshot());
             return before.snapshot();
         }
         hooks.check(before, inputs, intake.tally());
@@ -102,6 +118,8 @@ final class TableCommitter {
     private Commit plan(Progress progress, Intake intake) {
         Commit commit = Commit.of(OPERATION).parameter("pipeline", pipeline);
         progress.claim(commit, epoch);
+        hooks.checkTable(progress);
+        intake.properties().forEach(commit::property);
         for (Range range : intake.ranges().values()) {
             if (!progress.position(range.name()).equals(OptionalLong.of(range.from()))) {
                 throw new CommitConflictException("Another writer has moved the offset of " + range.name() + " in "
@@ -155,6 +173,11 @@ final class TableCommitter {
             }
         }
         return schema;
+    }
+
+    /** The positions were lost with the rows, so a restart makes up for both. */
+    private static CommitConflictException readAgain(CommitOverwrittenException loss) {
+        return new CommitConflictException(loss.getMessage() + " The messages of that commit are read again.");
     }
 
     private void discard(Intake intake) {

@@ -127,6 +127,25 @@ class TableCommitterTest {
     }
 
     @Test
+    void oneInputThatHasMetANewConstraintDoesNotVouchForAnother() {
+        TableOutput output = new TableOutput(table, "p", new MemoryBudget(1 << 20));
+        StructVector noLetters = new StructVector(DeadLetters.SCHEMA);
+        output.write(batch(new Range("a", 0, 1), Tables.ids(0, 1), noLetters, Map.of()));
+        Tables.set(table, "delta.constraints.positive=id > 0");
+        output.write(batch(
+                new Range("b", 0, 1),
+                Tables.ids(1, 2),
+                noLetters,
+                table.snapshot().constraints()));
+
+        assertThatThrownBy(() -> commit(1, output.flush()))
+                .isInstanceOf(CommitConflictException.class)
+                .hasMessageContaining("constraint");
+
+        assertThat(table.snapshot().files()).isEmpty();
+    }
+
+    @Test
     void lettersOfACommitThatFailedNeverArrive() {
         WriteResult rival = ids("a", 0, 1);
         storage.before(CREATE_IF_ABSENT, "t/_delta_log", 1, () -> commit(1, rival));
@@ -187,10 +206,14 @@ class TableCommitterTest {
 
     private WriteResult write(Range range, StructVector rows, StructVector letters) {
         TableOutput output = new TableOutput(table, "p", new MemoryBudget(1 << 20));
-        Tally tally = new Tally(range.to() - range.from(), rows.size(), letters.size(), 0, 0);
-        output.write(new RowBatch(
-                table.location(), range, 0, 0, new DecodedRows(false, rows, new BitSet(), letters, tally, Map.of())));
+        output.write(batch(range, rows, letters, Map.of()));
         return output.flush();
+    }
+
+    private RowBatch batch(Range range, StructVector rows, StructVector letters, Map<String, String> constraints) {
+        Tally tally = new Tally(range.to() - range.from(), rows.size(), letters.size(), 0, 0);
+        return new RowBatch(
+                table.location(), range, 0, 0, new DecodedRows(false, rows, new BitSet(), letters, tally, constraints));
     }
 
     private Progress progress() {

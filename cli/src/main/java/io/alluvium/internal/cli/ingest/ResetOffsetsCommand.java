@@ -5,6 +5,7 @@ import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
 import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.offsets.OffsetReset;
@@ -41,6 +42,11 @@ public final class ResetOffsetsCommand implements Action {
     @Option(names = "--name", paramLabel = "NAME", description = "The pipeline that owns them. Default: default.")
     private String name = "default";
 
+    @Option(
+            names = "--empty-table",
+            description = "Deletes every row too, so that the table will hold just what is read from there on.")
+    private boolean emptyTable;
+
     @Option(names = "--dry-run", description = "Says what would be skipped or repeated, and changes nothing.")
     private boolean dryRun;
 
@@ -50,18 +56,23 @@ public final class ResetOffsetsCommand implements Action {
     @Override
     public void run(Terminal terminal) throws IOException {
         ResetTarget target = ResetTarget.parse(String.join(",", to));
+        if (emptyTable && (topic != null || target.moment() == null)) {
+            throw new UsageException("--empty-table deletes the rows of every topic and partition, so all must move:"
+                    + " leave out --topic, and give --to earliest, latest or a time.");
+        }
         List<Move> moves;
         try (KafkaCluster cluster = new KafkaCluster(kafka.connection())) {
             OffsetReset reset = new OffsetReset(table.open(), Pipeline.checkedName(name), topic, target, cluster);
-            moves = dryRun ? reset.preview() : reset.commit();
+            moves = dryRun ? reset.preview() : reset.commit(emptyTable);
         }
         output.print(terminal, Move.class, moves);
         String effect = Text.count(moves.stream().mapToLong(Move::skipped).sum(), "message") + " and "
                 + (dryRun ? "repeat " : "repeats ")
                 + Text.count(moves.stream().mapToLong(Move::repeated).sum());
+        String rows = emptyTable ? (dryRun ? "delete" : "deletes") + " every row, " : "";
         String summary = dryRun
-                ? "This would skip " + effect + ". Nothing was changed."
-                : "This skips " + effect + ". A running ingest job stops; start it again.";
+                ? "This would " + rows + "skip " + effect + ". Nothing was changed."
+                : "This " + rows + "skips " + effect + ". A running ingest job stops; start it again.";
         if (output.isJson()) {
             terminal.notice(summary);
         } else {

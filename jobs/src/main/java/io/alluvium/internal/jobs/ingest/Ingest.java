@@ -35,8 +35,10 @@ public final class Ingest {
         List<TopicPlan> plans;
         Submission submission;
         try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
-            plans = plan(pipeline, cluster, listener);
-            submission = submission(pipeline, plans);
+            plans = planTopics(pipeline, cluster, listener);
+            Starts.remember(pipeline, plans);
+            checkSomeMatch(pipeline, plans, listener);
+            submission = submission(pipeline, plans, cluster.brokerCount());
             open(submission, plans, cluster, listener);
         }
         List<TopicPlan> ready = plans.stream().filter(TopicPlan::isReady).toList();
@@ -50,7 +52,7 @@ public final class Ingest {
                 && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
             return new Summary(Outcome.FINISHED, Tally.NONE, tables, keyed);
         }
-        try (LiveRun run = LiveRun.watch(submission.id(), listener)) {
+        try (LiveRun run = LiveRun.watch(submission, listener)) {
             Outcome outcome = runner.run(IngestJob.of(
                     submission,
                     ready.stream().flatMap(plan -> plan.splits().stream()).toList(),
@@ -62,12 +64,22 @@ public final class Ingest {
         }
     }
 
-    /** All topics are planned before any is opened, as {@code --start} holds only while a table has no offsets. */
+    /** Changes nothing. */
     static List<TopicPlan> plan(Pipeline pipeline, KafkaCluster cluster, IngestListener listener) {
+        List<TopicPlan> plans = planTopics(pipeline, cluster, listener);
+        checkSomeMatch(pipeline, plans, listener);
+        return plans;
+    }
+
+    private static List<TopicPlan> planTopics(Pipeline pipeline, KafkaCluster cluster, IngestListener listener) {
         FlinkOptions.doubts(pipeline.execution().flink()).forEach(listener::notice);
         pipeline.kafka().ignoredProperties().forEach(listener::notice);
-        List<Topic> topics = pipeline.route().find(cluster);
-        if (topics.isEmpty()) {
+        return new Starts(pipeline, cluster, listener::notice)
+                .plan(pipeline.route().find(cluster), new TopicPlanner(pipeline, cluster, listener::notice));
+    }
+
+    private static void checkSomeMatch(Pipeline pipeline, List<TopicPlan> plans, IngestListener listener) {
+        if (plans.isEmpty()) {
             String none = "No topic of " + pipeline.kafka() + " matches --topic-pattern "
                     + pipeline.route().pattern() + ", which must match a whole name.";
             if (pipeline.until() != null) {
@@ -75,11 +87,9 @@ public final class Ingest {
             }
             listener.notice(none + " The job waits for one.");
         }
-        TopicPlanner planner = new TopicPlanner(pipeline, cluster, listener::notice);
-        return topics.stream().map(planner::planAtSubmission).toList();
     }
 
-    private static Submission submission(Pipeline pipeline, List<TopicPlan> plans) {
+    private static Submission submission(Pipeline pipeline, List<TopicPlan> plans, int brokerCount) {
         long epoch = plans.stream()
                 .filter(plan -> plan.table().exists())
                 .mapToLong(plan -> progress(pipeline, plan).nextEpoch())
@@ -89,7 +99,7 @@ public final class Ingest {
         plans.stream().filter(plan -> !plan.isReady()).forEach(plan -> waitingStarts.putAll(plan.starts()));
         List<Topic> opened =
                 plans.stream().filter(TopicPlan::isReady).map(TopicPlan::topic).toList();
-        return new Submission(UUID.randomUUID(), pipeline, epoch, opened, waitingStarts);
+        return new Submission(UUID.randomUUID(), pipeline, epoch, brokerCount, opened, waitingStarts);
     }
 
     private static void open(

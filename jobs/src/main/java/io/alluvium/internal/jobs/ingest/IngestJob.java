@@ -60,7 +60,8 @@ final class IngestJob {
         Pipeline pipeline = submission.pipeline();
         DataStream<RowBatch> rows = environment
                 .fromSource(
-                        new BatchSource(pipeline, splits, () -> new TopicDiscovery(submission)),
+                        new BatchSource(
+                                pipeline, submission.brokerCount(), splits, () -> new TopicDiscovery(submission)),
                         WatermarkStrategy.noWatermarks(),
                         "kafka",
                         TransientType.of(PolledBatch.class))

@@ -9,8 +9,12 @@ import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.sink.CommitHooks;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
@@ -21,11 +25,27 @@ final class KafkaCommitHooks implements CommitHooks {
     private final KafkaCluster cluster;
     private final GroupCopy group;
 
+    /** The version of each table up to which no other engine has restored it unnoticed. */
+    private final Map<TableLocation, Long> checked = new HashMap<>();
+
     KafkaCommitHooks(Submission submission) {
         pipeline = submission.pipeline();
         run = LiveRun.find(submission.id());
         cluster = KafkaCluster.ofRunningJob(pipeline.kafka());
         group = new GroupCopy(pipeline, cluster, run::notice);
+    }
+
+    @Override
+    public void checkTable(Progress progress) {
+        TableSnapshot snapshot = progress.snapshot();
+        Table table = snapshot.table();
+        Long last = checked.get(table.location());
+        if (last == null
+                || table.entries(snapshot.version(), last + 1)
+                        .anyMatch(entry -> entry.info().operation().equals(CommitInfo.RESTORE))) {
+            new Offsets(progress).checkNotRolledBack(cluster);
+        }
+        checked.put(table.location(), snapshot.version());
     }
 
     @Override
@@ -50,6 +70,7 @@ final class KafkaCommitHooks implements CommitHooks {
 
     @Override
     public void committed(Progress progress, Tally tally) {
+        checked.put(progress.snapshot().table().location(), progress.snapshot().version());
         run.committed(tally);
         group.send(progress);
     }

@@ -14,5 +14,11 @@ import org.apache.kafka.common.TopicPartition;
  * @param opened the topics whose tables have their offsets
  * @param waitingStarts where to start the topics that have given no schema yet
  */
-record Submission(UUID id, Pipeline pipeline, long epoch, List<Topic> opened, Map<TopicPartition, Long> waitingStarts)
+record Submission(
+        UUID id,
+        Pipeline pipeline,
+        long epoch,
+        int brokerCount,
+        List<Topic> opened,
+        Map<TopicPartition, Long> waitingStarts)
         implements Serializable {}

@@ -73,6 +73,7 @@ record TopicOpener(Pipeline pipeline, KafkaCluster cluster, long epoch, Consumer
         }
         offsets.pinToEnds(commit, missing, ends);
         offsets.adopt(commit, topic);
+        plan.properties().forEach(commit::property);
         pipeline.route().deadLettersOf(topic.name()).ifPresent(place -> DeadLetters.remember(commit, progress, place));
         return commit;
     }

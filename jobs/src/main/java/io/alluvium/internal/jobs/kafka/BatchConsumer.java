@@ -31,12 +31,18 @@ public final class BatchConsumer implements AutoCloseable {
     private record Unread(Position from, long stop) {}
 
     private final KafkaConnection connection;
-    private final PollLimit limit = new PollLimit();
+    private final PollLimit limit;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<TopicPartition, Unread> unread = new HashMap<>();
     private ConsumerRecords<ByteBuffer, ByteBuffer> fetched = ConsumerRecords.empty();
 
     public BatchConsumer(KafkaConnection connection) {
+        this(connection, PollLimit.MAX_BYTES);
+    }
+
+    /** @param pollBytes the uncompressed size past which a poll takes no further message */
+    public BatchConsumer(KafkaConnection connection, long pollBytes) {
+        limit = new PollLimit(pollBytes);
         this.connection = connection;
         consumer = connection.consumer(limit, poll -> fetched = poll);
     }

@@ -23,13 +23,21 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.LeaderNotAvailableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What a cluster knows about its topics. Thread-safe; every call blocks until the cluster answers or times out. */
 public final class KafkaCluster implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaCluster.class);
     private static final int TOPICS_TO_NAME = 10;
 
     private static final Duration PAUSE = Duration.ofMillis(250);
@@ -62,6 +70,10 @@ public final class KafkaCluster implements AutoCloseable {
         return connection.brokers();
     }
 
+    public int brokerCount() {
+        return await(admin.describeCluster().nodes()).size();
+    }
+
     /** Kafka's own topics are left out. */
     public SortedSet<String> topicNames() {
         return new TreeSet<>(await(admin.listTopics().names()));
@@ -69,9 +81,9 @@ public final class KafkaCluster implements AutoCloseable {
 
     /** Describes those of the topics that exist. */
     public List<Topic> find(Collection<String> names) {
-        Instant deadline = Instant.now().plus(patience);
+        Patience attempts = new Patience(patience, PAUSE);
         List<Topic> found = describe(names);
-        while (found.size() < names.size() && pauseBefore(deadline)) {
+        while (found.size() < names.size() && attempts.pause()) {
             found = describe(names);
         }
         return found;
@@ -106,6 +118,35 @@ public final class KafkaCluster implements AutoCloseable {
                     }
                 });
         return found;
+    }
+
+    /** How long the topic keeps a tombstone, or empty if it is not compacted. Kafka's default, if we may not ask. */
+    public Optional<Duration> tombstoneRetention(String topic) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        Map<String, String> config = new HashMap<>();
+        try {
+            await(admin.describeConfigs(List.of(resource)).all())
+                    .values()
+                    .forEach(found -> found.entries().forEach(entry -> config.put(entry.name(), entry.value())));
+        } catch (AlluviumException e) {
+            LOG.warn("Topic {} is taken to keep tombstones for a day. {}", topic, e.getMessage());
+        }
+        String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
+        String millis = config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG);
+        return policy != null && !policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT)
+                ? Optional.empty()
+                : Optional.of(millis == null ? Duration.ofDays(1) : Duration.ofMillis(Long.parseLong(millis)));
+    }
+
+    Node leader(TopicPartition partition) {
+        return await(admin.describeTopics(List.of(partition.topic())).allTopicNames()).values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .filter(state -> state.partition() == partition.partition()
+                        && state.leader() != null
+                        && !state.leader().isEmpty())
+                .map(TopicPartitionInfo::leader)
+                .findFirst()
+                .orElseThrow(() -> connection.explain(new LeaderNotAvailableException(partition + " has no leader")));
     }
 
     /** Gives a consumer group these offsets, without waiting. */
@@ -157,7 +198,7 @@ public final class KafkaCluster implements AutoCloseable {
 
     private Map<TopicPartition, Position> positions(
             Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
-        Instant deadline = Instant.now().plus(patience);
+        Patience attempts = new Patience(patience, PAUSE);
         while (true) {
             try {
                 return Maps.transformValues(
@@ -169,7 +210,7 @@ public final class KafkaCluster implements AutoCloseable {
                 if (Throwables.getRootCause(e) instanceof TimeoutException) {
                     forgetLeaders();
                 }
-                if (!isUnknownTopic(e) || !pauseBefore(deadline)) {
+                if (!isUnknownTopic(e) || !attempts.pause()) {
                     throw e;
                 }
             }
@@ -181,19 +222,6 @@ public final class KafkaCluster implements AutoCloseable {
         Admin old = admin;
         admin = connection.admin();
         old.close(Duration.ZERO);
-    }
-
-    /** Returns false, at once, if the deadline has passed. */
-    static boolean pauseBefore(Instant deadline) {
-        if (Instant.now().isAfter(deadline)) {
-            return false;
-        }
-        try {
-            Thread.sleep(PAUSE.toMillis());
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
-        return true;
     }
 
     private static boolean isUnknownTopic(RuntimeException failure) {

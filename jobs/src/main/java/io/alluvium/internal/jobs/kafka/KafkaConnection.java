@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.kafka;
 
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,10 +11,12 @@ import java.util.function.Function;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -31,6 +34,8 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
             // A batch of this many rows, decoded, still fits the processor's cache.
             "max.poll.records", "4096",
             "max.partition.fetch.bytes", "4194304",
+            // For samples and probes. A job's readers have a budget.
+            "fetch.max.bytes", "8388608",
             // Lets the operating system size the socket's buffer; Kafka's 64 kB costs many small reads.
             "receive.buffer.bytes", "-1",
             // A fetch that waits on quiet partitions holds up the busy ones of the same broker.
@@ -41,6 +46,13 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
 
     private static final Map<String, String> PRODUCER_DEFAULTS =
             Map.of("compression.type", "lz4", "batch.size", "262144", "linger.ms", "20", "max.block.ms", "15000");
+
+    private static final List<String> GROUP = List.of("group.id", "group.instance.id", "group.protocol");
+
+    /** How long a client that logs in as it starts waits for a token endpoint that is away. */
+    private static final Duration LOGIN_PATIENCE = Duration.ofMinutes(1);
+
+    private static final Duration LOGIN_PAUSE = Duration.ofSeconds(2);
 
     public KafkaConnection {
         properties = Map.copyOf(properties);
@@ -55,6 +67,15 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
         Map<String, String> all = new HashMap<>(defaults);
         all.putAll(properties);
         return new KafkaConnection(all);
+    }
+
+    /**
+     * Keeps what a consumer has asked for within a budget, as it fetches from each broker at once. A broker still sends
+     * a batch that is larger by itself.
+     */
+    public KafkaConnection withFetchBudget(long bytes, int brokerCount) {
+        long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
+        return withDefaults(Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker))));
     }
 
     public String brokers() {
@@ -85,8 +106,19 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
         return create(CONSUMER_DEFAULTS, config -> {
             config.putAll(FIXED);
             RawPolls.install(config, polls);
-            config.keySet().removeAll(List.of("group.id", "group.instance.id", "group.protocol"));
+            config.keySet().removeAll(GROUP);
             return new KafkaConsumer<>(config, new ByteBufferDeserializer(), values);
+        });
+    }
+
+    /** A client of another kind, with a consumer's settings. */
+    <C> C create(Function<ConsumerConfig, C> client) {
+        return create(Map.of(), config -> {
+            config.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
+            config.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
+            config.keySet().removeAll(GROUP);
+            config.putAll(FIXED);
+            return client.apply(new ConsumerConfig(config));
         });
     }
 
@@ -98,18 +130,28 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
 
     /** Puts a client's failure into words for a user, as final or as worth trying again. */
     public RuntimeException explain(Throwable failure) {
-        return KafkaErrors.explain(brokers(), failure);
+        return KafkaErrors.explain(brokers(), usesTokens(), failure);
     }
 
     private <C> C create(Map<String, String> defaults, Function<Map<String, Object>, C> client) {
-        Map<String, Object> config = new HashMap<>(defaults);
-        config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
-        config.putAll(properties);
-        try {
-            return client.apply(config);
-        } catch (KafkaException e) {
-            throw KafkaErrors.explainCreation(brokers(), e);
+        OAuthAllowances.grant(properties, System.getProperties());
+        Patience patience = new Patience(LOGIN_PATIENCE, LOGIN_PAUSE);
+        while (true) {
+            Map<String, Object> config = new HashMap<>(defaults);
+            config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
+            config.putAll(properties);
+            try {
+                return client.apply(config);
+            } catch (KafkaException e) {
+                if (!KafkaErrors.isTokenOutage(e) || !patience.pause()) {
+                    throw KafkaErrors.explainCreation(brokers(), e);
+                }
+            }
         }
+    }
+
+    private boolean usesTokens() {
+        return properties.getOrDefault(SaslConfigs.SASL_MECHANISM, "").strip().equals("OAUTHBEARER");
     }
 
     @Override

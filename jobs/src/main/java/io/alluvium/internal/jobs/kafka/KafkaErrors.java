@@ -6,7 +6,6 @@ import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
-import java.util.Arrays;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -20,7 +19,7 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 final class KafkaErrors {
     private KafkaErrors() {}
 
-    static RuntimeException explain(String brokers, Throwable failure) {
+    static RuntimeException explain(String brokers, boolean usesTokens, Throwable failure) {
         String kafka = "Kafka at " + brokers;
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             if (cause instanceof TimeoutException) {
@@ -33,6 +32,12 @@ final class KafkaErrors {
                 return new AlluviumException(
                         "The TLS handshake with " + kafka + " failed: " + rootMessage(cause)
                                 + ". Check ssl.truststore.location and the host name.",
+                        cause);
+            }
+            if (cause instanceof AuthenticationException && usesTokens) {
+                // A token runs out while its endpoint is away, and the next one may be accepted.
+                return passing(
+                        kafka + " refused the login: " + message(cause) + ". Check the token's scope and audience.",
                         cause);
             }
             if (cause instanceof AuthenticationException) {
@@ -61,8 +66,20 @@ final class KafkaErrors {
         if (cause.contains("No resolvable bootstrap urls")) {
             return passing("No host of " + brokers + " can be found. Check the spelling of --brokers.", failure);
         }
-        if (Arrays.stream(Throwables.getRootCause(failure).getStackTrace())
-                .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
+        if (isTokenOutage(failure)) {
+            return passing(
+                    "The OAuth token endpoint gives no token: " + cause + ". Check that it is running, and"
+                            + " sasl.oauthbearer.token.endpoint.url.",
+                    failure);
+        }
+        if (wasThrownIn("HttpJwtRetriever", failure) && !wasThrownIn("ConfigurationUtils", failure)) {
+            return new AlluviumException(
+                    "The OAuth token endpoint refused the login: " + cause
+                            + ". Check the client's id, secret and scope,"
+                            + " and sasl.oauthbearer.token.endpoint.url.",
+                    failure);
+        }
+        if (wasThrownIn("JaasConfig", failure)) {
             // The parser's message quotes the text at which it stopped, which may be a password.
             return new UsageException("sasl.jaas.config is malformed. It should read: LOGIN_MODULE required"
                     + " username=\"NAME\" password=\"PASSWORD\";");
@@ -70,6 +87,18 @@ final class KafkaErrors {
         return new UsageException(
                 "The Kafka client cannot start: " + cause + ". Check --brokers, --kafka and" + " --kafka-config.",
                 failure);
+    }
+
+    /** Whether a client could not start for want of a token, which its endpoint has not refused for good. */
+    static boolean isTokenOutage(KafkaException failure) {
+        String trace = Throwables.getStackTraceAsString(failure);
+        return trace.contains("while retrieving token from callback handler")
+                || (trace.contains(".HttpJwtRetriever.retrieve(") && !trace.contains(".UnretryableException"));
+    }
+
+    /** Goes by the text, as the JDK's login keeps nothing else of a cause. */
+    private static boolean wasThrownIn(String className, Throwable failure) {
+        return Throwables.getStackTraceAsString(failure).contains("." + className + ".");
     }
 
     private static UncheckedIOException passing(String message, Throwable cause) {
@@ -82,7 +111,10 @@ final class KafkaErrors {
     }
 
     private static String message(Throwable failure) {
+        // The message of a failed login is its cause's whole stack trace.
         return Objects.requireNonNullElse(failure.getMessage(), failure.toString())
+                .replaceFirst("(?s)\\R\\s+at .*", "")
+                .replaceFirst("^(?:[\\w.$]+Exception: )+", "")
                 .replaceFirst("\\.$", "");
     }
 }

@@ -12,9 +12,14 @@ import org.jspecify.annotations.Nullable;
  * throws, the consumer returns the messages before that one and offers it again in the next poll.
  */
 final class PollLimit implements Deserializer<ByteBuffer> {
-    private static final long MAX_BYTES = 16 << 20;
+    static final long MAX_BYTES = 16 << 20;
 
+    private final long maxBytes;
     private long bytes;
+
+    PollLimit(long maxBytes) {
+        this.maxBytes = Math.min(maxBytes, MAX_BYTES);
+    }
 
     void startPoll() {
         bytes = 0;
@@ -27,7 +32,7 @@ final class PollLimit implements Deserializer<ByteBuffer> {
 
     @Override
     public @Nullable ByteBuffer deserialize(String topic, Headers headers, @Nullable ByteBuffer value) {
-        if (bytes > MAX_BYTES) {
+        if (bytes > maxBytes) {
             throw new SerializationException("This poll is full");
         }
         if (value != null) {

@@ -7,6 +7,7 @@ import io.alluvium.internal.jobs.kafka.Divergences;
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
 import io.alluvium.internal.jobs.kafka.Position;
 import io.alluvium.internal.jobs.kafka.Topic;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 /** What keeps a topic from being read on from a table's offsets, each in words that end with the way out. */
 public record Obstacles(Offsets offsets, Topic topic, KafkaCluster cluster) {
     public Optional<String> find() {
-        return anotherTopic().or(this::vanishedOffsets).or(this::changedLog);
+        return anotherTopic().or(this::vanishedOffsets).or(this::rollback).or(this::changedLog);
     }
 
     public Optional<String> anotherTopic() {
@@ -30,9 +31,37 @@ public record Obstacles(Offsets offsets, Topic topic, KafkaCluster cluster) {
                 + " table's offsets do not apply to it. To read it from its start, run: " + reset("earliest"));
     }
 
+    public Optional<String> rollback() {
+        Map<TopicPartition, Long> present = offsets.of(topic.name());
+        return Rollback.find(offsets, topic.name()).map(rollback -> {
+            Map<TopicPartition, Long> again = cluster.earliest(topic.partitions());
+            Map<TopicPartition, Long> then = rollback.offsets().orElse(Map.of());
+            again.replaceAll((partition, first) -> Math.max(first, then.getOrDefault(partition, first)));
+            return cannotBeReadOn("another engine's RESTORE in version " + rollback.version()
+                            + " has taken the rows back, but not the offsets")
+                    + "Choose where to go on from.\n"
+                    + (rollback.offsets().isPresent()
+                            ? "To read the messages of the removed rows again, run: "
+                            : "The log has lost the offsets of the restored version. To read every message again, run: ")
+                    + reset(again) + "\nTo leave them out, run: " + reset(present);
+        });
+    }
+
     /** For a log that is known to have diverged, though its leader does not say so. */
     public String divergence(TopicPartition partition) {
         return describeChanges(Map.of(partition, OptionalLong.empty())).orElseThrow();
+    }
+
+    public String cleanedTombstone(TopicPartition partition, long offset, Duration retention) {
+        return cannotBeReadOn("log compaction has removed offset " + offset + " of partition " + partition.partition()
+                        + " before it was read, and it may be older than the topic's delete.retention.ms of "
+                        + retention.toMillis())
+                + "If it was a tombstone, its key would stay in the table for ever. " + reload();
+    }
+
+    private String reload() {
+        return "To empty the table, so that the next ingest makes it equal to the topic again, run: " + resetCommand()
+                + " --to earliest --empty-table";
     }
 
     private Optional<String> vanishedOffsets() {

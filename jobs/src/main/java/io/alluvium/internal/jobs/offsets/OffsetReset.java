@@ -10,6 +10,8 @@ import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.changes.ChangedFile;
+import io.alluvium.internal.table.changes.RowChanges;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -64,13 +66,15 @@ public final class OffsetReset {
         return moves(offsets(table.snapshot()));
     }
 
-    public List<Move> commit() {
+    /** @param emptyTable deletes every row in the same commit, so that the table will hold just what is read next */
+    public List<Move> commit(boolean emptyTable) {
         List<Move> made = new ArrayList<>();
         table.commit(snapshot -> {
             Offsets offsets = offsets(snapshot);
             made.clear();
             made.addAll(moves(offsets));
-            return plan(offsets, made);
+            Commit commit = plan(offsets, made);
+            return emptyTable ? empty(snapshot, commit) : commit;
         });
         return made;
     }
@@ -136,6 +140,19 @@ public final class OffsetReset {
         }
         progress.fence(commit);
         return commit;
+    }
+
+    /** The rows of other pipelines go too, so those are stopped and start afresh. */
+    private Commit empty(TableSnapshot snapshot, Commit commit) {
+        snapshot.checkDeletable();
+        for (String other : Progress.pipelines(snapshot)) {
+            if (!other.equals(pipeline)) {
+                new Progress(snapshot, other).forget(commit);
+            }
+        }
+        RowChanges rows = new RowChanges(snapshot);
+        rows.files().forEach(ChangedFile::deleteAll);
+        return rows.applyTo(commit.parameter("emptyTable", "true"));
     }
 
     /** A partition that is not named keeps its leader epoch, and with it any divergence that nobody has accepted. */

@@ -140,6 +140,18 @@ public record Offsets(Progress progress) {
         new Obstacles(this, topic, cluster).anotherTopic().ifPresent(Offsets::refuse);
     }
 
+    /** Asks Kafka nothing unless another engine has restored the table. */
+    public void checkNotRolledBack(KafkaCluster cluster) {
+        List<String> affected = topics().stream()
+                .filter(topic -> Rollback.find(this, topic).isPresent())
+                .toList();
+        if (!affected.isEmpty()) {
+            for (Topic topic : cluster.find(affected)) {
+                new Obstacles(this, topic, cluster).rollback().ifPresent(Offsets::refuse);
+            }
+        }
+    }
+
     /** Refuses offsets from which the topic cannot be read on without a gap. */
     public void check(Topic topic, KafkaCluster cluster) {
         obstacle(topic, cluster).ifPresent(Offsets::refuse);

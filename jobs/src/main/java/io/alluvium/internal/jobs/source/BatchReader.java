@@ -40,6 +40,9 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
 
     private final Pipeline pipeline;
     private final ReaderMetrics metrics;
+    private final long fetchBytes;
+    private final int brokerCount;
+    private final TombstoneWatch tombstones;
     private final Map<TableLocation, Table> tables = new HashMap<>();
     private final List<PartitionSplit> received = new ArrayList<>();
     private CompletableFuture<Void> available = new CompletableFuture<>();
@@ -47,9 +50,12 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private boolean noMoreSplits;
     private long emptyPolls;
 
-    BatchReader(Pipeline pipeline, ReaderMetrics metrics) {
+    BatchReader(Pipeline pipeline, ReaderMetrics metrics, long fetchBytes, int brokerCount) {
+        this.fetchBytes = fetchBytes;
+        this.brokerCount = brokerCount;
         this.metrics = metrics;
         this.pipeline = pipeline;
+        tombstones = new TombstoneWatch(pipeline);
     }
 
     @Override
@@ -98,6 +104,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
 
     @Override
     public void close() {
+        tombstones.close();
         if (consumer != null) {
             consumer.close();
         }
@@ -109,8 +116,9 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
         Offsets offsets = offsets(partition);
         Position position = offsets.position(partition).orElseThrow(() -> explainMissing(offsets, partition));
         long from = position.offset();
+        tombstones.begin(split, offsets.progress().snapshot(), from);
         if (consumer == null) {
-            consumer = new BatchConsumer(pipeline.kafka());
+            consumer = new BatchConsumer(pipeline.kafka().withFetchBudget(fetchBytes, brokerCount), fetchBytes / 2);
             metrics.connected(consumer);
         }
         consumer.read(partition, position, split.stop());
@@ -123,6 +131,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private List<PolledBatch> poll(BatchConsumer reading) {
         try {
             List<PolledBatch> batches = reading.poll(POLL_WAIT);
+            batches.forEach(tombstones::check);
             metrics.read(batches, reading.polledBytes());
             emptyPolls = batches.isEmpty() ? emptyPolls + 1 : 0;
             if (pipeline.until() != null && emptyPolls > MAX_SILENCE.dividedBy(POLL_WAIT)) {

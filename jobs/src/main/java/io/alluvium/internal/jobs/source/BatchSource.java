@@ -4,6 +4,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.kafka.PolledBatch;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.sink.SlotMemory;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -20,7 +21,8 @@ import org.apache.flink.util.function.SerializableSupplier;
  *
  * @param splits those known at submission, which are all that a bounded job reads
  */
-public record BatchSource(Pipeline pipeline, List<PartitionSplit> splits, SerializableSupplier<Discovery> discovery)
+public record BatchSource(
+        Pipeline pipeline, int brokerCount, List<PartitionSplit> splits, SerializableSupplier<Discovery> discovery)
         implements Source<PolledBatch, PartitionSplit, BatchSource.State> {
     /** The enumerator's state. */
     public record State() {}
@@ -32,7 +34,11 @@ public record BatchSource(Pipeline pipeline, List<PartitionSplit> splits, Serial
 
     @Override
     public SourceReader<PolledBatch, PartitionSplit> createReader(SourceReaderContext context) {
-        return new BatchReader(pipeline, new ReaderMetrics(context.metricGroup(), pipeline.route()));
+        return new BatchReader(
+                pipeline,
+                new ReaderMetrics(context.metricGroup(), pipeline.route()),
+                SlotMemory.of(context.getConfiguration()).fetches(),
+                brokerCount);
     }
 
     @Override

@@ -178,6 +178,16 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         claim(commit, nextEpoch());
     }
 
+    /** Makes {@code commit} fence the pipeline, and leave it as if it had never run. */
+    public void forget(Commit commit) {
+        fence(commit);
+        positions().keySet().forEach(input -> clearPosition(commit, input));
+        for (String source : sources()) {
+            setIdentity(commit, source, "");
+            setInputCount(commit, source, 0);
+        }
+    }
+
     /** The name of a {@code txn} or property that belongs to this pipeline. */
     public String key(String item) {
         return "alluvium.v" + FORMAT + ":" + pipeline + ":" + item;

@@ -1,0 +1,124 @@
+package io.alluvium.internal.jobs.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Strings;
+import com.google.common.hash.Hashing;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.jobs.pipeline.Route;
+import io.alluvium.internal.table.storage.Storage;
+import io.alluvium.internal.table.storage.TableLocation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Where {@code --start latest} first found the topics. A table holds that once it exists, but a topic without a message
+ * to take a schema from has no table yet, nor has one that appears later. So it is kept in a file: for a named topic in
+ * its table's folder, and for a pattern in the folder that all its tables share.
+ */
+final class FirstStart {
+    private static final int FORMAT = 1;
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final TableLocation folder;
+    private final String file;
+
+    /** @param offsets by partition */
+    record Begun(String identity, Map<Integer, Long> offsets) {}
+
+    record Stored(int format, Map<String, Begun> topics) {
+        /** A topic or a partition that was not there has no entry, and all of it has come since. */
+        Map<TopicPartition, Long> of(Topic topic) {
+            Map<TopicPartition, Long> starts = new HashMap<>();
+            Begun begun = topics.get(topic.name());
+            if (begun != null && topic.reconcile(begun.identity()).isPresent()) {
+                begun.offsets()
+                        .forEach((number, offset) -> starts.put(new TopicPartition(topic.name(), number), offset));
+            }
+            return starts;
+        }
+    }
+
+    private FirstStart(TableLocation folder, String... owner) {
+        this.folder = folder;
+        file = ".alluvium-start-"
+                + Hashing.sha256()
+                        .hashString(String.join("\n", owner), UTF_8)
+                        .toString()
+                        .substring(0, 16) + ".json";
+    }
+
+    static FirstStart ofTopic(Pipeline pipeline, String topic) {
+        return new FirstStart(pipeline.route().tableOf(topic), pipeline.name(), topic);
+    }
+
+    static FirstStart ofPattern(Pipeline pipeline, Pattern pattern) {
+        Route route = pipeline.route();
+        String one = route.tableOf("a").uri().toString();
+        String shared = Strings.commonPrefix(one, route.tableOf("b").uri().toString());
+        int end = shared.equals(one) ? one.length() : shared.lastIndexOf('/');
+        return new FirstStart(
+                new TableLocation(
+                        URI.create(one.substring(0, end)), route.table().options()),
+                pipeline.name(),
+                pattern.pattern(),
+                route.table().uri().toString().substring(end));
+    }
+
+    Optional<Stored> read() {
+        try {
+            JsonNode json = JSON.readTree(Storage.of(folder).read(file));
+            if (json.path("format").asInt() > FORMAT) {
+                throw new AlluviumException(this + " was written by a newer Alluvium. Upgrade.");
+            }
+            return Optional.of(JSON.readerFor(Stored.class)
+                    .with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+                    .<Stored>readValue(json));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (JsonProcessingException | IllegalArgumentException e) {
+            throw new AlluviumException(
+                    this
+                            + ", which says where --start latest began, is damaged. Delete it, and give --start the time of"
+                            + " the first run.",
+                    e);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read " + this + ": " + e, e);
+        }
+    }
+
+    /** Does nothing if an earlier start is remembered. */
+    void remember(List<TopicPlan> plans) {
+        Map<String, Begun> topics = new TreeMap<>();
+        for (TopicPlan plan : plans) {
+            Map<Integer, Long> offsets = new TreeMap<>();
+            plan.starts().forEach((partition, offset) -> offsets.put(partition.partition(), offset));
+            topics.put(plan.topic().name(), new Begun(plan.topic().identity(), offsets));
+        }
+        try {
+            Storage.of(folder).createIfAbsent(file, JSON.writeValueAsBytes(new Stored(FORMAT, topics)));
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot write " + this + ": " + e, e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return folder + "/" + file;
+    }
+}
