@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Spark with Delta, in one child JVM that starts on first use and ends with this one. Its zone is UTC. Values have the
@@ -62,6 +63,18 @@ public final class Spark {
             return (List<List<Object>>) answer;
         } catch (IOException | ClassNotFoundException e) {
             throw new AssertionError("Spark did not answer. Its log is under target/scratch.", e);
+        }
+    }
+
+    /** Runs one statement under these settings of the session, and puts back the former ones. */
+    @CanIgnoreReturnValue
+    public static synchronized List<List<Object>> sqlWith(Map<String, String> settings, String statement) {
+        settings.forEach((key, value) -> sql("SET " + key + "=" + value));
+        try {
+            return sql(statement);
+        } finally {
+            settings.keySet().forEach(key -> sql("RESET " + key));
+            sql("SET TIME ZONE 'UTC'");
         }
     }
 

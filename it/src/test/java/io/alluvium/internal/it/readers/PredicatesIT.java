@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
+import io.alluvium.internal.it.harness.Scans;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.predicate.RowChecks;

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.it.harness.AvroMessages;
 import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.Scans;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.log.DataFile;

@@ -11,7 +11,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.stats.StatisticsCollection;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.collection.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -20,6 +25,9 @@ import scala.jdk.javaapi.CollectionConverters;
  * ways it is Java serialization, which keeps every value exact.
  */
 public final class SqlServer {
+    /** With a folder after it, has Delta compute that table's statistics again. Its SQL has no words for that. */
+    private static final String RECOMPUTE = "RECOMPUTE ";
+
     private SqlServer() {}
 
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
@@ -60,6 +68,17 @@ public final class SqlServer {
 
     private static @Nullable Object answer(SparkSession spark, String statement) {
         try {
+            if (statement.startsWith(RECOMPUTE)) {
+                DeltaLog log = DeltaLog.forTable(spark, statement.substring(RECOMPUTE.length()));
+                StatisticsCollection.recompute(
+                        spark,
+                        log,
+                        Option.empty(),
+                        CollectionConverters.asScala(List.<Expression>of(Literal.TrueLiteral()))
+                                .toSeq(),
+                        file -> true);
+                return List.of();
+            }
             return toList(spark.sql(statement).collectAsList());
         } catch (Exception e) {
             return Throwables.getStackTraceAsString(e);

@@ -1,9 +1,9 @@
-package io.alluvium.internal.it.readers;
+package io.alluvium.internal.it.harness;
 
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
@@ -16,11 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The ids of the rows that match a predicate, by our reader and by Spark. */
-final class Scans {
+/** A table's rows, or the ids of those that match a predicate, by our reader and by Spark. */
+public final class Scans {
     private Scans() {}
 
-    static List<Object> ours(Path table, String predicate, boolean skipping) throws IOException {
+    public static List<Object> ours(Path table, String predicate, boolean skipping) throws IOException {
         TableSnapshot snapshot = Table.open(TableLocation.of(table)).snapshot();
         RowFilter filter = RowFilter.parse(predicate, snapshot.schema());
         List<Object> ids = new ArrayList<>();
@@ -39,8 +39,21 @@ final class Scans {
         return ids;
     }
 
+    public static List<List<Object>> ourRows(Path table) {
+        TableSnapshot snapshot = Table.open(TableLocation.of(table)).snapshot();
+        List<List<Object>> all = new ArrayList<>();
+        for (DataFile file : snapshot.files()) {
+            try (TableReader reader = TableReader.open(snapshot, file)) {
+                for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                    all.addAll(Rows.toList(rows));
+                }
+            }
+        }
+        return all;
+    }
+
     /** For each predicate. They are evaluated as columns, so nothing is skipped. */
-    static List<List<Object>> bySparkInFull(Path table, List<String> predicates) {
+    public static List<List<Object>> bySparkInFull(Path table, List<String> predicates) {
         List<List<Object>> rows =
                 Spark.sql("SELECT id, " + String.join(", ", predicates) + " FROM " + Spark.table(table));
         return IntStream.rangeClosed(1, predicates.size())
