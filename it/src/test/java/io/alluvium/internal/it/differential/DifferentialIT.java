@@ -1,10 +1,10 @@
 package io.alluvium.internal.it.differential;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multisets;
-import com.google.common.collect.Multiset;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.it.differential.Awkward.Where;
 import io.alluvium.internal.it.harness.Scans;

@@ -1,7 +1,5 @@
 package io.alluvium.internal.it.differential;
 
-import io.alluvium.internal.table.storage.TableLocation;
-import io.alluvium.internal.table.Table;
 import static io.alluvium.internal.columnar.type.Field.nullable;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
@@ -25,6 +23,8 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.it.differential.Awkward.Where;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -1,7 +1,9 @@
 package io.alluvium.internal.table.partition;
 
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +27,7 @@ public record PartitionColumn(String source, Transform transform) implements Ser
     static PartitionColumn parse(String text) {
         Matcher call = CALL.matcher(text.strip());
         if (!call.matches()) {
-            return new PartitionColumn(text.strip(), Transform.IDENTITY);
+            return new PartitionColumn(ColumnList.unquote(text.strip()), Transform.IDENTITY);
         }
         Transform transform =
                 switch (call.group(1).toLowerCase(Locale.ROOT)) {
@@ -36,7 +38,7 @@ public record PartitionColumn(String source, Transform transform) implements Ser
                         throw new UsageException("Cannot partition by " + text.strip()
                                 + ". Give a column, or hour(column), day(column) or month(column).");
                 };
-        return new PartitionColumn(call.group(2), transform);
+        return new PartitionColumn(ColumnList.unquote(call.group(2)), transform);
     }
 
     public boolean isDerived() {
@@ -50,6 +52,7 @@ public record PartitionColumn(String source, Transform transform) implements Ser
 
     @Override
     public String toString() {
-        return isDerived() ? transform.label() + "(" + source + ")" : source;
+        String column = ColumnList.format(List.of(source));
+        return isDerived() ? transform.label() + "(" + column + ")" : column;
     }
 }

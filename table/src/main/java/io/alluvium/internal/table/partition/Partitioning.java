@@ -7,7 +7,6 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
@@ -15,6 +14,7 @@ import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.partition.PartitionColumn.Transform;
+import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,12 +29,8 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
 
     /** Reads a list such as {@code region,day(ts)}. */
     public static Partitioning parse(String text) {
-        return new Partitioning(Splitter.on(',')
-                .trimResults()
-                .omitEmptyStrings()
-                .splitToStream(text)
-                .map(PartitionColumn::parse)
-                .toList());
+        return new Partitioning(
+                ColumnList.items(text).stream().map(PartitionColumn::parse).toList());
     }
 
     /** The partitioning of a table with these partition columns, of which {@code declared} derives some. */
