@@ -15,9 +15,13 @@ import io.alluvium.internal.table.settings.SettingChanges;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** The protocol and the metadata that a table has after a commit. They are the snapshot's own if unchanged. */
 record MetadataChange(Protocol protocol, Metadata metadata) {
+    private static final List<String> LAYOUT_PROPERTIES =
+            List.of(TableDefinition.PARTITION_PROPERTY, PrimaryKey.COLUMNS_PROPERTY, PrimaryKey.SEQUENCE_PROPERTY);
+
     static MetadataChange of(TableSnapshot snapshot, Commit commit) {
         LogState state = snapshot.state();
         Map<String, String> properties = SettingChanges.apply(snapshot.properties(), commit.settings);
@@ -35,7 +39,7 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
                 ? Features.forSettings(state.protocol(), metadata.settings(), features)
                 : state.protocol();
         if (commit.restored != null) {
-            metadata = metadata.withLayoutOf(commit.restored.state().metadata());
+            metadata = withLayoutOf(commit.restored, metadata);
         }
         boolean widening = metadata.settings().get(Settings.TYPE_WIDENING)
                 && (protocol.supports("typeWidening") || protocol.supports("typeWidening-preview"));
@@ -55,6 +59,15 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
         checkNamedColumns(snapshot, metadata);
         Features.checkWritable(snapshot.table().location(), protocol, metadata);
         return new MetadataChange(protocol, metadata);
+    }
+
+    /** How rows are partitioned and keyed belongs to them, and another engine may have replaced that with the schema. */
+    private static Metadata withLayoutOf(TableSnapshot earlier, Metadata metadata) {
+        Map<String, String> properties = new TreeMap<>(metadata.properties());
+        for (String key : LAYOUT_PROPERTIES) {
+            properties.compute(key, (same, current) -> earlier.properties().get(key));
+        }
+        return metadata.withLayoutOf(earlier.state().metadata()).withProperties(properties);
     }
 
     /** Only a changed list is checked, so that one from another engine, or from before a restore, stops no commit. */

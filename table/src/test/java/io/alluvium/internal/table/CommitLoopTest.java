@@ -24,6 +24,7 @@ import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.KernelReader;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -32,9 +33,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.roaringbitmap.RoaringBitmap;
 
 class CommitLoopTest {
     @TempDir
@@ -113,6 +119,71 @@ class CommitLoopTest {
                 .isInstanceOf(CommitOutcomeUnknownException.class)
                 .hasMessageContaining("version 1", "may or may not be committed");
         assertThat(Tables.readIds(rival)).containsExactly(0L, 1L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CREATE_IF_ABSENT,.json", "READ,1.json", "CREATE_IF_ABSENT,.checkpoint", "REPLACE,_last", "DELETE,spent"
+    })
+    void noErrorThatFollowsACommitIsReportedAsItsFailure(FaultyStorage.Call call, String path) {
+        WrittenFiles files = Tables.write(table, ids(0, 2));
+        AtomicBoolean struck = new AtomicBoolean();
+        faults.after(call, path, 1, () -> {
+            struck.set(true);
+            throw new OutOfMemoryError("Java heap space");
+        });
+
+        CommitResult result = table.commit(snapshot -> Commit.of("WRITE")
+                .add(files)
+                .settings(Map.of("delta.checkpointInterval", "1"))
+                .deleteIfUncommitted(files.files().get(0).storagePath())
+                .deleteIfCommitted("spent.parquet"));
+
+        assertThat(struck).isTrue();
+        assertThat(result.committed()).isTrue();
+        assertThat(Tables.readIds(rival)).containsExactly(0L, 1L);
+    }
+
+    @Test
+    void errorsThatHideWhetherItCommittedAreAnUnknownOutcome() {
+        FaultyStorage.Action exhaust = () -> {
+            throw new OutOfMemoryError("Java heap space");
+        };
+        faults.after(CREATE_IF_ABSENT, ".json", 100, exhaust);
+        faults.before(FaultyStorage.Call.READ, "1.json", 100, exhaust);
+
+        assertThatThrownBy(() -> Tables.append(table, ids(0, 1))).isInstanceOf(CommitOutcomeUnknownException.class);
+    }
+
+    @Test
+    void onlyACommitThatNeverLookedAtTheRowsIsABlindAppend() throws IOException {
+        Tables.append(table, ids(0, 1));
+        table.commit(snapshot -> Commit.of("DELETE").remove(snapshot.files()));
+        table.commit(
+                snapshot -> Commit.of("WRITE").parameter("predicate", "id = 1").add(Tables.write(table, ids(1, 2))));
+        Table keyed = Tables.create(
+                TableLocation.of(folder.resolve("keyed")),
+                TableDefinition.of(IDS).withPrimaryKey(new PrimaryKey(List.of("id"), null)));
+        WrittenFiles inserted = Tables.write(table, ids(0, 1));
+        String name = inserted.files().get(0).path();
+        Files.move(folder.resolve(name), folder.resolve("keyed").resolve(name));
+        keyed.commit(snapshot -> Commit.of("MERGE").add(inserted));
+
+        assertThat(folder.resolve(DeltaLog.commitPath(1))).content().contains("\"isBlindAppend\":true");
+        assertThat(Stream.of(table.entry(2), table.entry(3), keyed.entry(1)))
+                .noneMatch(entry -> entry.orElseThrow().info().blindAppend());
+    }
+
+    @Test
+    void noDeletionVectorIsWrittenWhileItsSettingIsOff() {
+        Tables.set(table, "delta.feature.deletionVectors=supported");
+        DataFile file = Tables.append(table, ids(0, 2)).files().get(0);
+
+        assertThatThrownBy(() -> table.commit(snapshot -> {
+                    Commit commit = Commit.of("DELETE").remove(List.of(file));
+                    return commit.add(table.deleteBitmaps().write(Map.of(file, RoaringBitmap.bitmapOf(0)), commit));
+                }))
+                .isInstanceOf(CommitConflictException.class)
+                .hasMessageContaining("deletion vectors have been turned off");
     }
 
     @Test

@@ -12,6 +12,7 @@ import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -58,8 +59,8 @@ public final class HistoryCommand implements Action {
             throw new UsageException("--limit is " + limit + ", but must be at least 1.");
         }
         Table table = argument.open();
-        List<HistoryEntry> history = table.history(limit);
-        RestorableVersions restorable = RestorableVersions.of(table);
+        List<HistoryEntry> history = new ArrayList<>();
+        RestorableVersions restorable = RestorableVersions.amongNewest(table, limit, history::add);
         output.onlyInJson("parameters", "engine");
         output.print(
                 terminal,

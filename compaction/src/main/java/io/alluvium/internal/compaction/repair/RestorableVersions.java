@@ -1,36 +1,47 @@
 package io.alluvium.internal.compaction.repair;
 
+import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.Tombstone;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** The versions of a table whose log entries and files are all still there. */
 public record RestorableVersions(NavigableSet<Long> versions) {
-    /** Walks back from the latest version, and looks up each file that was removed on the way. */
     public static RestorableVersions of(Table table) {
-        NavigableSet<Long> versions = new TreeSet<>();
+        return amongNewest(table, Integer.MAX_VALUE, entry -> {});
+    }
+
+    /**
+     * Walks back from the latest version, and looks up each file that was removed on the way.
+     *
+     * @param seen is given each of those versions that the log holds
+     */
+    public static RestorableVersions amongNewest(Table table, int limit, Consumer<HistoryEntry> seen) {
+        long latest = table.snapshot().version();
+        long first = Math.max(0, latest - limit + 1);
+        long oldest = table.oldestVersionFrom(first);
+        // The latest needs no entry of its own, as a checkpoint may be all that is left of it.
+        NavigableSet<Long> versions = new TreeSet<>(Set.of(latest));
         Set<String> missing = new HashSet<>();
-        long oldest = oldestInLog(table);
-        for (long version = table.snapshot().version(); version >= oldest; version--) {
-            if (missing.isEmpty()) {
-                versions.add(version);
+        table.entries(latest, first).forEachOrdered(entry -> {
+            seen.accept(HistoryEntry.of(entry));
+            if (entry.version() > oldest) {
+                entry.added().forEach(file -> missing.remove(file.id()));
+                entry.removed().stream()
+                        .map(Tombstone::file)
+                        .filter(file -> !isStored(table, file))
+                        .forEach(file -> missing.add(file.id()));
+                if (missing.isEmpty()) {
+                    versions.add(entry.version() - 1);
+                }
             }
-            LogEntry entry = table.entry(version).orElse(null);
-            if (entry == null) {
-                break;
-            }
-            entry.added().forEach(file -> missing.remove(file.id()));
-            entry.removed().stream()
-                    .map(Tombstone::file)
-                    .filter(file -> !isStored(table, file))
-                    .forEach(file -> missing.add(file.id()));
-        }
+        });
         return new RestorableVersions(versions);
     }
 
@@ -45,14 +56,6 @@ public record RestorableVersions(NavigableSet<Long> versions) {
             oldest--;
         }
         return oldest;
-    }
-
-    static long oldestInLog(Table table) {
-        try {
-            return table.log().list().oldestVersion();
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
     }
 
     /** Whether the file and its delete bitmap are in storage. */

@@ -6,18 +6,17 @@ import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.compaction.vacuum.Expiry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -50,20 +49,18 @@ public record Verifier(TableSnapshot snapshot, boolean deep) {
                 .toList();
     }
 
-    /** Those of the change data feed that vacuum has not taken yet. */
+    /** Those of the change data feed that vacuum has not taken yet, or had no right to. */
     private List<DataFile> changeFiles() {
         Table table = snapshot.table();
-        List<DataFile> files = new ArrayList<>();
-        boolean feed = snapshot.settings().get(Settings.CHANGE_DATA_FEED);
-        for (long version = snapshot.version(); feed && version >= 0; version--) {
-            LogEntry entry = table.entry(version).orElse(null);
-            if (entry == null
-                    || !entry.changeFiles().stream().allMatch(file -> RestorableVersions.isStored(table, file))) {
-                break;
-            }
-            files.addAll(entry.changeFiles());
+        if (!snapshot.settings().get(Settings.CHANGE_DATA_FEED)) {
+            return List.of();
         }
-        return files;
+        long expired = Expiry.reached(snapshot);
+        return table.entries(snapshot.version(), 0)
+                .takeWhile(entry -> entry.info().timestamp().toEpochMilli() > expired
+                        || entry.changeFiles().stream().allMatch(file -> RestorableVersions.isStored(table, file)))
+                .flatMap(entry -> entry.changeFiles().stream())
+                .toList();
     }
 
     private Optional<Fault> check(DataFile file) {

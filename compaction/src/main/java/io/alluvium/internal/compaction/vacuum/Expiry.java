@@ -2,11 +2,10 @@ package io.alluvium.internal.compaction.vacuum;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Sets;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -20,19 +19,23 @@ public final class Expiry {
 
     private Expiry() {}
 
-    /** Whether a vacuum may delete any of these files or their bitmaps, even if it has not come to them yet. */
-    public static boolean covers(TableSnapshot snapshot, List<DataFile> files) {
+    /** The time up to which some vacuum may have deleted what had left the table, in milliseconds. */
+    public static long reached(TableSnapshot snapshot) {
+        long due = snapshot.table().clock().millis()
+                - snapshot.settings().get(Settings.VACUUM_RETENTION).toMillis();
+        return Math.max(due, snapshot.transactions().getOrDefault(TRANSACTION, due));
+    }
+
+    /** Whether a vacuum may delete any of these files of an earlier version, even if it has not come to them yet. */
+    public static boolean covers(TableSnapshot snapshot, long version, List<DataFile> files) {
         Long expiry = snapshot.transactions().get(TRANSACTION);
         if (expiry == null) {
             return false;
         }
-        Set<String> names = files.stream()
-                .flatMap(DataFile::storagePaths)
-                .map(References::name)
-                .collect(toSet());
-        names.removeAll(References.live(snapshot));
-        Map<String, Long> removals = References.removals(snapshot);
-        removals.putAll(References.searchLog(snapshot, Set.copyOf(Sets.difference(names, removals.keySet()))));
-        return names.stream().anyMatch(name -> removals.getOrDefault(name, Long.MAX_VALUE) <= expiry);
+        Set<String> paths = files.stream().flatMap(DataFile::storagePaths).collect(toSet());
+        paths.removeAll(References.live(snapshot));
+        Removals removals = new Removals(snapshot);
+        removals.searchAfter(version, paths);
+        return paths.stream().anyMatch(path -> removals.of(path).orElse(Long.MAX_VALUE) <= expiry);
     }
 }

@@ -1,7 +1,8 @@
 package io.alluvium.internal.compaction.vacuum;
 
-import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.comparing;
 
+import com.google.common.primitives.Longs;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DeltaLog;
 import io.alluvium.internal.table.log.LogListing;
@@ -18,17 +19,21 @@ final class LogCleanup {
     private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
     private static final String ENABLED = "delta.enableExpiredLogCleanup";
 
+    private static final String PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion";
+
     private LogCleanup() {}
 
     /**
      * Everything before the last checkpoint from which the version at the cutoff can be read, and what crashed writers
-     * left half-written. Oldest first, as readers that follow the log rely on that order of deletion.
+     * left half-written. Commits come oldest first, as readers that follow the log rely on that order of deletion, and
+     * ahead of their checkpoints, as checkpoint protection asks.
      */
     static List<StoredFile> expired(TableSnapshot snapshot, long cutoff) throws IOException {
         if ("false".equalsIgnoreCase(snapshot.properties().get(ENABLED))) {
             return List.of();
         }
-        LogListing listing = snapshot.table().log().list();
+        List<StoredFile> files = snapshot.table().storage().list(DeltaLog.FOLDER);
+        LogListing listing = LogListing.of(files);
         long atCutoff = -1;
         for (Map.Entry<Long, StoredFile> commit : listing.commits().entrySet()) {
             if (commit.getValue().modificationTime() > cutoff) {
@@ -37,13 +42,26 @@ final class LogCleanup {
             atCutoff = commit.getKey();
         }
         long kept = Objects.requireNonNullElse(listing.checkpoints().floorKey(atCutoff), -1L);
+        if (kept < protectedBefore(snapshot)) {
+            return List.of();
+        }
         if (kept > listing.oldestVersion() && !snapshot.table().log().isSoundCheckpoint(listing, kept)) {
             return List.of();
         }
-        return snapshot.table().storage().list(DeltaLog.FOLDER).stream()
+        return files.stream()
                 .filter(file -> !file.folder() && version(file) < kept)
-                .sorted(comparingLong(LogCleanup::version))
+                .sorted(comparing(LogCleanup::isCheckpoint).thenComparingLong(LogCleanup::version))
                 .toList();
+    }
+
+    /** The checkpoints before this version hide a dropped feature from readers, and may only go all at once. */
+    private static long protectedBefore(TableSnapshot snapshot) {
+        String version = snapshot.properties().get(PROTECTED_BEFORE);
+        return version == null ? -1 : Objects.requireNonNullElse(Longs.tryParse(version.strip()), Long.MAX_VALUE);
+    }
+
+    private static boolean isCheckpoint(StoredFile file) {
+        return file.name().contains(".checkpoint.");
     }
 
     private static long version(StoredFile file) {

@@ -6,34 +6,30 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.DeltaLog;
 import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.storage.Storage;
 import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The files under a table's folder that vacuum may consider: Parquet files and bitmaps, in the folders where a writer
- * puts them. Whatever else users keep there, another table included, is none of its business.
+ * The files under a table's folder that vacuum may consider: those that the log names, and Parquet files and bitmaps in
+ * the folders where a writer puts them. Whatever else users keep there, another table included, is none of its business.
  */
 public record TableFolder(List<StoredFile> files) {
+    static final String CHANGE_DATA = "_change_data";
+
     private static final Pattern DATA = Pattern.compile("[^._].*\\.parquet|deletion_vector_.*\\.bin");
-    private static final String CHANGE_DATA = "_change_data";
+    private static final Pattern RANDOM_PREFIX = Pattern.compile("[A-Za-z0-9]+");
 
     public static TableFolder list(TableSnapshot snapshot) throws IOException {
-        // Other engines can be told to use random folders.
-        Set<String> named = Stream.concat(
-                        snapshot.files().stream(),
-                        snapshot.tombstones().stream().map(Tombstone::file))
-                .flatMap(DataFile::storagePaths)
-                .map(TableFolder::parent)
-                .collect(toSet());
-        List<StoredFile> files = new ArrayList<>();
-        collect(snapshot.table().storage(), "", named, files);
-        return new TableFolder(files);
+        Walk walk = new Walk(snapshot);
+        walk.collect("", true);
+        return new TableFolder(walk.files);
     }
 
     /** Empty for a file in the table's own folder. */
@@ -41,20 +37,59 @@ public record TableFolder(List<StoredFile> files) {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }
 
-    private static void collect(Storage storage, String folder, Set<String> named, List<StoredFile> files)
-            throws IOException {
-        List<StoredFile> entries = storage.list(folder);
-        if (!folder.isEmpty() && entries.stream().anyMatch(entry -> entry.name().equals(DeltaLog.FOLDER))) {
-            return;
-        }
-        for (StoredFile entry : entries) {
-            if (!entry.folder()) {
-                if (DATA.matcher(entry.name()).matches()) {
-                    files.add(entry);
+    private static final class Walk {
+        private final TableSnapshot snapshot;
+        private final List<StoredFile> files = new ArrayList<>();
+        private final Set<String> named;
+        private final Set<String> holdNamed;
+        private final Set<String> leadToNamed = new HashSet<>();
+
+        Walk(TableSnapshot snapshot) {
+            this.snapshot = snapshot;
+            named = Stream.concat(
+                            snapshot.files().stream(),
+                            snapshot.tombstones().stream().map(Tombstone::file))
+                    .flatMap(DataFile::storagePaths)
+                    .collect(toSet());
+            holdNamed = named.stream().map(TableFolder::parent).collect(toSet());
+            for (String folder : holdNamed) {
+                for (String above = folder; !above.isEmpty(); above = parent(above)) {
+                    leadToNamed.add(above);
                 }
-            } else if (entry.name().contains("=") || entry.path().equals(CHANGE_DATA) || named.contains(entry.path())) {
-                collect(storage, entry.path(), named, files);
             }
+        }
+
+        /** @param forData whether a writer puts its files here */
+        void collect(String folder, boolean forData) throws IOException {
+            List<StoredFile> entries = snapshot.table().storage().list(folder);
+            if (!folder.isEmpty()
+                    && entries.stream().anyMatch(entry -> entry.name().equals(DeltaLog.FOLDER))) {
+                return;
+            }
+            for (StoredFile entry : entries) {
+                if (!entry.folder()) {
+                    if (named.contains(entry.path())
+                            || (forData && DATA.matcher(entry.name()).matches())) {
+                        files.add(entry);
+                    }
+                } else if (holdNamed.contains(entry.path()) || (forData && isWritersFolder(entry))) {
+                    collect(entry.path(), true);
+                } else if (leadToNamed.contains(entry.path())) {
+                    collect(entry.path(), false);
+                }
+            }
+        }
+
+        /** Other engines can be told to use random folders, which the log forgets with their last tombstone. */
+        private boolean isWritersFolder(StoredFile folder) {
+            Map<String, String> properties = snapshot.properties();
+            return folder.name().contains("=")
+                    || folder.path().equals(CHANGE_DATA)
+                    || (Boolean.parseBoolean(properties.get("delta.randomizeFilePrefixes"))
+                            && RANDOM_PREFIX.matcher(folder.path()).matches()
+                            && properties
+                                    .getOrDefault("delta.randomPrefixLength", "2")
+                                    .equals(Integer.toString(folder.path().length())));
         }
     }
 }

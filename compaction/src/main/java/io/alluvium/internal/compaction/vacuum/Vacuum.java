@@ -1,7 +1,5 @@
 package io.alluvium.internal.compaction.vacuum;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Garbage;
 import io.alluvium.internal.table.Commit;
@@ -14,13 +12,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -51,7 +47,7 @@ public final class Vacuum {
     /** What can go, also from a table that only another engine may vacuum. */
     public VacuumResult survey() {
         try {
-            return judge(TableFolder.list(table.snapshot()).files());
+            return new Survey().result;
         } catch (IOException e) {
             throw table.failure(e);
         }
@@ -59,47 +55,74 @@ public final class Vacuum {
 
     /** @param cancelled asked between files; stopping at any point is safe */
     public VacuumResult run(BooleanSupplier cancelled) {
-        VacuumResult planned = plan();
+        table.snapshot().checkWritable();
         try {
-            return delete(planned, fenceWriters(planned.garbage()), cancelled);
+            Survey survey = new Survey();
+            Sweep sweep = new Sweep(table, survey.used);
+            List<Garbage> garbage = survey.result.garbage();
+            Map<String, Long> fences = fencesFor(garbage);
+            if (!fences.isEmpty()) {
+                garbage = survey.confirm(
+                        sweep.makingRoom(garbage, () -> table.commit(snapshot -> raise(fences, snapshot))));
+            }
+            sweep.delete(garbage, cancelled);
+            return new VacuumResult(sweep.deleted(), survey.result.retainedFiles(), survey.result.retainedBytes());
         } catch (IOException e) {
             throw table.failure(e);
         }
     }
 
-    /** A file goes from written to pending to live, so they are looked for in that order. */
-    private VacuumResult judge(List<StoredFile> files) throws IOException {
-        Set<String> pending =
-                DeadLetters.pendingPaths(table).stream().map(References::name).collect(toSet());
-        TableSnapshot snapshot = table.snapshot();
-        Set<String> live = References.live(snapshot);
-        List<StoredFile> unused = files.stream()
-                .filter(file -> !live.contains(file.name()) && !pending.contains(file.name()))
-                .toList();
-        Map<String, Long> removals = References.removals(snapshot);
-        removals.putAll(References.searchLog(
-                snapshot,
-                unused.stream()
-                        .filter(file -> !removals.containsKey(file.name())
-                                && isPast(file.modificationTime(), retention.removed()))
-                        .map(StoredFile::name)
-                        .collect(toSet())));
-        List<Garbage> garbage = new ArrayList<>();
-        List<StoredFile> retained = new ArrayList<>();
-        for (StoredFile file : unused) {
-            Long removed = removals.get(file.name());
-            if (removed != null ? isPast(removed, retention.removed()) : isAbandoned(file)) {
-                garbage.add(new Garbage(file, removed != null ? Cause.EXPIRED : Cause.ORPHAN));
-            } else {
-                retained.add(file);
-            }
+    /** One look at the table's folder and log. */
+    private final class Survey {
+        private final References used;
+        private final Removals removals;
+        private final VacuumResult result;
+
+        Survey() throws IOException {
+            List<StoredFile> files = TableFolder.list(table.snapshot()).files();
+            used = new References(files);
+            TableSnapshot snapshot = noteUse();
+            List<StoredFile> unused =
+                    files.stream().filter(file -> !used.contains(file)).toList();
+            removals = new Removals(snapshot);
+            removals.search(unused.stream()
+                    .filter(file -> isPast(file.modificationTime(), retention.removed()))
+                    .toList());
+            List<Garbage> garbage = new ArrayList<>();
+            List<StoredFile> retained = new ArrayList<>();
+            unused.forEach(file -> judge(file).ifPresentOrElse(garbage::add, () -> retained.add(file)));
+            LogCleanup.expired(snapshot, now - retention.log().toMillis())
+                    .forEach(file -> garbage.add(new Garbage(file, Cause.LOG)));
+            result = new VacuumResult(
+                    garbage,
+                    retained.size(),
+                    retained.stream().mapToLong(StoredFile::size).sum());
         }
-        LogCleanup.expired(snapshot, now - retention.log().toMillis())
-                .forEach(file -> garbage.add(new Garbage(file, Cause.LOG)));
-        return new VacuumResult(
-                garbage,
-                retained.size(),
-                retained.stream().mapToLong(StoredFile::size).sum());
+
+        /** What is still garbage after the commits that have been made since. */
+        List<Garbage> confirm(List<Garbage> garbage) {
+            removals.catchUp(noteUse());
+            return garbage.stream()
+                    .filter(found -> found.cause() == Cause.LOG
+                            || (!used.contains(found.file())
+                                    && judge(found.file()).equals(Optional.of(found))))
+                    .toList();
+        }
+
+        /** A file goes from written to pending to live, so they are looked for in that order. */
+        private TableSnapshot noteUse() {
+            used.add(DeadLetters.pendingPaths(table));
+            TableSnapshot snapshot = table.snapshot();
+            used.add(References.live(snapshot));
+            return snapshot;
+        }
+
+        private Optional<Garbage> judge(StoredFile file) {
+            OptionalLong removed = removals.of(file.path());
+            return (removed.isPresent() ? isPast(removed.getAsLong(), retention.removed()) : isAbandoned(file))
+                    ? Optional.of(new Garbage(file, removed.isPresent() ? Cause.EXPIRED : Cause.ORPHAN))
+                    : Optional.empty();
+        }
     }
 
     private boolean isPast(long time, Duration kept) {
@@ -112,26 +135,19 @@ public final class Vacuum {
                 && FileNames.creationTime(file.path()).orElse(now) <= now;
     }
 
-    /** Returns what is still garbage once no writer can commit any of it. */
-    private List<Garbage> fenceWriters(List<Garbage> garbage) throws IOException {
+    /** The transactions after which none of our writers can commit any of this. */
+    private Map<String, Long> fencesFor(List<Garbage> garbage) {
         Map<String, Long> fences = new HashMap<>();
         for (Garbage found : garbage) {
-            if (found.cause() == Cause.ORPHAN) {
-                FileNames.creationTime(found.file().path())
-                        .ifPresent(time -> fences.merge(Table.VACUUM_HORIZON, time, Math::max));
-            } else if (found.cause() == Cause.EXPIRED) {
+            OptionalLong begun = FileNames.creationTime(found.file().path());
+            if (found.cause() == Cause.ORPHAN && begun.isPresent()) {
+                fences.merge(Table.VACUUM_HORIZON, begun.getAsLong(), Math::max);
+            } else if (found.cause() != Cause.LOG) {
+                // Another engine's file has no date but that of storage, so after a copy its removal may go unseen.
                 fences.put(Expiry.TRANSACTION, now - retention.removed().toMillis());
             }
         }
-        if (fences.isEmpty()) {
-            return garbage;
-        }
-        table.commit(snapshot -> raise(fences, snapshot));
-        return judge(garbage.stream()
-                        .filter(found -> found.cause() != Cause.LOG)
-                        .map(Garbage::file)
-                        .toList())
-                .garbage();
+        return fences;
     }
 
     /** A commit that raises none is not made. */
@@ -146,47 +162,5 @@ public final class Vacuum {
             }
         });
         return commit;
-    }
-
-    private VacuumResult delete(VacuumResult planned, List<Garbage> garbage, BooleanSupplier cancelled)
-            throws IOException {
-        List<Garbage> deleted = new ArrayList<>();
-        Set<String> revived = new HashSet<>();
-        Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
-        long seen = -1;
-        for (Garbage found : garbage) {
-            if (cancelled.getAsBoolean()) {
-                break;
-            }
-            // Other engines know neither the horizon nor the expiry.
-            TableSnapshot snapshot = table.snapshot();
-            if (snapshot.version() != seen) {
-                seen = snapshot.version();
-                revived.addAll(References.live(snapshot));
-            }
-            if (!revived.contains(found.file().name())) {
-                delete(found, folders);
-                deleted.add(found);
-            }
-        }
-        for (String folder : folders) {
-            table.storage().delete(folder);
-        }
-        return new VacuumResult(deleted, planned.retainedFiles(), planned.retainedBytes());
-    }
-
-    /** @param folders gains those that may now be empty */
-    private void delete(Garbage found, Set<String> folders) throws IOException {
-        String folder = TableFolder.parent(found.file().path());
-        table.storage().delete(found.file().path());
-        if (!table.storage().isFileSystem()) {
-            return;
-        }
-        // Hadoop's local file system, and so Spark, keeps a checksum beside each file.
-        table.storage()
-                .delete((folder.isEmpty() ? "." : folder + "/.") + found.file().name() + ".crc");
-        for (; found.cause() != Cause.LOG && !folder.isEmpty(); folder = TableFolder.parent(folder)) {
-            folders.add(folder);
-        }
     }
 }

@@ -16,12 +16,18 @@ import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.HistoryEntry;
+import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.log.DeltaLog;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -119,9 +125,102 @@ class RestoreTest {
     }
 
     @Test
+    void aLoadIdGoesAndComesBackWithItsRows() {
+        load("a");
+        load("b");
+
+        TableSnapshot before = new Restore(table.table, true).to(1).snapshot();
+        assertThat(LoadIds.isLoaded(before, "a")).isTrue();
+        assertThat(LoadIds.isLoaded(before, "b")).isFalse();
+        assertThat(LoadIds.isLoaded(new Restore(table.table, false).to(2).snapshot(), "b"))
+                .isTrue();
+    }
+
+    @Test
+    void rowsThatANewerConstraintForbidsComeBackOnlyOnceItIsDropped() {
+        table.append(5);
+        table.delete(id -> id < 2);
+        Tables.set(table.table, "delta.constraints.big=id >= 2", "delta.constraints.small=id < 9");
+
+        assertThatThrownBy(() -> new Restore(table.table, false).plan(1))
+                .hasMessageContaining("the constraint big, CHECK (id >= 2), forbids 2 of the rows")
+                .hasMessageEndingWith(" delta.constraints.big=");
+        Tables.set(table.table, "delta.constraints.big=");
+        assertThat(new Restore(table.table, false).to(1).snapshot().liveRows()).isEqualTo(5);
+    }
+
+    @Test
+    void aConstraintThatIsAddedWhileTheRestoreCommitsIsObeyed() {
+        table.append(5);
+        table.delete(id -> id < 2);
+        table.storage.before(
+                FaultyStorage.Call.CREATE_IF_ABSENT,
+                ".json",
+                1,
+                () -> Tables.set(table.table, "delta.constraints.big=id >= 2"));
+
+        assertThatThrownBy(() -> new Restore(table.table, false).to(1)).hasMessageContaining("the constraint big");
+    }
+
+    @Test
+    void aColumnThatAConstraintNamesIsNotTakenAway() {
+        ingest(Rows.of(StructType.of(Field.nullable("name", PrimitiveType.STRING)), List.of("new")), 1);
+        Tables.set(table.table, "delta.constraints.named=name <> ''");
+
+        assertThatThrownBy(() -> new Restore(table.table, false).to(0))
+                .hasMessageContainingAll("the constraint named", "cannot be checked on that version's columns");
+    }
+
+    @Test
+    void aRestoreToAnOverwrittenVersionMendsTheLogAndPutsTheOffsetsBack() throws IOException {
+        ingest(Tables.ids(0, 1), 1);
+        long lost = ingest(Tables.ids(1, 2), 2);
+        ingest(Tables.ids(2, 3), 3);
+        Files.writeString(table.folder.resolve(DeltaLog.commitPath(lost)), "{\"commitInfo\":{\"txnId\":\"spark\"}}");
+        Table later = table.later("0s");
+        assertThatThrownBy(later.snapshot()::checkWritable).hasMessageEndingWith("--version " + lost);
+
+        new Restore(later, false).plan(lost);
+        new Restore(later, false).to(lost);
+
+        assertThat(new Progress(later.snapshot(), "default").position("topic-0"))
+                .hasValue(1);
+        assertThat(Tables.append(table.later("0s"), Tables.ids(1, 3)).liveRows())
+                .isEqualTo(3);
+    }
+
+    @Test
+    void theNewestVersionsAreJudgedWithoutReadingTheRest() {
+        for (int commit = 0; commit < 25; commit++) {
+            table.append(1);
+        }
+        table.run(Goal.COMPRESS_ALL);
+        vacuumAll();
+        long latest = table.table.snapshot().version();
+        List<HistoryEntry> seen = new ArrayList<>();
+
+        List<String> calls =
+                table.storage.callsDuring(() -> assertThat(RestorableVersions.amongNewest(table.table, 3, seen::add)
+                                .versions())
+                        .containsExactly(latest - 1, latest));
+
+        assertThat(seen).hasSize(3);
+        assertThat(calls).filteredOn(call -> call.startsWith("READ")).hasSize(3);
+    }
+
+    @Test
     void aVersionThatDoesNotExistIsRefused() {
         assertThatThrownBy(() -> new Restore(table.table, false).to(7))
                 .hasMessageEndingWith("has no version 7. The latest is 0.");
+    }
+
+    private void load(String id) {
+        WrittenFiles files = Tables.write(table.table, Tables.ids(0, 1));
+        table.table.commit(snapshot -> {
+            Commit commit = Commit.of("WRITE").add(files);
+            LoadIds.record(commit, id);
+            return commit;
+        });
     }
 
     private void vacuumAll() {

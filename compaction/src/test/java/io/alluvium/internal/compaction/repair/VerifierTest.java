@@ -4,13 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import io.alluvium.internal.compaction.Fixture;
+import io.alluvium.internal.compaction.vacuum.Retention;
+import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.predicate.RowFilter;
+import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,6 +80,19 @@ class VerifierTest {
         assertThat(verify(true)).isEmpty();
         String name = table.truncate(changes.files().get(0));
         assertThat(verify(false)).extracting(Verifier.Fault::file).containsExactly(name);
+    }
+
+    @Test
+    void aMissingChangeFileIsAFaultUnlessVacuumTookIt() {
+        new RowDeletion(RowFilter.parse("id = 1", Tables.IDS)).run(table.table, true);
+        List<DataFile> lost = table.table.entry(3).orElseThrow().changeFiles();
+        new RowDeletion(RowFilter.parse("id = 2", Tables.IDS)).run(table.table, true);
+        table.table.discard(lost);
+        assertThat(verify(false)).containsExactly(new Verifier.Fault(lost.get(0).id(), "It is missing."));
+
+        new Vacuum(table.table, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
+
+        assertThat(verify(false)).isEmpty();
     }
 
     private List<Verifier.Fault> verify(boolean deep) {

@@ -18,8 +18,10 @@ import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.Manifest;
+import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.DiskFullException;
 import io.alluvium.internal.table.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -27,6 +29,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -179,11 +182,11 @@ class VacuumTest {
     }
 
     @Test
-    void aChangeFileStaysForTheRetentionFromItsCommit() {
+    void aChangeFileStaysForTheRetentionFromItsCommit() throws IOException {
         Tables.set(table.table, "delta.enableChangeDataFeed=true");
-        WrittenFiles changes = Tables.write(table.table, Tables.ids(0, 1));
+        DataFile changes = writeChangeFile();
         table.later("5d")
-                .commit(snapshot -> Commit.of("WRITE").transaction("test", 1).addChangeFiles(changes.files()));
+                .commit(snapshot -> Commit.of("WRITE").transaction("test", 1).addChangeFiles(List.of(changes)));
         assertThat(vacuumAfter("11d").garbage()).isEmpty();
         assertThat(vacuumAfter("13d").count(Cause.EXPIRED)).isOne();
     }
@@ -219,6 +222,129 @@ class VacuumTest {
         IntStream.range(0, 10).forEach(commit -> table.append(1));
         Files.writeString(table.folder.resolve("_delta_log/00000000000000000010.checkpoint.parquet"), "torn");
         assertThat(vacuumAfter("31d").garbage()).isEmpty();
+    }
+
+    @Test
+    void aRemovedFileGoesThoughALiveOneInAnotherFolderHasItsName() throws IOException {
+        DataFile removed = addCopy("p=a/part-0.parquet", "p=a/part-0.parquet");
+        addCopy("p=b/part-0.parquet", "p=b/part-0.parquet");
+        table.table.commit(snapshot -> Commit.of("DELETE").remove(List.of(removed)));
+
+        assertThat(vacuumNow().garbage())
+                .extracting(found -> found.file().path())
+                .containsExactly("p=a/part-0.parquet");
+        assertThat(Tables.readIds(table.table)).hasSize(15);
+    }
+
+    @Test
+    void anotherEnginesRemovedFileGoesWhateverItsNameAndFolder() throws IOException {
+        List<DataFile> removed =
+                List.of(addCopy("000000_0", "000000_0"), addCopy("2024/05/a.parquet", "2024/05/a.parquet"));
+        table.table.commit(
+                snapshot -> Commit.of("DELETE").remove(removed).property("delta.randomizeFilePrefixes", "true"));
+        Files.createFile(table.folder.resolve("2024/mine.parquet"));
+        Files.createFile(Files.createDirectory(table.folder.resolve("Zq")).resolve("part-0.parquet"));
+
+        assertThat(vacuumNow().garbage())
+                .extracting(found -> found.file().path())
+                .containsExactlyInAnyOrder("000000_0", "2024/05/a.parquet", "Zq/part-0.parquet");
+    }
+
+    @Test
+    void aLiveFileThatTheLogReachesByAnotherSpellingStays() throws IOException {
+        Files.createSymbolicLink(table.folder.resolve("p=A"), table.folder.resolve("p=a"));
+        addCopy("p=a/part-0.parquet", "p=A/part-0.parquet");
+
+        assertThat(vacuumNow().garbage()).isEmpty();
+    }
+
+    @Test
+    void aRaisedRetentionKeepsAFileWhoseTombstoneTheShorterOneDropped() throws InterruptedException {
+        Tables.set(table.table, "vacuum.retention=1d");
+        new Compactor(table.later("20d")).run(Goal.COMPRESS_ALL);
+        Table later = table.later("22d");
+        Tables.set(later, "compaction.paused=true");
+        later.checkpoint(later.snapshot());
+        Tables.set(later, "vacuum.retention=7d");
+
+        assertThat(vacuumAfter("23d").garbage()).isEmpty();
+        assertThat(vacuumAfter("28d").count(Cause.EXPIRED)).isEqualTo(2);
+    }
+
+    @Test
+    void anOrphanIsKnownWithoutReadingTheCommitsThatTombstonesCover() {
+        Tables.write(table.table, Tables.ids(0, 1));
+        Table later = table.later("8d");
+        for (long commit = 0; commit < 200; commit++) {
+            long offset = commit;
+            later.commit(snapshot -> Commit.of("WRITE").transaction("offset", offset));
+        }
+
+        List<String> calls = table.storage.callsDuring(
+                () -> assertThat(vacuumAfter("8d").count(Cause.ORPHAN)).isOne());
+
+        assertThat(calls).filteredOn(call -> call.matches("READ .*json")).hasSizeLessThan(40);
+    }
+
+    @Test
+    void onAFullDiskItDeletesJustEnoughToCommitAndThenTheRest() {
+        table.append(1, 1, 1, 1);
+        table.run(Goal.COMPRESS_ALL);
+        List<Integer> storedAtCommit = new ArrayList<>();
+        table.storage.before(Call.CREATE_IF_ABSENT, ".json", 100, () -> {
+            storedAtCommit.add(table.storedFiles().size());
+            if (table.storedFiles().size() == 7) {
+                throw new DiskFullException("the disk is full", null);
+            }
+        });
+
+        assertThat(vacuumAfter("8d").count(Cause.EXPIRED)).isEqualTo(6);
+        assertThat(storedAtCommit).containsExactly(7, 6);
+        assertThat(table.table.history().get(0).operation()).isEqualTo("VACUUM");
+        table.assertRows();
+    }
+
+    @Test
+    void onADiskThatStaysFullItStillDeletesAll() {
+        table.run(Goal.COMPRESS_ALL);
+        table.storage.before(Call.CREATE_IF_ABSENT, ".json", 100, () -> {
+            throw new DiskFullException("the disk is full", null);
+        });
+
+        assertThat(vacuumAfter("8d").count(Cause.EXPIRED)).isEqualTo(2);
+        assertThat(table.storedFiles()).hasSize(1);
+    }
+
+    @Test
+    void protectedCheckpointsGoOnlyAllAtOnceAndAfterTheirCommits() {
+        table.table.commit(
+                snapshot -> Commit.of("DROP FEATURE").property("delta.requireCheckpointProtectionBeforeVersion", "15"));
+        IntStream.range(0, 14).forEach(commit -> table.append(1));
+        assertThat(vacuumAfter("31d").garbage()).isEmpty();
+
+        IntStream.range(0, 4).forEach(commit -> table.append(1));
+
+        assertThat(vacuumAfter("31d").garbage())
+                .hasSize(21)
+                .last()
+                .matches(found -> found.file().name().contains("checkpoint"));
+    }
+
+    private DataFile writeChangeFile() throws IOException {
+        DataFile written = Tables.write(table.table, Tables.ids(0, 1)).files().get(0);
+        String path = "_change_data/" + written.path();
+        Files.createDirectories(table.folder.resolve(path).getParent());
+        Files.move(table.folder.resolve(written.path()), table.folder.resolve(path));
+        return DataFile.fromJson(written.toJson().put("path", path));
+    }
+
+    private DataFile addCopy(String stored, String logged) throws IOException {
+        DataFile original = table.table.snapshot().files().get(0);
+        Files.createDirectories(table.folder.resolve(stored).getParent());
+        Files.copy(table.folder.resolve(original.id()), table.folder.resolve(stored));
+        DataFile copy = DataFile.fromJson(original.toJson().put("path", logged));
+        table.table.commit(snapshot -> Commit.of("WRITE").add(List.of(copy)));
+        return copy;
     }
 
     private VacuumResult vacuumNow() {

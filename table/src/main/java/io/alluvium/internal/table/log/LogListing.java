@@ -20,7 +20,7 @@ public record LogListing(NavigableMap<Long, StoredFile> commits, NavigableMap<Lo
     private static final Pattern CHECKPOINT =
             Pattern.compile("(\\d{20})\\.checkpoint(?:\\.\\d{10}\\.(\\d{10}))?\\.parquet");
 
-    static LogListing of(List<StoredFile> files) {
+    public static LogListing of(List<StoredFile> files) {
         LogListing listing = new LogListing(new TreeMap<>(), new TreeMap<>());
         Map<String, List<StoredFile>> parts = new HashMap<>();
         for (StoredFile file : files) {

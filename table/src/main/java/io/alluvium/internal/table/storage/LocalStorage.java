@@ -175,7 +175,7 @@ final class LocalStorage implements Storage {
         if (reason.contains("No space left") || reason.contains("quota exceeded") || reason.contains("too large")) {
             throw new DiskFullException(
                     "Cannot write to " + root + ": the disk is full (" + reason + "). The table is unharmed."
-                            + " Free some space and run again.",
+                            + " Free some space, as vacuum can even now, and run again.",
                     error);
         }
         if (error instanceof AccessDeniedException || reason.contains("Read-only file system")) {
