@@ -126,7 +126,7 @@ public final class ChangedFile {
         return purged;
     }
 
-    long deletedNow() {
+    public long deletedNow() {
         return deletedNow.getLongCardinality();
     }
 

@@ -73,7 +73,7 @@ final class Resolution {
                 + steps.stream().mapToLong(step -> step.batch.upserts().rows()).sum();
         return RivalChanges.between(lost, rows, Math.min(changes, MAX_RIVAL_ROWS))
                 .map(rivals -> {
-                    Function<DataFile, FileRows> undecided = rowsWith(ChangedKeys.any(snapshot, columns, rivals));
+                    Function<DataFile, FileRows> undecided = rowsWith(ChangedKeys.any(snapshot, columns, rivals), lost);
                     for (ChangedFile file : rows.allFiles()) {
                         lost.file(file.file().id())
                                 .ifPresent(before -> file.adopt(
@@ -83,10 +83,17 @@ final class Resolution {
                 });
     }
 
-    /** It does not trust the statistics of a file with deleted rows, which may describe the live ones alone. */
-    private Function<DataFile, FileRows> rowsWith(ChangedKeys keys) {
+    /**
+     * Among the batches' own files and those that the lost plan deleted from. It does not trust the statistics of a file
+     * with deleted rows, which may describe the live ones alone.
+     */
+    private Function<DataFile, FileRows> rowsWith(ChangedKeys keys, RowChanges lost) {
         Map<String, RoaringBitmap> positions = new ConcurrentHashMap<>();
-        allFiles()
+        Stream<DataFile> decided = lost.allFiles().stream()
+                .filter(file -> file.isAdded() || file.deletedNow() > 0)
+                .flatMap(file -> rows.file(file.file().id()).stream())
+                .map(ChangedFile::file);
+        Stream.concat(decided, deletes.stream())
                 .filter(file -> !keys.isEmpty()
                         && (file.deletedRows() > 0 || keys.ranges().mayOverlap(file)))
                 .toList()
