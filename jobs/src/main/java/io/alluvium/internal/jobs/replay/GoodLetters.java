@@ -1,5 +1,7 @@
 package io.alluvium.internal.jobs.replay;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.Recipe;
@@ -41,6 +43,10 @@ final class GoodLetters {
         this.letters = letters;
         letters.files().stream().takeWhile(file -> !isFull()).forEach(file -> read(file, tried, tally));
         good.sort(Comparator.comparingLong(letter -> letter.record().offset()));
+        good.stream()
+                .map(Letter::record)
+                .collect(groupingBy(ConsumerRecord::topic))
+                .forEach((name, records) -> topic(name).orElseThrow().now().checkNames(records));
     }
 
     /** Those of one partition are in its order. */
