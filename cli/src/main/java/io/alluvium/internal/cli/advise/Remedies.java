@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,6 +24,9 @@ import java.util.stream.Stream;
 final class Remedies {
     private static final String AND = " && ";
     private static final int ID_DIGITS = 8;
+
+    /** spark-sql ends a statement at a semicolon outside quotes and comments, and knows nothing of backticks there. */
+    private static final Pattern STATEMENT_END = Pattern.compile("'[^']*'?|\"[^\"]*\"?|--.*|;");
 
     private final TableSnapshot snapshot;
     private final String table;
@@ -126,7 +131,9 @@ final class Remedies {
     }
 
     private String spark(String verb, String rest) {
-        String sql = verb + " delta." + ColumnList.quote(table) + rest;
+        String sql = STATEMENT_END
+                .matcher(verb + " delta." + ColumnList.quote(table) + rest)
+                .replaceAll(found -> Matcher.quoteReplacement(found.group().equals(";") ? "\\;" : found.group()));
         // Spark puts a variable's value in the place of ${x}, even between backticks.
         return sql.contains("${")
                 ? ShellWords.line("spark-sql", "--conf", "spark.sql.variable.substitute=false", "-e", sql)

@@ -6,6 +6,7 @@ import io.alluvium.internal.jobs.status.Lag;
 import io.alluvium.internal.jobs.status.PartitionLag;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.jobs.status.UncommittedFiles;
+import io.alluvium.internal.table.Turns;
 import io.alluvium.internal.table.settings.Durations;
 import java.util.Optional;
 
@@ -38,6 +39,9 @@ public final class LagComplaint {
     }
 
     private static String cause(TableStatus status) {
+        if (Turns.isTaken(status.snapshot())) {
+            return "has to hold its commit back until another writer's large change is done.";
+        }
         UncommittedFiles files = status.uncommitted();
         boolean alive = status.state() == TableStatus.State.BEHIND;
         if (files == null) {

@@ -54,6 +54,7 @@ function draw() {
   document.querySelector("main").hidden = !current;
   if (!current) {
     document.title = "Alluvium";
+    setText(byId("verdict"), "");
     hideTip();
     tick();
     return;

@@ -33,7 +33,7 @@ function troubles({ advice, ingest }) {
 function unknowns({ ingest, deadLetters, historyFault }) {
   return [
     ingest?.state === "UNKNOWN" && "the lag is unknown",
-    deadLetters.faults.length > 0 && "the dead letters are unknown",
+    deadLetters.faults.length > 0 && "some dead letters cannot be read",
     historyFault && "the history is unknown",
   ].filter(Boolean);
 }
@@ -48,7 +48,7 @@ function verdict(report, uncheckedSince) {
     return ["ailing", `▲ Needs attention: ${[...wrong, ...unknown, ...letters].join(", ")}`];
   }
   if (unknown.length > 0) {
-    return ["unsure", [`? No findings, but ${unknown.join(" and ")}`, ...letters].join(", with ")];
+    return ["unsure", `? No findings, but ${unknown.join(" and ")}`];
   }
   return [
     "well",

@@ -4,7 +4,6 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Pasted;
 import io.alluvium.internal.cli.testing.Readings;
@@ -13,6 +12,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
@@ -59,7 +59,7 @@ class PastedCommandsTest {
     @ParameterizedTest
     @ValueSource(strings = {"a,b", "${x}", "it`s", "say \"a", " padded", "--json", "tab\tbed", "k=v;(1)"})
     void adviceOnAnOddColumnIsFollowedUntilThereIsNoMore(String name) throws IOException {
-        Table table = foreignTable(name, "rowgroup.max-rows=100", "rowgroup.bulk-min-rows=10", "stats-columns=id");
+        Table table = tableWith(name, "rowgroup.max-rows=100", "rowgroup.bulk-min-rows=10", "stats-columns=id");
         List<String> filter = List.of("--filter-columns", ColumnList.format(List.of(name)));
         String advice = Cli.run("advise", folder, filter).succeeded().out();
         assertThat(advice).contains("missing-statistics", "overlapping-ranges");
@@ -73,8 +73,8 @@ class PastedCommandsTest {
     }
 
     @Test
-    void clusteringByAnOddColumnIsDoneOnceAndItsSegmentsCanBeListed() throws IOException {
-        Table table = foreignTable("a,b", "rowgroup.max-rows=100", "rowgroup.bulk-min-rows=10");
+    void clusteringByAnOddColumnIsDoneOnceAndItsSegmentsCanBeListed() {
+        Table table = tableWith("a,b", "rowgroup.max-rows=100", "rowgroup.bulk-min-rows=10");
         Cli.run("config", folder, "cluster-by=`a,b`").succeeded();
         Cli.run("rebuild", folder).succeeded();
         long version = table.snapshot().version();
@@ -89,11 +89,8 @@ class PastedCommandsTest {
 
     @Test
     void sparkIsToldToLeaveWhatLooksLikeAVariable() throws IOException {
-        foreignTable("${x}");
-        Path log = folder.resolve("_delta_log/00000000000000000002.json");
-        Files.writeString(
-                log, "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"x\"]}}");
-        var snapshot = Table.open(TableLocation.of(folder)).snapshot();
+        tableWith("${x}");
+        TableSnapshot snapshot = unwritable();
 
         assertThat(Pasted.calls(new Remedies(snapshot).cluster(Leaf.named(snapshot, List.of("${x}")))))
                 .containsExactly(List.of(
@@ -102,6 +99,15 @@ class PastedCommandsTest {
                         "spark.sql.variable.substitute=false",
                         "-e",
                         "OPTIMIZE delta.`" + folder + "` ZORDER BY (`${x}`)"));
+    }
+
+    @Test
+    void sparkIsToldThatASemicolonInAPathEndsNothing() throws IOException {
+        folder = folder.resolveSibling("a;b");
+        tableWith("x");
+
+        assertThat(Pasted.calls(new Remedies(unwritable()).vacuum()))
+                .containsExactly(List.of("spark-sql", "-e", "VACUUM delta.`" + folder.getParent() + "/a\\;b`"));
     }
 
     @Test
@@ -127,15 +133,16 @@ class PastedCommandsTest {
         assertThat(Cli.run("segments", folder, "--json").column("column")).contains("sensor");
     }
 
-    /** As another engine would make it, since a new table of ours does not take every name. */
-    private Table foreignTable(String name, String... settings) throws IOException {
-        Tables.create(folder, StructType.of(Field.nullable("id", LONG), Field.nullable("odd_one", LONG)), settings);
-        Path log = folder.resolve("_delta_log/00000000000000000000.json");
-        String twiceQuoted = TextNode.valueOf(TextNode.valueOf(name).toString()).toString();
+    private TableSnapshot unwritable() throws IOException {
         Files.writeString(
-                log,
-                Files.readString(log).replace("\\\"odd_one\\\"", twiceQuoted.substring(1, twiceQuoted.length() - 1)));
-        Table table = Table.open(TableLocation.of(folder));
+                folder.resolve("_delta_log/00000000000000000002.json"),
+                "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"x\"]}}");
+        return Table.open(TableLocation.of(folder)).snapshot();
+    }
+
+    private Table tableWith(String name, String... settings) {
+        Table table =
+                Tables.create(folder, StructType.of(Field.nullable("id", LONG), Field.nullable(name, LONG)), settings);
         Tables.append(
                 table,
                 Rows.of(

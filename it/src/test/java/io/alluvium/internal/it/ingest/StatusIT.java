@@ -111,6 +111,15 @@ class StatusIT {
     }
 
     @Test
+    void aJobThatHasToWaitForAnotherWritersTurnIsNotCalledDead() {
+        send(0, HOUR);
+        commitOffset("default", 0, DAY);
+        Table.open(TableLocation.of(flow.table())).turns().take(HOUR);
+
+        assertThat(status("--max-lag=1min").failed(1, "another writer").out()).contains("BEHIND");
+    }
+
+    @Test
     void aJobThatCommitsOldMessagesIsBehindAndNotDead() {
         send(0, DAY);
         send(0, DAY);

@@ -124,7 +124,7 @@ class PageIT {
 
         openReport(table);
 
-        assertThat(browser.text("#verdict")).contains("No findings, but the lag is unknown, with 3 dead letters");
+        assertThat(browser.text("#verdict")).contains("No findings, but the lag is unknown");
         assertThat(browser.text("#letters")).matches("(?s)2\\s+Field n: .*….*long.*1\\s+The JSON breaks off.*");
         assertThat(browser.text("#history-lag")).contains("latest 0");
         assertThat(folder.resolve("report.html")).content().doesNotContain("hunter2");

@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.status;
 
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.Turns;
 import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.LogEntry;
 import java.time.Duration;
@@ -33,7 +34,7 @@ public record TableStatus(
         CAUGHT_UP,
         /** No unread message is older than the limit. */
         ON_TIME,
-        /** One is, but its pipeline still commits, or files are being written for a commit. */
+        /** One is, but its pipeline still commits, writes the files of a commit, or waits out another writer's turn. */
         BEHIND,
         /** One is, and its pipeline has not committed within the limit, nor is a file being written. */
         STALLED,
@@ -53,7 +54,7 @@ public record TableStatus(
         }
         Instant now = snapshot.table().clock().instant();
         Instant committed = lastCommitOf(oldest.pipeline(), snapshot, now.minus(limit.plus(oldest.age())));
-        if (!committed.isBefore(now.minus(limit))) {
+        if (!committed.isBefore(now.minus(limit)) || Turns.isTaken(snapshot)) {
             return new TableStatus(snapshot, lag, limit, State.BEHIND, null);
         }
         UncommittedFiles files = UncommittedFiles.since(committed, snapshot).orElse(null);
