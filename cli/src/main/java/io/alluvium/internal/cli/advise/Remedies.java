@@ -92,7 +92,7 @@ final class Remedies {
                 "--id",
                 "copy"));
         addOption(words, "--from-table", table);
-        addOption(words, "--partition-by", partitioning.toString());
+        words.addAll(List.of("--partition-by", partitioning.toString()));
         addOption(
                 words, "--primary-key", ColumnList.format(snapshot.primaryKey().columns()));
         addOption(words, "--sequence-by", Objects.toString(snapshot.primaryKey().sequenceBy(), ""));

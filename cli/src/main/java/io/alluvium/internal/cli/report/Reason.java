@@ -15,7 +15,7 @@ record Reason(String text, int count) {
             "\\bField [^\"]*?: ",
             "\\bconstraint \\S+: CHECK \\(.*",
             "\\bCHECK \\(.*",
-            "[^\\s\":]+ is null, but",
+            "[^\\s\":]+ is (?:null|too long for|not UTF-8,)",
             "\\b(?:like|as in|such as|[Ee]xpect(?:ed|ing)) .*",
             "\\bwhich (?:is|takes) [^\"]*?(?:\\. |\\.?$)",
             "\\b\\p{Alpha}+\\(\\d+(?:, ?-?\\d+)?\\)",

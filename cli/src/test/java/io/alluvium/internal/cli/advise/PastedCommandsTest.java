@@ -14,12 +14,15 @@ import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.ColumnList;
+import io.alluvium.internal.table.settings.NamedColumns;
+import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -85,6 +88,34 @@ class PastedCommandsTest {
         assertThat(Cli.run("advise", folder).succeeded().out()).isEmpty();
         assertThat(Cli.run("segments", folder, "--columns", "`a,b`", "--json").column("column"))
                 .containsOnly("a,b");
+    }
+
+    @Test
+    void aCopyKeepsAnOddPartitionColumnAndKeyAndClustersByTheOneThatItDrops() throws IOException {
+        Path file = Files.writeString(
+                folder.resolveSibling("rows.json"),
+                LongStream.range(0, 120)
+                        .mapToObj(id -> "{\"id,1\":%d,\"day(x)\":%d,\"a,b\":%d}\n".formatted(id, id % 2, id))
+                        .collect(joining()));
+        Cli.run(
+                        "load",
+                        folder,
+                        file,
+                        "--partition-by=`day(x)`,`a,b`",
+                        "--primary-key=`id,1`",
+                        "--set=rowgroup.bulk-min-rows=10")
+                .succeeded();
+        String command = Cli.run("advise", folder, "--json").column("command").get(0);
+
+        Pasted.run(command);
+
+        TableSnapshot copy = Table.open(
+                        TableLocation.parse(Pasted.calls(command).get(0).get(2), Map.of()))
+                .snapshot();
+        assertThat(copy.partitioning().names()).containsExactly("day(x)");
+        assertThat(copy.primaryKey().columns()).containsExactly("id,1");
+        assertThat(NamedColumns.paths(copy.settings(), Settings.CLUSTER_BY)).containsExactly("a,b");
+        assertThat(copy.liveRows()).isEqualTo(120);
     }
 
     @Test

@@ -32,7 +32,8 @@ class ReasonTest {
                 "The row breaks the constraint 1st: CHECK (qty >= 0 AND state IN ('new', \"paid\")).",
                 "The object could be several of the union's types. Wrap it, as in {\"TypeName\": {...}}.",
                 "Field a: The value is nested more than 100 levels deep.",
-                "2024.total is null, but the table has it NOT NULL."
+                "2024.total is null or empty, but the table has it NOT NULL.",
+                "1st is too long for the table's varchar(3)"
             })
     void anErrorWithoutAValueStaysWhole(String error) {
         assertThat(Reason.of(error)).isEqualTo(error);

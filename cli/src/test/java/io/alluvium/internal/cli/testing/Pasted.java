@@ -27,7 +27,7 @@ public final class Pasted {
         return Splitter.on('\u001e')
                 .omitEmptyStrings()
                 .splitToStream(printed)
-                .map(call -> Splitter.on('\0').omitEmptyStrings().splitToList(call))
+                .map(call -> Splitter.on('\0').splitToList(call.substring(0, call.length() - 1)))
                 .toList();
     }
 

@@ -8,7 +8,9 @@ import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.jobs.pipeline.Route;
 import io.alluvium.internal.sink.Tally;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,50 +31,50 @@ final class LiveRun implements AutoCloseable {
 
     private final UUID id;
     private final IngestListener listener;
+    private final SlowCommits slowCommits;
     private final Map<TopicPartition, Long> backlogs = new HashMap<>();
+    private @Nullable ScheduledExecutorService timer;
     private Tally committed = Tally.NONE;
     private Tally read = Tally.NONE;
     private long unread;
-    private @Nullable SlowCommits slowCommits;
-    private @Nullable ScheduledExecutorService timer;
-    private boolean bounded;
     private String lastTopic = "";
 
-    private LiveRun(UUID id, IngestListener listener) {
+    private LiveRun(UUID id, IngestListener listener, SlowCommits slowCommits) {
         this.id = id;
         this.listener = listener;
-    }
-
-    static LiveRun watch(UUID id, IngestListener listener) {
-        LiveRun run = new LiveRun(id, listener);
-        WATCHED.put(id, run);
-        return run;
+        this.slowCommits = slowCommits;
     }
 
     static LiveRun watch(Submission submission, IngestListener listener) {
-        LiveRun run = watch(submission.id(), listener);
-        run.tellOfSlowCommits(submission.pipeline());
+        return watch(submission.id(), submission.pipeline(), listener, Ticker.systemTicker());
+    }
+
+    /** Slow commits are noticed by a timer, since the operators are silent for as long as they write the files. */
+    static LiveRun watch(UUID id, Pipeline pipeline, IngestListener listener, Ticker clock) {
+        LiveRun run = new LiveRun(
+                id, listener, new SlowCommits(pipeline.execution().commitInterval(), pipeline.until() != null, clock));
+        run.timer = Executors.newSingleThreadScheduledExecutor(
+                new ThreadFactoryBuilder().setDaemon(true).build());
+        var unused = run.timer.scheduleWithFixedDelay(() -> run.review(pipeline.route()), 1, 1, SECONDS);
+        WATCHED.put(run.id, run);
         return run;
     }
 
     static LiveRun find(UUID id) {
-        return WATCHED.getOrDefault(id, new LiveRun(id, LOG::warn));
+        return WATCHED.getOrDefault(
+                id, new LiveRun(id, LOG::warn, new SlowCommits(Duration.ZERO, false, Ticker.systemTicker())));
     }
 
     void notice(String text) {
         listener.notice(text);
     }
 
-    void read(TopicPartition partition, long newRows, long backlog) {
-        read(partition, new Tally(newRows, newRows, 0, 0, 0), backlog);
-    }
-
     synchronized void read(TopicPartition partition, Tally tally, long backlog) {
         Long before = backlogs.put(partition, backlog);
         unread += backlog - (before == null ? 0 : before);
         read = read.plus(tally);
-        if (slowCommits != null && tally.messages() > 0) {
-            slowCommits.read(bounded && unread == 0);
+        if (tally.messages() > 0) {
+            slowCommits.read(unread == 0);
             lastTopic = partition.topic();
         }
         tell();
@@ -80,7 +82,8 @@ final class LiveRun implements AutoCloseable {
 
     synchronized void committed(Tally tally) {
         committed = committed.plus(tally);
-        settled();
+        slowCommits.committed(uncommitted() == 0);
+        tell();
     }
 
     synchronized Tally committed() {
@@ -90,49 +93,35 @@ final class LiveRun implements AutoCloseable {
     /** What was read and not committed will be read again. */
     synchronized void interrupted() {
         read = committed;
-        if (slowCommits != null) {
-            slowCommits.committed(true);
-        }
+        slowCommits.committed(true);
     }
 
-    private void settled() {
-        if (slowCommits != null) {
-            slowCommits.committed(uncommitted() == 0);
+    @Override
+    public void close() {
+        if (timer != null) {
+            timer.shutdown();
         }
-        tell();
+        WATCHED.remove(id);
     }
 
     private long uncommitted() {
         return Math.max(0, read.messages() - committed.messages());
     }
 
-    /** By a timer, since the operators are silent for as long as they write the files. */
-    private synchronized void tellOfSlowCommits(Pipeline pipeline) {
-        bounded = pipeline.until() != null;
-        SlowCommits commits = new SlowCommits(pipeline.execution().commitInterval(), Ticker.systemTicker());
-        slowCommits = commits;
-        timer = Executors.newSingleThreadScheduledExecutor(
-                new ThreadFactoryBuilder().setDaemon(true).build());
-        var unused = timer.scheduleWithFixedDelay(() -> review(commits, pipeline.route()), 1, 1, SECONDS);
-    }
-
-    private synchronized void review(SlowCommits commits, Route route) {
-        commits.overdue()
-                .ifPresent(waited -> notice("A commit is taking long. Read but not yet in the table after "
-                        + waited.toSeconds() + "s: " + uncommitted() + " messages. The usual cause is a file for each"
-                        + " of very many partitions. To check for that once it is done: "
-                        + ShellWords.line("alluvium", "advise", route.tableOf(lastTopic))));
-    }
-
     private void tell() {
         listener.progress(read.rows(), unread + uncommitted());
     }
 
-    @Override
-    public synchronized void close() {
-        if (timer != null) {
-            timer.shutdown();
-        }
-        WATCHED.remove(id);
+    private synchronized void review(Route route) {
+        slowCommits
+                .overdue()
+                .ifPresent(waited -> notice(String.format(
+                        Locale.ROOT,
+                        "A commit is taking long. Messages that were read and are not in the table after %ds: %,d. The"
+                                + " usual cause is a file for each of very many partitions. To check for that once it is"
+                                + " done: %s",
+                        waited.toSeconds(),
+                        uncommitted(),
+                        ShellWords.line("alluvium", "advise", route.tableOf(lastTopic)))));
     }
 }

@@ -10,25 +10,27 @@ final class SlowCommits {
     private static final Duration BETWEEN_NOTICES = Duration.ofMinutes(10);
 
     private final Duration interval;
+    private final boolean bounded;
     private final Ticker clock;
     private boolean waiting;
     private long since;
     private long due;
     private long quietUntil;
 
-    SlowCommits(Duration interval, Ticker clock) {
+    /** @param bounded whether the job commits as soon as it has caught up, and ends */
+    SlowCommits(Duration interval, boolean bounded, Ticker clock) {
         this.interval = interval;
+        this.bounded = bounded;
         this.clock = clock;
         quietUntil = clock.read();
     }
 
-    /** @param last whether they end the input, and so are committed at once */
-    void read(boolean last) {
+    void read(boolean caughtUp) {
         if (!waiting) {
             waiting = true;
             since = clock.read();
         }
-        due = last ? Math.min(clock.read(), since + interval.toNanos()) : since + interval.toNanos();
+        due = bounded && caughtUp ? Math.min(clock.read(), since + interval.toNanos()) : since + interval.toNanos();
     }
 
     /** @param all false if messages have been read that the commit left to the next */

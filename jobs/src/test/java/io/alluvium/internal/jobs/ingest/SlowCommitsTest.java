@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class SlowCommitsTest {
     private Duration now = Duration.ZERO;
 
-    private final SlowCommits commits = new SlowCommits(Duration.ofSeconds(60), new Ticker() {
+    private final SlowCommits commits = new SlowCommits(Duration.ofSeconds(60), true, new Ticker() {
         @Override
         public long read() {
             return now.toNanos();

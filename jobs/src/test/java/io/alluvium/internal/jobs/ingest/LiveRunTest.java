@@ -1,0 +1,62 @@
+package io.alluvium.internal.jobs.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Ticker;
+import io.alluvium.internal.jobs.pipeline.IngestOptions;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.Tally;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+class LiveRunTest {
+    private final List<Long> lags = new ArrayList<>();
+    private final BlockingQueue<String> notices = new LinkedBlockingQueue<>();
+    private volatile Duration now = Duration.ZERO;
+
+    @Test
+    void messagesAreLagUntilTheyAreCommittedAndALateCommitPointsToAdvise() throws InterruptedException {
+        Tally tally = new Tally(10_000, 9_000, 1_000, 0, 0);
+        try (LiveRun run = watch()) {
+            run.read(new TopicPartition("clicks", 0), tally, 0);
+            now = Duration.ofHours(1);
+
+            assertThat(notices.poll(3, TimeUnit.MINUTES))
+                    .contains("10,000")
+                    .endsWith(": alluvium advise '/my lake/clicks'");
+            run.committed(tally);
+        }
+        assertThat(lags).containsExactly(10_000L, 0L);
+    }
+
+    private LiveRun watch() {
+        Pipeline pipeline = CommandLine.populateCommand(
+                        new IngestOptions(), "--brokers=127.0.0.1:1", "--topic=clicks", "--table=/my lake/{topic}")
+                .pipeline();
+        IngestListener listener = new IngestListener() {
+            @Override
+            public void notice(String text) {
+                notices.add(text);
+            }
+
+            @Override
+            public void progress(long rows, long lag) {
+                lags.add(lag);
+            }
+        };
+        return LiveRun.watch(UUID.randomUUID(), pipeline, listener, new Ticker() {
+            @Override
+            public long read() {
+                return now.toNanos();
+            }
+        });
+    }
+}
