@@ -29,17 +29,21 @@ public record Leaf(List<String> path, DataType type, int position) {
         return leaves;
     }
 
+    /** Whether a user's name is that of a column, or of a field inside one. */
+    public static boolean exists(TableSnapshot snapshot, String name) {
+        return snapshot.schema().indexOf(name) >= 0 || all(snapshot).stream().anyMatch(leaf -> leaf.isWithin(name));
+    }
+
     /** The leaves that a user's names stand for. A partition column stands for none. */
     static List<Leaf> named(TableSnapshot snapshot, List<String> names) {
-        List<Leaf> all = all(snapshot);
         for (String name : names) {
-            if (snapshot.schema().indexOf(name) < 0 && all.stream().noneMatch(leaf -> leaf.isWithin(name))) {
+            if (!exists(snapshot, name)) {
                 throw new UsageException("--filter-columns names " + name + ", but "
                         + snapshot.table().location() + " has no such column."
                         + Spelling.hint(name, snapshot.schema().names()));
             }
         }
-        return within(all, names);
+        return within(all(snapshot), names);
     }
 
     /** In the order of the names, and only those that have a minimum and a maximum. */

@@ -10,6 +10,7 @@ import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
@@ -68,10 +69,15 @@ public final class Surveyor {
     }
 
     private static boolean wasCompactedSince(TableSnapshot snapshot, Instant time) {
-        return snapshot.recentCommits()
-                .map(LogEntry::info)
-                .takeWhile(commit -> commit.timestamp().isAfter(time))
-                .anyMatch(commit -> commit.operation().equals(Goal.COMPACT.operation()));
+        try {
+            return snapshot.recentCommits()
+                    .map(LogEntry::info)
+                    .takeWhile(commit -> commit.timestamp().isAfter(time))
+                    .anyMatch(commit -> commit.operation().equals(Goal.COMPACT.operation()));
+        } catch (AlluviumException damagedCommit) {
+            // The latest version does not need it, and no finding is excused by a job that cannot be seen.
+            return false;
+        }
     }
 
     private Look look(TableSnapshot snapshot, RowgroupDirectory directory) {

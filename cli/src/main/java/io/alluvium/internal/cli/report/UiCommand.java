@@ -46,10 +46,13 @@ public final class UiCommand implements Action {
         ExecutorService threads = Executors.newCachedThreadPool(
                 new ThreadFactoryBuilder().setDaemon(true).build());
         try {
-            List<LiveReport> reports = tables.stream()
+            List<Table> opened = tables.stream()
                     .map(storage::locate)
                     .distinct()
-                    .map(location -> new LiveReport(options.reporter(Table.open(location)), threads))
+                    .map(Table::open)
+                    .toList();
+            List<LiveReport> reports = opened.stream()
+                    .map(table -> new LiveReport(options.reporter(table, opened), threads))
                     .toList();
             checkReadable(reports, terminal);
             try (PageServer server = new PageServer(port, reports, key(terminal), threads)) {

@@ -11,6 +11,7 @@ import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Readings;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -95,6 +96,20 @@ class PageCommandsTest {
                 }
             }
         }
+    }
+
+    @Test
+    void aFilterColumnNeedOnlyBeInOneOfTheTables() {
+        Path other = parent.resolve("other");
+        Tables.create(other, Tables.IDS);
+
+        try (Running ui = Cli.start("ui", other, folder, "--port", 0, "--filter-columns", "sensor")) {
+            URI address = addressOf(ui);
+
+            assertThat(ui.err()).doesNotContain("warning");
+            ui.until("it reports", () -> ask(address, report(), "localhost").contains("\"filtered\":[\"sensor\"]"));
+        }
+        Cli.run("ui", other, folder, "--port", 0, "--filter-columns", "sensr").failed(2, "no such column");
     }
 
     @Test

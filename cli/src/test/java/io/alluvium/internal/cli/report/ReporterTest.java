@@ -11,6 +11,8 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -39,6 +41,19 @@ class ReporterTest {
                     assertThat(point.rows()).isEqualTo(then.liveRows());
                     assertThat(point.files()).isEqualTo(then.files().size());
                 });
+    }
+
+    @Test
+    void anOldCommitThatIsDamagedLeavesOnlyTheHistoryUnknown() throws IOException {
+        Readings readings = Readings.create(folder, "");
+        readings.append(3, 5);
+        readings.table().checkpoint(readings.table().snapshot());
+        Files.writeString(folder.resolve("_delta_log/00000000000000000001.json"), "{\"cut");
+
+        Report report = new Reporter(Table.open(readings.table().location()), List.of(), null).report();
+
+        assertThat(report.historyFault()).contains("00000000000000000001.json");
+        assertThat(report.totals().rows()).isEqualTo(15);
     }
 
     @Test
