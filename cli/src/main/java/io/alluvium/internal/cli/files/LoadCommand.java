@@ -40,7 +40,7 @@ public final class LoadCommand implements Action {
             index = "1..*",
             arity = "0..*",
             paramLabel = "FILE",
-            description = "Avro containers, Parquet, or JSON as lines or one array, plain or gzipped; folders of these,"
+            description = "Avro containers, Parquet, or JSON as lines or one array, plain or compressed; folders of these,"
                     + " here or on S3; or - for standard input.")
     private List<String> files = new ArrayList<>();
 
@@ -114,7 +114,7 @@ public final class LoadCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws InterruptedException {
-        LoadRequest request = request(terminal);
+        LoadRequest request = request();
         Load.Result result;
         try (ProgressLine line = terminal.progress("Loading")) {
             result = Load.run(request, line::update);
@@ -134,7 +134,7 @@ public final class LoadCommand implements Action {
                 + " into " + request.table() + ", now at version " + result.version() + ".");
     }
 
-    private LoadRequest request(Terminal terminal) {
+    private LoadRequest request() {
         if (files.isEmpty() == (original == null)) {
             throw new UsageException((original == null ? "Missing FILE. " : "")
                     + "Give either the files to load, after the table, or --from-table.");
@@ -155,7 +155,7 @@ public final class LoadCommand implements Action {
                 .withEvolution(Choices.isFirst("--evolution", evolution, "on", "off"));
         return new LoadRequest(
                 storage.locate(table),
-                SourceFiles.find(files, storage, terminal::warn),
+                SourceFiles.find(files, storage),
                 original == null ? null : Table.open(storage.locate(original)).snapshot(),
                 decoding,
                 Partitioning.parse(partitionBy),

@@ -1,6 +1,6 @@
 package io.alluvium.internal.cli.files;
 
-import static io.alluvium.internal.jobs.ShellWords.quote;
+import static io.alluvium.internal.errors.ShellWords.quote;
 
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.ProgressLine;
@@ -74,7 +74,7 @@ public final class ProduceCommand implements Action {
                 kafka.connection(),
                 topic,
                 partitions,
-                SourceFiles.find(files, terminal::warn),
+                SourceFiles.find(files),
                 Choices.names(key),
                 server);
         long sent;

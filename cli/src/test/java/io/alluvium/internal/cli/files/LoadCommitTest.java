@@ -3,7 +3,7 @@ package io.alluvium.internal.cli.files;
 import static io.alluvium.internal.cli.files.Loading.gzip;
 import static io.alluvium.internal.cli.files.Loading.ids;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
@@ -56,7 +56,7 @@ class LoadCommitTest {
                 .failed(1, "broken.json, record 1 (line 1): It is not valid JSON");
         loading.load(loading.file("cut.parquet", "PAR1 and no more")).failed(1, "cut.parquet");
         loading.load(loading.file("a.csv", "id,name\n1,a\n")).failed(1, "a.csv, record 1", "Avro, Parquet or JSON");
-        loading.load(loading.file("wide.json", "{\"id\":1}".getBytes(UTF_16))).failed(1, "wide.json", "not UTF-8");
+        loading.load(loading.file("wide.json", "{\"id\":1}".getBytes(UTF_16BE))).failed(1, "wide.json", "not UTF-8");
         loading.load(loading.file("nulls.json", "{'id':null}")).failed(1, "no value", "--schema");
         loading.load(loading.folder().resolve("absent.avro")).failed(2, "absent.avro does not exist");
 

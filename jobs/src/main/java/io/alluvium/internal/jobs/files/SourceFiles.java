@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.files;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.StorageOptions;
@@ -25,22 +26,31 @@ import java.util.stream.Stream;
 
 /** Finds the files that a command's arguments stand for. */
 public final class SourceFiles {
-    private static final Pattern JSON_NAME =
-            Pattern.compile("([^.]*|.*\\.(json|jsonl|ndjson|avro|parquet))(\\.gz)?", Pattern.CASE_INSENSITIVE);
-
     private static final Pattern STORED = Pattern.compile("(?i)s3a?://");
 
-    private final Consumer<String> warnings;
+    
     private final List<SourceFile> files = new ArrayList<>();
     private final Set<Path> enclosingFolders = new HashSet<>();
 
-    private SourceFiles(Consumer<String> warnings) {
-        this.warnings = warnings;
-    }
+    /** What the folders around a file say of it. */
+private record Position(Map<String, String> values, boolean setAside) {
+static final Position TOP = new Position(Map.of(), false);
+
+Position enter(String folder) {
+Map<String, String> more = new LinkedHashMap<>(values);
+int equals = folder.indexOf('=');
+if (equals > 0) {
+more.put(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)));
+}
+return new Position(more, setAside || Companions.isSetAside(folder));
+}
+}
+
+private SourceFiles() {}
 
     /** Files in the order given, and those of a folder and its subfolders by name. A dash is standard input. */
-    public static List<SourceFile> find(List<Path> arguments, Consumer<String> warnings) {
-        SourceFiles search = new SourceFiles(warnings);
+    public static List<SourceFile> find(List<Path> arguments) {
+SourceFiles search = new SourceFiles();
         for (Path argument : arguments) {
             try {
                 search.add(argument);
@@ -51,14 +61,14 @@ public final class SourceFiles {
         return List.copyOf(search.files);
     }
 
-    /** As {@link #find(List, Consumer)}, where an argument may also be the URI of a file or folder on a store. */
-    public static List<SourceFile> find(List<String> arguments, StorageOptions storage, Consumer<String> warnings) {
+    /** As {@link #find(List)}, where an argument may also be the URI of a file or folder on a store. */
+    public static List<SourceFile> find(List<String> arguments, StorageOptions storage) {
         List<SourceFile> files = new ArrayList<>();
         for (String argument : arguments) {
             files.addAll(
                     STORED.matcher(argument).lookingAt()
-                            ? new SourceFiles(warnings).findStored(storage.locate(argument))
-                            : find(List.of(Path.of(argument)), warnings));
+                            ? new SourceFiles().findStored(storage.locate(argument))
+                            : find(List.of(Path.of(argument))));
         }
         return List.copyOf(files);
     }
@@ -71,7 +81,7 @@ public final class SourceFiles {
             if (!name.isEmpty() && parent.stat(name).isPresent()) {
                 return List.of(SourceFile.of(() -> parent.open(name), location.toString(), Map.of()));
             }
-            addStoredFolder(location, Storage.of(location), "", Map.of());
+            addStoredFolder(location, Storage.of(location), "", Position.TOP);
         } catch (IOException e) {
             throw SourceFile.unreadable(location.toString(), e);
         }
@@ -81,22 +91,18 @@ public final class SourceFiles {
         return files;
     }
 
-    private void addStoredFolder(TableLocation root, Storage storage, String folder, Map<String, String> values)
-            throws IOException {
+    private void addStoredFolder(TableLocation root, Storage storage, String folder, Position position) throws IOException {
         List<StoredFile> entries = storage.list(folder);
-        if (entries.stream().anyMatch(entry -> entry.name().equals(DeltaLog.FOLDER))) {
-            throw isTable(folder.isEmpty() ? root.toString() : root + "/" + folder);
-        }
+        Companions.checkNoTable(folder.isEmpty() ? root.toString() : root + "/" + folder, Lists.transform(entries, StoredFile::name));
         for (StoredFile entry : entries) {
-            if (isHidden(entry.name())) {
+            if (Companions.isKnown(entry.name())) {
                 continue;
             }
             if (entry.folder()) {
-                addStoredFolder(root, storage, entry.path(), withValueOf(entry.name(), values));
+                addStoredFolder(root, storage, entry.path(), position.enter(entry.name()));
             } else {
                 addIfData(
-                        SourceFile.of(() -> storage.open(entry.path()), root + "/" + entry.path(), values),
-                        entry.name());
+                        SourceFile.of(() -> storage.open(entry.path()), root + "/" + entry.path(), position.values()), entry.name(), position);
             }
         }
     }
@@ -106,7 +112,8 @@ public final class SourceFiles {
             addCopy(System.in, "standard input");
         } else if (Files.isDirectory(argument)) {
             int before = files.size();
-            addFolder(argument, Map.of());
+            checkOutsideTables(argument);
+addFolder(argument, Position.TOP);
             if (files.size() == before) {
                 throw new AlluviumException("The folder " + argument + " holds no Avro, Parquet or JSON file.");
             }
@@ -130,69 +137,48 @@ public final class SourceFiles {
         files.add(SourceFile.of(copy, name, Map.of()));
     }
 
-    private void addFolder(Path folder, Map<String, String> values) throws IOException {
-        if (Files.isDirectory(folder.resolve("_delta_log"))) {
-            throw isTable(folder.toString());
-        }
-        Path real = folder.toRealPath();
-        if (!enclosingFolders.add(real)) {
-            throw new AlluviumException(folder + " is a link to a folder that holds it.");
-        }
-        try (Stream<Path> entries = Files.list(folder)) {
-            for (Path entry : entries.sorted().toList()) {
-                addEntry(entry, values);
-            }
-        }
-        enclosingFolders.remove(real);
-    }
+private void addFolder(Path folder, Position position) throws IOException {
+Path real = folder.toRealPath();
+if (!enclosingFolders.add(real)) {
+throw new AlluviumException(folder + " is a link to a folder that holds it.");
+}
+List<Path> entries;
+try (Stream<Path> listing = Files.list(folder)) { entries = listing.sorted().toList(); }
+Companions.checkNoTable(folder.toString(), Lists.transform(entries, entry -> String.valueOf(entry.getFileName())));
+for (Path entry : entries) { addEntry(entry, position); }
+enclosingFolders.remove(real);
+}
 
-    private void addEntry(Path entry, Map<String, String> values) throws IOException {
-        String name = String.valueOf(entry.getFileName());
-        if (isHidden(name)) {
-            return;
-        }
-        if (Files.isDirectory(entry)) {
-            addFolder(entry, withValueOf(name, values));
-        } else if (Files.isRegularFile(entry)) {
-            addIfData(SourceFile.of(entry, entry.toString(), values), name);
-        } else {
-            leaveOut(entry.toString());
-        }
-    }
+private void addEntry(Path entry, Position position) throws IOException {
+String name = String.valueOf(entry.getFileName());
+if (Companions.isKnown(name)) {
+return;
+}
+if (Files.isDirectory(entry)) {
+addFolder(entry, position.enter(name));
+} else if (Files.isRegularFile(entry)) {
+addIfData(SourceFile.of(entry, entry.toString(), position.values()), name, position);
+} else if (Files.exists(entry)) {
+throw Companions.notData(entry.toString());
+} else {
+throw new AlluviumException(entry + " is a link to a file that does not exist. Mend it or delete it.");
+}
+}
 
-    private void addIfData(SourceFile file, String ownName) {
-        if (file.format() != SourceFile.Format.JSON
-                || JSON_NAME.matcher(ownName).matches()) {
-            files.add(file);
-        } else {
-            leaveOut(file.name());
-        }
-    }
+private void addIfData(SourceFile file, String ownName, Position position) {
+if (Companions.holdsRows(file, ownName, position.setAside() || Companions.isSetAside(ownName))) {
+files.add(file);
+}
+}
 
-    private void leaveOut(String file) {
-        warnings.accept(file + " is left out: it is not Avro or Parquet, and not named as JSON is.");
-    }
-
-    /** As in Spark, these are markers, checksums and unfinished output. */
-    private static boolean isHidden(String name) {
-        return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
-    }
-
-    private static AlluviumException isTable(String folder) {
-        return new AlluviumException(folder + " is a Delta table, whose folder also holds rows that were deleted or"
-                + " rewritten. 'load NEW --from-table OLD' copies its live rows. If it is the table to load"
-                + " into, it comes first: load TABLE FILE.");
-    }
-
-    private static Map<String, String> withValueOf(String folder, Map<String, String> values) {
-        int equals = folder.indexOf('=');
-        if (equals <= 0) {
-            return values;
-        }
-        Map<String, String> more = new LinkedHashMap<>(values);
-        more.put(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)));
-        return more;
-    }
+/** A partition's folder holds deleted rows just as its table's does. */
+private static void checkOutsideTables(Path folder) throws IOException {
+for (Path inner = folder.toRealPath(); inner.getParent() != null && String.valueOf(inner.getFileName()).contains("="); inner = inner.getParent()) {
+if (Files.isDirectory(inner.resolveSibling(DeltaLog.FOLDER))) {
+Companions.checkNoTable(inner.getParent().toString(), List.of(DeltaLog.FOLDER));
+}
+}
+}
 
     private static String unescape(String text) {
         return URLDecoder.decode(
