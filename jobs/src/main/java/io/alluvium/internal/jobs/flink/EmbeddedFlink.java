@@ -91,6 +91,7 @@ public final class EmbeddedFlink implements JobRunner {
             configuration.set(TaskManagerOptions.NUM_TASK_SLOTS, graph.getMaximumParallelism());
             ports.web().ifPresent(port -> configuration.set(RestOptions.BIND_PORT, Integer.toString(port.number())));
             boolean servesWeb = ports.web().isPresent() || job.configuration().contains(RestOptions.BIND_PORT);
+            WebGuard.guard(configuration);
             try (LocalCluster cluster = new LocalCluster(configuration, ports, servesWeb, notices)) {
                 cluster.start();
                 return await(cluster, cluster.submitJob(graph).get().getJobID(), scratch);

@@ -48,8 +48,8 @@ final class LocalCluster extends MiniCluster {
         if (metricsUrl != null) {
             notices.accept("Metrics are at " + metricsUrl);
         }
-        if (ports.web().isPresent()) {
-            notices.accept("Flink's web UI is at " + getRestAddress().get());
+        if (servesWeb) {
+            notices.accept("Flink's web UI is at " + getRestAddress().get() + WebGuard.entrance(getConfiguration()));
         }
     }
 
