@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.flink;
 
+import org.apache.flink.client.program.MutatedConfigurationException;
 import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
 import static org.apache.flink.configuration.CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS;
 import static org.apache.flink.configuration.RestartStrategyOptions.RESTART_STRATEGY;
@@ -44,7 +45,9 @@ public final class ClusterFlink implements JobRunner {
         new ProgramOptions(cluster).check(environment.getConfiguration());
         try {
             environment.execute(job.name());
-        } catch (Exception e) {
+        } catch (MutatedConfigurationException e) {
+throw ProgramOptions.respelt(e);
+} catch (Exception e) {
             if (ExceptionUtils.findThrowable(e, JobCancellationException.class).isPresent()) {
                 throw new AlluviumException("The job was cancelled. What it has committed stays.", e);
             }

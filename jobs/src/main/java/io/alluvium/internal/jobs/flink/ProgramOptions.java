@@ -1,5 +1,7 @@
 package io.alluvium.internal.jobs.flink;
 
+import java.util.stream.Collectors;
+import org.apache.flink.client.program.MutatedConfigurationException;
 import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
 import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_ENABLED;
 import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_WILDCARDS;
@@ -37,7 +39,14 @@ record ProgramOptions(ReadableConfig cluster) {
                 || cluster.get(PROGRAM_CONFIG_WILDCARDS).contains(key);
     }
 
-    /** Refuses what Flink would, in words that say what to do. */
+    /** What is left after {@link #check}: Flink respells some values for every job, and then compares them as text. */
+static UsageException respelt(MutatedConfigurationException refusal) {
+return new UsageException("This Flink lets no job set its own options, as " + PROGRAM_CONFIG_ENABLED.key()
+ + " is false, and takes its own spelling of a value for a change. Give each of these the second spelling, outside the job:\n"
+ + String.valueOf(refusal.getMessage()).lines().skip(1).collect(Collectors.joining("\n")), refusal);
+}
+
+/** Refuses what Flink would, in words that say what to do. */
     void check(ReadableConfig program) {
         Map<String, String> given = cluster.toMap();
         Map<String, String> wanted = program.toMap();
