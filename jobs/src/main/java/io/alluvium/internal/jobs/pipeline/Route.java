@@ -2,9 +2,9 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.jobs.kafka.KafkaCluster;
 import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.io.Serializable;
-import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -22,7 +22,6 @@ public record Route(
         TableLocation table,
         @Nullable TableLocation deadLetters) implements Serializable {
     static final String PLACEHOLDER = "{topic}";
-    static final String ESCAPED_PLACEHOLDER = "%7Btopic%7D";
 
     /** The topics that are there now. A named one must be. */
     public List<Topic> find(KafkaCluster cluster) {
@@ -34,18 +33,13 @@ public record Route(
     }
 
     public TableLocation tableOf(String topic) {
-        return fill(table, topic);
+        return DeadLetters.forTopic(table, topic);
     }
 
-    /** Empty where the table's own is meant. */
+    /** What the topic's table is to remember, for {@link DeadLetters#forTopic}. Empty where its own is meant. */
     public Optional<TableLocation> deadLettersOf(String topic) {
-        return Optional.ofNullable(deadLetters).map(template -> fill(template, topic));
-    }
-
-    /** Kafka allows no slash in a topic's name, nor "." or "..", so the name stays within its part of the path. */
-    private static TableLocation fill(TableLocation template, String topic) {
-        return new TableLocation(
-                URI.create(template.uri().toString().replace(ESCAPED_PLACEHOLDER, topic)), template.options());
+        return Optional.ofNullable(deadLetters)
+                .map(template -> tableOf(topic).equals(table) ? template : DeadLetters.forTopic(template, topic));
     }
 
     @Override

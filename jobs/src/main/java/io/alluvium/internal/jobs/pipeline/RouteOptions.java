@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -31,7 +32,8 @@ final class RouteOptions {
     @Option(
             names = "--dead-letters",
             paramLabel = "TABLE",
-            description = "Where bad messages go. Default: the last one given, or the table's path + _dead_letters.")
+            description =
+                    "Where bad messages go. Default: the last one given, or the table's path + _dead_letters. {topic} in it gives each topic its own.")
     private @Nullable String deadLetters;
 
     @Mixin
@@ -63,7 +65,7 @@ final class RouteOptions {
     private TableLocation locate(String text) {
         // A path is escaped on its way to a URI, but a URI has to be valid as it is.
         boolean uri = text.matches("([a-z][a-z0-9+.-]+|(?i:s3a?)):/.*");
-        return storage.locate(uri ? text.replace(Route.PLACEHOLDER, Route.ESCAPED_PLACEHOLDER) : text);
+        return storage.locate(uri ? text.replace(Route.PLACEHOLDER, DeadLetters.ESCAPED_TOPIC) : text);
     }
 
     private static Pattern compile(String regex) {

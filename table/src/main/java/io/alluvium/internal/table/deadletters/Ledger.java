@@ -7,6 +7,7 @@ import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.util.function.Function;
@@ -117,6 +118,11 @@ public final class Ledger {
         }
     }
 
+    /** The id of the manifest that this commit of the dead-letter table applied, or 0. */
+    long appliedBy(LogEntry entry) {
+        return entry.transactions().getOrDefault(APPLIED + name, 0L);
+    }
+
     private static String nameOf(Progress progress) {
         return progress.snapshot().tableId() + ".add." + progress.pipeline();
     }
@@ -127,8 +133,11 @@ public final class Ledger {
             return Commit.none();
         }
         Commit commit = manifest.replayed().isEmpty()
-                ? Commit.of("STREAMING UPDATE").add(manifest.added()).sparedByVacuum()
+                ? Commit.of("STREAMING UPDATE")
                 : LetterIds.delete(snapshot, manifest.replayed());
+        if (!manifest.added().isEmpty()) {
+            commit.add(manifest.added()).sparedByVacuum();
+        }
         manifest.properties().forEach(commit::property);
         return commit.transaction(transaction, id);
     }

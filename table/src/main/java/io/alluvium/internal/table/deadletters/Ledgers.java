@@ -37,7 +37,7 @@ public final class Ledgers {
     public Prepared prepare(
             TableSnapshot snapshot, List<DataFile> files, Function<TableSnapshot, Map<String, String>> properties) {
         Map<Ledger, Long> manifests = new LinkedHashMap<>();
-        LetterWriter.byPlace(files, main, pipeline).forEach((place, added) -> {
+        LetterWriter.byPlace(files, main).forEach((place, added) -> {
             Ledger ledger = ledger(snapshot, place);
             Manifest manifest =
                     Manifest.adding(added, properties.apply(ledger.letters().snapshot()));
@@ -56,7 +56,7 @@ public final class Ledgers {
 
     /** Deletes files of a {@link LetterWriter} that are known not to be decided. */
     public void discard(List<DataFile> files) {
-        LetterWriter.byPlace(files, main, pipeline)
+        LetterWriter.byPlace(files, main)
                 .forEach((place, own) -> Table.open(place).discard(own));
     }
 

@@ -64,13 +64,12 @@ public final class LetterWriter {
     }
 
     /** The files of {@link #flush} as their tables are to hold them. */
-    static Map<TableLocation, List<DataFile>> byPlace(List<DataFile> files, Table main, String pipeline) {
+    static Map<TableLocation, List<DataFile>> byPlace(List<DataFile> files, Table main) {
         Map<TableLocation, List<DataFile>> found = new LinkedHashMap<>();
         for (DataFile file : files) {
-            String tag = file.tags().get(PLACE_TAG);
-            TableLocation place = tag == null
-                    ? DeadLetters.locationOf(new Progress(main.snapshot(), pipeline))
-                    : new TableLocation(URI.create(tag), main.location().options());
+            TableLocation place = new TableLocation(
+                    URI.create(Objects.requireNonNull(file.tags().get(PLACE_TAG))),
+                    main.location().options());
             found.computeIfAbsent(place, absent -> new ArrayList<>())
                     .add(file.withTags(Maps.filterKeys(file.tags(), name -> !PLACE_TAG.equals(name))));
         }
