@@ -11,11 +11,13 @@ import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.jobs.files.SourceFiles;
 import io.alluvium.internal.jobs.load.Load;
 import io.alluvium.internal.jobs.load.LoadRequest;
+import io.alluvium.internal.jobs.load.TableOptions;
 import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
-import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.write.MemoryBudget;
 import java.nio.file.Path;
@@ -40,14 +42,16 @@ public final class LoadCommand implements Action {
             index = "1..*",
             arity = "0..*",
             paramLabel = "FILE",
-            description = "Avro containers, Parquet, or JSON as lines or one array, plain or compressed; folders of these,"
-                    + " here or on S3; or - for standard input.")
+            description =
+                    "Avro containers, Parquet, or JSON as lines or one array, plain or compressed; folders of these,"
+                            + " here or on S3; or - for standard input.")
     private List<String> files = new ArrayList<>();
 
     @Option(
             names = "--from-table",
             paramLabel = "TABLE",
-            description = "Loads another table's live rows instead of files. A new table gets its Kafka offsets too.")
+            description =
+                    "Loads another table's live rows instead of files. A new table gets its partitions, key, constraints, settings and Kafka offsets too, unless an option says otherwise.")
     private @Nullable String original;
 
     @Option(
@@ -70,7 +74,7 @@ public final class LoadCommand implements Action {
             names = "--partition-by",
             paramLabel = "C,...",
             description = "A new table's partitions: columns, or day(ts), hour(ts), month(ts).")
-    private String partitionBy = "";
+    private @Nullable String partitionBy;
 
     @Option(
             names = "--primary-key",
@@ -83,6 +87,13 @@ public final class LoadCommand implements Action {
             paramLabel = "C",
             description = "With a key, the row with the highest value here wins instead of the last.")
     private @Nullable String sequenceBy;
+
+    @Option(
+            names = "--allow-missing",
+            paramLabel = "C,...",
+            description =
+                    "Columns of a keyed table that the files may lack. Merged rows get null there, or the default of --schema.")
+    private @Nullable String allowedMissing;
 
     @Option(
             names = "--replace-where",
@@ -115,6 +126,7 @@ public final class LoadCommand implements Action {
     @Override
     public void run(Terminal terminal) throws InterruptedException {
         LoadRequest request = request();
+        long letters = request.original() == null ? 0 : deadLetters(request.original());
         Load.Result result;
         try (ProgressLine line = terminal.progress("Loading")) {
             result = Load.run(request, line::update);
@@ -123,15 +135,26 @@ public final class LoadCommand implements Action {
             terminal.print("Nothing was loaded: " + request.table() + " already holds the load " + id + ".");
             return;
         }
+        result.notices().forEach(terminal::notice);
         if (result.version() == 0
                 && request.files().stream().anyMatch(file -> file.format() == SourceFile.Format.JSON)) {
             terminal.notice("Columns:");
             result.schema().fields().forEach(field -> terminal.notice("  " + field));
         }
+        if (result.version() == 0 && letters > 0) {
+            terminal.notice("The copy does not get the " + Text.count(letters, "dead letter") + " of " + original
+                    + ". If they are to become its rows, replay them there and make a new copy.");
+        }
         terminal.print("Loaded " + Text.count(result.rows(), "row") + " from "
                 + (original != null ? original : Text.count(request.files().size(), "file"))
                 + (result.replacedRows() > 0 ? ", in place of " + Text.count(result.replacedRows(), "row") + "," : "")
                 + " into " + request.table() + ", now at version " + result.version() + ".");
+    }
+
+    private static long deadLetters(TableSnapshot table) {
+        return DeadLetters.of(table).stream()
+                .mapToLong(letters -> letters.snapshot().liveRows())
+                .sum();
     }
 
     private LoadRequest request() {
@@ -158,9 +181,12 @@ public final class LoadCommand implements Action {
                 SourceFiles.find(files, storage),
                 original == null ? null : Table.open(storage.locate(original)).snapshot(),
                 decoding,
-                Partitioning.parse(partitionBy),
-                new PrimaryKey(Choices.names(primaryKey), sequenceBy),
-                settings,
+                new TableOptions(
+                        partitionBy == null ? null : Partitioning.parse(partitionBy),
+                        primaryKey == null ? null : Choices.names(primaryKey),
+                        sequenceBy,
+                        settings),
+                Choices.names(allowedMissing),
                 id,
                 replaceWhere,
                 parallelism,

@@ -70,13 +70,8 @@ public final class ProduceCommand implements Action {
         RegistrySettings server = registry == null
                 ? null
                 : new RegistrySettings(registry, Environment.ofProcess().expand(registryOptions, "--registry-option"));
-        Produce produce = new Produce(
-                kafka.connection(),
-                topic,
-                partitions,
-                SourceFiles.find(files),
-                Choices.names(key),
-                server);
+        Produce produce =
+                new Produce(kafka.connection(), topic, partitions, SourceFiles.find(files), Choices.names(key), server);
         long sent;
         try (ProgressLine line = terminal.progress("Sending")) {
             sent = produce.run(terminal::notice, line::update);

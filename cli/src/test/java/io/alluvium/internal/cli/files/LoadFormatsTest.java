@@ -48,7 +48,6 @@ class LoadFormatsTest {
         loading.parquet("in/rows.parquet", Rows.of(table("id:int"), row(11)));
         loading.file("in/empty.json", "");
         loading.file("in/_SUCCESS", "done");
-        
 
         Outcome outcome = loading.load(loading.folder().resolve("in")).succeeded();
 

@@ -66,9 +66,9 @@ class ManagedFlinkIT {
         assertThatThrownBy(() -> run(flow.ingest("--until-latest"))).hasMessageEndingWith("--commit-interval 1min");
 
         Object[] ingest = flow.ingest("--until-latest", "--commit-interval", "1min", "--parallelism", 1);
-assertThatThrownBy(() -> run(ingest)).hasMessageContainingAll("second spelling", "from 60000 to 1 min");
-cluster.put("execution.checkpointing.interval", "1 min");
-run(ingest);
+        assertThatThrownBy(() -> run(ingest)).hasMessageContainingAll("second spelling", "from 60000 to 1 min");
+        cluster.put("execution.checkpointing.interval", "1 min");
+        run(ingest);
         flow.assertOnceEach(10);
 
         assertThatThrownBy(() -> run("compact", flow.table()))

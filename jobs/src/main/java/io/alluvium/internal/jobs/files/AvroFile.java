@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.files;
 
+import io.alluvium.internal.columnar.parquet.FileCalendar;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.avro.AvroContainer;
@@ -21,6 +22,7 @@ public final class AvroFile implements Closeable {
     private final InputStream stream;
     private final AvroContainer container;
     private final Schema schema;
+    private final FileCalendar calendar;
     private long recordsRead;
 
     /** Reads one record. */
@@ -76,6 +78,7 @@ public final class AvroFile implements Closeable {
         this.file = file;
         this.stream = stream;
         container = new AvroContainer(stream, BLOCK_LIMIT);
+        calendar = FileCalendar.of(container.metadata());
         schema = AvroSchemas.parse(List.of(container.schemaText()));
     }
 
@@ -94,6 +97,10 @@ public final class AvroFile implements Closeable {
 
     public Schema schema() {
         return schema;
+    }
+
+    public FileCalendar calendar() {
+        return calendar;
     }
 
     public String schemaText() {

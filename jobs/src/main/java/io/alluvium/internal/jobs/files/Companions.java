@@ -39,7 +39,8 @@ final class Companions {
         if (start == SourceFile.Start.OTHER) {
             throw notData(file.name());
         }
-        if (start == SourceFile.Start.DATA && (setAside || UNFINISHED_OR_SPARE.matcher(name).matches())) {
+        if (start == SourceFile.Start.DATA
+                && (setAside || UNFINISHED_OR_SPARE.matcher(name).matches())) {
             throw new AlluviumException(file.name() + " holds records, but is named as "
                     + (setAside ? "markers and manifests are" : "spare copies and unfinished files are")
                     + ". Rename it if they are rows, or else move it out of the folder.");

@@ -20,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,29 +27,28 @@ import java.util.stream.Stream;
 public final class SourceFiles {
     private static final Pattern STORED = Pattern.compile("(?i)s3a?://");
 
-    
     private final List<SourceFile> files = new ArrayList<>();
     private final Set<Path> enclosingFolders = new HashSet<>();
 
     /** What the folders around a file say of it. */
-private record Position(Map<String, String> values, boolean setAside) {
-static final Position TOP = new Position(Map.of(), false);
+    private record Position(Map<String, String> values, boolean setAside) {
+        static final Position TOP = new Position(Map.of(), false);
 
-Position enter(String folder) {
-Map<String, String> more = new LinkedHashMap<>(values);
-int equals = folder.indexOf('=');
-if (equals > 0) {
-more.put(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)));
-}
-return new Position(more, setAside || Companions.isSetAside(folder));
-}
-}
+        Position enter(String folder) {
+            Map<String, String> more = new LinkedHashMap<>(values);
+            int equals = folder.indexOf('=');
+            if (equals > 0) {
+                more.put(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)));
+            }
+            return new Position(more, setAside || Companions.isSetAside(folder));
+        }
+    }
 
-private SourceFiles() {}
+    private SourceFiles() {}
 
     /** Files in the order given, and those of a folder and its subfolders by name. A dash is standard input. */
     public static List<SourceFile> find(List<Path> arguments) {
-SourceFiles search = new SourceFiles();
+        SourceFiles search = new SourceFiles();
         for (Path argument : arguments) {
             try {
                 search.add(argument);
@@ -91,9 +89,11 @@ SourceFiles search = new SourceFiles();
         return files;
     }
 
-    private void addStoredFolder(TableLocation root, Storage storage, String folder, Position position) throws IOException {
+    private void addStoredFolder(TableLocation root, Storage storage, String folder, Position position)
+            throws IOException {
         List<StoredFile> entries = storage.list(folder);
-        Companions.checkNoTable(folder.isEmpty() ? root.toString() : root + "/" + folder, Lists.transform(entries, StoredFile::name));
+        Companions.checkNoTable(
+                folder.isEmpty() ? root.toString() : root + "/" + folder, Lists.transform(entries, StoredFile::name));
         for (StoredFile entry : entries) {
             if (Companions.isKnown(entry.name())) {
                 continue;
@@ -102,7 +102,9 @@ SourceFiles search = new SourceFiles();
                 addStoredFolder(root, storage, entry.path(), position.enter(entry.name()));
             } else {
                 addIfData(
-                        SourceFile.of(() -> storage.open(entry.path()), root + "/" + entry.path(), position.values()), entry.name(), position);
+                        SourceFile.of(() -> storage.open(entry.path()), root + "/" + entry.path(), position.values()),
+                        entry.name(),
+                        position);
             }
         }
     }
@@ -113,7 +115,7 @@ SourceFiles search = new SourceFiles();
         } else if (Files.isDirectory(argument)) {
             int before = files.size();
             checkOutsideTables(argument);
-addFolder(argument, Position.TOP);
+            addFolder(argument, Position.TOP);
             if (files.size() == before) {
                 throw new AlluviumException("The folder " + argument + " holds no Avro, Parquet or JSON file.");
             }
@@ -137,48 +139,55 @@ addFolder(argument, Position.TOP);
         files.add(SourceFile.of(copy, name, Map.of()));
     }
 
-private void addFolder(Path folder, Position position) throws IOException {
-Path real = folder.toRealPath();
-if (!enclosingFolders.add(real)) {
-throw new AlluviumException(folder + " is a link to a folder that holds it.");
-}
-List<Path> entries;
-try (Stream<Path> listing = Files.list(folder)) { entries = listing.sorted().toList(); }
-Companions.checkNoTable(folder.toString(), Lists.transform(entries, entry -> String.valueOf(entry.getFileName())));
-for (Path entry : entries) { addEntry(entry, position); }
-enclosingFolders.remove(real);
-}
+    private void addFolder(Path folder, Position position) throws IOException {
+        Path real = folder.toRealPath();
+        if (!enclosingFolders.add(real)) {
+            throw new AlluviumException(folder + " is a link to a folder that holds it.");
+        }
+        List<Path> entries;
+        try (Stream<Path> listing = Files.list(folder)) {
+            entries = listing.sorted().toList();
+        }
+        Companions.checkNoTable(
+                folder.toString(), Lists.transform(entries, entry -> String.valueOf(entry.getFileName())));
+        for (Path entry : entries) {
+            addEntry(entry, position);
+        }
+        enclosingFolders.remove(real);
+    }
 
-private void addEntry(Path entry, Position position) throws IOException {
-String name = String.valueOf(entry.getFileName());
-if (Companions.isKnown(name)) {
-return;
-}
-if (Files.isDirectory(entry)) {
-addFolder(entry, position.enter(name));
-} else if (Files.isRegularFile(entry)) {
-addIfData(SourceFile.of(entry, entry.toString(), position.values()), name, position);
-} else if (Files.exists(entry)) {
-throw Companions.notData(entry.toString());
-} else {
-throw new AlluviumException(entry + " is a link to a file that does not exist. Mend it or delete it.");
-}
-}
+    private void addEntry(Path entry, Position position) throws IOException {
+        String name = String.valueOf(entry.getFileName());
+        if (Companions.isKnown(name)) {
+            return;
+        }
+        if (Files.isDirectory(entry)) {
+            addFolder(entry, position.enter(name));
+        } else if (Files.isRegularFile(entry)) {
+            addIfData(SourceFile.of(entry, entry.toString(), position.values()), name, position);
+        } else if (Files.exists(entry)) {
+            throw Companions.notData(entry.toString());
+        } else {
+            throw new AlluviumException(entry + " is a link to a file that does not exist. Mend it or delete it.");
+        }
+    }
 
-private void addIfData(SourceFile file, String ownName, Position position) {
-if (Companions.holdsRows(file, ownName, position.setAside() || Companions.isSetAside(ownName))) {
-files.add(file);
-}
-}
+    private void addIfData(SourceFile file, String ownName, Position position) {
+        if (Companions.holdsRows(file, ownName, position.setAside() || Companions.isSetAside(ownName))) {
+            files.add(file);
+        }
+    }
 
-/** A partition's folder holds deleted rows just as its table's does. */
-private static void checkOutsideTables(Path folder) throws IOException {
-for (Path inner = folder.toRealPath(); inner.getParent() != null && String.valueOf(inner.getFileName()).contains("="); inner = inner.getParent()) {
-if (Files.isDirectory(inner.resolveSibling(DeltaLog.FOLDER))) {
-Companions.checkNoTable(inner.getParent().toString(), List.of(DeltaLog.FOLDER));
-}
-}
-}
+    /** A partition's folder holds deleted rows just as its table's does. */
+    private static void checkOutsideTables(Path folder) throws IOException {
+        for (Path inner = folder.toRealPath();
+                inner.getParent() != null && String.valueOf(inner.getFileName()).contains("=");
+                inner = inner.getParent()) {
+            if (Files.isDirectory(inner.resolveSibling(DeltaLog.FOLDER))) {
+                Companions.checkNoTable(inner.getParent().toString(), List.of(DeltaLog.FOLDER));
+            }
+        }
+    }
 
     private static String unescape(String text) {
         return URLDecoder.decode(

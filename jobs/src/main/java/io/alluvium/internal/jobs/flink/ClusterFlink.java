@@ -1,6 +1,5 @@
 package io.alluvium.internal.jobs.flink;
 
-import org.apache.flink.client.program.MutatedConfigurationException;
 import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
 import static org.apache.flink.configuration.CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS;
 import static org.apache.flink.configuration.RestartStrategyOptions.RESTART_STRATEGY;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
+import org.apache.flink.client.program.MutatedConfigurationException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -46,8 +46,8 @@ public final class ClusterFlink implements JobRunner {
         try {
             environment.execute(job.name());
         } catch (MutatedConfigurationException e) {
-throw ProgramOptions.respelt(e);
-} catch (Exception e) {
+            throw ProgramOptions.respelt(e);
+        } catch (Exception e) {
             if (ExceptionUtils.findThrowable(e, JobCancellationException.class).isPresent()) {
                 throw new AlluviumException("The job was cancelled. What it has committed stays.", e);
             }

@@ -1,7 +1,5 @@
 package io.alluvium.internal.jobs.flink;
 
-import java.util.stream.Collectors;
-import org.apache.flink.client.program.MutatedConfigurationException;
 import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
 import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_ENABLED;
 import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_WILDCARDS;
@@ -12,6 +10,8 @@ import io.alluvium.internal.table.settings.Durations;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.flink.client.program.MutatedConfigurationException;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
@@ -40,13 +40,15 @@ record ProgramOptions(ReadableConfig cluster) {
     }
 
     /** What is left after {@link #check}: Flink respells some values for every job, and then compares them as text. */
-static UsageException respelt(MutatedConfigurationException refusal) {
-return new UsageException("This Flink lets no job set its own options, as " + PROGRAM_CONFIG_ENABLED.key()
- + " is false, and takes its own spelling of a value for a change. Give each of these the second spelling, outside the job:\n"
- + String.valueOf(refusal.getMessage()).lines().skip(1).collect(Collectors.joining("\n")), refusal);
-}
+    static UsageException respelt(MutatedConfigurationException refusal) {
+        return new UsageException(
+                "This Flink lets no job set its own options, as " + PROGRAM_CONFIG_ENABLED.key()
+                        + " is false, and takes its own spelling of a value for a change. Give each of these the second spelling, outside the job:\n"
+                        + String.valueOf(refusal.getMessage()).lines().skip(1).collect(Collectors.joining("\n")),
+                refusal);
+    }
 
-/** Refuses what Flink would, in words that say what to do. */
+    /** Refuses what Flink would, in words that say what to do. */
     void check(ReadableConfig program) {
         Map<String, String> given = cluster.toMap();
         Map<String, String> wanted = program.toMap();

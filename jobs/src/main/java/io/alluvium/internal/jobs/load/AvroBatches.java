@@ -76,6 +76,9 @@ final class AvroBatches implements BatchSource {
         }
         Batch batch = Batch.take(decoder.rows(), row -> file.place(first + row));
         idleDecoders.add(decoder);
+        if (blocks.calendar().legacy()) {
+            LegacyDates.convert(batch.rows(), blocks.calendar());
+        }
         return batch;
     }
 

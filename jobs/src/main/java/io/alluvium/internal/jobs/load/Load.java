@@ -4,16 +4,18 @@ import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;
 import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.predicate.RowFilter;
-import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
+import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * not fit, the load starts again with the types of them all, so the usual case takes one pass and none fails on a guess.
  */
 public final class Load {
-    private static final String TRANSACTION_PREFIX = "alluvium.load.";
+
     private static final long JSON_SAMPLE_BYTES = 4 << 20;
 
     private final LoadRequest request;
@@ -30,6 +32,8 @@ public final class Load {
     private final Table table;
     private long rows;
     private long replacedRows;
+    private List<String> notices = List.of();
+    private @Nullable RowChanges lastPlan;
 
     /** Whether another run has committed this id meanwhile. */
     private boolean superseded;
@@ -38,7 +42,13 @@ public final class Load {
      * @param loaded false if a load with the same id had been committed before
      * @param schema the table's, afterwards
      */
-    public record Result(boolean loaded, long rows, long replacedRows, long version, StructType schema) {}
+    public record Result(
+            boolean loaded, long rows, long replacedRows, long version, StructType schema, List<String> notices) {}
+
+    /** Another writer has created the table, and not as the rows were written for. */
+    private static final class CreatedMeanwhileException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
 
     private Load(LoadRequest request, LongConsumer progress) {
         this.request = request;
@@ -48,34 +58,42 @@ public final class Load {
 
     /** @param progress told the rows so far */
     public static Result run(LoadRequest request, LongConsumer progress) throws InterruptedException {
-        return new Load(request, progress).run();
+        try {
+            return new Load(request, progress).run();
+        } catch (CreatedMeanwhileException e) {
+            return new Load(request, progress).run();
+        }
     }
 
     private Result run() throws InterruptedException {
-        TableDefinition anySchema = request.definition(StructType.of());
+        TableDefinition anySchema = request.options().definition(StructType.of());
         TableSnapshot existing = table.exists() ? table.preview(anySchema) : null;
         if (existing != null && isDone(existing)) {
-            return new Result(false, 0, 0, existing.version(), existing.schema());
+            return new Result(false, 0, 0, existing.version(), existing.schema(), List.of());
         }
         DecoderSettings decoding = decoding(existing);
         LoadSchema schemas = new LoadSchema(
                 request,
                 decoding,
                 existing == null ? null : existing.partitioning().sourceSchema(existing.schema()));
+        notices = schemas.notices();
+        if (existing != null) {
+            new WholeRows(request).check(existing);
+        }
         StructType sampled = schemas.infer(JSON_SAMPLE_BYTES);
         if (!hasAllNamedColumns(sampled)) {
             sampled = schemas.infer(Long.MAX_VALUE);
             schemas.checkComplete(sampled);
         }
         try {
-            return attempt(decoding, sampled);
+            return attempt(existing, decoding, sampled);
         } catch (JsonBatches.MisfitException misfit) {
             StructType complete = schemas.infer(Long.MAX_VALUE);
             if (complete.equals(sampled)) {
                 throw misfit.fault;
             }
             try {
-                return attempt(decoding, complete);
+                return attempt(existing, decoding, complete);
             } catch (JsonBatches.MisfitException again) {
                 throw again.fault;
             }
@@ -94,13 +112,22 @@ public final class Load {
                         .withReservedColumns(existing.partitioning().derivedNames());
     }
 
-    private Result attempt(DecoderSettings decoding, StructType schema) throws InterruptedException {
-        TableDefinition definition = request.definition(schema);
+    private Result attempt(@Nullable TableSnapshot existing, DecoderSettings decoding, StructType schema)
+            throws InterruptedException {
+        TableSnapshot original = request.original();
+        TableOptions options = existing == null && original != null
+                ? new Inheritance(original, request, schema).options()
+                : request.options();
+        TableDefinition definition = options.definition(schema);
         TableSnapshot target = table.preview(definition);
+        if (existing == null && target.version() >= 0) {
+            throw new CreatedMeanwhileException();
+        }
         target.checkWritable();
         RowFilter replaced = request.replaceWhere() == null
                 ? null
                 : RowFilter.parse(request.replaceWhere(), Schemas.merge(target.schema(), schema, true));
+        RowDeletion deletion = replaced == null ? null : new RowDeletion(replaced);
         RowRules rules = new RowRules(target, replaced);
         LoadWriter writer = target.primaryKey().isEmpty()
                 ? new ParallelWriter(target, request.parallelism(), request.memory())
@@ -108,14 +135,22 @@ public final class Load {
         boolean mayBeCommitted = false;
         try {
             write(decoding, schema, rules, writer);
-            CommitResult result = table.commit(definition, latest -> plan(latest, target, replaced, writer));
+            CommitResult result = table.commit(definition, latest -> {
+                superseded = isDone(latest);
+                if (superseded) {
+                    return Commit.none();
+                }
+                checkUnchanged(existing == null ? target : existing, latest);
+                return plan(latest, target, deletion, writer);
+            });
             mayBeCommitted = result.committed();
             return new Result(
                     !superseded,
                     rows,
                     replacedRows,
                     result.version(),
-                    result.snapshot().schema());
+                    result.snapshot().schema(),
+                    notices);
         } catch (CommitOutcomeUnknownException e) {
             mayBeCommitted = true;
             throw e;
@@ -127,6 +162,29 @@ public final class Load {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    /** Makes sure that the files still suit the table, which was {@code start} when the load began. */
+    private void checkUnchanged(TableSnapshot start, TableSnapshot latest) {
+        if (start.version() < 0) {
+            if (latest.version() >= 0
+                    && (request.original() != null || !latest.primaryKey().isEmpty() || !isAlike(start, latest))) {
+                throw new CreatedMeanwhileException();
+            }
+        } else if (!latest.tableId().equals(start.tableId())
+                || !latest.primaryKey().equals(start.primaryKey())
+                || !latest.partitioning().equals(start.partitioning())) {
+            throw new CommitConflictException("Nothing was loaded: " + table.location()
+                    + " was replaced, or given other partitions or another key, while the load ran. Run again.");
+        } else if (!WholeRows.matter(start) || !latest.schema().equals(start.schema())) {
+            new WholeRows(request).check(latest);
+        }
+    }
+
+    private static boolean isAlike(TableSnapshot one, TableSnapshot other) {
+        return one.schema().equals(other.schema())
+                && one.partitioning().equals(other.partitioning())
+                && one.properties().equals(other.properties());
     }
 
     private void write(DecoderSettings decoding, StructType schema, RowRules rules, LoadWriter writer)
@@ -148,25 +206,24 @@ public final class Load {
         writer.finish();
     }
 
-    private Commit plan(TableSnapshot latest, TableSnapshot checked, @Nullable RowFilter replaced, LoadWriter writer) {
-        superseded = isDone(latest);
-        if (superseded) {
-            return Commit.none();
-        }
+    private Commit plan(
+            TableSnapshot latest, TableSnapshot checked, @Nullable RowDeletion deletion, LoadWriter writer) {
         Commit commit = Commit.of(checked.primaryKey().isEmpty() ? "WRITE" : "MERGE")
-                .parameter("mode", replaced == null ? "Append" : "Overwrite")
+                .parameter("mode", deletion == null ? "Append" : "Overwrite")
                 .metric("numInputFiles", request.files().size())
                 .checkedAgainst(checked.constraints());
-        if (request.id() != null) {
-            commit.parameter("loadId", request.id()).transaction(TRANSACTION_PREFIX + request.id(), 1);
-        }
         if (request.original() != null && latest.version() < 0) {
-            Progress.copy(commit, latest, request.original());
+            Inheritance.carryOn(commit, latest, request.original());
         }
-        RowChanges changes = new RowChanges(latest);
-        if (replaced != null) {
-            RowDeletion.where(changes, replaced);
-            commit.parameter("predicate", replaced.toString());
+        if (request.id() != null) {
+            LoadIds.record(commit.parameter("loadId", request.id()), request.id());
+        }
+
+        RowChanges changes = new RowChanges(latest, lastPlan);
+        lastPlan = changes;
+        if (deletion != null && request.replaceWhere() != null) {
+            deletion.mark(changes);
+            commit.parameter("predicate", request.replaceWhere());
         }
         writer.addTo(changes);
         replacedRows = changes.deletedRows();
@@ -174,6 +231,6 @@ public final class Load {
     }
 
     private boolean isDone(TableSnapshot snapshot) {
-        return request.id() != null && snapshot.transactions().getOrDefault(TRANSACTION_PREFIX + request.id(), 0L) > 0;
+        return request.id() != null && LoadIds.isLoaded(snapshot, request.id());
     }
 }

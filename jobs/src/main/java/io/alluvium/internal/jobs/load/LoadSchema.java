@@ -14,32 +14,44 @@ import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.avro.AvroBlockDecoder;
+import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.Projection;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the one schema that holds the table's rows and those of all files, before anything is written. */
 final class LoadSchema {
     private final List<SourceFile> files;
     private final DecoderSettings settings;
+    private final Evolution evolution;
     private final StructType declared;
+    private final Set<String> notices = new LinkedHashSet<>();
 
     /** @param table without its derived columns; null if there is no table yet */
     LoadSchema(LoadRequest request, DecoderSettings given, @Nullable StructType table) {
         files = request.files();
-        StructType schema = MessageDecoders.create(given, table).rows().schema();
+        StructType base = MessageDecoders.create(given, table).rows().schema();
         // Files may widen one another's columns, though not the table's, which is checked after each.
-        settings = given.withWidening(true).withEvolution(given.evolution() || schema.size() == 0);
-        for (SourceFile file : files) {
+        settings = given.withWidening(true).withEvolution(given.evolution() || base.size() == 0);
+        evolution = new Evolution(settings.evolution(), true, settings.reservedColumns());
+        Renaming renaming = Renaming.of(settings, base);
+        StructType schema = base;
+        for (SourceFile file : byFormerNames(files)) {
             try {
-                schema = withFile(schema, file);
+                schema = evolution.grow(base, Schemas.union(schema, withFile(base, schema, file, renaming)));
                 Schemas.merge(table == null ? schema : table, schema, given.widening());
             } catch (IOException e) {
                 throw file.unreadable(e);
@@ -49,10 +61,16 @@ final class LoadSchema {
         }
         TableSnapshot original = request.original();
         if (original != null) {
-            schema = withColumns(schema, original.partitioning().sourceSchema(original.schema()));
+            StructType source = original.partitioning().sourceSchema(original.schema());
+            schema = withColumns(schema, renaming.columns(source, source));
             Schemas.merge(table == null ? schema : table, schema, given.widening());
         }
-        declared = schema;
+        declared = schema.equals(base) ? base : inOrderOfMention(base, schema);
+    }
+
+    /** What the user should know of how the files' fields are stored. */
+    List<String> notices() {
+        return List.copyOf(notices);
     }
 
     /** @param jsonBytes how much of the JSON to look at */
@@ -104,26 +122,77 @@ final class LoadSchema {
         }
     }
 
-    private StructType withFile(StructType schema, SourceFile file) throws IOException {
+    /** A file that knows a field's former name comes after those that may use that name, and finds its column. */
+    private static List<SourceFile> byFormerNames(List<SourceFile> files) {
+        Map<SourceFile, Long> counts = new HashMap<>();
+        for (SourceFile file : files) {
+            if (file.format() == SourceFile.Format.AVRO) {
+                try (AvroFile container = AvroFile.open(file)) {
+                    counts.put(file, formerNames(container.schema(), new HashSet<>()));
+                } catch (IOException e) {
+                    throw file.unreadable(e);
+                }
+            }
+        }
+        return files.stream()
+                .sorted(Comparator.comparingLong(file -> counts.getOrDefault(file, 0L)))
+                .toList();
+    }
+
+    private static long formerNames(Schema schema, Set<String> seen) {
+        long count = 0;
+        for (Schema branch : AvroSchemas.branches(schema)) {
+            Schema item = AvroSchemas.itemOf(branch);
+            if (item != null) {
+                count += formerNames(item, seen);
+            } else if (branch.getType() == Schema.Type.RECORD && seen.add(branch.getFullName())) {
+                for (Schema.Field field : branch.getFields()) {
+                    count += field.aliases().size() + formerNames(field.schema(), seen);
+                }
+            }
+        }
+        return count;
+    }
+
+    /** A file is held against the table alone where it can be, so that the files before it do not decide its units. */
+    private StructType withFile(StructType base, StructType soFar, SourceFile file, Renaming renaming)
+            throws IOException {
         if (file.format() == SourceFile.Format.AVRO) {
             try (AvroFile container = AvroFile.open(file)) {
-                return new AvroBlockDecoder(container.schema(), settings, schema)
-                        .rows()
-                        .schema();
+                StructType known = formerNames(container.schema(), new HashSet<>()) == 0 ? base : soFar;
+                AvroBlockDecoder decoder = new AvroBlockDecoder(container.schema(), settings, known);
+                notices.addAll(decoder.takeNotices());
+                return decoder.rows().schema();
             }
         }
         if (file.format() == SourceFile.Format.PARQUET) {
             try (RowgroupFileReader parquet = file.openParquet()) {
-                return withColumns(schema, parquet.schema());
+                checkDistinctNames(new Projection(settings.columns()).of(parquet.schema()));
+                return withColumns(base, renaming.columns(parquet.typedSchema(), parquet.schema()));
             }
         }
-        return schema;
+        return base;
     }
 
     private StructType withColumns(StructType schema, StructType columns) {
         StructType kept = new Projection(settings.columns()).of(columns);
         checkDistinctNames(kept);
-        return new Evolution(settings.evolution(), true, settings.reservedColumns())
-                .grow(schema, TableDefinition.nullable(kept));
+        return evolution.grow(schema, Schemas.inUnitsOf(schema, TableDefinition.nullable(kept)));
+    }
+
+    /** A column keeps its place although the first file has only nulls for it, and so no type. */
+    private StructType inOrderOfMention(StructType base, StructType schema) {
+        Mentions all = Mentions.of(base, new Renaming(null, base));
+        Renaming renaming = Renaming.of(settings, schema);
+        for (SourceFile file : files) {
+            try {
+                if (file.format() != SourceFile.Format.JSON) {
+                    all.addAll(Mentions.of(file, renaming));
+                }
+            } catch (IOException e) {
+                throw file.unreadable(e);
+            }
+        }
+        return all.order(schema);
     }
 }

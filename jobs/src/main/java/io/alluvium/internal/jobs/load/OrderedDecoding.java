@@ -62,15 +62,20 @@ final class OrderedDecoding implements AutoCloseable {
 
     /** Hands on a table's live rows, partition after partition, so that few buffers are open at a time. */
     void read(TableSnapshot table) throws InterruptedException {
-        StructType wanted =
-                new Projection(settings.columns()).of(table.partitioning().sourceSchema(table.schema()));
+        StructType source = table.partitioning().sourceSchema(table.schema());
+        Projection kept = new Projection(settings.columns());
+        Renaming renaming = Renaming.of(settings, schema);
+        StructType wanted = new StructType(source.fields().stream()
+                .filter(field -> kept.keeps(renaming.column(field.name(), source)))
+                .toList());
         for (Rowgroup rowgroup : RowgroupDirectory.of(table).rowgroups()) {
             for (FileSlice slice : rowgroup.slices()) {
                 String place = "A row of " + table.table().location() + "/"
                         + slice.file().id();
                 try (TableReader reader = TableReader.open(table, slice, wanted)) {
                     for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                        receiver.accept(new Batch(Conform.to(schema, Batch.copy(rows, 0, rows.size())), row -> place));
+                        StructVector renamed = renaming.apply(Batch.copy(rows, 0, rows.size()), source, kept);
+                        receiver.accept(new Batch(Conform.to(schema, renamed), row -> place));
                     }
                 }
             }

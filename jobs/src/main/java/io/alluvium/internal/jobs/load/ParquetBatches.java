@@ -17,7 +17,10 @@ final class ParquetBatches implements BatchSource {
     private final SourceFile file;
     private final RowgroupFileReader reader;
     private final StructType schema;
+    private final StructType source;
     private final StructType wanted;
+    private final Projection kept;
+    private final Renaming renaming;
     private @Nullable RowgroupReader rowgroup;
     private int nextRowgroup;
     private long rowsRead;
@@ -25,8 +28,11 @@ final class ParquetBatches implements BatchSource {
     ParquetBatches(SourceFile file, DecoderSettings settings, StructType schema) throws IOException {
         this.file = file;
         this.schema = schema;
-        wanted = new Projection(settings.columns()).of(schema);
+        kept = new Projection(settings.columns());
+        renaming = Renaming.of(settings, schema);
         reader = file.openParquet();
+        source = reader.schema();
+        wanted = renaming.fields(kept.of(schema), source);
     }
 
     @Override
@@ -42,7 +48,7 @@ final class ParquetBatches implements BatchSource {
         long first = rowsRead + 1;
         rowsRead += rows.size();
         StructVector owned = Batch.copy(rows, 0, rows.size());
-        return () -> new Batch(Conform.to(schema, owned), row -> file.place(first + row));
+        return () -> new Batch(Conform.to(schema, renaming.apply(owned, source, kept)), row -> file.place(first + row));
     }
 
     @Override

@@ -1,0 +1,143 @@
+package io.alluvium.internal.cli.files;
+
+import static io.alluvium.internal.schemas.testing.Decoding.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What {@code --from-table} carries over besides the rows. */
+class LoadCopyTest {
+    private static final String RENAMING = """
+            {'type':'record','name':'R','fields':[
+              {'name':'key','type':'long','aliases':['id']},
+              {'name':'amount','type':'long','aliases':['qty']},
+              {'name':'zone','type':'string','aliases':['region']},
+              {'name':'unit','type':'string','default':'kg'}]}""";
+
+    private final Loading copy;
+    private final Path original;
+
+    LoadCopyTest(@TempDir Path folder) {
+        copy = new Loading(folder);
+        original = folder.resolve("original");
+    }
+
+    @BeforeEach
+    void fillOriginal() throws IOException {
+        Cli.run(
+                        "load",
+                        original,
+                        copy.file("a.json", "{'id':1,'v':2,'qty':3,'region':'qty'}"),
+                        "--id",
+                        "first",
+                        List.of("--primary-key", "id", "--sequence-by", "v", "--partition-by", "region"),
+                        List.of("--set", "delta.constraints.some=qty >= 0 AND region <> 'a qty'"),
+                        List.of("--set", "vacuum.retention=30d", "--set", "compression=archive"),
+                        List.of("--set", "bloom-columns=qty,id"))
+                .succeeded();
+        Table.open(TableLocation.of(original))
+                .commit(snapshot -> Commit.of("SET").property("owner", "sales"));
+    }
+
+    @Test
+    void aCopyHasTheKeyPartitionsConstraintsSettingsAndLoadIds() throws IOException {
+        copy.load("--from-table", original).succeeded();
+
+        assertThat(copy.snapshot().properties())
+                .isEqualTo(Table.open(TableLocation.of(original)).snapshot().properties());
+        assertThat(copy.snapshot().partitioning().names()).containsExactly("region");
+        copy.load(copy.file("bad.json", "{'id':1,'v':3,'qty':-1,'region':'a'}")).failed(1, "qty >= 0");
+        copy.load(copy.file("old.json", "{'id':1,'v':1,'qty':9,'region':'qty'}"))
+                .succeeded();
+        assertThat(copy.load(copy.folder().resolve("a.json"), "--id", "first")
+                        .succeeded()
+                        .out())
+                .contains("Nothing was loaded");
+        assertThat(copy.rows()).containsExactly(row(1L, 2L, 3L, "qty"));
+    }
+
+    @Test
+    void optionsReplaceOrRemoveWhatWouldBeInherited() {
+        copy.load(
+                        "--from-table",
+                        original,
+                        List.of("--primary-key", "", "--partition-by", "", "--set", "delta.constraints.some="),
+                        List.of("--set", "delta.deletedFileRetentionDuration=interval 2 days", "--set", "compression="))
+                .succeeded();
+
+        TableSnapshot table = copy.snapshot();
+        assertThat(table.primaryKey()).isEqualTo(PrimaryKey.NONE);
+        assertThat(table.partitioning()).isEqualTo(Partitioning.NONE);
+        assertThat(table.constraints()).isEmpty();
+        assertThat(table.settings().get(Settings.VACUUM_RETENTION)).isEqualTo(Duration.ofDays(2));
+        assertThat(table.settings().isSet(Settings.COMPRESSION)).isFalse();
+    }
+
+    @Test
+    void anAliasRenamesAColumnWhereverTheTableNamesIt() throws IOException {
+        copy.load("--from-table", original, "--schema", copy.file("s.avsc", RENAMING))
+                .succeeded();
+
+        TableSnapshot table = copy.snapshot();
+        assertThat(table.schema().names()).containsExactly("key", "amount", "zone", "unit", "v");
+        assertThat(copy.rows()).containsExactly(row(1L, 3L, "qty", "kg", 2L));
+        assertThat(table.primaryKey()).isEqualTo(new PrimaryKey(List.of("key"), "v"));
+        assertThat(table.partitioning().names()).containsExactly("zone");
+        assertThat(table.constraints()).containsValue("`amount` >= 0 AND `zone` <> 'a qty'");
+        assertThat(table.settings().get(Settings.BLOOM_COLUMNS)).containsExactly("amount", "key");
+    }
+
+    @Test
+    void whatNeedsAColumnThatIsLeftOutIsRefusedUntilItIsGivenUp() {
+        List<Object> words = new ArrayList<>(List.of("--from-table", original, "--columns", "id"));
+        copy.load(words).failed(2, "leaves out region", "--partition-by ''");
+        words.addAll(List.of("--partition-by", ""));
+        copy.load(words).failed(2, "leaves out v", "--sequence-by ''");
+        words.addAll(List.of("--sequence-by", ""));
+        copy.load(words).failed(2, "constraint some", "--set delta.constraints.some=");
+        words.addAll(List.of("--set", "delta.constraints.some="));
+
+        copy.load(words).succeeded();
+
+        assertThat(copy.rows()).containsExactly(row(1L));
+        assertThat(copy.snapshot().settings().get(Settings.BLOOM_COLUMNS)).containsExactly("id");
+    }
+
+    @Test
+    void aliasesAndDefaultsReachIntoTheStructsAndListsOfParquetFiles() throws IOException {
+        StructType item = StructType.of(Field.nullable("n", PrimitiveType.INTEGER));
+        StructType type = StructType.of(Field.nullable("one", item), Field.nullable("many", new ArrayType(item, true)));
+        Path file = copy.parquet("a.parquet", Rows.of(type, row(row(1), row(row(2), null)), row(null, null)));
+        Path schema = copy.file("s.avsc", """
+                {'type':'record','name':'R','fields':[
+                  {'name':'first','aliases':['one'],'type':{'type':'record','name':'Item','fields':[
+                    {'name':'count','type':'long','aliases':['n']}, {'name':'unit','type':'string','default':'kg'}]}},
+                  {'name':'many','type':{'type':'array','items':'Item'}}]}""");
+
+        copy.load(file, "--schema", schema).succeeded();
+
+        assertThat(Tables.read(copy.snapshot()))
+                .containsExactly(row(row(1L, "kg"), row(row(2L, "kg"), null)), row(null, null));
+    }
+}
