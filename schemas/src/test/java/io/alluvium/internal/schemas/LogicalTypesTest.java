@@ -120,14 +120,18 @@ record LogicalTypesTest(MessageFormat format) {
     @Test
     void infinityIsTheLastValueThatEveryReaderShows() {
         decoding(null)
+                .accept(time("MicroTimestamp", Long.MAX_VALUE), time("MicroTimestamp", Long.MIN_VALUE))
+                .hasRows(row(LAST), row(FIRST));
+        decoding(null)
                 .accept(time("ZonedTimestamp", "infinity"), time("ZonedTimestamp", "-infinity"))
                 .accept(time("MicroTimestamp", 9223372036825200000L), time("MicroTimestamp", -9223372036832400000L))
                 .accept(time("Timestamp", 9223372036825200000L), time("Timestamp", -9223372036832400L))
                 .accept(time("NanoTimestamp", Long.MAX_VALUE), time("NanoTimestamp", Long.MIN_VALUE))
                 .hasRows(row(LAST), row(FIRST), row(LAST), row(FIRST), row(LAST), row(FIRST), row(LAST), row(FIRST));
         decoding(null)
+                .accept(time("Date", (int) LocalDate.of(5877611, 6, 21).toEpochDay()))
                 .accept(time("Date", -2147472692), time("Date", -2147472691))
-                .hasRows(row(LocalDate.of(9999, 12, 31)), row(LocalDate.of(1, 1, 1)));
+                .hasRows(row(LocalDate.of(9999, 12, 31)), row(LocalDate.of(9999, 12, 31)), row(LocalDate.of(1, 1, 1)));
     }
 
     @Test

@@ -54,7 +54,7 @@ public final class Fit {
         }
         if (cuts()) {
             batch.notice("Field " + place.path()
-                    + " is declared a timestamp, which ends at microseconds. Any finer digits" + " are dropped.");
+                    + " is declared a timestamp, which ends at microseconds. Any finer digits are dropped.");
         }
         Form column = new Form(place.existing(), place.unit());
         Form source = natural == null ? Form.DECIMAL_TEXT : natural;

@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.avro;
 
+import io.alluvium.internal.schemas.rows.Infinity;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
@@ -63,9 +64,9 @@ final class ScalarPlans {
         Meaning meaning = Meaning.of(schema);
         return switch (meaning) {
             case PLAIN -> plain(schema, out);
-            case DATE -> new ScalarReaders.Dates((IntVector) out);
+            case DATE -> dates(schema, (IntVector) out);
             case TIMESTAMP_MILLIS, TIMESTAMP_MICROS, LOCAL_TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MICROS ->
-                new ScalarReaders.Timestamps((LongVector) out, meaning.microsPerUnit());
+                timestamps(schema, (LongVector) out, meaning.microsPerUnit());
             case TIMESTAMP_TEXT -> out.type() == STRING ? plain(schema, out) : timestampText((LongVector) out);
             case DECIMAL -> decimal(schema, out);
             case BIG_DECIMAL -> text(out, input -> DecimalColumn.toText(bigDecimal(input)));
@@ -125,6 +126,23 @@ final class ScalarPlans {
                 .map(symbol -> symbol.getBytes(UTF_8))
                 .toArray(byte[][]::new);
         return ValueReader.of(input -> out.append(symbols[input.readIndex(symbols.length)]));
+    }
+
+    private static ValueReader dates(Schema schema, IntVector out) {
+        return mayBeInfinite(schema)
+                ? ValueReader.of(input -> out.append(Infinity.resolve(input.readInt())))
+                : new ScalarReaders.Ints(out);
+    }
+
+    private static ValueReader timestamps(Schema schema, LongVector out, long microsPerUnit) {
+        return mayBeInfinite(schema)
+                ? ValueReader.of(input -> out.append(Infinity.resolve(input.readLong(), microsPerUnit)))
+                : new ScalarReaders.Timestamps(out, microsPerUnit);
+    }
+
+    /** Only what comes through Kafka Connect has stand-ins. */
+    private static boolean mayBeInfinite(Schema schema) {
+        return schema.getProp(Meaning.CONNECT_NAME) != null;
     }
 
     private static ValueReader timestampText(LongVector out) {

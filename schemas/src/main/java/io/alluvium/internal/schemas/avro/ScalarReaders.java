@@ -51,19 +51,6 @@ final class ScalarReaders {
         }
     }
 
-    static final class Dates extends ValueReader {
-        private final IntVector out;
-
-        Dates(IntVector out) {
-            this.out = out;
-        }
-
-        @Override
-        public void read(AvroInput input) throws BadMessageException {
-            out.append(Infinity.resolve(input.readInt()));
-        }
-    }
-
     static final class Timestamps extends ValueReader {
         private final LongVector out;
         private final long microsPerUnit;

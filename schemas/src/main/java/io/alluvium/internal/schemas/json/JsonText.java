@@ -81,6 +81,10 @@ public final class JsonText {
     static String compact(JsonParser parser) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator out = FACTORY.createGenerator(text)) {
+            if (parser.hasToken(JsonToken.FIELD_NAME) || parser.hasToken(JsonToken.END_OBJECT)) {
+                // The caller has looked into the object.
+                out.writeStartObject();
+            }
             for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
                 if (token.isNumeric()) {
                     out.writeNumber(parser.getText());

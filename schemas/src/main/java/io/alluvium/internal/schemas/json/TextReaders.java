@@ -141,7 +141,7 @@ final class TextReaders {
                 throw new BadMessageException(describe(parser) + " is a time in an unknown unit. Declare the field as"
                         + " timestamp-millis or timestamp-micros with --schema.");
             } else {
-                out.append(TimeText.toMicros(counts.toLong(parser, token), microsPerUnit));
+                out.append(Infinity.resolve(counts.toLong(parser, token), microsPerUnit));
             }
         }
     }

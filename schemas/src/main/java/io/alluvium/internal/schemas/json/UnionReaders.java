@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.json;
 
+import java.util.Set;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.DataType;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a declared union, either as a plain value or as Avro's tools print it: {@code {"string": "x"}}. */
 final class UnionReaders {
+    private static final Set<String> PRIMITIVES = Set.of("boolean", "int", "long", "float", "double", "bytes");
+
     private UnionReaders() {}
 
     /** For a union of null and one type. */
@@ -49,10 +52,16 @@ final class UnionReaders {
                 map.readEntries(parser);
             } else if (reader instanceof NumberReaders.Decimals decimals) {
                 decimals.readScaled(parser);
+            } else if (reader instanceof TextReaders.Strings text && !wrapsAnotherType(parser)) {
+                text.readValue(parser, JsonToken.START_OBJECT);
             } else {
                 return false;
             }
             return true;
+        }
+
+        private static boolean wrapsAnotherType(JsonParser parser) throws IOException {
+            return parser.hasToken(JsonToken.FIELD_NAME) && PRIMITIVES.contains(parser.currentName());
         }
 
         boolean suits(JsonToken token) {

@@ -56,10 +56,6 @@ public final class RegistryClient {
         connection.get("/schemas/ids/0");
     }
 
-    public RegisteredSchema fetch(SchemaId id) throws BadMessageException {
-        return fetch(id, "");
-    }
-
     /**
      * @param subject empty if it is not known
      * @throws BadMessageException if the registry has no such schema, and still has none after a while

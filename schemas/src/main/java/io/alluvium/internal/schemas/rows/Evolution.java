@@ -13,7 +13,8 @@ import java.util.List;
 /** The changes to a table's schema that incoming rows may cause. */
 public record Evolution(boolean enabled, boolean widening, List<String> reservedColumns) {
     public static final String PAST_THE_LIMIT = "would take the table past the limit of " + Limits.COLUMNS
-            + " columns. Keep fewer with --columns, or declare an object with ever-new keys as a map with --schema.";
+            + " columns. Keep fewer with --columns. An object"
+            + " with ever-new keys takes few columns if --schema declares it as a map before the table has it.";
 
     public StructType withoutReserved(StructType schema) {
         return new StructType(schema.fields().stream()

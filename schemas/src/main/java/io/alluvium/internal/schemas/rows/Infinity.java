@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.rows;
 
+import io.alluvium.internal.schemas.BadMessageException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.TemporalAccessor;
@@ -16,25 +17,34 @@ public final class Infinity {
 
     private static final long DRIVER_POSITIVE = 9223372036825200000L;
     private static final long DRIVER_NEGATIVE = -9223372036832400000L;
-    private static final int POSITIVE_DAY = (int) LocalDate.of(-5877611, 6, 21).toEpochDay();
+    private static final int POSITIVE_DAY = (int) LocalDate.of(5877611, 6, 21).toEpochDay();
+    private static final int NEGATIVE_DAY = (int) LocalDate.of(-5877611, 6, 22).toEpochDay();
+    /** Older versions let the positive one overflow. */
+    private static final int OVERFLOWN_DAY = NEGATIVE_DAY - 1;
+
+    /** Thousands of years in milliseconds, and well short of every stand-in. */
+    private static final long ORDINARY_COUNT = 1L << 52;
 
     private Infinity() {}
 
     /** 1 for infinity, -1 for its opposite, and 0 for any other text. */
     static int signOf(String text) {
         return switch (text) {
-            case "infinity", "+294247-01-10T04:00:25.2Z", "-5877611-06-21Z" -> 1;
-            case "-infinity", "-290308-12-21T19:59:27.6Z", "-5877611-06-22Z" -> -1;
+            case "infinity", "+292278994-08-16T23:00:00Z", "+294247-01-10T04:00:25.2Z", "+5877611-06-21Z", "-5877611-06-21Z" -> 1;
+            case "-infinity", "-292275055-05-16T23:00:00Z", "-290308-12-21T19:59:27.6Z", "-5877611-06-22Z" -> -1;
             default -> 0;
         };
     }
 
-    /** As {@link #signOf(String)}, for milliseconds or microseconds. */
-    static int signOf(long count, long microsPerUnit) {
-        if (count == DRIVER_POSITIVE || count == DRIVER_POSITIVE / microsPerUnit) {
-            return 1;
+    /** The microseconds to store for a count of units that may be a stand-in. */
+    public static long resolve(long count, long microsPerUnit) throws BadMessageException {
+        if (count < ORDINARY_COUNT && count > -ORDINARY_COUNT) {
+            return count * microsPerUnit;
         }
-        return count == DRIVER_NEGATIVE || count == DRIVER_NEGATIVE / microsPerUnit ? -1 : 0;
+        long driver = count > 0 ? DRIVER_POSITIVE : DRIVER_NEGATIVE;
+        return count == driver || count == driver / microsPerUnit || count == Long.MAX_VALUE || count == Long.MIN_VALUE
+                ? micros(Long.signum(count))
+                : TimeText.toMicros(count, microsPerUnit);
     }
 
     /** As {@link #signOf(String)}, for a date or a timestamp that was stored for one. */
@@ -53,9 +63,6 @@ public final class Infinity {
 
     /** The day to store for one that may be a stand-in. */
     public static int resolve(int day) {
-        if (day >= FIRST_DAY) {
-            return day;
-        }
-        return day == POSITIVE_DAY ? LAST_DAY : day == POSITIVE_DAY + 1 ? FIRST_DAY : day;
+        return day == POSITIVE_DAY || day == OVERFLOWN_DAY ? LAST_DAY : day == NEGATIVE_DAY ? FIRST_DAY : day;
     }
 }

@@ -14,9 +14,6 @@ public final class TimeText {
     static final String CUT_ON_REQUEST =
             "To drop digits below a microsecond, declare the field as timestamp-micros with --schema.";
 
-    /** Thousands of years in milliseconds, and well short of the stand-ins for infinity. */
-    private static final long ORDINARY_COUNT = 1L << 52;
-
     private static final long MICROS_PER_SECOND = 1_000_000;
     private static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
     private static final long MICROS_PER_DAY = 24 * 60 * MICROS_PER_MINUTE;
@@ -62,7 +59,7 @@ public final class TimeText {
                     case TOO_PRECISE ->
                         " has digits below a microsecond, which a timestamp cannot hold."
                                 + (typed ? " " + CUT_ON_REQUEST : "")
-                                + " A new table keeps them if --schema declares the field a string.";
+                                + " To keep them, declare the field a string with --schema before the table has it.";
                     case INSTANT -> " has an offset, which a timestamp_ntz column cannot hold.";
                     default -> " is not a timestamp like 2024-05-17T09:30:00.250Z.";
                 });
@@ -81,12 +78,8 @@ public final class TimeText {
 
     /** Scales a count of units since the epoch. */
     public static long toMicros(long count, long microsPerUnit) throws BadMessageException {
-        if (count < ORDINARY_COUNT && count > -ORDINARY_COUNT) {
-            return count * microsPerUnit;
-        }
-        int sign = Infinity.signOf(count, microsPerUnit);
         try {
-            return sign != 0 ? Infinity.micros(sign) : Math.multiplyExact(count, microsPerUnit);
+            return Math.multiplyExact(count, microsPerUnit);
         } catch (ArithmeticException e) {
             throw new BadMessageException(count + " is outside the range of a timestamp.");
         }
