@@ -65,6 +65,20 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- Likewise for Kafka Connect's. -->
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-it-connect</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- Also only for the order: its jar goes to a cluster. -->
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-examples</artifactId>

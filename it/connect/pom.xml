@@ -23,6 +23,11 @@
       <artifactId>debezium-connector-postgres</artifactId>
       <version>3.7.1.Final</version>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

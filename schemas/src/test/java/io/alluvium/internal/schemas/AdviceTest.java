@@ -41,8 +41,11 @@ class AdviceTest {
             DecoderSettings json = JSON.withRegistry(registry.settings());
             DecoderSettings declared = AVRO.withAvroSchema(ID.toString());
             byte[] framed = registry.register("a-value", ID).frame(bare(ID, 7L));
-            byte[] framedJson = registry.register("j-value", "JSON", "{}", List.of()).frame(bytes("{'id':7}"));
-            byte[] single = new BinaryMessageEncoder<>(GenericData.get(), ID).encode(record(ID, 7L)).array();
+            byte[] framedJson =
+                    registry.register("j-value", "JSON", "{}", List.of()).frame(bytes("{'id':7}"));
+            byte[] single = new BinaryMessageEncoder<>(GenericData.get(), ID)
+                    .encode(record(ID, 7L))
+                    .array();
 
             follow(avroOf(ID, 7L), null, JSON, "--format avro", AVRO, 7L);
             follow(framed, null, json, "--format avro", avro, 7L);
@@ -79,7 +82,14 @@ class AdviceTest {
         DecoderSettings asMap = declaring(JSON, "x:{'type':'map','values':'long'}");
 
         for (String type : List.of("string", "['null','string']")) {
-            follow(deep, table("id:long"), JSON, "as a string", declaring(JSON, "x:" + type), 7L, nested.replace('\'', '"'));
+            follow(
+                    deep,
+                    table("id:long"),
+                    JSON,
+                    "as a string",
+                    declaring(JSON, "x:" + type),
+                    7L,
+                    nested.replace('\'', '"'));
         }
         follow(deep, null, JSON, "--columns", JSON.withColumns(ONLY_ID), 7L);
         follow(wide, null, JSON, "--columns", JSON.withColumns(ONLY_ID), 7L);
@@ -92,8 +102,20 @@ class AdviceTest {
         String millis = "at:" + logical("long", "timestamp-millis");
         String precise = "2024-05-17T09:30:00.1234567Z";
 
-        follow("{'at':1000}", table(millis), JSON, "timestamp-millis", declaring(JSON, millis), Instant.ofEpochSecond(1));
-        follow("{'at':'" + precise + "'}", null, declaring(JSON, millis), "a string", declaring(JSON, "at:string"), precise);
+        follow(
+                "{'at':1000}",
+                table(millis),
+                JSON,
+                "timestamp-millis",
+                declaring(JSON, millis),
+                Instant.ofEpochSecond(1));
+        follow(
+                "{'at':'" + precise + "'}",
+                null,
+                declaring(JSON, millis),
+                "a string",
+                declaring(JSON, "at:string"),
+                precise);
     }
 
     @Test
@@ -133,7 +155,8 @@ class AdviceTest {
     @Test
     void aLogicalTypeBesideItsTypeIsNoticedAndCanBeDeclared() {
         byte[] message = avroOf(
-                parse("{'type':'record','name':'Row','fields':[{'name':'at','type':'long','logicalType':'timestamp-millis'}]}"),
+                parse(
+                        "{'type':'record','name':'Row','fields':[{'name':'at','type':'long','logicalType':'timestamp-millis'}]}"),
                 1000L);
 
         assertThat(Decoding.of(AVRO, null).accept(message).decoder().takeNotices())
@@ -146,7 +169,12 @@ class AdviceTest {
     }
 
     private static void follow(
-            Object message, StructType table, DecoderSettings wrong, String advice, DecoderSettings right, Object... values) {
+            Object message,
+            StructType table,
+            DecoderSettings wrong,
+            String advice,
+            DecoderSettings right,
+            Object... values) {
         Decoding.of(wrong, table).refuse(message, advice);
         Decoding.of(right, table).accept(message).hasRows(row(values));
     }

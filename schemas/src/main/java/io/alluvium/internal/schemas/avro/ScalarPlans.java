@@ -1,6 +1,5 @@
 package io.alluvium.internal.schemas.avro;
 
-import io.alluvium.internal.schemas.rows.Infinity;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
@@ -19,6 +18,7 @@ import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.Form;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Infinity;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

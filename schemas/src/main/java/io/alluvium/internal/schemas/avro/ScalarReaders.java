@@ -5,7 +5,6 @@ import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
-import io.alluvium.internal.schemas.rows.Infinity;
 import io.alluvium.internal.schemas.rows.TimeText;
 
 /** The readers of the commonest types, each a single call away from the record's loop. */

@@ -1,6 +1,5 @@
 package io.alluvium.internal.schemas.json;
 
-import java.util.Set;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.DataType;
@@ -14,6 +13,7 @@ import io.alluvium.internal.schemas.avro.Place;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 

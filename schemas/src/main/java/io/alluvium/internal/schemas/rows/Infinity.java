@@ -30,7 +30,11 @@ public final class Infinity {
     /** 1 for infinity, -1 for its opposite, and 0 for any other text. */
     static int signOf(String text) {
         return switch (text) {
-            case "infinity", "+292278994-08-16T23:00:00Z", "+294247-01-10T04:00:25.2Z", "+5877611-06-21Z", "-5877611-06-21Z" -> 1;
+            case "infinity",
+                    "+292278994-08-16T23:00:00Z",
+                    "+294247-01-10T04:00:25.2Z",
+                    "+5877611-06-21Z",
+                    "-5877611-06-21Z" -> 1;
             case "-infinity", "-292275055-05-16T23:00:00Z", "-290308-12-21T19:59:27.6Z", "-5877611-06-22Z" -> -1;
             default -> 0;
         };
