@@ -13,6 +13,7 @@ import io.alluvium.internal.sink.rows.RowDataFormat;
 import io.alluvium.internal.sink.rows.RowFormat;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.specific.SpecificRecord;
@@ -204,7 +205,7 @@ public final class AlluviumSink<T> {
                 "The job already has a sink with the uid %s. Give each sink of one table a uid of its own.",
                 uid);
         try {
-            SinkTopology.attach(stream, format, deletes, options, uid);
+            SinkTopology.attach(stream, format, Set.of(), deletes, options, uid);
         } catch (AlluviumException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }

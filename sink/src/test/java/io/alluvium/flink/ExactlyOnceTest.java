@@ -187,6 +187,30 @@ class ExactlyOnceTest {
     }
 
     @Test
+    void withoutCheckpointsASavepointIsDeclinedAndTheJobGoesOnToAStopThatCanBeRestored() throws Exception {
+        String savepoint;
+        try (Flink job = start()) {
+            Tap.pour(job, 0, 100);
+            assertThatThrownBy(() -> job.savepoint(savepoints))
+                    .hasStackTraceContaining("The job takes no checkpoints")
+                    .hasStackTraceContaining("flink stop");
+            Tap.pour(job, 100, 200);
+            savepoint = job.stop(savepoints, false);
+            assertThat(job.restarts()).isZero();
+        }
+        Ids.assertOnceEach(folder, 200);
+        try (Flink job = start(MANUAL_CHECKPOINTS, savepoint)) {
+            Tap.pour(job, 200, 300);
+            savepoint = job.savepoint(savepoints);
+        }
+        try (Flink job = start(MANUAL_CHECKPOINTS, savepoint)) {
+            Tap.endAt(400);
+            job.succeeds();
+        }
+        Ids.assertOnceEach(folder, 400);
+    }
+
+    @Test
     void unalignedCheckpointsCompactionAndRandomStorageFaultsLoseAndDoubleNothing() throws Exception {
         Random random = new Random(6);
         FaultyStorage.Action sometimes = () -> {

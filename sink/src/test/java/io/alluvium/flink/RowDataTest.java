@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.alluvium.flink.testing.Flink;
 import io.alluvium.flink.testing.Ids;
+import io.alluvium.flink.testing.Tap;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.table.PrimaryKey;
@@ -79,8 +80,7 @@ class RowDataTest {
 
     @Test
     void anExistingTablesKeySequenceAndColumnsApplyAndItGainsTheNewColumn() throws Exception {
-        StructType schema = StructType.of(
-                Field.nullable("note", STRING), Field.nullable("Version", LONG), Field.nullable("ID", LONG));
+        StructType schema = StructType.of(Field.nullable("Version", LONG), Field.nullable("ID", LONG));
         Tables.create(
                 TableLocation.of(folder),
                 TableDefinition.of(schema).withPrimaryKey(new PrimaryKey(List.of("id"), "version")));
@@ -94,7 +94,58 @@ class RowDataTest {
                                 GenericRowData.of(1L, 1, fromString("older"))))
                 .succeeds();
 
-        assertThat(KernelReader.read(folder)).containsExactly(asList(null, 2L, 1L, "newer"));
+        assertThat(KernelReader.read(folder)).containsExactly(List.of(2L, 1L, "newer"));
+    }
+
+    @Test
+    void anAppendedRowReadsNullInAColumnThatItLacks() throws Exception {
+        run(sink(NAMES), NAMES, List.of(GenericRowData.of(1L, fromString("a")))).succeeds();
+
+        run(sink(Ids.TYPE), Ids.TYPE, List.of(GenericRowData.of(2L))).succeeds();
+
+        assertThat(KernelReader.read(folder)).containsExactlyInAnyOrder(List.of(1L, "a"), asList(2L, null));
+    }
+
+    @Test
+    void rowsThatLackAColumnOrAFieldOfAKeyedTableAreRefusedBeforeThereIsAJob() {
+        StructType home = StructType.of(Field.nullable("city", STRING), Field.nullable("zip", STRING));
+        StructType schema =
+                StructType.of(Field.nullable("id", LONG), Field.nullable("name", STRING), Field.nullable("home", home));
+        Tables.create(
+                TableLocation.of(folder),
+                TableDefinition.of(schema).withPrimaryKey(new PrimaryKey(List.of("id"), null)));
+
+        assertRefused(sink(NAMES), "The rows leave out home of " + folder);
+        assertRefused(sink(rowType("ID BIGINT, NAME STRING, HOME ROW<CITY STRING>")), "The rows leave out home.zip of");
+    }
+
+    @Test
+    void rowsOfTheKeyAloneMayDeleteButNotUpsert() throws Exception {
+        List<RowData> stored = List.of(GenericRowData.of(1L, fromString("a")), GenericRowData.of(2L, fromString("b")));
+        run(sink(NAMES).primaryKey("id"), NAMES, stored).succeeds();
+
+        run(sink(Ids.TYPE), Ids.TYPE, List.of(GenericRowData.ofKind(RowKind.DELETE, 1L)))
+                .succeeds();
+        assertThat(run(sink(Ids.TYPE), Ids.TYPE, List.of(GenericRowData.of(2L))).failure())
+                .contains("The rows leave out name of");
+
+        assertThat(KernelReader.read(folder)).containsExactly(List.of(2L, "b"));
+    }
+
+    @Test
+    void aColumnThatAnotherJobAddsEndsARunningJobBeforeItWipesAValue() throws Exception {
+        StreamExecutionEnvironment flink = Flink.environment(Flink.MANUAL_CHECKPOINTS, "parallelism.default=1");
+        sink(Ids.TYPE).primaryKey("id").attachTo(Ids.rows(Tap.in(flink)));
+        try (Flink narrow = Flink.submit(flink)) {
+            narrow.checkpoint();
+            run(sink(NAMES), NAMES, List.of(GenericRowData.of(0L, fromString("a"))), "parallelism.default=1")
+                    .succeeds();
+
+            Tap.endAt(1);
+
+            assertThat(narrow.failure()).contains("The rows leave out name of");
+        }
+        assertThat(KernelReader.read(folder)).containsExactly(List.of(0L, "a"));
     }
 
     @Test

@@ -18,9 +18,11 @@ import java.util.Map;
  * What a checkpoint holds of a committer, and its stored form.
  *
  * @param version the table's when the committer last looked; {@code pending} was uncommitted then
+ * @param committed the version of the lineage's last commit by then, or -1 if none is known
  * @param pending all of this attempt, earliest first
  */
-record CommitterState(String tableId, long lineage, long attempt, long version, List<Committable> pending) {
+record CommitterState(
+        String tableId, long lineage, long attempt, long version, long committed, List<Committable> pending) {
     private static final int FORMAT = 1;
 
     static CommitterState fromBytes(byte[] stored) {
@@ -34,6 +36,7 @@ record CommitterState(String tableId, long lineage, long attempt, long version, 
                 json.required("lineage").asLong(),
                 json.required("attempt").asLong(),
                 json.required("version").asLong(),
+                json.path("committed").asLong(-1),
                 json.required("pending")
                         .valueStream()
                         .map(CommitterState::readCommittable)
@@ -46,7 +49,8 @@ record CommitterState(String tableId, long lineage, long attempt, long version, 
                 .put("table", tableId)
                 .put("lineage", lineage)
                 .put("attempt", attempt)
-                .put("version", version);
+                .put("version", version)
+                .put("committed", committed);
         ArrayNode committables = json.putArray("pending");
         for (Committable committable : pending) {
             ArrayNode parts = committables

@@ -40,14 +40,31 @@ record Marks(TableSnapshot snapshot, long lineage) {
         if (own.isPresent()) {
             return own.filter(slot -> versionOf(slot) > version).map(slot -> slot.mark(snapshot.transactions()));
         }
-        // A slot is lost only when all others are newer, so no mark of ours comes after the idlest.
-        for (long earlier = versionOf(idlestSlot()) - 1; earlier > version; earlier--) {
+        // A slot is lost only when all others are newer, so no mark of ours comes after the idlest. But another
+        // engine's log checkpoint drops any slot that has expired.
+        long newest = snapshot.transactionsExpire() ? snapshot.version() : versionOf(idlestSlot()) - 1;
+        for (long earlier = newest; earlier > version; earlier--) {
             Optional<Mark> mark = madeBy(earlier);
             if (mark.isPresent()) {
                 return mark;
             }
         }
         return Optional.empty();
+    }
+
+    /** The version of the lineage's last commit, while it has a slot. */
+    Optional<Long> lastVersion() {
+        return ownSlot(snapshot.transactions()).map(this::versionOf);
+    }
+
+    /** Whether the mark that the lineage made in this version is gone, and its commit with it. */
+    boolean isOverwritten(long version) {
+        return lastVersion()
+                .map(last -> last < version)
+                .or(() -> snapshot.table()
+                        .entry(version)
+                        .map(entry -> ownSlot(entry.transactions()).isEmpty()))
+                .orElse(false);
     }
 
     /** How far the attempt's committables were committed after this version, looking no further than {@code goal}. */

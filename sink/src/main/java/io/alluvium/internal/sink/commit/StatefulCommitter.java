@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitConflictException;
+import io.alluvium.internal.table.CommitOverwrittenException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -21,7 +22,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Every commit leaves a {@link Mark}, and every attempt at one first looks for a mark of this lineage that is newer
  * than the version last seen. If that names a pending committable, it and those before it are done. Any other mark
- * means that the table has rows which the source is going to send again.
+ * means that the table has rows which the source is going to send again. A mark that has vanished means that another
+ * engine has overwritten its commit, with rows that the source is not going to send again.
  */
 public final class StatefulCommitter {
     private static final Logger LOG = LoggerFactory.getLogger(StatefulCommitter.class);
@@ -36,6 +38,7 @@ public final class StatefulCommitter {
     private final KeyedMerger merger = new KeyedMerger();
     private long attempt;
     private long version;
+    private long committed;
     private long sequence;
 
     /** Whether an earlier attempt has committed the whole input, which the job is now reading again. */
@@ -48,6 +51,7 @@ public final class StatefulCommitter {
         lineage = state.lineage();
         attempt = state.attempt();
         version = state.version();
+        committed = state.committed();
         pending = new ArrayList<>(state.pending());
     }
 
@@ -60,7 +64,7 @@ public final class StatefulCommitter {
     public static StatefulCommitter start(Table table, long lineage, long version, boolean acceptDuplicates) {
         TableSnapshot snapshot = table.snapshot();
         CommitterState state = new CommitterState(
-                snapshot.tableId(), lineage, newAttempt(), Math.min(version, snapshot.version()), List.of());
+                snapshot.tableId(), lineage, newAttempt(), Math.min(version, snapshot.version()), -1, List.of());
         return new StatefulCommitter(table, state, false).recover(acceptDuplicates);
     }
 
@@ -87,7 +91,7 @@ public final class StatefulCommitter {
 
     /** The sealed committables, and what it takes to tell later whether they were committed. */
     public byte[] state() {
-        return new CommitterState(tableId, lineage, attempt, version, pending).toBytes();
+        return new CommitterState(tableId, lineage, attempt, version, committed, pending).toBytes();
     }
 
     /** Makes one version of the committables up to this one, or none if they hold nothing. */
@@ -96,6 +100,8 @@ public final class StatefulCommitter {
         CommitResult result;
         try {
             result = table.commit(snapshot -> plan(snapshot, upTo));
+        } catch (CommitOverwrittenException e) {
+            throw overwritten(e.version());
         } catch (CommitConflictException e) {
             // An attempt that has not noticed its end yet may have committed the files, and deleted the spent ones.
             TableSnapshot latest = table.snapshot();
@@ -108,8 +114,18 @@ public final class StatefulCommitter {
         if (result.committed()) {
             dropUpTo(upTo);
             version = result.version();
+            committed = version;
         }
         return result;
+    }
+
+    /** Takes a last look at the recent commits, as no later checkpoint will notice one that has been overwritten. */
+    public void confirm() {
+        try {
+            table.confirmAllCommits();
+        } catch (CommitOverwrittenException e) {
+            throw overwritten(e.version());
+        }
     }
 
     private static long newAttempt() {
@@ -171,7 +187,11 @@ public final class StatefulCommitter {
                     + table.location() + ", or to a later copy of it. Check the path. To go on without that state,"
                     + " give the sink another uid and allow non-restored state.");
         }
-        Optional<Mark> last = new Marks(snapshot, lineage).lastAfter(version);
+        Marks marks = new Marks(snapshot, lineage);
+        if (committed >= 0 && marks.isOverwritten(committed)) {
+            throw overwritten(committed);
+        }
+        Optional<Mark> last = marks.lastAfter(version);
         if (last.isPresent()) {
             Mark mark = last.get();
             if (!restored && mark.sequence() == Mark.END) {
@@ -187,6 +207,7 @@ public final class StatefulCommitter {
             pending.clear();
         } else {
             version = snapshot.version();
+            committed = marks.lastVersion().orElse(committed);
         }
         return true;
     }
@@ -201,6 +222,13 @@ public final class StatefulCommitter {
 
     private Mark markOf(List<Committable> committables) {
         return new Mark(attempt, committables.get(committables.size() - 1).sequence());
+    }
+
+    private AlluviumException overwritten(long lostVersion) {
+        return new AlluviumException("Another engine has overwritten version " + lostVersion + " of " + table.location()
+                + ", which held rows of this sink. Spark's default log store for S3 does that. Keep such writers away"
+                + " from the table. Then restore a checkpoint or savepoint from before that version was made, or start"
+                + " without state, from a position of the source before those rows.");
     }
 
     private static AlluviumException lost(CommitConflictException conflict) {

@@ -16,12 +16,19 @@ enum Cadence {
     /** The commit interval, since nothing else might ever come, and the end of input. */
     TIMER;
 
+    boolean hasCheckpoints() {
+        return this == CHECKPOINTS || this == CHECKPOINTS_AND_END;
+    }
+
     static Cadence of(AbstractStreamOperator<?> operator, boolean bounded) {
         StreamTask<?, ?> task = operator.getContainingTask();
         if (task.getEnvironment().getJobType() == JobType.BATCH) {
             return END;
         }
-        if (!CheckpointingOptions.isCheckpointingEnabled(task.getJobConfiguration())) {
+        if (task.getJobConfiguration()
+                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                .filter(interval -> interval.toMillis() > 0)
+                .isEmpty()) {
             return bounded ? END : TIMER;
         }
         return task.getConfiguration()

@@ -21,14 +21,18 @@ final class RowWriter<T> implements AutoCloseable {
     private static final int ROWS_PER_WEIGHING = 16;
 
     private final Table table;
+    private final Destination destination;
     private final boolean keyed;
     private final RowFormat.Batch<T> batch;
     private final BitSet deletes = new BitSet();
     private final ChangeWriter files;
     private RowChecks checks;
     private Map<String, String> constraints;
+    private boolean upserted;
 
-    RowWriter(TableSnapshot snapshot, RowFormat<T> format, MemoryBudget budget) {
+    RowWriter(Destination destination, RowFormat<T> format, MemoryBudget budget) {
+        this.destination = destination;
+        TableSnapshot snapshot = destination.prepare(format);
         table = snapshot.table();
         keyed = !snapshot.primaryKey().isEmpty();
         batch = format.newBatch(Destination.sourceSchema(snapshot));
@@ -49,6 +53,8 @@ final class RowWriter<T> implements AutoCloseable {
         StructVector rows = batch.rows();
         if (delete) {
             deletes.set(rows.size() - 1);
+        } else {
+            upserted = true;
         }
         if (rows.size() == BATCH_ROWS
                 || (rows.size() % ROWS_PER_WEIGHING == 1 && rows.usedBytes(0, rows.size()) > BATCH_BYTES)) {
@@ -59,8 +65,13 @@ final class RowWriter<T> implements AutoCloseable {
     /** Hands over everything since the last flush, and takes up the table's present constraints. */
     CheckedChanges flush() {
         endBatch();
-        CheckedChanges flushed = new CheckedChanges(files.flush(), constraints);
         TableSnapshot latest = table.snapshot();
+        if (upserted) {
+            // Another writer may have added a column.
+            destination.checkUpserts(latest);
+            upserted = false;
+        }
+        CheckedChanges flushed = new CheckedChanges(files.flush(), constraints);
         if (!latest.constraints().equals(constraints)) {
             checks = RowChecks.of(latest);
             constraints = latest.constraints();

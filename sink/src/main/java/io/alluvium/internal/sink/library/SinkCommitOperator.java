@@ -15,14 +15,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.checkpoint.SavepointType;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +101,30 @@ final class SinkCommitOperator extends AbstractStreamOperator<Void>
         unsealed.add(element.getValue());
     }
 
+    /**
+     * A job without checkpoints aligns no barrier, so its savepoint may hold rows that the source sends again. Only a
+     * stop is safe, as no row follows its barrier. A failed future declines the savepoint, and the job goes on.
+     */
+    @Override
+    public OperatorSnapshotFutures snapshotState(
+            long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams)
+            throws Exception {
+        boolean stopping = options.getCheckpointType() instanceof SavepointType type && type.isSynchronous();
+        if (stopping || cadence.hasCheckpoints()) {
+            return super.snapshotState(checkpointId, timestamp, options, streams);
+        }
+        OperatorSnapshotFutures declined = new OperatorSnapshotFutures();
+        declined.setOperatorStateManagedFuture(new FutureTask<>(() -> {
+            // Flink fails the job over most other reasons.
+            throw new CheckpointException(
+                    "The job takes no checkpoints, so a savepoint while it runs could write rows"
+                            + " to " + plan.destination().location() + " twice when it is restored. Stop the job with a"
+                            + " savepoint (flink stop), and restore that with execution.checkpointing.interval set.",
+                    CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE);
+        }));
+        return declined;
+    }
+
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         byCheckpoint.put(context.getCheckpointId(), endRound(committer.seal(), ended));
@@ -152,8 +183,11 @@ final class SinkCommitOperator extends AbstractStreamOperator<Void>
         due.clear();
         Stopwatch stopwatch = Stopwatch.createStarted();
         Failures.endJobIfFinal(() -> report(committer.commit(newest.sequence), intake, stopwatch.elapsed()));
-        if (newest.last && compaction != null) {
-            compaction.finish();
+        if (newest.last) {
+            if (compaction != null) {
+                compaction.finish();
+            }
+            Failures.endJobIfFinal(committer::confirm);
         }
     }
 

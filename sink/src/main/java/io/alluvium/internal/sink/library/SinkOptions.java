@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a sink, with the defaults. The builder or the SQL factory fills it in, unchecked. */
@@ -32,7 +33,7 @@ public final class SinkOptions {
         this.table = table;
     }
 
-    Destination destination(StructType schema) {
+    Destination destination(StructType schema, Set<String> leftOut) {
         if (parallelism != null && parallelism < 1) {
             throw new UsageException("The sink's parallelism is " + parallelism + ", and must be at least 1.");
         }
@@ -49,6 +50,9 @@ public final class SinkOptions {
                         Partitioning.parse(String.join(",", partitionBy)),
                         new PrimaryKey(primaryKey, sequenceBy),
                         settings),
+                new StructType(schema.fields().stream()
+                        .filter(field -> !leftOut.contains(field.name()))
+                        .toList()),
                 evolution);
     }
 }

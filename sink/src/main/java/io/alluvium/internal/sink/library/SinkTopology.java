@@ -3,10 +3,12 @@ package io.alluvium.internal.sink.library;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.sink.rows.RowFormat;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -30,6 +32,7 @@ public final class SinkTopology {
     }
 
     /**
+     * @param leftOut the columns of the format that a statement gives no value
      * @param deletes picks the elements that delete their key, besides those that say so themselves
      * @throws UsageException if the options or the rows do not suit the table
      */
@@ -37,13 +40,15 @@ public final class SinkTopology {
     public static <T> DataStreamSink<Void> attach(
             DataStream<T> stream,
             RowFormat<T> format,
+            Set<String> leftOut,
             @Nullable FilterFunction<T> deletes,
             SinkOptions options,
             String uid) {
+        FlinkRelease.running().checkSupported();
         Destination destination;
         TableSnapshot table;
         try {
-            destination = options.destination(format.schema());
+            destination = options.destination(format.schema(), leftOut);
             table = destination.preview(format);
         } catch (AlluviumException e) {
             throw new UsageException(withoutFlags(String.valueOf(e.getMessage())), e.getCause());

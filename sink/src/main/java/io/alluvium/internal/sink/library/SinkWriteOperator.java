@@ -35,8 +35,7 @@ final class SinkWriteOperator<T> extends AbstractStreamOperator<Flushed>
         MemoryBudget budget = SlotMemory.writerBudget(this, plan.memory());
         writeMetrics = new WriteMetrics(getMetricGroup(), budget);
         oldestTime = CommitMetrics.NO_TIME;
-        Failures.endJobIfFinal(
-                () -> writer = new RowWriter<>(plan.destination().prepare(plan.format()), plan.format(), budget));
+        Failures.endJobIfFinal(() -> writer = new RowWriter<>(plan.destination(), plan.format(), budget));
         if (Cadence.of(this, plan.bounded()) == Cadence.TIMER) {
             long interval = plan.commitInterval().toMillis();
             // Writers flush at the same moments, so that their files make one commit.

@@ -84,8 +84,9 @@ public final class AlluviumTableFactory implements DynamicTableSinkFactory {
         helper.validateExcept(STORAGE_PREFIX, DELTA_PREFIX);
         SinkOptions options = options(context.getCatalogTable(), helper.getOptions());
 
-        return new AlluviumTableSink(
+        return AlluviumTableSink.of(
                 (RowType) context.getPhysicalRowDataType().getLogicalType(),
+                context.getCatalogTable().getResolvedSchema().getColumnNames(),
                 options,
                 context.getObjectIdentifier().asSummaryString());
     }

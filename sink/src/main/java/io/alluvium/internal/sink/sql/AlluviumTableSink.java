@@ -3,12 +3,16 @@ package io.alluvium.internal.sink.sql;
 import static java.util.Objects.requireNonNullElse;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.sink.library.SinkTopology;
 import io.alluvium.internal.sink.rows.RowDataFormat;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -19,27 +23,35 @@ import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
-import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The target of one INSERT. Flink joins the INSERTs of a job into one table unless their static partitions or column
  * lists differ, so the table's name and those two make a uid that is both distinct and stable.
  */
-final class AlluviumTableSink
-        implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite, SupportsTargetColumnWriting {
+class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite {
     private final RowType type;
     private final SinkOptions options;
     private final String name;
-    private String partition = "";
-    private String columns = "";
+    private final List<String> declared;
+    private Map<String, String> partition = Map.of();
+    private int @Nullable [][] targets;
 
-    AlluviumTableSink(RowType type, SinkOptions options, String name) {
+    /** @param declared all columns, computed ones too, as a column list counts those */
+    AlluviumTableSink(RowType type, List<String> declared, SinkOptions options, String name) {
+        this.declared = declared;
         this.name = name;
         this.type = type;
         this.options = options;
+    }
+
+    static DynamicTableSink of(RowType type, List<String> declared, SinkOptions options, String name) {
+        return FlinkRelease.running().isAtLeast(2, 1)
+                ? JoinedTableSink.create(type, declared, options, name)
+                : new AlluviumTableSink(type, declared, options, name);
     }
 
     @Override
@@ -52,11 +64,17 @@ final class AlluviumTableSink
                     + " them by. Add PRIMARY KEY (...) NOT ENFORCED to the table.");
         }
         // Whole deleted rows, because a delete may need its sequence value.
-        return ChangelogMode.upsert(false);
+        return ChangelogMode.newBuilder()
+                .addContainedKind(RowKind.INSERT)
+                .addContainedKind(RowKind.UPDATE_AFTER)
+                .addContainedKind(RowKind.DELETE)
+                .build();
     }
 
     @Override
+    @SuppressWarnings("deprecation") // Flink 2.0 has no other way to tell the target columns.
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        context.getTargetColumns().filter(listed -> listed.length > 0).ifPresent(this::applyTargetColumns);
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(ProviderContext provider, DataStream<RowData> rows) {
@@ -64,9 +82,10 @@ final class AlluviumTableSink
                     return SinkTopology.attach(
                             rows,
                             new RowDataFormat(type),
+                            leftOut(),
                             null,
                             options,
-                            requireNonNullElse(options.uid, name + partition + columns));
+                            requireNonNullElse(options.uid, defaultUid()));
                 } catch (AlluviumException e) {
                     throw new ValidationException(e.getMessage());
                 }
@@ -82,13 +101,12 @@ final class AlluviumTableSink
     /** The planner puts the values into the rows. */
     @Override
     public void applyStaticPartition(Map<String, String> values) {
-        partition = values.isEmpty() ? "" : new TreeMap<>(values).toString();
+        partition = new TreeMap<>(values);
     }
 
     /** The planner fills the other columns with nulls. */
-    @Override
     public boolean applyTargetColumns(int[][] targets) {
-        columns = Arrays.deepToString(targets);
+        this.targets = targets;
         return true;
     }
 
@@ -102,14 +120,28 @@ final class AlluviumTableSink
 
     @Override
     public DynamicTableSink copy() {
-        AlluviumTableSink copy = new AlluviumTableSink(type, options, name);
+        AlluviumTableSink copy = (AlluviumTableSink) of(type, declared, options, name);
         copy.partition = partition;
-        copy.columns = columns;
+        copy.targets = targets;
         return copy;
     }
 
     @Override
     public String asSummaryString() {
         return "Alluvium";
+    }
+
+    private String defaultUid() {
+        return name + (partition.isEmpty() ? "" : partition) + (targets == null ? "" : Arrays.deepToString(targets));
+    }
+
+    private Set<String> leftOut() {
+        if (targets == null) {
+            return Set.of();
+        }
+        Set<String> columns = new HashSet<>(type.getFieldNames());
+        columns.removeAll(partition.keySet());
+        Arrays.stream(targets).filter(path -> path.length == 1).forEach(path -> columns.remove(declared.get(path[0])));
+        return columns;
     }
 }

@@ -31,6 +31,8 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatefulCommitterTest {
     private static final long LINEAGE = 1_000_000;
@@ -81,6 +83,59 @@ class StatefulCommitterTest {
 
         restore(state);
         assertIds(20);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void anOverwrittenCommitEndsTheJobAndEveryLaterStateAndAnEarlierStateMakesItAgain(int version) throws IOException {
+        byte[] earlier = null;
+        for (int commit = 0; commit < version; commit++) {
+            earlier = checkpoint(10L * commit, 10L * commit + 10);
+            commit();
+        }
+        byte[] later = committer.state();
+
+        overwrite(version);
+
+        String message = "Another engine has overwritten version " + version;
+        assertThatThrownBy(this::commit).hasMessageContainingAll(message, "restore a checkpoint or savepoint");
+        assertThatThrownBy(() -> restore(later)).hasMessageContaining(message);
+        assertThatThrownBy(() -> StatefulCommitter.restore(Table.open(storage.location()), later, true))
+                .hasMessageContaining(message);
+        restore(earlier);
+        assertIds(10L * version);
+    }
+
+    @Test
+    void aLastCommitThatIsOverwrittenIsNotReportedAsDone() throws IOException {
+        add(0, 10);
+        committer.commit(committer.sealLast());
+
+        overwrite(1);
+
+        assertThatThrownBy(committer::confirm).hasMessageContaining("Another engine has overwritten version 1");
+    }
+
+    @Test
+    void aMarkThatHasExpiredIsFoundInTheLog() throws IOException {
+        byte[] state = checkpoint(0, 10);
+        commit();
+        // A log checkpoint without the mark, as Spark writes one.
+        Path entry = folder.resolve("_delta_log/00000000000000000001.json");
+        List<String> actions = Files.readAllLines(entry);
+        Files.write(
+                entry,
+                actions.stream().filter(line -> !line.startsWith("{\"txn\"")).toList());
+        Tables.set(
+                Table.open(storage.location()),
+                "delta.setTransactionRetentionDuration=interval 1 day",
+                "delta.checkpointInterval=1");
+        Files.write(entry, actions);
+        assertThat(Table.open(storage.location()).snapshot().transactions()).isEmpty();
+
+        restore(state);
+
+        assertIds(10);
     }
 
     @Test
@@ -280,6 +335,13 @@ class StatefulCommitterTest {
 
     private void restore(byte[] state) {
         committer = StatefulCommitter.restore(Table.open(storage.location()), state, false);
+    }
+
+    /** As a writer does whose put has no condition. */
+    private void overwrite(long version) throws IOException {
+        Files.writeString(
+                folder.resolve("_delta_log/%020d.json".formatted(version)),
+                "{\"commitInfo\":{\"timestamp\":1,\"operation\":\"WRITE\"}}\n");
     }
 
     private void runOtherJob(long id) {
