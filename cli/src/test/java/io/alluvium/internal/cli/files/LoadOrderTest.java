@@ -75,6 +75,15 @@ class LoadOrderTest {
     }
 
     @Test
+    void aLargeJsonFileDoesNotDecideTheTypeOfThoseAfterIt() throws IOException {
+        Path large = loading.file("large.json", ("{'code':1,'padding':'" + "x".repeat(5000) + "'}\n").repeat(1000));
+
+        loading.load(large, loading.file("small.json", "{'code':'12'}")).succeeded();
+
+        assertThat(loading.snapshot().schema()).isEqualTo(table("code:string", "padding:string"));
+    }
+
+    @Test
     void timesGetTheFinestUnit() throws IOException {
         String micros = "t:" + logical("long", "time-micros");
 

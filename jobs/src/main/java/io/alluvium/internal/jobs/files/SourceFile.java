@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.BufferedInputStream;
@@ -15,8 +17,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.LocalInputFile;
@@ -108,6 +112,25 @@ public final class SourceFile {
         } else {
             start = BLANK.matcher(text).matches() ? Start.BLANK : Start.OTHER;
         }
+    }
+
+    private SourceFile(SourceFile file, Map<String, String> folderValues) {
+        this.folderValues = folderValues;
+        content = file.content;
+        name = file.name;
+        packings.addAll(file.packings);
+        format = file.format;
+        start = file.start;
+    }
+
+    /** The same file, for which all the folders in its name count, and not only those below the one that was named. */
+    public SourceFile withValuesOfPath(Predicate<String> isColumn) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String folder : Splitter.on('/').split(name.substring(0, name.lastIndexOf('/') + 1))) {
+            values.putAll(Maps.filterKeys(SourceFiles.valueOf(folder), isColumn::test));
+        }
+        values.putAll(folderValues);
+        return new SourceFile(this, values);
     }
 
     /** What the user calls it. */

@@ -36,10 +36,7 @@ public final class SourceFiles {
 
         Position enter(String folder) {
             Map<String, String> more = new LinkedHashMap<>(values);
-            int equals = folder.indexOf('=');
-            if (equals > 0) {
-                more.put(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)));
-            }
+            more.putAll(valueOf(folder));
             return new Position(more, setAside || Companions.isSetAside(folder));
         }
     }
@@ -187,6 +184,14 @@ public final class SourceFiles {
                 Companions.checkNoTable(inner.getParent().toString(), List.of(DeltaLog.FOLDER));
             }
         }
+    }
+
+    /** What a folder's name says of a column, if anything. */
+    static Map<String, String> valueOf(String folder) {
+        int equals = folder.indexOf('=');
+        return equals > 0
+                ? Map.of(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)))
+                : Map.of();
     }
 
     private static String unescape(String text) {

@@ -11,25 +11,26 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The first records of some JSON files, each valid until the next is asked for. */
+/** The first records of each of some JSON files, each valid until the next is asked for. */
 final class JsonSample extends AbstractIterator<Message> implements Closeable {
     private final Iterator<SourceFile> files;
     private final Message message = new Message();
+    private final long bytesPerFile;
     private long bytesLeft;
     private @Nullable JsonFile open;
     private @Nullable SourceFile current;
     private JsonFile.@Nullable Part part;
     private int index;
 
-    JsonSample(List<SourceFile> files, long bytes) {
+    JsonSample(List<SourceFile> files, long bytesPerFile) {
         this.files = files.iterator();
-        bytesLeft = bytes;
+        this.bytesPerFile = bytesPerFile;
     }
 
     @Override
     protected @Nullable Message computeNext() {
-        while (part == null || index == part.size()) {
-            if (bytesLeft <= 0 || (open == null && !files.hasNext())) {
+        while (part == null || index == part.size() || bytesLeft <= 0) {
+            if (open == null && (bytesPerFile == 0 || !files.hasNext())) {
                 return endOfData();
             }
             readPart(open == null || current == null ? files.next() : current);
@@ -42,8 +43,11 @@ final class JsonSample extends AbstractIterator<Message> implements Closeable {
     private void readPart(SourceFile file) {
         try {
             current = file;
-            open = open == null ? new JsonFile(file) : open;
-            part = open.next(Integer.MAX_VALUE);
+            if (open == null) {
+                open = new JsonFile(file);
+                bytesLeft = bytesPerFile;
+            }
+            part = bytesLeft > 0 ? open.next(Integer.MAX_VALUE) : null;
             index = 0;
             if (part == null) {
                 close();

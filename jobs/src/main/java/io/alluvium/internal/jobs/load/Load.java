@@ -26,10 +26,11 @@ import org.jspecify.annotations.Nullable;
 public final class Load {
 
     private static final long JSON_SAMPLE_BYTES = 4 << 20;
+    private static final long LEAST_SAMPLE_BYTES_OF_A_FILE = 256 << 10;
 
-    private final LoadRequest request;
     private final LongConsumer progress;
     private final Table table;
+    private LoadRequest request;
     private long rows;
     private long replacedRows;
     private List<String> notices = List.of();
@@ -71,6 +72,9 @@ public final class Load {
         if (existing != null && isDone(existing)) {
             return new Result(false, 0, 0, existing.version(), existing.schema(), List.of());
         }
+        if (existing != null) {
+            request = request.withValuesOfPaths(existing.partitioning().sourceSchema(existing.schema()));
+        }
         DecoderSettings decoding = decoding(existing);
         LoadSchema schemas = new LoadSchema(
                 request,
@@ -80,7 +84,10 @@ public final class Load {
         if (existing != null) {
             new WholeRows(request).check(existing);
         }
-        StructType sampled = schemas.infer(JSON_SAMPLE_BYTES);
+        // Each file has its share, so that their order decides no type.
+        StructType sampled = schemas.infer(Math.max(
+                LEAST_SAMPLE_BYTES_OF_A_FILE,
+                JSON_SAMPLE_BYTES / Math.max(1, request.files().size())));
         if (!hasAllNamedColumns(sampled)) {
             sampled = schemas.infer(Long.MAX_VALUE);
             schemas.checkComplete(sampled);

@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.load;
 
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.TableSnapshot;
@@ -29,6 +30,15 @@ public record LoadRequest(
         @Nullable String replaceWhere,
         int parallelism,
         long memory) {
+    /** Lets the folders above those that were named fill these columns too. */
+    LoadRequest withValuesOfPaths(StructType columns) {
+        List<SourceFile> filled = files.stream()
+                .map(file -> file.withValuesOfPath(name -> columns.indexOf(name) >= 0))
+                .toList();
+        return new LoadRequest(
+                table, filled, original, decoding, options, allowedMissing, id, replaceWhere, parallelism, memory);
+    }
+
     /** The fields that options refer to. */
     Stream<String> namedColumns() {
         return Stream.concat(decoding.columns().stream(), options.columns());

@@ -62,6 +62,7 @@ final class LoadSchema {
         TableSnapshot original = request.original();
         if (original != null) {
             StructType source = original.partitioning().sourceSchema(original.schema());
+            noteCuts(source, renaming);
             schema = withColumns(schema, renaming.columns(source, source));
             Schemas.merge(table == null ? schema : table, schema, given.widening());
         }
@@ -73,7 +74,7 @@ final class LoadSchema {
         return List.copyOf(notices);
     }
 
-    /** @param jsonBytes how much of the JSON to look at */
+    /** @param jsonBytes how much of each JSON file to look at */
     StructType infer(long jsonBytes) {
         List<SourceFile> json = files.stream()
                 .filter(file -> file.format() == SourceFile.Format.JSON)
@@ -168,10 +169,23 @@ final class LoadSchema {
         if (file.format() == SourceFile.Format.PARQUET) {
             try (RowgroupFileReader parquet = file.openParquet()) {
                 checkDistinctNames(new Projection(settings.columns()).of(parquet.schema()));
+                noteCuts(parquet.schema(), renaming);
                 return withColumns(base, renaming.columns(parquet.typedSchema(), parquet.schema()));
             }
         }
         return base;
+    }
+
+    private void noteCuts(StructType source, Renaming renaming) {
+        for (Field field : source.fields()) {
+            String column = renaming.column(field.name(), source);
+            if (renaming.conversion(field, column).filter(DeclaredType::cuts).isPresent()) {
+                notices.add("Field " + column
+                        + " is declared a timestamp, which ends at microseconds. Any finer digits are dropped.");
+            } else if (field.type() instanceof StructType struct) {
+                noteCuts(struct, renaming.inside(column));
+            }
+        }
     }
 
     private StructType withColumns(StructType schema, StructType columns) {

@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.rows.Projection;
@@ -48,7 +49,14 @@ final class ParquetBatches implements BatchSource {
         long first = rowsRead + 1;
         rowsRead += rows.size();
         StructVector owned = Batch.copy(rows, 0, rows.size());
-        return () -> new Batch(Conform.to(schema, renaming.apply(owned, source, kept)), row -> file.place(first + row));
+        return () -> {
+            try {
+                return new Batch(
+                        Conform.to(schema, renaming.apply(owned, source, kept)), row -> file.place(first + row));
+            } catch (AlluviumException e) {
+                throw file.named(e);
+            }
+        };
     }
 
     @Override

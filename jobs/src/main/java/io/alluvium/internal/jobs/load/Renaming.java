@@ -16,12 +16,13 @@ import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the aliases and defaults of {@code --schema} to rows that come as vectors, by the rules of the Avro decoder.
+ * Applies the aliases, types and defaults of {@code --schema} to rows that come as vectors, by the rules of the Avro decoder.
  * An instance stands for one place in the rows, such as the top level or a list's element.
  *
  * @param declared what {@code --schema} says of the place
@@ -76,6 +77,15 @@ record Renaming(@Nullable Schema declared, @Nullable DataType existing) {
                 : null;
     }
 
+    /** Empty unless the field has to be converted to the type that is declared for its column. */
+    Optional<DeclaredType> conversion(Field field, String column) {
+        return AvroSchemas.fieldOf(declared, column) != null
+                        && existing instanceof StructType struct
+                        && struct.indexOf(column) >= 0
+                ? DeclaredType.of(field, struct.field(struct.indexOf(column)))
+                : Optional.empty();
+    }
+
     /**
      * Some fields of a source under the names of their columns.
      *
@@ -95,7 +105,10 @@ record Renaming(@Nullable Schema declared, @Nullable DataType existing) {
             String name = column(field.name(), source);
             if (columns.indexOf(name) >= 0) {
                 Field column = columns.field(columns.indexOf(name));
-                fields.add(named(column, field.name(), inside(name).asSource(column.type(), field.type())));
+                fields.add(
+                        conversion(field, name).isPresent()
+                                ? field
+                                : named(column, field.name(), inside(name).asSource(column.type(), field.type())));
             }
         }
         return fields.isEmpty() ? columns : new StructType(fields);
@@ -112,8 +125,11 @@ record Renaming(@Nullable Schema declared, @Nullable DataType existing) {
             int index = rows.schema().indexOf(field.name());
             if (index >= 0) {
                 String name = column(field.name(), source);
-                Vector vector = inside(name).apply(rows.child(index), field.type());
-                fields.add(named(rows.schema().field(index), name, vector.type()));
+                DeclaredType type = conversion(field, name).orElse(null);
+                Vector vector = type != null
+                        ? type.convert(rows.child(index))
+                        : inside(name).apply(rows.child(index), field.type());
+                fields.add(type != null ? type.column() : named(rows.schema().field(index), name, vector.type()));
                 vectors.add(vector);
             }
         }
@@ -159,7 +175,9 @@ record Renaming(@Nullable Schema declared, @Nullable DataType existing) {
                         String name = column(field.name(), source);
                         DataType all =
                                 source.field(source.indexOf(field.name())).type();
-                        return named(field, name, inside(name).renamed(field.type(), all));
+                        return conversion(field, name)
+                                .map(DeclaredType::column)
+                                .orElseGet(() -> named(field, name, inside(name).renamed(field.type(), all)));
                     })
                     .toList());
         }
