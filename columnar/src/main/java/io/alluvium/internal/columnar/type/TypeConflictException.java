@@ -5,7 +5,8 @@ import io.alluvium.internal.errors.AlluviumException;
 /** Values of a field cannot be stored in the table's column of that name. */
 public final class TypeConflictException extends AlluviumException {
     private static final long serialVersionUID = 1;
-    private static final String WAYS_OUT = "Leave the field out with --columns, or give it another name.";
+    private static final String WAYS_OUT =
+            "Give the field another name, or leave it out with --columns if the table has no primary key.";
 
     public TypeConflictException(String message) {
         super(message);

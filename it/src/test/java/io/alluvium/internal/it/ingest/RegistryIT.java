@@ -8,11 +8,13 @@ import io.alluvium.internal.it.harness.AvroMessages;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
+import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
@@ -57,6 +59,38 @@ class RegistryIT {
                         Arrays.asList(1L, null, 10L),
                         Arrays.asList(2L, "Oslo", 1L << 40),
                         Arrays.asList(3L, null, 30L));
+    }
+
+    @Test
+    void anIdIsWaitedForAndMeansTheSchemaOfItsTopicsContext() {
+        Path table = folder.resolve("t");
+        LocalRegistry.Entry other = registry.register("other-value", SECOND);
+        registry.registerInContext("eu", topic + "-value", other.id(), FIRST);
+        Kafka.send(topic, 0, 300, id -> other.frame(AvroData.bare(FIRST, id, 1)));
+        registry.failNext(404);
+
+        Json.catchUp(topic, table, "--registry", registry.url()).succeeded();
+
+        assertThat(Tables.sorted(table, "id"))
+                .containsExactly(LongStream.range(0, 300).toArray());
+    }
+
+    @Test
+    void aColumnRemembersItsUnitFromOneRunToTheNext() {
+        Path table = folder.resolve("t");
+        Schema micros = AvroData.schema("at:" + AvroData.logical("long", "time-micros"));
+        Schema millis = AvroData.schema(
+                "at:" + AvroData.logical("int", "time-millis"), "x:" + AvroData.logical("long", "fortnights"));
+
+        send(framed(micros, 34_200_000_000L));
+        Json.catchUp(topic, table, "--registry", registry.url()).succeeded();
+        send(framed(millis, 34_200_000, 1L));
+
+        assertThat(Json.catchUp(topic, table, "--registry", registry.url())
+                        .succeeded()
+                        .err())
+                .contains("Field x has the logical type \"fortnights\"");
+        assertThat(Tables.sorted(table, "at")).containsExactly(34_200_000_000L, 34_200_000_000L);
     }
 
     @Test

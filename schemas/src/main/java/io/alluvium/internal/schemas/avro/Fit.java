@@ -80,8 +80,9 @@ public final class Fit {
         }
         if (source.convertsTo(column) && !isOwnDeclaration() && !Schemas.widens(column.type(), source.type())) {
             throw new TypeConflictException("Field " + place.path() + " is " + source + ", but the table's column is "
-                    + column + ". To convert its values, declare the column's type with --schema. Or leave the field"
-                    + " out with --columns.");
+                    + column
+                    + ". To convert its values, declare the column's type with --schema. Or, if the table has no primary key,"
+                    + " leave the field out with --columns.");
         }
         return requireNatural();
     }
@@ -166,8 +167,11 @@ public final class Fit {
     private Form requireNatural() {
         if (natural == null) {
             throw new AlluviumException("Field " + place.path() + " is decimal(" + Meaning.precision(schema) + ","
-                    + Meaning.scale(schema) + "), but a Delta decimal has at most 38 digits. Declare it with --schema"
-                    + " as a string or as a decimal that holds its values, or leave it out with --columns.");
+                    + Meaning.scale(schema)
+                    + "), but a Delta decimal has at most 38 digits. Leave it out with --columns."
+                    + (isOwnDeclaration()
+                            ? ""
+                            : " Or declare it with --schema as a string, or as a decimal that holds its values."));
         }
         return natural;
     }

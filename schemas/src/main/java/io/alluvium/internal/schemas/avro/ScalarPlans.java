@@ -8,6 +8,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
@@ -18,7 +19,6 @@ import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.Form;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import io.alluvium.internal.schemas.rows.Infinity;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -136,7 +136,7 @@ final class ScalarPlans {
 
     private static ValueReader timestamps(Schema schema, LongVector out, long microsPerUnit) {
         return mayBeInfinite(schema)
-                ? ValueReader.of(input -> out.append(Infinity.resolve(input.readLong(), microsPerUnit)))
+                ? ValueReader.of(input -> out.append(TimeText.toFiniteMicros(input.readLong(), microsPerUnit)))
                 : new ScalarReaders.Timestamps(out, microsPerUnit);
     }
 

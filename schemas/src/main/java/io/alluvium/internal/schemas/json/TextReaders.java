@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
@@ -11,7 +12,6 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.avro.Meaning;
-import io.alluvium.internal.schemas.rows.Infinity;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -141,7 +141,7 @@ final class TextReaders {
                 throw new BadMessageException(describe(parser) + " is a time in an unknown unit. Declare the field as"
                         + " timestamp-millis or timestamp-micros with --schema.");
             } else {
-                out.append(Infinity.resolve(counts.toLong(parser, token), microsPerUnit));
+                out.append(TimeText.toFiniteMicros(counts.toLong(parser, token), microsPerUnit));
             }
         }
     }

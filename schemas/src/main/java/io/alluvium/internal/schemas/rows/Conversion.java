@@ -7,6 +7,7 @@ import static java.time.ZoneOffset.UTC;
 import static java.time.temporal.ChronoField.OFFSET_SECONDS;
 
 import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.TextValues;
 import io.alluvium.internal.columnar.type.Unit;

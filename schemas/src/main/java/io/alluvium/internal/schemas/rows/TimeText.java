@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.rows;
 
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.schemas.BadMessageException;
 import java.time.LocalDate;
 import java.time.Month;
@@ -83,6 +84,12 @@ public final class TimeText {
         } catch (ArithmeticException e) {
             throw new BadMessageException(count + " is outside the range of a timestamp.");
         }
+    }
+
+    /** As {@link #toMicros(long, long)}, for a count that may stand for an {@link Infinity}. */
+    public static long toFiniteMicros(long count, long microsPerUnit) throws BadMessageException {
+        int sign = Infinity.signOf(count, microsPerUnit);
+        return sign == 0 ? toMicros(count, microsPerUnit) : Infinity.micros(sign);
     }
 
     public Kind parse(char[] chars, int from, int length) {

@@ -1,6 +1,5 @@
-package io.alluvium.internal.schemas.rows;
+package io.alluvium.internal.columnar.type;
 
-import io.alluvium.internal.schemas.BadMessageException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.TemporalAccessor;
@@ -28,7 +27,7 @@ public final class Infinity {
     private Infinity() {}
 
     /** 1 for infinity, -1 for its opposite, and 0 for any other text. */
-    static int signOf(String text) {
+    public static int signOf(String text) {
         return switch (text) {
             case "infinity",
                     "+292278994-08-16T23:00:00Z",
@@ -40,19 +39,28 @@ public final class Infinity {
         };
     }
 
-    /** The microseconds to store for a count of units that may be a stand-in. */
-    public static long resolve(long count, long microsPerUnit) throws BadMessageException {
+    /** As {@link #signOf(String)}, for milliseconds or microseconds. */
+    public static int signOf(long count, long microsPerUnit) {
         if (count < ORDINARY_COUNT && count > -ORDINARY_COUNT) {
-            return count * microsPerUnit;
+            return 0;
         }
         long driver = count > 0 ? DRIVER_POSITIVE : DRIVER_NEGATIVE;
         return count == driver || count == driver / microsPerUnit || count == Long.MAX_VALUE || count == Long.MIN_VALUE
-                ? micros(Long.signum(count))
-                : TimeText.toMicros(count, microsPerUnit);
+                ? Long.signum(count)
+                : 0;
+    }
+
+    /** The number by which a stored value compares. A table may hold stand-ins, and those equal their infinity. */
+    public static long resolve(DataType type, long stored) {
+        if (type == PrimitiveType.DATE) {
+            return resolve((int) stored);
+        }
+        int sign = type == PrimitiveType.TIMESTAMP ? signOf(stored, 1) : 0;
+        return sign == 0 ? stored : micros(sign);
     }
 
     /** As {@link #signOf(String)}, for a date or a timestamp that was stored for one. */
-    static int signOf(TemporalAccessor time) {
+    public static int signOf(TemporalAccessor time) {
         LocalDate date = LocalDate.from(time);
         LocalTime clock = time.query(TemporalQueries.localTime());
         if (date.toEpochDay() == LAST_DAY && (clock == null || clock.equals(LocalTime.MAX.withNano(999_999_000)))) {
@@ -61,7 +69,7 @@ public final class Infinity {
         return date.toEpochDay() == FIRST_DAY && (clock == null || clock.equals(LocalTime.MIN)) ? -1 : 0;
     }
 
-    static long micros(int sign) {
+    public static long micros(int sign) {
         return sign > 0 ? (LAST_DAY + 1) * MICROS_PER_DAY - 1 : FIRST_DAY * MICROS_PER_DAY;
     }
 
