@@ -5,6 +5,7 @@ import static io.alluvium.internal.table.settings.SettingChanges.FEATURE_PREFIX;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.log.Features;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.log.Metadata;
@@ -66,6 +67,17 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
         Map<String, String> properties = new TreeMap<>(metadata.properties());
         for (String key : LAYOUT_PROPERTIES) {
             properties.compute(key, (same, current) -> earlier.properties().get(key));
+        }
+        try {
+            NamedColumns.check(
+                    metadata.settings(),
+                    Settings.STATS_COLUMNS,
+                    earlier.partitioning().fileSchema(earlier.schema()));
+        } catch (UsageException gone) {
+            // Spark refuses every change to a table in which this names a column that it lacks.
+            properties.compute(
+                    Settings.STATS_COLUMNS.property(),
+                    (key, current) -> earlier.properties().get(key));
         }
         return metadata.withLayoutOf(earlier.state().metadata()).withProperties(properties);
     }

@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.DeltaLog;
+import io.alluvium.internal.table.log.Features;
 import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.LogState;
 import io.alluvium.internal.table.storage.Storage;
@@ -102,7 +103,12 @@ public final class Table {
 
     public TableSnapshot snapshot(long version) {
         TableSnapshot latest = snapshot();
-        return version == latest.version() ? latest : new TableSnapshot(this, unchecked(() -> log.at(version)));
+        if (version == latest.version()) {
+            return latest;
+        }
+        LogState state = unchecked(() -> log.at(version));
+        Features.checkWasReadable(location, state);
+        return new TableSnapshot(this, state);
     }
 
     /** The table as {@link #create} would leave it, with nothing changed. A writer can start from it. */

@@ -10,6 +10,7 @@ import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.settings.Settings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,6 +43,12 @@ public final class RestoreCommand implements Action {
                     result.committed()
                             ? "Restored version " + wanted + " as version " + result.version() + "."
                             : "The table already is as it was in version " + wanted + ".");
+            Settings settings = result.snapshot().settings();
+            if (!settings.get(Settings.STATS_COLUMNS)
+                    .equals(difference.current().settings().get(Settings.STATS_COLUMNS))) {
+                terminal.print(
+                        "The setting stats-columns named a column that is gone, so it is back to that version's.");
+            }
         }
         describe(terminal, difference);
     }

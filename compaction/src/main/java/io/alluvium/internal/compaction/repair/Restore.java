@@ -5,16 +5,19 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.LetterRestore;
 import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.predicate.NewConstraints;
 import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.SettingChanges;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +50,24 @@ public final class Restore {
     /** Fences the table's running pipelines, as what they have read no longer follows from the table. */
     public CommitResult to(long version) {
         TableSnapshot target = target(version);
-        return table.commit(current -> commitOn(current, target));
+        List<LetterRestore> letters = new ArrayList<>();
+        CommitResult result;
+        try {
+            result = table.commit(current -> {
+                Commit commit = commitOn(current, target);
+                letters.forEach(LetterRestore::abandon);
+                letters.clear();
+                letters.addAll(LetterRestore.plan(commit, current, target, keepOffsets));
+                return commit;
+            });
+        } catch (CommitOutcomeUnknownException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            letters.forEach(LetterRestore::abandon);
+            throw e;
+        }
+        letters.forEach(planned -> planned.finish(result.snapshot()));
+        return result;
     }
 
     private Commit commitOn(TableSnapshot current, TableSnapshot target) {

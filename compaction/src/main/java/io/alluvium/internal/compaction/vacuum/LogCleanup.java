@@ -32,6 +32,14 @@ final class LogCleanup {
         if ("false".equalsIgnoreCase(snapshot.properties().get(ENABLED))) {
             return List.of();
         }
+        // Where the first commit is still within the retention, so is all of a log that may be long.
+        if (snapshot.table()
+                .storage()
+                .stat(DeltaLog.commitPath(0))
+                .filter(first -> first.modificationTime() > cutoff)
+                .isPresent()) {
+            return List.of();
+        }
         List<StoredFile> files = snapshot.table().storage().list(DeltaLog.FOLDER);
         LogListing listing = LogListing.of(files);
         long atCutoff = -1;

@@ -8,6 +8,7 @@ import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.table.log.Metadata;
 import io.alluvium.internal.table.log.Tombstone;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.StoredFile;
@@ -101,13 +102,21 @@ final class Removals {
     private long tombstonesCompleteFrom() {
         long now = table.clock().millis();
         Duration kept = snapshot.settings().get(Settings.VACUUM_RETENTION);
-        long then = table.oldestVersionFrom(Math.max(0, versionAt(now - kept.toMillis())));
         try {
-            Duration earlier = table.snapshot(then).settings().get(Settings.VACUUM_RETENTION);
+            Duration earlier =
+                    settingsAt(Math.max(0, versionAt(now - kept.toMillis()))).get(Settings.VACUUM_RETENTION);
             return now - Comparators.min(kept, earlier).toMillis();
         } catch (AlluviumException unreadable) {
             return now;
         }
+    }
+
+    private Settings settingsAt(long version) {
+        return table.entry(version)
+                .map(LogEntry::metadata)
+                .map(Metadata::settings)
+                .orElseGet(
+                        () -> table.snapshot(table.oldestVersionFrom(version)).settings());
     }
 
     /** The last version that was committed by this time, or that the log no longer holds; -1 if there is none. */

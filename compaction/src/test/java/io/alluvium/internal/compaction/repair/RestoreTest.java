@@ -18,12 +18,15 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.log.DeltaLog;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -169,6 +172,28 @@ class RestoreTest {
 
         assertThatThrownBy(() -> new Restore(table.table, false).to(0))
                 .hasMessageContainingAll("the constraint named", "cannot be checked on that version's columns");
+    }
+
+    @Test
+    void statisticsColumnsGoBackOnlyIfTheyNameAColumnThatGoes() {
+        ingest(Rows.of(StructType.of(Field.nullable("name", PrimitiveType.STRING)), List.of("new")), 1);
+        table.append(1);
+        Tables.set(table.table, "stats-columns=id,name");
+
+        assertThat(new Restore(table.table, false).to(1).snapshot().settings().get(Settings.STATS_COLUMNS))
+                .hasSize(2);
+        assertThat(new Restore(table.table, false).to(0).snapshot().settings().get(Settings.STATS_COLUMNS))
+                .isEmpty();
+    }
+
+    @Test
+    void aKeyThatAnotherEngineDroppedComesBackWithItsRows(@TempDir Path folder) {
+        PrimaryKey key = new PrimaryKey(List.of("id"), null);
+        Table keyed = Tables.create(
+                TableLocation.of(folder), TableDefinition.of(Tables.IDS).withPrimaryKey(key));
+        keyed.commit(snapshot -> Commit.of("REPLACE TABLE").property("alluvium.primary-key", ""));
+
+        assertThat(new Restore(keyed, false).to(0).snapshot().primaryKey()).isEqualTo(key);
     }
 
     @Test

@@ -39,6 +39,20 @@ public final class Features {
     private Features() {}
 
     public static void checkReadable(TableLocation table, Protocol protocol, Metadata metadata) {
+        refuse("read", table, unreadable(protocol, metadata));
+    }
+
+    /** For an earlier version, from which no feature can be dropped. */
+    public static void checkWasReadable(TableLocation table, LogState earlier) {
+        Set<String> missing = unreadable(earlier.protocol(), earlier.metadata());
+        if (!missing.isEmpty()) {
+            throw new AlluviumException("Cannot read version " + earlier.version() + " of " + table
+                    + ": it used the Delta feature " + String.join(", ", missing)
+                    + ", which Alluvium does not implement. Choose a version from after that was dropped.");
+        }
+    }
+
+    private static Set<String> unreadable(Protocol protocol, Metadata metadata) {
         Set<String> missing = unknown(protocol.readerFeatures());
         if (protocol.readerVersion() > Protocol.NAMED_READER_FEATURES) {
             missing.add("reader version " + protocol.readerVersion());
@@ -48,7 +62,7 @@ public final class Features {
                 .equalsIgnoreCase("none")) {
             missing.add("columnMapping");
         }
-        refuse("read", table, missing);
+        return missing;
     }
 
     public static void checkWritable(TableLocation table, Protocol protocol, Metadata metadata) {

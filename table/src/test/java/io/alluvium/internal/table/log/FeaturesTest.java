@@ -85,6 +85,19 @@ class FeaturesTest {
     }
 
     @Test
+    void aTableIsUsableOnceItsFeatureIsDroppedThoughItsEarlierVersionsAreNot() throws IOException {
+        Table table = foreign(new Protocol(3, 7, Set.of("v2Checkpoint"), Set.of("v2Checkpoint")), "{}", Map.of());
+        Files.writeString(
+                folder.resolve(DeltaLog.commitPath(1)),
+                "{\"protocol\":" + new Protocol(1, 7, Set.of(), Set.of("checkpointProtection")).toJson() + "}");
+
+        assertThat(Tables.append(table, ids(0, 1)).liveRows()).isOne();
+        assertThatThrownBy(() -> table.snapshot(0))
+                .hasMessageContainingAll("version 0", "v2Checkpoint", "Choose a version");
+        assertThat(table.snapshot(1).liveRows()).isZero();
+    }
+
+    @Test
     void onlyASettingRaisesAnExistingTablesProtocol() {
         Table table = Tables.create(folder.resolve("old"), IDS);
 
