@@ -38,6 +38,10 @@ class DeletionVectorReadersIT {
             query.register("t", DeltaTable(table))
             ids = pyarrow.table(query.execute("SELECT * FROM t").read_all())["id"].to_pylist()
             """;
+    private static final String POLARS = """
+            import polars
+            ids = polars.read_delta(table)["id"].to_list()
+            """;
     private static final String PYARROW = """
             from deltalake import DeltaTable
             ids = DeltaTable(table).to_pyarrow_table()["id"].to_pylist()
@@ -55,7 +59,7 @@ class DeletionVectorReadersIT {
                 .mapToObj(id -> "{\"id\":" + id + ",\"noise\":" + id * 0x9E3779B97F4A7C15L + "}")
                 .iterator();
         rows = Files.write(folder.resolve("rows.json"), lines);
-        table = create(true);
+        table = create("vectors", "delta.enableDeletionVectors=true");
     }
 
     @Test
@@ -67,7 +71,7 @@ class DeletionVectorReadersIT {
 
     @Test
     void polarsReadsTheLiveRows() {
-        assertThat(read(table, "import polars\nids = polars.read_delta(table)['id'].to_list()\n"))
+        assertThat(read(table, POLARS))
                 .isEqualTo(COUNT_AND_SUM);
     }
 
@@ -81,15 +85,21 @@ class DeletionVectorReadersIT {
     void pyarrowRefusesDeletionVectorsAndACopyOnWriteTableSuitsEveryWayOfReading() {
         assertThat(python(table, PYARROW).err()).contains("deletionVectors");
 
-        Path copied = create(false);
+        Path copied = create("copied", "delta.enableDeletionVectors=false");
         assertThat(read(copied, PYARROW)).isEqualTo(COUNT_AND_SUM);
         assertThat(read(copied, QUERY_BUILDER.formatted(4))).isEqualTo(COUNT_AND_SUM);
     }
 
-    private static Path create(boolean deletionVectors) {
-        Path place = folder.resolve("vectors-" + deletionVectors);
-        Cli.run("load", place, rows, "--primary-key=id", "--set=delta.enableDeletionVectors=" + deletionVectors)
-                .succeeded();
+    @Test
+    void polarsRefusesTypeWidening() {
+        Path widening = create("widening", "delta.enableTypeWidening=true");
+
+        assertThat(python(widening, POLARS).err()).containsIgnoringCase("typeWidening");
+    }
+
+    private static Path create(String name, String setting) {
+        Path place = folder.resolve(name);
+        Cli.run("load", place, rows, "--primary-key=id", "--set", setting).succeeded();
         Cli.run("delete", place, "--where", DELETED).succeeded();
         return place;
     }
