@@ -71,8 +71,7 @@ class DeletionVectorReadersIT {
 
     @Test
     void polarsReadsTheLiveRows() {
-        assertThat(read(table, POLARS))
-                .isEqualTo(COUNT_AND_SUM);
+        assertThat(read(table, POLARS)).isEqualTo(COUNT_AND_SUM);
     }
 
     @Test

@@ -37,11 +37,6 @@ public final class RowDeletion {
         this.filter = filter;
     }
 
-    /** Deletes the matching rows of the snapshot as part of a larger change. Added files are left alone. */
-    public static void where(RowChanges rows, RowFilter filter) {
-        new RowDeletion(filter).mark(rows);
-    }
-
     /** The files with matching rows, whether those are live or hidden by a deletion vector. */
     public List<FileMatch> find(TableSnapshot snapshot) {
         noteKeys(snapshot);

@@ -1,12 +1,17 @@
 package io.alluvium.internal.table.keyed;
 
+import static java.time.ZoneOffset.UTC;
+
 import io.alluvium.internal.columnar.parquet.BloomFilter;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.predicate.Condition;
 import io.alluvium.internal.table.predicate.Pruner;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,8 +59,14 @@ final class FewKeys {
         return Optional.of(Condition.allOf(terms).pruner(key));
     }
 
-    /** Bytes that are not UTF-8 do not survive becoming a string. */
+    /** Bytes that are not UTF-8 do not survive becoming a string, and a file may hold another number for infinity. */
     private static boolean isExact(@Nullable Object value) {
+        if (value instanceof LocalDate day) {
+            return Infinity.signOf(day) == 0;
+        }
+        if (value instanceof Instant time) {
+            return Infinity.signOf(time.atOffset(UTC)) == 0;
+        }
         return value != null && !(value instanceof String text && text.contains("\uFFFD"));
     }
 }

@@ -8,6 +8,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
@@ -66,7 +67,8 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
     }
 
     static long number(Vector vector, int row) {
-        return vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
+        return Infinity.resolve(
+                vector.type(), vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row));
     }
 
     private static Field field(StructType schema, String name) {

@@ -1,13 +1,16 @@
 package io.alluvium.internal.table.keys;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
+import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DOUBLE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.TextValues;
 import io.alluvium.internal.columnar.vector.BytesVector;
@@ -41,7 +44,7 @@ public final class KeyEncoder {
         return keys;
     }
 
-    /** Encodes the columns of a primary key, in which all spellings of a number or a time are one value. */
+    /** Encodes the columns of a primary key, in which all spellings of a number, a time or infinity are one value. */
     public BytesVector encode(StructType key, StructVector rows) {
         return encode(
                 key.fields().stream()
@@ -52,8 +55,12 @@ public final class KeyEncoder {
 
     /** Orders two encoded sequence values. Strings compare by value where both spell a number, or both a time. */
     public static int compareSequences(DataType type, BytesVector left, int leftRow, BytesVector right, int rightRow) {
-        if (type != STRING || isNull(left, leftRow) || isNull(right, rightRow)) {
+        if ((type != STRING && !hasInfinity(type)) || isNull(left, leftRow) || isNull(right, rightRow)) {
             return compare(left, leftRow, right, rightRow);
+        }
+        if (type != STRING) {
+            return Long.compare(
+                    Infinity.resolve(type, number(left, leftRow)), Infinity.resolve(type, number(right, rightRow)));
         }
         return TextValues.compare(
                 left.data(),
@@ -86,6 +93,9 @@ public final class KeyEncoder {
     }
 
     private static Vector byValue(Field field, Vector column) {
+        if (hasInfinity(field.type())) {
+            return withOneInfinity(column);
+        }
         if (!field.unit().isText() || !(column instanceof BytesVector text)) {
             return column;
         }
@@ -99,6 +109,23 @@ public final class KeyEncoder {
             }
         }
         return values;
+    }
+
+    private static boolean hasInfinity(DataType type) {
+        return type == DATE || type == TIMESTAMP;
+    }
+
+    private static Vector withOneInfinity(Vector times) {
+        Vector copy = Vector.of(times.type());
+        copy.appendRange(times, 0, times.size());
+        for (int row = 0; row < copy.size(); row++) {
+            if (copy instanceof IntVector days) {
+                days.values()[row] = Infinity.resolve(days.get(row));
+            } else if (copy instanceof LongVector micros) {
+                micros.values()[row] = Infinity.resolve(TIMESTAMP, micros.get(row));
+            }
+        }
+        return copy;
     }
 
     private void put(Vector vector, int row, boolean last) {

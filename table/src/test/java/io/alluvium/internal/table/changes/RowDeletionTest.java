@@ -124,7 +124,7 @@ class RowDeletionTest {
         table.commit(snapshot -> {
             RowChanges rows = new RowChanges(snapshot);
             rows.add(replacement);
-            RowDeletion.where(rows, RowFilter.parse("id >= 2", IDS));
+            delete("id >= 2").mark(rows);
             return rows.applyTo(Commit.of("WRITE"));
         });
 

@@ -1,9 +1,12 @@
 package io.alluvium.internal.table.keyed;
 
 import static io.alluvium.internal.columnar.type.Field.nullable;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -16,12 +19,13 @@ import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Numbers and times that a column holds as strings. */
+/** Values that a column can hold in several spellings. */
 class TextValuesInKeysTest {
     @TempDir
     Path folder;
@@ -66,6 +70,24 @@ class TextValuesInKeysTest {
         KeyedTables.upsert(table, merger, rows(new Unit(unit), second, "2", third, "3"));
 
         assertThat(Tables.read(table.snapshot())).containsExactly(List.of(third, "3"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"until, 0", "until, 1000000", "id until, 1000000"})
+    void theStandInForInfinityThatATableHoldsEqualsInfinityInAKeyAndASequence(String key, long indexBytes) {
+        StructType schema =
+                StructType.of(nullable("id", LONG), nullable("until", TIMESTAMP), nullable("at", TIMESTAMP));
+        Table table = Tables.create(
+                TableLocation.of(folder),
+                TableDefinition.of(schema).withPrimaryKey(new PrimaryKey(List.of(key.split(" ", -1)), "at")));
+        KeyedMerger merger = new KeyedMerger(indexBytes);
+        Instant standIn = Values.instant(Long.MAX_VALUE);
+        Instant infinity = Instant.parse("9999-12-31T23:59:59.999999Z");
+
+        KeyedTables.upsert(table, merger, Rows.of(schema, List.of(1L, standIn, standIn)));
+        KeyedTables.upsert(table, merger, Rows.of(schema, List.of(1L, infinity, infinity)));
+
+        assertThat(Tables.read(table.snapshot())).containsExactly(List.of(1L, infinity, infinity));
     }
 
     private Table create() {
