@@ -55,7 +55,10 @@ public final class MessageDecoders {
                     case JSON ->
                         new PlainMessages(
                                 new JsonMessages(
-                                        new JsonFraming(registry), new JsonRows(declared, projection, batch, false)),
+                                        declared == null
+                                                ? new JsonFraming(registry, batch::notice)
+                                                : new JsonFraming(registry),
+                                        new JsonRows(declared, projection, batch, false)),
                                 keyed);
                     case CONNECT_JSON ->
                         new PlainMessages(new ConnectJson(new JsonFraming(registry), projection, batch), keyed);

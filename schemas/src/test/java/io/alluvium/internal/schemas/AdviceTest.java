@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
@@ -166,6 +167,27 @@ class AdviceTest {
         Decoding.of(declaring(AVRO, "at:" + logical("long", "timestamp-millis")), null)
                 .accept(message)
                 .hasRows(row(Instant.ofEpochSecond(1)));
+    }
+
+    @Test
+    void aTypeOfConnectsInAJsonSchemaIsNoticedAndCanBeDeclared() {
+        try (LocalRegistry registry = LocalRegistry.start()) {
+            String text = "{'properties':{'day':{'type':'integer','title':'org.apache.kafka.connect.data.Date'}}}";
+            byte[] message = registry.register("j-value", "JSON", text.replace('\'', '"'), List.of())
+                    .frame(bytes("{'day':1}"));
+            DecoderSettings json = JSON.withRegistry(registry.settings());
+
+            assertThat(Decoding.of(json, null)
+                            .accept(message, message)
+                            .decoder()
+                            .takeNotices())
+                    .singleElement()
+                    .asString()
+                    .contains("connect.data.Date", "--schema");
+            Decoding.of(declaring(json, "day:" + logical("int", "date")), null)
+                    .accept(message)
+                    .hasRows(row(LocalDate.ofEpochDay(1)));
+        }
     }
 
     private static void follow(
