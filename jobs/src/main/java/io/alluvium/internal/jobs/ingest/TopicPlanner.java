@@ -34,18 +34,6 @@ final class TopicPlanner {
         this.notices = notices;
     }
 
-    /** For a topic that is there at submission, to which {@code --start} and {@code --until} apply. */
-    TopicPlan planAtSubmission(Topic topic) {
-        Table table = Table.open(pipeline.route().tableOf(topic.name()));
-        Moment start = pipeline.start();
-        if (start != null && table.exists() && !offsets(table.snapshot()).all().isEmpty()) {
-            notice("--start is ignored, as " + table.location() + " has offsets already. alluvium reset-offsets"
-                    + " moves them.");
-            start = null;
-        }
-        return plan(topic, table, start == null ? Map.of() : start.offsets(cluster, topic.partitions()));
-    }
-
     /** A partition that has no offset in the table, nor in {@code wanted}, starts at its first message. */
     TopicPlan plan(Topic topic, Table table, Map<TopicPartition, Long> wanted) {
         Map<TopicPartition, Long> starts = cluster.earliest(topic.partitions());

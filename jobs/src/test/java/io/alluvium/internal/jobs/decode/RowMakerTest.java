@@ -131,6 +131,26 @@ class RowMakerTest {
                         .hasMessageContainingAll(words, "a sample of 2 messages"));
     }
 
+    @Test
+    void aNameInDoubleQuotesIsNotTakenForTextThatIsTheSameInEveryRow() {
+        TableSnapshot table = create(KEYED);
+
+        new RowMaker(new Decoding(JSON, "\"7\" = n", false), table, "t").checkNames(List.of());
+        for (String wrong : List.of("\"kind\" = 'a' AND n > 0", "\"kind\" IN ('a')", "\"kind\" IS NULL")) {
+            assertThatThrownBy(() -> new RowMaker(new Decoding(JSON, wrong, false), table, "t"))
+                    .hasMessageContaining("For the column, write `kind`");
+        }
+    }
+
+    @Test
+    void aKeyedTableWithKafkasColumnsNeedsThemFilled() {
+        TableSnapshot table = create(new TableDefinition(
+                KafkaColumns.addTo(KEYED.schema()), Partitioning.NONE, KEYED.primaryKey(), Map.of()));
+
+        new WholeRows(new Decoding(JSON.withColumns(List.of("n")), null, true), table).checkOptions();
+        assertThatThrownBy(new WholeRows(PLAIN, table)::checkOptions).hasMessageContaining("Give --kafka-columns");
+    }
+
     private static List<Object> deletedBy1234(RowMaker maker) {
         DecodedRows made = maker.make(List.of(record("1234".getBytes(UTF_8), null)));
         return made.deletes().stream()

@@ -152,12 +152,16 @@ final class Binder {
         return like.escapeChar == null ? "\\" : Constants.text(like.escapeChar, syntax);
     }
 
-    /** Elsewhere double quotes mark a name. Here {@code "state" <> 'done'} would be true of every row. */
+    /**
+     * Elsewhere double quotes mark a name. Here {@code "state" <> 'done'} would be true of every row, and so it would
+     * with a name that is misspelt, or of a field that the schema does not have yet.
+     */
     private Expression subject(ParserRuleContext part) {
         Expression subject = bind(part);
         if (part.start.getType() == SqlBaseLexer.DOUBLEQUOTED_STRING
                 && subject instanceof Literal literal
-                && schema.indexOf(String.valueOf(literal.value())) >= 0) {
+                && (schema.indexOf(String.valueOf(literal.value())) >= 0
+                        || SqlPredicate.columnsIn(part.getParent(), syntax).isEmpty())) {
             throw new UsageException(syntax.text(part) + " is text. For the column, write `" + literal.value() + "`");
         }
         return subject;

@@ -31,8 +31,12 @@ public final class SqlPredicate {
 
     /** The top-level columns that it names, as a set that ignores case. */
     public Set<String> columns() {
+        return columnsIn(syntax.root(), syntax);
+    }
+
+    static Set<String> columnsIn(ParserRuleContext expression, Syntax syntax) {
         Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        Deque<ParserRuleContext> pending = new ArrayDeque<>(Set.of(syntax.root()));
+        Deque<ParserRuleContext> pending = new ArrayDeque<>(Set.of(expression));
         while (!pending.isEmpty()) {
             ParserRuleContext part = pending.pop();
             if (part instanceof ColumnReferenceContext || Binder.isUserColumn(part)) {
