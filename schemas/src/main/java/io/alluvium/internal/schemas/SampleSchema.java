@@ -21,19 +21,19 @@ public final class SampleSchema {
             voters.set(index, isGood(judge, sample.get(index)));
             judge.undo();
         }
-        while (true) {
+        for (boolean first = true; ; first = false) {
             MessageDecoder decoder = decoders.get();
             decoder.learn(voters.stream().mapToObj(sample::get).toList(), Shape.Strays.OUTVOTED);
-            int before = voters.cardinality();
+            BitSet good = new BitSet();
             for (int index = 0; index < sample.size(); index++) {
-                if (!isGood(decoder, sample.get(index))) {
-                    voters.clear(index);
-                }
+                // A message of nulls is good only among others. Once out after that it stays out, so that this ends.
+                good.set(index, isGood(decoder, sample.get(index)) && (first || voters.get(index)));
                 decoder.clear();
             }
-            if (voters.cardinality() == before) {
+            if (good.equals(voters)) {
                 return decoder.rows().schema();
             }
+            voters = good;
         }
     }
 

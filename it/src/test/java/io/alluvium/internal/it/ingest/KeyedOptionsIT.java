@@ -37,7 +37,8 @@ class KeyedOptionsIT {
     @Test
     void aMisspeltOrOmittedFieldIsRefusedBeforeAnythingIsWritten() {
         send(1, "{'id':1,'email':'a','city':'Oslo'}");
-        for (String option : new String[] {"--primary-key=idd", "--columns=id,emial", "--columns=idd", "--where=idd > 0"}) {
+        for (String option :
+                new String[] {"--primary-key=idd", "--columns=id,emial", "--columns=idd", "--where=idd > 0"}) {
             Cli.run(Json.ingest(topic, table, option)).failed(2, "id");
         }
         catchUp("--primary-key=id", "--sequence-by=vrsion").failed(2, "vrsion");
@@ -69,7 +70,9 @@ class KeyedOptionsIT {
         }
         assertThat(Tables.column(table, "city")).containsExactly("Oslo");
 
-        Path declared = write("s.avsc", SchemaBuilder.record("r").fields().optionalBoolean("hidden").endRecord());
+        Path declared = write(
+                "s.avsc",
+                SchemaBuilder.record("r").fields().optionalBoolean("hidden").endRecord());
         catchUp("--columns=id,city", "--where=hidden IS NULL", "--format=json", "--schema", declared)
                 .succeeded();
 
@@ -94,7 +97,8 @@ class KeyedOptionsIT {
 
     @Test
     void theEncodingOfKeysOutlivesTheJobAndTheMessagesThatShowedIt() throws IOException {
-        Path schema = write("s.avsc", SchemaBuilder.record("r").fields().requiredInt("id").endRecord());
+        Path schema = write(
+                "s.avsc", SchemaBuilder.record("r").fields().requiredInt("id").endRecord());
         try (Running job = Cli.start(Json.ingest(
                 topic, table, "--primary-key=id", "--format=json", "--schema", schema, "--commit-interval=200ms"))) {
             job.untilPrinted("Created");

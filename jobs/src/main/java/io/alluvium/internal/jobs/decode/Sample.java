@@ -45,7 +45,10 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         if (stops.isEmpty()) {
             return EMPTY;
         }
-        try (BatchConsumer consumer = new BatchConsumer(kafka)) {
+        // A message that is kept holds on to the whole fetch that brought it.
+        String fetchBytes = Long.toString(Math.min(1 << 20, MAX_BYTES / stops.size()));
+        try (BatchConsumer consumer =
+                new BatchConsumer(kafka.withDefaults(Map.of("max.partition.fetch.bytes", fetchBytes)))) {
             stops.forEach((partition, stop) -> consumer.read(partition, starts.getOrDefault(partition, stop), stop));
             return read(consumer, quota(stops.size()));
         }

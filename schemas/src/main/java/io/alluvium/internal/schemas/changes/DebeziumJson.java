@@ -49,6 +49,12 @@ public final class DebeziumJson implements RowSource {
         if (envelope.operation == null) {
             throw DebeziumEvents.notAnEvent();
         }
+        if (envelope.schema == null && events.batch().declared() == null) {
+            events.batch()
+                    .notice("The events have no schema, so a date, a time or a decimal is stored as the number or"
+                            + " Base64 that carries it, unless its column has a type. Set schemas.enable=true on the converter,"
+                            + " or describe the row with --schema.");
+        }
         Readers readers = envelope.schema == null ? withoutSchema : embedded.get(value.bytes(), envelope.schema);
         requireWholeRow(envelope, readers.embeddedRow, value.bytes());
         events.apply(
