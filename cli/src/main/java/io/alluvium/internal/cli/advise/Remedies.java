@@ -9,15 +9,11 @@ import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.ColumnList;
-import io.alluvium.internal.table.settings.SettingChanges;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Spells commands for a shell. For a table that Alluvium may not write, they are Spark's, or make a copy. */
@@ -80,7 +76,7 @@ final class Remedies {
     }
 
     /**
-     * Copies the table to one beside it that has its key and settings. A load appends, so the name is one that no
+     * Copies the table to one beside it that inherits its key and settings. A load appends, so the name is one that no
      * other table has, and the id keeps a second run from doubling the rows.
      */
     String copy(Partitioning partitioning, List<String> settings) {
@@ -91,34 +87,13 @@ final class Remedies {
                 snapshot.table().location().withSuffix(suffix).toString(),
                 "--id",
                 "copy"));
-        addOption(words, "--from-table", table);
-        words.addAll(List.of("--partition-by", partitioning.toString()));
-        addOption(
-                words, "--primary-key", ColumnList.format(snapshot.primaryKey().columns()));
-        addOption(words, "--sequence-by", Objects.toString(snapshot.primaryKey().sequenceBy(), ""));
-        Stream.concat(ownSettings(), settings.stream())
-                .collect(Collectors.toMap(
-                        pair -> pair.substring(0, pair.indexOf('=')),
-                        pair -> pair,
-                        (own, changed) -> changed,
-                        TreeMap::new))
-                .values()
-                .forEach(pair -> addOption(words, "--set", pair));
+        words.addAll(List.of("--from-table", table, "--partition-by", partitioning.toString()));
+        settings.forEach(pair -> words.addAll(List.of("--set", pair)));
         return ShellWords.line(words.toArray());
     }
 
     boolean isPaused() {
         return snapshot.settings().get(Settings.COMPACTION_PAUSED);
-    }
-
-    private Stream<String> ownSettings() {
-        return Stream.concat(
-                Settings.all().stream()
-                        .filter(snapshot.settings()::isSet)
-                        .map(setting ->
-                                setting.key() + "=" + snapshot.settings().text(setting)),
-                snapshot.constraints().entrySet().stream()
-                        .map(check -> SettingChanges.CONSTRAINT_PREFIX + check.getKey() + "=" + check.getValue()));
     }
 
     private String config(List<String> settings) {
@@ -138,12 +113,6 @@ final class Remedies {
         return sql.contains("${")
                 ? ShellWords.line("spark-sql", "--conf", "spark.sql.variable.substitute=false", "-e", sql)
                 : ShellWords.line("spark-sql", "-e", sql);
-    }
-
-    private static void addOption(List<String> words, String option, String value) {
-        if (!value.isEmpty()) {
-            words.addAll(List.of(option, value));
-        }
     }
 
     private static boolean isWritable(TableSnapshot snapshot) {

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 
-import com.google.common.io.Resources;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Kafka;
 import java.io.IOException;
+import java.net.CookieManager;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -155,18 +155,36 @@ class MetricsIT {
     void theWebUiShowsTheJobAndTakesNoOther() throws IOException, InterruptedException {
         URI web = Scrape.addressAfter("web UI is at ", job);
 
-        assertThat(Resources.toString(web.toURL(), UTF_8)).contains("Apache Flink Web Dashboard");
-        assertThat(Resources.toString(web.resolve("/jobs/overview").toURL(), UTF_8))
-                .contains("Alluvium: ingest");
+        HttpClient browser =
+                HttpClient.newBuilder().cookieHandler(new CookieManager()).build();
+
+        assertThat(ask(browser, "GET", web).body()).contains("Apache Flink Web Dashboard");
+        assertThat(ask(browser, "GET", web.resolve("/jobs/overview")).body()).contains("Alluvium: ingest");
         for (String path : List.of("/jobs", "/jars/upload")) {
-            HttpRequest submit = HttpRequest.newBuilder(web.resolve(path))
-                    .POST(HttpRequest.BodyPublishers.ofString("{}"))
-                    .build();
-            assertThat(HttpClient.newHttpClient()
-                            .send(submit, HttpResponse.BodyHandlers.discarding())
-                            .statusCode())
-                    .isEqualTo(404);
+            assertThat(ask(browser, "POST", web.resolve(path)).statusCode()).isEqualTo(404);
         }
+    }
+
+    @Test
+    void withoutItsTokenTheWebUiRefusesEveryRequest() throws IOException, InterruptedException {
+        URI web = Scrape.addressAfter("web UI is at ", job);
+        HttpClient stranger = HttpClient.newHttpClient();
+
+        for (String path : List.of("/", "/jobs/overview", "/jobs/overview?token=0", "/jobmanager/config")) {
+            assertThat(ask(stranger, "GET", web.resolve(path)).statusCode()).isEqualTo(403);
+        }
+        assertThat(ask(stranger, "GET", web.resolve("/jobs/overview?" + web.getQuery()))
+                        .body())
+                .contains("Alluvium: ingest");
+    }
+
+    private static HttpResponse<String> ask(HttpClient client, String method, URI address)
+            throws IOException, InterruptedException {
+        return client.send(
+                HttpRequest.newBuilder(address)
+                        .method(method, HttpRequest.BodyPublishers.noBody())
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     @Test
