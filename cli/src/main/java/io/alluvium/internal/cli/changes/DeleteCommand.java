@@ -35,6 +35,11 @@ public final class DeleteCommand implements Action {
     private boolean dryRun;
 
     @Override
+    public boolean printsItsResult() {
+        return dryRun;
+    }
+
+    @Override
     public void run(Terminal terminal) {
         Table table = argument.open();
         TableSnapshot snapshot = table.snapshot();

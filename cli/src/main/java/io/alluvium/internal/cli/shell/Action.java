@@ -7,4 +7,9 @@ public interface Action {
      * standard error.
      */
     void run(Terminal terminal) throws Exception;
+
+    /** False if the result is a change to a table or topic. A lost summary is then no failure, which would be retried. */
+    default boolean printsItsResult() {
+        return true;
+    }
 }

@@ -63,9 +63,13 @@ public final class Shell {
                 return ExitCode.USAGE;
             }
             prepare.accept(root);
-            terminal.run((Action) call.subcommand().commandSpec().userObject());
+            Action action = (Action) call.subcommand().commandSpec().userObject();
+            terminal.run(action);
             if (terminal.out().checkError()) {
-                throw new AlluviumException("Standard output was closed or is full, so the result is cut short.");
+                if (action.printsItsResult()) {
+                    throw new AlluviumException("Standard output was closed or is full, so the result is cut short.");
+                }
+                terminal.warn("The command has succeeded, but standard output was closed or is full.");
             }
             return ExitCode.OK;
         } catch (ParameterException wrongCall) {

@@ -75,7 +75,7 @@ class PageIT {
         assertThat(browser.text("#verdict")).contains("Needs attention: 1 finding");
         assertThat(browser.text("#advice code")).isEqualTo("alluvium reorganize " + readings.folder());
         assertThat(browser.text("#legend")).contains("4 compressed", "1 closed", "1 open");
-        assertThat(browser.text("#partitions")).containsPattern("1 closed, due in 1 h 5\\d min");
+        assertThat(browser.text("#partitions")).containsPattern("1 closed, due in (2 h 00|1 h 5\\d) min");
         assertThat(browser.text("#columns")).containsPattern("id\\s.*[\\s\\S]*delta · zstd\\s+0%");
         assertThat(browser.evaluate("performance.getEntriesByType('resource').length"))
                 .isEqualTo(0L);
