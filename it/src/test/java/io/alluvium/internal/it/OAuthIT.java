@@ -115,7 +115,8 @@ class OAuthIT {
 
     @Test
     void theJobJarLogsInOnAClusterThatWasNotPreparedForIt() {
-        try (ClusterJob job = ClusterJob.submit(FlinkCluster.shared(), ingest("--commit-interval", "500ms"))) {
+        try (ClusterJob job = ClusterJob.submit(
+                FlinkCluster.shared(), FlinkCluster.jobJar(), List.of(ingest("--commit-interval", "500ms")))) {
             job.until("both rows", () -> Tables.sorted(table, "id").length == 2);
         }
         assertThat(Tables.sorted(table, "id")).containsExactly(1, 2);

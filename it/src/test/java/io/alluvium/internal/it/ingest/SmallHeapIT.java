@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +78,20 @@ class SmallHeapIT {
         assertThat(Cli.run("rowgroups", table, "--json").column("total_rows"))
                 .hasSize(2000)
                 .containsOnly("10");
+    }
+
+    @Test
+    void theFetchesOfManyReadersOfLargeMessagesFitTheHeapTogether() {
+        String topic = Kafka.topic(32);
+        String text = "x".repeat(1 << 20);
+        Kafka.send(topic, 0, 256, id -> ("{\"id\":" + id + ",\"text\":\"" + text + "\"}").getBytes(UTF_8));
+        Path table = folder.resolve("t");
+
+        run("-Xmx256m", Json.ingest(topic, table, "--columns=id", "--parallelism=32", "--until-latest"))
+                .succeeded();
+
+        assertThat(Tables.sorted(table, "id"))
+                .isEqualTo(LongStream.range(0, 256).toArray());
     }
 
     private Outcome load(String json, String... options) throws IOException {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -38,11 +39,17 @@ class UncleanElectionIT {
         String shorter = cluster.topic(1);
         String level = cluster.topic(1);
         List<String> topics = List.of(topic, shorter, level);
+        String wide = cluster.topic(3);
+        IntStream.range(0, 3).forEach(partition -> send(wide, partition, partition, partition + 1));
+        catchUp(wide, "wide").succeeded();
         topics.forEach(each -> send(each, 0, 100));
         cluster.moveLeaders(topic);
         catchUp(topic, "behind").succeeded();
         cluster.lose(3);
         topics.forEach(each -> send(each, 100, 200));
+        send(wide, 0, 3, 4);
+        send(wide, 2, 4, 5);
+        catchUp(wide, "wide").succeeded();
         catchUp(topic, "regrown").succeeded();
         catchUp(shorter, "shorter").succeeded();
         catchUp(level, "level").succeeded();
@@ -58,6 +65,10 @@ class UncleanElectionIT {
             send(level, 1000, 1100);
             follow(job.finish());
         }
+        catchUp(wide, "wide").failed(1, "--to 0=1,2=1");
+        Cli.run("reset-offsets", folder.resolve("wide"), "--brokers", cluster.brokers(), "--to", "0=1")
+                .succeeded();
+        catchUp(wide, "wide").failed(1, "--to 2=1");
         follow(catchUp(topic, "regrown"));
         follow(catchUp(shorter, "shorter"));
         follow(catchUp(level, "level"));
@@ -77,8 +88,12 @@ class UncleanElectionIT {
     }
 
     private void send(String topic, long from, long to) {
+        send(topic, 0, from, to);
+    }
+
+    private void send(String topic, int partition, long from, long to) {
         cluster.send(LongStream.range(from, to)
-                .mapToObj(id -> new ProducerRecord<>(topic, ("{\"id\":" + id + "}").getBytes(UTF_8))));
+                .mapToObj(id -> new ProducerRecord<>(topic, partition, null, ("{\"id\":" + id + "}").getBytes(UTF_8))));
     }
 
     private Object[] ingest(String topic, String table, Object... more) {

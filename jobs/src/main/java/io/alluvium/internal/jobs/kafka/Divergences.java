@@ -44,6 +44,8 @@ public final class Divergences {
         try (Consumer<ByteBuffer, ByteBuffer> consumer =
                 connection.consumer(new ByteBufferDeserializer(), poll -> {})) {
             consumer.assign(positions.keySet());
+            // A consumer gives no position while any of its partitions lacks one.
+            positions.forEach((partition, position) -> consumer.seek(partition, position.offset()));
             // A consumer validates a position only if it knows the leader when it seeks, and this has it look them up.
             consumer.endOffsets(positions.keySet());
             positions.forEach((partition, position) -> {

@@ -15,13 +15,16 @@ import org.apache.kafka.common.TopicPartition;
  * @param hasRead false only if nothing has been read since it was given its offset
  */
 record ReadingHistory(long caughtUp, boolean hasRead) {
+    private static final int MAX_COMMITS = 1000;
     private static final Set<String> BEGINNINGS = Set.of("CREATE TABLE", "START OFFSETS", "RESET OFFSETS");
 
-    static ReadingHistory of(Progress progress, TopicPartition partition) {
+    /** As of this version. */
+    static ReadingHistory of(Progress progress, TopicPartition partition, long version) {
         String input = Offsets.inputOf(partition);
         boolean hasRead = false;
         Iterator<CommitInfo> moves = progress.snapshot()
-                .recentCommits()
+                .table()
+                .entries(version, Math.max(0, version - MAX_COMMITS))
                 .filter(entry -> progress.positionSetBy(entry, input).isPresent())
                 .map(LogEntry::info)
                 .iterator();

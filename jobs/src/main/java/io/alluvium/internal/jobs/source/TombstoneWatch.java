@@ -12,6 +12,7 @@ import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +36,7 @@ final class TombstoneWatch implements AutoCloseable {
 
     private final Pipeline pipeline;
     private final Map<TopicPartition, Watched> watched = new HashMap<>();
+    private final Map<TableLocation, Boolean> emptyAtFirst = new HashMap<>();
     private final Map<String, Supplier<Optional<Duration>>> retentions = new HashMap<>();
     private @Nullable KafkaCluster cluster;
     private @Nullable LogHoles holes;
@@ -52,10 +54,10 @@ final class TombstoneWatch implements AutoCloseable {
         @Nullable
         ReadingHistory history;
 
-        Watched(TableSnapshot snapshot, long from, boolean toTheEnd) {
+        Watched(TableSnapshot snapshot, boolean tableWasEmpty, long from, boolean toTheEnd) {
             table = snapshot.table();
             version = snapshot.version();
-            tableWasEmpty = snapshot.liveRows() == 0;
+            this.tableWasEmpty = tableWasEmpty;
             this.from = from;
             this.toTheEnd = toTheEnd;
         }
@@ -67,7 +69,9 @@ final class TombstoneWatch implements AutoCloseable {
 
     void begin(PartitionSplit split, TableSnapshot snapshot, long from) {
         if (!snapshot.primaryKey().isEmpty()) {
-            watched.put(split.partition(), new Watched(snapshot, from, split.stop() == BatchConsumer.NO_STOP));
+            boolean empty =
+                    emptyAtFirst.computeIfAbsent(snapshot.table().location(), table -> snapshot.liveRows() == 0);
+            watched.put(split.partition(), new Watched(snapshot, empty, from, split.stop() == BatchConsumer.NO_STOP));
         }
     }
 
@@ -113,8 +117,8 @@ final class TombstoneWatch implements AutoCloseable {
 
     private boolean isExcusedByHistory(TopicPartition name, Watched partition, long horizon) {
         if (partition.history == null) {
-            partition.history =
-                    ReadingHistory.of(new Progress(partition.table.snapshot(partition.version), pipeline.name()), name);
+            partition.history = ReadingHistory.of(
+                    new Progress(partition.table.snapshot(), pipeline.name()), name, partition.version);
             partition.firstRead = partition.tableWasEmpty
                     || (!partition.history.hasRead()
                             && cluster().earliest(List.of(name)).containsValue(partition.from));
