@@ -39,7 +39,8 @@ public record ForeignRestore(long version, OptionalLong target) {
                 .map(entry -> new ForeignRestore(entry.version(), targetOf(snapshot.table(), entry)));
     }
 
-    private static OptionalLong targetOf(Table table, LogEntry restore) {
+    /** Of any engine's restore. */
+    static OptionalLong targetOf(Table table, LogEntry restore) {
         Long named = Longs.tryParse(restore.info().parameters().getOrDefault("version", ""));
         if (named != null && named >= 0 && named < restore.version()) {
             return OptionalLong.of(named);

@@ -2,6 +2,8 @@ package io.alluvium.internal.table;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.alluvium.internal.table.log.CommitInfo;
+import io.alluvium.internal.table.log.Transaction;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -16,8 +18,11 @@ public final class LoadIds {
     private LoadIds() {}
 
     public static boolean isLoaded(TableSnapshot snapshot, String id) {
-        return snapshot.transactions().containsKey(PREFIX + id)
-                && actual(snapshot).getOrDefault(PREFIX + id, 0L) > 0;
+        String key = PREFIX + id;
+        if (snapshot.transactions().containsKey(key)) {
+            return actual(snapshot).getOrDefault(key, 0L) > 0;
+        }
+        return snapshot.transactionsExpire() && isInHistory(snapshot.table(), snapshot.version(), key);
     }
 
     public static void record(Commit commit, String id) {
@@ -32,6 +37,22 @@ public final class LoadIds {
     /** The transactions that other engines' restores have made untrue since our last commit, with their true values. */
     static Map<String, Long> corrections(TableSnapshot snapshot) {
         return snapshot.state().lastCommit().isOwn() ? Map.of() : changes(stored(snapshot), actual(snapshot));
+    }
+
+    /** An id that has expired is still in the commit that wrote it. What a restore went back over does not count. */
+    private static boolean isInHistory(Table table, long version, String key) {
+        return table.entries(version, 0)
+                .filter(entry -> entry.transactionActions().containsKey(key)
+                        || entry.info().operation().equals(CommitInfo.RESTORE))
+                .findFirst()
+                .map(entry -> {
+                    Transaction found = entry.transactionActions().get(key);
+                    return found != null
+                            ? found.version() > 0
+                            : isInHistory(
+                                    table, ForeignRestore.targetOf(table, entry).orElse(-1), key);
+                })
+                .orElse(false);
     }
 
     private static Map<String, Long> stored(TableSnapshot snapshot) {

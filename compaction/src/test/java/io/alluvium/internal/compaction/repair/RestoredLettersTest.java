@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.compaction.vacuum.Retention;
+import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -14,8 +16,10 @@ import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.LetterIds;
 import io.alluvium.internal.table.deadletters.Manifest;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +82,16 @@ class RestoredLettersTest {
         new Restore(table, false).to(version);
 
         assertThat(offsets()).containsExactly(1L);
+    }
+
+    @Test
+    void lettersThatVacuumHasTakenDoNotStopTheRestore() {
+        long version = setAside(1, 2);
+        replay(1);
+        new Vacuum(letters, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
+
+        assertThat(new Restore(table, false).to(version).committed()).isTrue();
+        assertThat(offsets()).containsExactly(2L);
     }
 
     private long setAside(long... offsets) {

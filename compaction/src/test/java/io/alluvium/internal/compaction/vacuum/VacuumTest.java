@@ -9,6 +9,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.Fixture;
 import io.alluvium.internal.compaction.policy.Goal;
+import io.alluvium.internal.compaction.repair.Restore;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Commit;
@@ -301,6 +302,24 @@ class VacuumTest {
         assertThat(vacuumAfter("8d").count(Cause.EXPIRED)).isEqualTo(6);
         assertThat(storedAtCommit).containsExactly(7, 6);
         assertThat(table.table.history().get(0).operation()).isEqualTo("VACUUM");
+        table.assertRows();
+    }
+
+    @Test
+    void aFileThatIsCommittedWhileRoomIsMadeIsNamed() {
+        WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
+        table.storage.before(Call.CREATE_IF_ABSENT, ".json", 1, () -> {
+            throw new DiskFullException("the disk is full", null);
+        });
+        table.storage.before(
+                Call.DELETE,
+                ".parquet",
+                1,
+                () -> table.table.commit(snapshot -> Commit.of("WRITE").add(written)));
+
+        assertThatThrownBy(this::vacuumNow)
+                .hasMessageContainingAll(written.files().get(0).path(), "Restore the version before");
+        new Restore(table.table, false).to(2);
         table.assertRows();
     }
 

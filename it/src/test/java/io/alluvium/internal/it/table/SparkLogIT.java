@@ -77,6 +77,20 @@ class SparkLogIT {
     }
 
     @Test
+    void aLoadIdThatSparkHasExpiredStillCountsUnlessItWasUndone() throws IOException {
+        load("a", 1);
+        load("b", 2);
+        Spark.sql("alter table " + table + " set tblproperties (delta.checkpointInterval = 1,"
+                + " delta.setTransactionRetentionDuration = 'interval 1 millisecond')");
+        assertThat(open().snapshot().transactions()).isEmpty();
+        Cli.run("restore", folder, "--version", 0).succeeded();
+        load("b", 2);
+        load("a", 1);
+
+        assertThat(Tables.readIds(open())).containsExactly(1L, 2L);
+    }
+
+    @Test
     void aVersionThatNeedsADroppedFeatureIsRestoredOnlyWithIt() throws IOException {
         Table ours = Tables.create(folder, Tables.IDS, "delta.enableDeletionVectors=true");
         Tables.append(ours, Tables.ids(0, 4));
