@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.it.harness.Kafka;
+import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,6 +65,27 @@ class ReplayAfterEditsIT {
         Json.catchUp(topic, table).succeeded();
         assertThat(replay()).contains("Replayed 1 dead letter as 0 rows");
         assertThat(Tables.sorted(table, "v")).containsExactly(-13, -12, -11);
+    }
+
+    @Test
+    void aDeleteByKeyAndALoadAreJudgedAfterTheOldFilesAreGone() throws IOException {
+        ingest(true, 1, 2, -11, -12, -13);
+        Cli.run("delete", table, "--where", "id = 1").succeeded();
+        load("{'id':2,'v':22}");
+        Cli.run("vacuum", table, "--retain", "0s", "--force").succeeded();
+
+        assertThat(replay()).contains("Replayed 3 dead letters as 1 row");
+        assertThat(Tables.sorted(table, "v")).containsExactly(-13, 22);
+    }
+
+    @Test
+    void anotherEnginesChangesCountAndTheRowsThatItOnlyCopiedDoNot() {
+        ingest(false, 1, 2, 3, -11, -12, -13);
+        Spark.sql("DELETE FROM " + Spark.table(table) + " WHERE id = 1");
+        Spark.sql("UPDATE " + Spark.table(table) + " SET v = 22 WHERE id = 2");
+
+        assertThat(replay()).contains("Replayed 3 dead letters as 1 row");
+        assertThat(Tables.sorted(table, "v")).containsExactly(-13, 22);
     }
 
     private void ingest(boolean deletionVectors, long... values) {

@@ -1,11 +1,15 @@
 package io.alluvium.internal.jobs.replay;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowDifference;
+import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.log.Tombstone;
@@ -20,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,24 +35,42 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
     private record Stored(
             DataFile file, Change change, @Nullable Object values) {}
 
-    /** False once vacuum has deleted one of the commit's files. */
-    boolean canRead(LogEntry entry) {
+    /** The commit's upserts and deletes; empty if vacuum has deleted a file that it takes to tell. */
+    Optional<List<Change>> of(LogEntry entry) {
+        List<DataFile> removed = Lists.transform(entry.removed(), Tombstone::file);
+        if (!isPlainMerge(entry.info())) {
+            return of(removed, entry.added());
+        }
+        Set<String> old = removed.stream().map(DataFile::id).collect(toSet());
+        return of(
+                List.of(),
+                entry.added().stream().filter(file -> !old.contains(file.id())).toList());
+    }
+
+    /** A load that has only upserted, and copied nothing, has all its changes in its new files. */
+    private static boolean isPlainMerge(CommitInfo info) {
+        return info.engine().equals("Alluvium")
+                && info.operation().equals("MERGE")
+                && !info.parameters().containsKey("predicate")
+                && !info.metrics().containsKey("numCopiedRows");
+    }
+
+    private Optional<List<Change>> of(List<DataFile> removed, List<DataFile> added) {
+        Table table = snapshot.table();
+        List<String> paths = Stream.concat(removed.stream(), added.stream())
+                .flatMap(DataFile::storagePaths)
+                .distinct()
+                .toList();
         try {
-            return snapshot.table()
-                    .storage()
-                    .missing(Stream.concat(entry.removed().stream().map(Tombstone::file), entry.added().stream())
-                            .flatMap(DataFile::storagePaths)
-                            .distinct()
-                            .toList())
-                    .isEmpty();
+            return table.storage().missing(paths).isEmpty()
+                    ? Optional.of(changes(RowDifference.of(table, removed, added)))
+                    : Optional.empty();
         } catch (IOException e) {
-            throw snapshot.table().failure(e);
+            throw table.failure(e);
         }
     }
 
-    /** The commit's upserts and deletes. */
-    List<Change> of(LogEntry entry) {
-        RowDifference difference = RowDifference.of(snapshot.table(), entry);
+    private List<Change> changes(RowDifference difference) {
         Map<ByteBuffer, Stored> before = find(difference.before());
         List<Change> changes = new ArrayList<>();
         find(difference.after()).forEach((key, row) -> {

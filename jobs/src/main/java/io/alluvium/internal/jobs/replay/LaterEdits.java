@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rows of one topic's letters that a delete, a load or another engine has overridden since: it changed their
@@ -60,18 +61,20 @@ final class LaterEdits {
         if (edits.isEmpty()) {
             return false;
         }
-        ListMultimap<ByteBuffer, Row> rows = decode(snapshot, edits);
+        Map<Long, RowFilter> predicates = predicates(snapshot, edits);
+        ListMultimap<ByteBuffer, Row> rows = decode(snapshot, predicates);
         EditedKeys keys = new EditedKeys(snapshot, rows.keySet());
         Supplier<Set<ByteBuffer>> live = Suppliers.memoize(keys::live);
         for (LogEntry edit : edits) {
-            if (keys.canRead(edit)) {
-                keys.of(edit)
+            boolean onlyDeletes = edit.info().operation().equals("DELETE");
+            Optional<List<Change>> changes = keys.of(edit);
+            if (changes.isPresent()) {
+                changes.get()
                         .forEach(change -> rows.get(change.key()).stream()
                                 .filter(row -> precedes(row.letter, edit) && change.overrides(row.change))
                                 .forEach(row -> override(row.letter, row.index)));
-            } else {
+            } else if (!onlyDeletes || !namesKeysAlone(predicates.get(edit.version()), snapshot)) {
                 // A delete has spared every key that still has a row.
-                boolean onlyDeletes = edit.info().operation().equals("DELETE");
                 rows.values().stream()
                         .filter(row -> precedes(row.letter, edit)
                                 && !(onlyDeletes && live.get().contains(row.change.key())))
@@ -81,8 +84,8 @@ final class LaterEdits {
         return changed;
     }
 
-    /** Applies the edits' predicates on the way. */
-    private ListMultimap<ByteBuffer, Row> decode(TableSnapshot snapshot, List<LogEntry> edits) {
+    /** By version. Other engines record theirs in other forms. */
+    private static Map<Long, RowFilter> predicates(TableSnapshot snapshot, List<LogEntry> edits) {
         Map<Long, RowFilter> predicates = new HashMap<>();
         for (LogEntry edit : edits) {
             String predicate = edit.info().parameters().get("predicate");
@@ -90,6 +93,19 @@ final class LaterEdits {
                 predicates.put(edit.version(), RowFilter.parse(predicate, snapshot.schema()));
             }
         }
+        return predicates;
+    }
+
+    /** Such a predicate tells by itself which keys were deleted. */
+    private static boolean namesKeysAlone(@Nullable RowFilter predicate, TableSnapshot snapshot) {
+        return predicate != null
+                && snapshot.primaryKey()
+                        .columns()
+                        .containsAll(predicate.columns().names());
+    }
+
+    /** Applies the predicates on the way. */
+    private ListMultimap<ByteBuffer, Row> decode(TableSnapshot snapshot, Map<Long, RowFilter> predicates) {
         ListMultimap<ByteBuffer, Row> rows = ArrayListMultimap.create();
         for (Letter letter : letters) {
             DecodedRows decoded = topic.now().make(List.of(letter.record()));

@@ -17,8 +17,11 @@ import org.roaringbitmap.RoaringBitmap;
 /** The positions that are live on only one side of a commit. A row that was copied is on both, in two files. */
 public record RowDifference(Map<DataFile, RoaringBitmap> before, Map<DataFile, RoaringBitmap> after) {
     public static RowDifference of(Table table, LogEntry entry) {
-        List<DataFile> removed = Lists.transform(entry.removed(), Tombstone::file);
-        return new RowDifference(onlyIn(table, removed, entry.added()), onlyIn(table, entry.added(), removed));
+        return of(table, Lists.transform(entry.removed(), Tombstone::file), entry.added());
+    }
+
+    public static RowDifference of(Table table, List<DataFile> removed, List<DataFile> added) {
+        return new RowDifference(onlyIn(table, removed, added), onlyIn(table, added, removed));
     }
 
     /** For a file as any action describes it, which may be without its number of rows. */
