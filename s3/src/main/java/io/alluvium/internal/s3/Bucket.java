@@ -1,9 +1,13 @@
 package io.alluvium.internal.s3;
 
+import com.google.common.hash.Hashing;
+import com.google.common.io.BaseEncoding;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -31,8 +35,36 @@ record Bucket(Connection connection, String name) {
         }
     }
 
-    void put(String key, RequestBody body) throws IOException {
-        request("PutObject", key, s3 -> s3.putObject(put -> put.bucket(name).key(key), body));
+    /** Whether this is a directory bucket of S3 Express, or an access point to one. Amazon reserves these endings. */
+    boolean isDirectory() {
+        return name.endsWith("--x-s3") || name.endsWith("--xa-s3");
+    }
+
+    /**
+     * The {@code Content-MD5} of a body. A bucket with Object Lock takes no body without a checksum, and this is the
+     * one that every compatible store knows. A directory bucket has neither that lock nor this header.
+     */
+    @SuppressWarnings("deprecation") // The protocol chooses the hash.
+    @Nullable
+    String checksum(byte[] bytes, int length) {
+        return isDirectory()
+                ? null
+                : BaseEncoding.base64()
+                        .encode(Hashing.md5().hashBytes(bytes, 0, length).asBytes());
+    }
+
+    /** The first {@code length} bytes, which are not copied. */
+    static RequestBody body(byte[] bytes, int length) {
+        return RequestBody.fromContentProvider(
+                () -> new ByteArrayInputStream(bytes, 0, length), length, "application/octet-stream");
+    }
+
+    void put(String key, byte[] bytes, int length) throws IOException {
+        request(
+                "PutObject",
+                key,
+                s3 -> s3.putObject(
+                        put -> put.bucket(name).key(key).contentMD5(checksum(bytes, length)), body(bytes, length)));
     }
 
     void delete(String key) throws IOException {

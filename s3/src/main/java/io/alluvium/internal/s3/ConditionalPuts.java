@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 
@@ -51,12 +50,13 @@ record ConditionalPuts(Bucket bucket) {
                 .bucket(bucket.name())
                 .key(key)
                 .ifNoneMatch("*")
+                .contentMD5(bucket.checksum(content, content.length))
                 .metadata(Map.of(MARK, mark))
                 .build();
         for (int round = 1; ; round++) {
             Refusal refusal;
             try {
-                bucket.connection().client().putObject(request, RequestBody.fromBytes(content));
+                bucket.connection().client().putObject(request, Bucket.body(content, content.length));
                 return true;
             } catch (SdkException e) {
                 refusal = new Refusal(bucket, "PutObject", key, e);

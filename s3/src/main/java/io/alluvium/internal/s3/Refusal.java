@@ -73,7 +73,8 @@ record Refusal(Bucket bucket, String action, String key, SdkException error) {
                     default ->
                         switch (status()) {
                             case 401, 403 ->
-                                "Check the credentials, and that they have the permission s3:" + action + ".";
+                                "Check the credentials, and that they have the permission "
+                                        + (bucket.isDirectory() ? "s3express:CreateSession" : "s3:" + action) + ".";
                             case 301, 400, 404, 405, 501 -> "Check the endpoint, the region and the credentials.";
                             case 507 -> "The table is unharmed. Free some space and run again.";
                             default -> null;
@@ -84,6 +85,9 @@ record Refusal(Bucket bucket, String action, String key, SdkException error) {
     private String connectionAdvice() {
         if (error instanceof AbortedException) {
             return "";
+        }
+        if (bucket.isDirectory() && Throwables.getRootCause(error) instanceof UnknownHostException) {
+            return " A directory bucket is found only in its own region. Give that with --storage region=NAME.";
         }
         return Throwables.getCausalChain(error).stream().anyMatch(SSLException.class::isInstance)
                 ? " Check whether the endpoint should start with http://, and that Java trusts its certificate."

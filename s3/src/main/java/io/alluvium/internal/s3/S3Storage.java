@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.parquet.io.InputFile;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
@@ -86,7 +85,9 @@ final class S3Storage implements Storage {
     @Override
     public List<StoredFile> listAfter(String folder, String name) throws IOException {
         String start = folder.isEmpty() ? prefix : key(folder) + "/";
-        ListObjectsV2Request.Builder request = listing(start).startAfter(name.isEmpty() ? null : start + name);
+        // A directory bucket lists in no order, and so only from the start.
+        ListObjectsV2Request.Builder request =
+                listing(start).startAfter(name.isEmpty() || bucket.isDirectory() ? null : start + name);
         List<StoredFile> files = new ArrayList<>();
         ListObjectsV2Response page;
         do {
@@ -101,6 +102,7 @@ final class S3Storage implements Storage {
                     .forEach(key -> files.add(new StoredFile(path(key), 0, 0, true)));
             request.continuationToken(page.nextContinuationToken());
         } while (Boolean.TRUE.equals(page.isTruncated()));
+        files.removeIf(file -> file.name().compareTo(name) <= 0);
         files.sort(comparing(StoredFile::path));
         return files;
     }
@@ -136,7 +138,7 @@ final class S3Storage implements Storage {
 
     @Override
     public void replace(String path, byte[] content) throws IOException {
-        bucket.put(key(path), RequestBody.fromBytes(content));
+        bucket.put(key(path), content, content.length);
     }
 
     @Override

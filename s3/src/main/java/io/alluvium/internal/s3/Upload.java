@@ -2,7 +2,6 @@ package io.alluvium.internal.s3;
 
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.storage.Abandonable;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -11,7 +10,6 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
 /**
@@ -67,7 +65,7 @@ final class Upload extends OutputStream implements Abandonable {
         checkOpen();
         try {
             if (multipartId == null) {
-                bucket.put(key, body());
+                bucket.put(key, buffer, buffered);
             } else {
                 complete();
             }
@@ -120,8 +118,9 @@ final class Upload extends OutputStream implements Abandonable {
                                 part -> part.bucket(bucket.name())
                                         .key(key)
                                         .uploadId(multipartId)
-                                        .partNumber(number),
-                                body()))
+                                        .partNumber(number)
+                                        .contentMD5(bucket.checksum(buffer, buffered)),
+                                Bucket.body(buffer, buffered)))
                 .eTag();
         parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
         buffered = 0;
@@ -164,11 +163,6 @@ final class Upload extends OutputStream implements Abandonable {
                 Thread.currentThread().interrupt();
             }
         }
-    }
-
-    private RequestBody body() {
-        return RequestBody.fromContentProvider(
-                () -> new ByteArrayInputStream(buffer, 0, buffered), buffered, "application/octet-stream");
     }
 
     private void end(State last) {

@@ -53,6 +53,15 @@ public final class S3 {
         return "s3://" + name;
     }
 
+    /** Creates a bucket in which a request without a signature may do anything. */
+    public static void createOpenBucket(String name) {
+        String policy = """
+                {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:*",
+                  "Resource": ["arn:aws:s3:::NAME", "arn:aws:s3:::NAME/*"]}]}""".replace("NAME", name);
+        client().createBucket(bucket -> bucket.bucket(name));
+        client().putBucketPolicy(put -> put.bucket(name).policy(policy));
+    }
+
     public static Map<String, String> options() {
         return options(endpoint());
     }

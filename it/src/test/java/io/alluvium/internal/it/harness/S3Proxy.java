@@ -48,12 +48,14 @@ public final class S3Proxy implements AutoCloseable {
     private final List<Rule> rules = new CopyOnWriteArrayList<>();
     private final List<String> requests = Collections.synchronizedList(new ArrayList<>());
     private final HttpServer server;
-    private volatile Fault otherwise = exchange -> exchange.send(exchange.forward());
+    private volatile Fault otherwise = PASS;
 
     /** What happens to a request in place of being passed on. Without an answer, its connection is closed. */
     public interface Fault {
         void strike(Exchange exchange) throws IOException;
     }
+
+    public static final Fault PASS = exchange -> exchange.send(exchange.forward());
 
     /** The store acts, and the client hears nothing. */
     public static final Fault LOST_ANSWER = Exchange::forward;
@@ -111,7 +113,7 @@ public final class S3Proxy implements AutoCloseable {
     /** The store does not see this header. Only an anonymous request survives that, as it has no signature. */
     public static Fault without(String header) {
         return exchange -> {
-            exchange.request.removeHeaders(header);
+            exchange.removeHeader(header);
             exchange.send(exchange.forward());
         };
     }
@@ -179,6 +181,19 @@ public final class S3Proxy implements AutoCloseable {
 
         public String name() {
             return received.getRequestMethod() + " " + received.getRequestURI();
+        }
+
+        public boolean hasHeader(String header) {
+            return request.containsHeader(header);
+        }
+
+        public void removeHeader(String header) {
+            request.removeHeaders(header);
+        }
+
+        /** With its query. */
+        public void setPath(String path) {
+            request.setPath(path);
         }
 
         public Answer forward() throws IOException {

@@ -88,21 +88,21 @@ class S3CommitsIT {
                     "HEAD " + version + ".json",
                     "HEAD " + (version - 1) + ".json",
                     "HEAD " + files.files().get(0).path(),
-                    "PUT " + version + ".json"));
+                    "PUT " + version + ".json",
+                    "HEAD " + version + ".json",
+                    "GET " + version + ".json"));
             if (version % 10 == 0) {
+                expected.add("GET _last_checkpoint");
+                // A log checkpoint would hide that another engine has overwritten one of these.
+                LongStream.rangeClosed(version - 9, version).forEach(own -> expected.add("HEAD " + own + ".json"));
                 expected.addAll(List.of(
-                        "GET _last_checkpoint",
                         "PUT " + version + ".checkpoint.parquet",
                         "GET _last_checkpoint",
                         "PUT _last_checkpoint"));
             }
             assertThat(requests).isEqualTo(expected);
             assertThat(requests(table::snapshot))
-                    .containsExactly(
-                            "HEAD " + version + ".json",
-                            "HEAD " + (version - 1) + ".json",
-                            "GET " + version + ".json",
-                            "HEAD " + (version + 1) + ".json");
+                    .containsExactly("HEAD " + (version + 1) + ".json", "HEAD " + version + ".json");
         }
     }
 
