@@ -168,9 +168,36 @@ class ExactlyOnceTest {
         Files.delete(lost);
 
         try (Flink job = start(MANUAL_CHECKPOINTS, savepoint)) {
-            assertThat(job.failure()).contains("the file " + lost.getFileName() + " is missing");
+            assertThat(job.failure()).contains("the file " + lost.getFileName() + " is missing", "Start without state");
         }
         assertThat(Ids.count(folder)).isZero();
+
+        try (Flink job = start(MANUAL_CHECKPOINTS)) {
+            Tap.endAt(100);
+            job.succeeds();
+        }
+        Ids.assertOnceEach(folder, 100);
+    }
+
+    @Test
+    void theStateOfAnotherTableIsRefusedUntilANewUidDropsIt(@TempDir Path other) throws Exception {
+        String savepoint;
+        sink.uid("first");
+        try (Flink job = start(MANUAL_CHECKPOINTS)) {
+            Tap.pour(job, 0, 100);
+            savepoint = job.stop(savepoints, false);
+        }
+        sink = AlluviumSink.forRowData(other.toString(), Ids.TYPE).uid("first");
+        try (Flink job = start(MANUAL_CHECKPOINTS, savepoint)) {
+            assertThat(job.failure()).contains("belongs to another table", "another uid and allow non-restored state");
+        }
+
+        sink.uid("second");
+        try (Flink job = start(MANUAL_CHECKPOINTS, savepoint, "execution.state-recovery.ignore-unclaimed-state=true")) {
+            Tap.endAt(102);
+            job.succeeds();
+        }
+        assertThat(KernelReader.read(other)).containsExactlyInAnyOrder(List.of(100L), List.of(101L));
     }
 
     @Test

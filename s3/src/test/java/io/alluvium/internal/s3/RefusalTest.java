@@ -1,10 +1,11 @@
 package io.alluvium.internal.s3;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import software.amazon.awssdk.core.exception.SdkClientException;
 
 class RefusalTest {

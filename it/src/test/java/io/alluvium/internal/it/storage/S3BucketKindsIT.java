@@ -54,7 +54,7 @@ class S3BucketKindsIT {
                         .strike(exchange));
 
         String table = S3.bucket() + "/t";
-assertUsable(table, table);
+        assertUsable(table, table);
     }
 
     @Test

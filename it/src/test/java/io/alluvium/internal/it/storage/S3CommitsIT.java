@@ -96,9 +96,7 @@ class S3CommitsIT {
                 // A log checkpoint would hide that another engine has overwritten one of these.
                 LongStream.rangeClosed(version - 9, version).forEach(own -> expected.add("HEAD " + own + ".json"));
                 expected.addAll(List.of(
-                        "PUT " + version + ".checkpoint.parquet",
-                        "GET _last_checkpoint",
-                        "PUT _last_checkpoint"));
+                        "PUT " + version + ".checkpoint.parquet", "GET _last_checkpoint", "PUT _last_checkpoint"));
             }
             assertThat(requests).isEqualTo(expected);
             assertThat(requests(table::snapshot))

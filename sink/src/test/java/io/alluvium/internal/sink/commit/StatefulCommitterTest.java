@@ -107,6 +107,17 @@ class StatefulCommitterTest {
     }
 
     @Test
+    void aStoredStateNamesItsLastCommit() {
+        runOtherJob(-1);
+        String stored = """
+                {"format":1,"table":"%s","lineage":7,"attempt":8,"version":1,"committed":1,"pending":[]}""";
+
+        assertThatThrownBy(() ->
+                        restore(stored.formatted(table.snapshot().tableId()).getBytes(UTF_8)))
+                .hasMessageContaining("has overwritten version 1");
+    }
+
+    @Test
     void aLastCommitThatIsOverwrittenIsNotReportedAsDone() throws IOException {
         add(0, 10);
         committer.commit(committer.sealLast());
