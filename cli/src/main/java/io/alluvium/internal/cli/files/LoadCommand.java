@@ -124,6 +124,11 @@ public final class LoadCommand implements Action {
     private StorageOptions storage;
 
     @Override
+    public boolean printsItsResult() {
+        return false;
+    }
+
+    @Override
     public void run(Terminal terminal) throws InterruptedException {
         LoadRequest request = request();
         long letters = request.original() == null ? 0 : deadLetters(request.original());

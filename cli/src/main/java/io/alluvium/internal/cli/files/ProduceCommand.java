@@ -63,6 +63,11 @@ public final class ProduceCommand implements Action {
     private Map<String, String> registryOptions = new LinkedHashMap<>();
 
     @Override
+    public boolean printsItsResult() {
+        return false;
+    }
+
+    @Override
     public void run(Terminal terminal) {
         if (partitions != null && partitions < 1) {
             throw new UsageException("--partitions is " + partitions + ", but must be at least 1.");
