@@ -6,7 +6,7 @@ public final class TruncateException extends BadMessageException {
 
     public TruncateException() {
         super("The source table was truncated. Debezium sends that to one partition only, so it cannot be put in order"
-                + " with the changes of the others. Delete the older rows with alluvium delete, and pass this message"
-                + " with --on-bad-record dead-letter.");
+                + " with the changes of the others. Pass this message with --on-bad-record dead-letter, and then remove the"
+                + " rows from before it with alluvium delete.");
     }
 }

@@ -98,6 +98,11 @@ class UpsertIT {
 
         Json.catchUp(topic, table, "--format=debezium-json", "--primary-key=id")
                 .failed(1, "truncated", "--on-bad-record dead-letter");
+
+        Json.catchUp(topic, table, "--format=debezium-json", "--on-bad-record=dead-letter")
+                .succeeded();
+        Cli.run("delete", table, "--where=id < 2").succeeded();
+        assertThat(Tables.sorted(table, "id")).containsExactly(2);
     }
 
     @Test

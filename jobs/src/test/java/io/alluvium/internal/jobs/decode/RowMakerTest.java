@@ -20,6 +20,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.storage.TableLocation;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -149,6 +150,21 @@ class RowMakerTest {
 
         new WholeRows(new Decoding(JSON.withColumns(List.of("n")), null, true), table).checkOptions();
         assertThatThrownBy(new WholeRows(PLAIN, table)::checkOptions).hasMessageContaining("Give --kafka-columns");
+    }
+
+    @Test
+    void aFilterThatTheTableRemembersNeedsNoSample() {
+        String stored = "{\"where\":\"kind = 'a'\",\"columns\":[\"id\",\"n\"]}";
+        Decoding decoding = new Decoding(JSON.withColumns(List.of("id", "n")), "kind = 'a'", false);
+        TableSnapshot table = create(KEYED);
+        TableSnapshot later = table.table()
+                .commit(snapshot -> Commit.of("TEST").property("alluvium.v1:p:fields", stored))
+                .snapshot();
+        NamedFields names = NamedFields.of(decoding, table);
+
+        assertThat(names.toRemember(new Progress(table, "p"))).isEqualTo(Map.of("alluvium.v1:p:fields", stored));
+        assertThat(names.needSample(table)).isTrue();
+        assertThat(names.needSample(later)).isFalse();
     }
 
     private static List<Object> deletedBy1234(RowMaker maker) {

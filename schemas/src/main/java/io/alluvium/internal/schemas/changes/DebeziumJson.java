@@ -91,18 +91,26 @@ public final class DebeziumJson implements RowSource {
     }
 
     /** MySQL can log an update as its key and the changed columns. Any other source's absent field means null. */
-    private static void requireWholeRow(JsonEnvelope envelope, @Nullable Schema row, byte[] bytes)
-            throws BadMessageException {
+    private void requireWholeRow(JsonEnvelope envelope, @Nullable Schema row, byte[] bytes) throws BadMessageException {
         JsonEnvelope.Range after = envelope.after;
         if (after == null) {
             return;
         }
-        boolean partial = (row != null && row.getType() == Schema.Type.RECORD)
-                ? after.members() < row.getFields().size()
-                : envelope.before != null && envelope.before.members() != after.members();
-        if (partial && List.of("mysql", "mariadb").contains(envelope.connector(bytes))) {
+        int expected = envelope.before == null ? after.members() : envelope.before.members();
+        expected = (row != null && row.getType() == Schema.Type.RECORD)
+                ? row.getFields().size()
+                : expected;
+        if (after.members() != expected
+                && List.of("mysql", "mariadb").contains(envelope.connector(bytes))
+                && (after.members() < expected || lacksColumn(after, bytes))) {
             throw DebeziumEvents.partialImage();
         }
+    }
+
+    private boolean lacksColumn(JsonEnvelope.Range image, byte[] bytes) throws BadMessageException {
+        Projection fields = new Projection(List.copyOf(image.read(bytes).keySet()));
+        return events.batch().rows().schema().names().stream()
+                .anyMatch(column -> projection.keeps(column) && !fields.keeps(column));
     }
 
     private static @Nullable RowImage image(

@@ -2,9 +2,13 @@ package io.alluvium.internal.schemas.changes;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.base.CharMatcher;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.json.JsonText;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Where the parts of a Debezium event lie, with or without Kafka Connect's wrapper of a schema and a payload. */
@@ -32,7 +36,25 @@ final class JsonEnvelope {
     private @Nullable Range source;
 
     /** @param members how many an object has */
-    record Range(int from, int to, int members) {}
+    record Range(int from, int to, int members) {
+        /** The members of an object, each with its JSON as it is spelt. */
+        Map<String, String> read(byte[] bytes) throws BadMessageException {
+            Map<String, String> values = new TreeMap<>();
+            try (JsonParser parser = JsonText.parser(bytes, from, to)) {
+                parser.nextToken();
+                while (members > 0 && parser.nextValue() != JsonToken.END_OBJECT) {
+                    String name = parser.currentName();
+                    int start = (int) parser.currentTokenLocation().getByteOffset();
+                    parser.skipChildren().finishToken();
+                    int end = (int) parser.currentLocation().getByteOffset();
+                    values.put(name, new String(bytes, from + start, end - start, StandardCharsets.UTF_8));
+                }
+            } catch (IOException e) {
+                throw JsonText.malformed(e);
+            }
+            return values;
+        }
+    }
 
     JsonEnvelope(byte[] bytes, int from, int to) throws BadMessageException {
         base = from;
@@ -57,21 +79,9 @@ final class JsonEnvelope {
 
     /** The kind of database, such as {@code mysql}; empty if the event does not say. */
     String connector(byte[] bytes) throws BadMessageException {
-        if (source == null || source.members == 0) {
-            return "";
-        }
-        try (JsonParser parser = JsonText.parser(bytes, source.from, source.to)) {
-            parser.nextToken();
-            while (parser.nextValue() != JsonToken.END_OBJECT) {
-                if (parser.currentName().equals("connector")) {
-                    return parser.getValueAsString("");
-                }
-                parser.skipChildren();
-            }
-            return "";
-        } catch (IOException e) {
-            throw JsonText.malformed(e);
-        }
+        return source == null
+                ? ""
+                : CharMatcher.is('"').trimFrom(source.read(bytes).getOrDefault("connector", ""));
     }
 
     private int readMembers(JsonParser parser, boolean outermost) throws IOException {

@@ -2,8 +2,6 @@ package io.alluvium.internal.schemas.changes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.DataType;
@@ -12,9 +10,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.avro.AvroRows;
 import io.alluvium.internal.schemas.json.JsonRows;
-import io.alluvium.internal.schemas.json.JsonText;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -124,7 +120,7 @@ final class TextKeys {
     }
 
     private KeyFields appendObject(JsonRows rows, byte[] bytes, JsonEnvelope.Range object) throws BadMessageException {
-        Map<String, String> members = mongo ? members(bytes, object) : Map.of();
+        Map<String, String> members = mongo ? object.read(bytes) : Map.of();
         if (!mongo || members.keySet().stream().anyMatch(keys.projection()::keeps)) {
             rows.read(bytes, object.from(), object.to());
             return new KeyFields(object.members(), true);
@@ -184,24 +180,6 @@ final class TextKeys {
         members.forEach((name, value) -> object.add(quote(name) + ":" + value));
         byte[] bytes = object.toString().getBytes(UTF_8);
         rows.read(bytes, 0, bytes.length);
-    }
-
-    /** The values are JSON, as it is spelt. */
-    private static Map<String, String> members(byte[] bytes, JsonEnvelope.Range object) throws BadMessageException {
-        Map<String, String> members = new TreeMap<>();
-        try (JsonParser parser = JsonText.parser(bytes, object.from(), object.to())) {
-            parser.nextToken();
-            while (parser.nextValue() != JsonToken.END_OBJECT) {
-                String name = parser.currentName();
-                int from = (int) parser.currentTokenLocation().getByteOffset();
-                parser.skipChildren().finishToken();
-                int to = (int) parser.currentLocation().getByteOffset();
-                members.put(name, new String(bytes, object.from() + from, to - from, UTF_8));
-            }
-        } catch (IOException e) {
-            throw JsonText.malformed(e);
-        }
-        return members;
     }
 
     private static String asJson(String text, @Nullable DataType type) {

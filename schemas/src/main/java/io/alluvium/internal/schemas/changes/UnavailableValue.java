@@ -56,7 +56,7 @@ final class UnavailableValue {
         if (vector instanceof StructVector entry) {
             return entry.schema().size() > 0 && isAt(entry.child(0), row);
         }
-        if (vector instanceof BytesVector bytes) {
+        if (vector instanceof BytesVector bytes && bytes.offsets()[row + 1] - bytes.offsets()[row] >= BYTES.length) {
             for (byte[] spelling : SPELLINGS) {
                 if (Arrays.equals(
                         bytes.data(), bytes.offsets()[row], bytes.offsets()[row + 1], spelling, 0, spelling.length)) {

@@ -188,7 +188,8 @@ class DebeziumTest {
                         mysql(wrapped(fields, event("u", "{'id':1,'a':'x'}", "{'id':1,'a':'z'}"))),
                         "binlog_row_image=FULL")
                 .accept(mysql(event("u", "{'id':1,'a':'x'}", "{'id':1,'a':'z'}")), mysql(event("d", "{'id':1}", null)))
-                .hasChanges("+[1, x, y]", "+[1, z, null]", "-[1, null, null]");
+                .accept(mysql(event("u", "{'id':1}", "{'id':1,'a':'v','b':'w'}")))
+                .hasChanges("+[1, x, y]", "+[1, z, null]", "-[1, null, null]", "+[1, v, w]");
     }
 
     @Test
