@@ -92,6 +92,7 @@ public final class OffsetsCommand implements Action {
                 terminal.warn("Topic " + name + " has no lag to show: it was deleted or recreated, or these brokers"
                         + " are another cluster.");
             } else {
+                offsets.obstacle(found.get(0), cluster).ifPresent(terminal::warn);
                 ends.putAll(cluster.latest(found.get(0).partitions()));
             }
         }

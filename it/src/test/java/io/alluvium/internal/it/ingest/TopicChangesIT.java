@@ -93,6 +93,24 @@ class TopicChangesIT {
     }
 
     @Test
+    void emptyingTheTableMakesItsOtherPipelinesStartAfreshToo() {
+        Flow flow = Flow.in(folder, 1);
+        Flow other = Flow.in(folder, 1);
+        flow.produce(0, 10);
+        other.produce(10, 20);
+        flow.catchUp().succeeded();
+        other.catchUp("--name", "other").succeeded();
+
+        flow.reset("--to", "0=0", "--empty-table").failed(2, "all must move");
+        flow.reset("--to", "earliest", "--empty-table").succeeded();
+        flow.assertOnceEach(0);
+        flow.catchUp().succeeded();
+        other.catchUp("--name", "other").succeeded();
+
+        flow.assertOnceEach(20);
+    }
+
+    @Test
     void abortedMessagesAndMarkersAreNeitherRowsNorLagNorAGap() {
         Flow flow = Flow.in(folder, 1);
         try (KafkaProducer<byte[], byte[]> producer = Kafka.producer(Map.of("transactional.id", flow.topic()))) {

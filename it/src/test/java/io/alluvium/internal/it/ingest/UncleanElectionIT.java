@@ -9,6 +9,10 @@ import io.alluvium.internal.cli.testing.Pasted;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Tables;
 import io.alluvium.internal.it.harness.ThreeBrokers;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,6 +73,9 @@ class UncleanElectionIT {
         Cli.run("reset-offsets", folder.resolve("wide"), "--brokers", cluster.brokers(), "--to", "0=1")
                 .succeeded();
         catchUp(wide, "wide").failed(1, "--to 2=1");
+        assertThat(Cli.run("offsets", folder.resolve("level"), "--brokers", cluster.brokers())
+                        .err())
+                .contains("diverges");
         follow(catchUp(topic, "regrown"));
         follow(catchUp(shorter, "shorter"));
         follow(catchUp(level, "level"));
@@ -80,6 +87,23 @@ class UncleanElectionIT {
         assertThat(idsAfterCatchingUp(level, "level")).isEqualTo(ranges(200, 1100));
         assertThat(idsAfterCatchingUp(topic, "unread")).isEqualTo(ranges(0, 1150));
         assertThat(idsAfterCatchingUp(topic, "behind")).isEqualTo(ranges(100, 1150));
+        anOlderLeadersMessageAfterTheOffsetShowsADivergenceToo(topic);
+    }
+
+    /** The table is put where it would be had it read 50 messages from a leader that came between two others. */
+    private void anOlderLeadersMessageAfterTheOffsetShowsADivergenceToo(String topic) throws IOException {
+        Table table = Table.open(TableLocation.of(folder.resolve("behind")));
+        table.commit(snapshot -> {
+            Commit commit = Commit.of("TEST");
+            new Progress(snapshot, "default").setPosition(commit, topic + ":0", 50, 1);
+            return commit;
+        });
+
+        Pasted.runFrom(catchUp(topic, "behind")
+                .failed(1, "at an unknown offset", "--to 0=0")
+                .err());
+
+        assertThat(idsAfterCatchingUp(topic, "behind")).hasSize(500);
     }
 
     private static void follow(Outcome stop) throws IOException {
