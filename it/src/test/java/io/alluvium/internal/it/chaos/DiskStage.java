@@ -1,5 +1,7 @@
 package io.alluvium.internal.it.chaos;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.errors.AlluviumException;
@@ -32,6 +34,11 @@ final class DiskStage implements Stage {
         storage = FaultyStorage.at(table);
         storage.intercept((call, location, path, real) -> {
             String copy = location.options().get(COPY);
+            if (copy == null) {
+                // A command that the suite runs, and not a job.
+                real.run();
+                return;
+            }
             if (call == Call.CREATE) {
                 holdUps.get(copy).run();
             }

@@ -9,10 +9,14 @@ import io.alluvium.internal.table.testing.FaultyStorage.Action;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 
 /** Decides by seeded dice which storage calls go wrong, and how. */
 final class Weather {
@@ -29,7 +33,9 @@ final class Weather {
     private final Multiset<String> outages = ConcurrentHashMultiset.create();
 
     private final List<CompletableFuture<?>> lateCalls = new CopyOnWriteArrayList<>();
-    private final AtomicReference<Runnable> ambush = new AtomicReference<>();
+    private final AtomicReference<Ambush> ambush = new AtomicReference<>();
+    private final Set<Kind> toStrike = ConcurrentHashMap.newKeySet();
+    private final Set<Kind> toCutOff = ConcurrentHashMap.newKeySet();
     private final AtomicInteger faultsInARow = new AtomicInteger();
     private volatile boolean calm;
 
@@ -46,20 +52,26 @@ final class Weather {
      */
     record Kind(String name, double percent, boolean writes) {}
 
+    private record Ambush(Predicate<Kind> victim, Runnable killer) {}
+
     Weather(long seed) {
         random = new Random(seed);
     }
 
     /** Makes the call now, later or never. Returns false if its caller is to be told of a failure. */
     boolean pass(Kind kind, String path, Action call) throws IOException {
-        Runnable killer = kind.writes() ? ambush.getAndSet(null) : null;
-        if (killer != null) {
-            return kill(killer, call);
+        Ambush waiting = ambush.get();
+        if (waiting != null && waiting.victim().test(kind) && ambush.compareAndSet(waiting, null)) {
+            return kill(waiting.killer(), call);
+        }
+        if (toCutOff.remove(kind)) {
+            count(kind.name() + " " + Effect.FAILS);
+            outages.add(path, LONGEST_OUTAGE_CALLS);
         }
         if (!calm && outages.remove(path)) {
             return false;
         }
-        if (calm || random.nextDouble(100) >= kind.percent() || faultsInARow.incrementAndGet() > MOST_FAULTS_IN_A_ROW) {
+        if (calm || !(toStrike.remove(kind) || diceStrike(kind))) {
             call.run();
             return true;
         }
@@ -68,14 +80,36 @@ final class Weather {
         return strike(kind, effect, path, call);
     }
 
-    /** Runs the killer just before or just after the next call that writes. The future completes ahead of it. */
-    CompletableFuture<?> atNextWrite(Runnable killer) {
+    /** Runs the killer just before or just after the next such call. The future completes ahead of it. */
+    CompletableFuture<?> atNext(Predicate<Kind> victim, Runnable killer) {
         CompletableFuture<?> done = new CompletableFuture<>();
-        ambush.set(() -> {
+        ambush.set(new Ambush(victim, () -> {
             done.complete(null);
             killer.run();
-        });
+        }));
         return done;
+    }
+
+    /** For a call that is too rare to leave to the dice, which choose only how it goes wrong. */
+    void strikeNext(Kind kind) {
+        toStrike.add(kind);
+    }
+
+    /** The next such call fails for longer than its caller tries. */
+    void cutOffNext(Kind kind) {
+        toCutOff.add(kind);
+    }
+
+    boolean hasStruck(Kind kind) {
+        return faults.elementSet().stream().anyMatch(fault -> fault.startsWith(kind.name()));
+    }
+
+    /** Injects no fault during the work. */
+    <T> T holdFor(Callable<T> work) throws Exception {
+        calm = true;
+        T result = work.call();
+        calm = false;
+        return result;
     }
 
     void noteProgress() {
@@ -94,6 +128,10 @@ final class Weather {
     void clear() {
         calm = true;
         lateCalls.forEach(CompletableFuture::join);
+    }
+
+    private boolean diceStrike(Kind kind) {
+        return random.nextDouble(100) < kind.percent() && faultsInARow.incrementAndGet() <= MOST_FAULTS_IN_A_ROW;
     }
 
     private boolean kill(Runnable killer, Action call) throws IOException {

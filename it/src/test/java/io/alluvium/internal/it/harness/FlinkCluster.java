@@ -142,7 +142,12 @@ public final class FlinkCluster implements AutoCloseable {
     }
 
     public void killTaskManager(String id) {
-        taskManagers.remove(id).kill();
+        releaseTaskManager(id).kill();
+    }
+
+    /** Hands one over for the caller to kill: {@link #until} does not mind its death. */
+    public Child releaseTaskManager(String id) {
+        return taskManagers.remove(id);
     }
 
     public Child jobManager() {

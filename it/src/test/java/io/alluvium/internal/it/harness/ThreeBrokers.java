@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Futures;
 import io.alluvium.internal.cli.testing.Running;
 import java.io.OutputStream;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -47,6 +47,7 @@ public final class ThreeBrokers implements AutoCloseable {
     public static final List<Integer> BROKERS = List.of(1, 2, 3);
 
     private static final int CONTROLLER = 0;
+    private static final int LARGEST_MESSAGE = 32 << 20;
 
     private final Path folder = Scratch.folder("kafka-cluster");
     private final Map<Integer, String> addresses = new HashMap<>();
@@ -97,6 +98,7 @@ public final class ThreeBrokers implements AutoCloseable {
     public KafkaProducer<byte[], byte[]> producer() {
         Map<String, Object> properties = client("bootstrap.servers", brokers());
         properties.putAll(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
+        properties.put("max.request.size", LARGEST_MESSAGE);
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
@@ -107,6 +109,15 @@ public final class ThreeBrokers implements AutoCloseable {
             messages.forEach(message -> sent.add(producer.send(message)));
         }
         sent.forEach(Futures::getUnchecked);
+    }
+
+    /** The offset that each partition of the topic gives out next. */
+    public Map<Integer, Long> ends(String topic) {
+        Map<Integer, Long> ends = new TreeMap<>();
+        Futures.getUnchecked(admin.listOffsets(Maps.toMap(partitions(topic).keySet(), partition -> OffsetSpec.latest()))
+                        .all())
+                .forEach((partition, end) -> ends.put(partition.partition(), end.offset()));
+        return ends;
     }
 
     /** Hands each partition of the topic to its next broker, with nothing lost. All brokers must be running. */
@@ -141,6 +152,14 @@ public final class ThreeBrokers implements AutoCloseable {
     /** A lost broker comes back, and catches up. */
     public void bringBack(int broker) {
         running.put(broker, launch(broker));
+        settle();
+    }
+
+    /** All brokers are away at once, and come back with nothing lost. */
+    public void restart() {
+        BROKERS.forEach(this::drop);
+        BROKERS.forEach(broker -> running.put(broker, launch(broker)));
+        reconnect();
         settle();
     }
 
@@ -188,20 +207,15 @@ public final class ThreeBrokers implements AutoCloseable {
 
     private void settle() {
         for (String topic : topics) {
-            until("the running brokers are in sync on " + topic, () -> {
-                Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
-                for (Map.Entry<TopicPartition, TopicPartitionInfo> each :
-                        partitions(topic).entrySet()) {
-                    Set<Integer> inSync =
-                            each.getValue().isr().stream().map(Node::id).collect(toSet());
-                    if (!inSync.equals(running.keySet())) {
-                        return false;
-                    }
-                    ends.put(each.getKey(), OffsetSpec.latest());
-                }
-                return admin.listOffsets(ends).all().get() != null;
-            });
+            until(
+                    "the running brokers are in sync on " + topic,
+                    () -> partitions(topic).values().stream().allMatch(this::isInSync)
+                            && !ends(topic).isEmpty());
         }
+    }
+
+    private boolean isInSync(TopicPartitionInfo state) {
+        return state.isr().stream().map(Node::id).collect(toSet()).equals(running.keySet());
     }
 
     private Map<TopicPartition, TopicPartitionInfo> partitions(String topic) {
@@ -255,6 +269,7 @@ public final class ThreeBrokers implements AutoCloseable {
         config.put("controller.listener.names", "CONTROLLER");
         config.put("log.dirs", data(node));
         config.put("log.retention.ms", -1L);
+        config.put("message.max.bytes", LARGEST_MESSAGE);
         config.put("auto.create.topics.enable", false);
         // Leaders change, and brokers leave, only when a test says so.
         config.put("auto.leader.rebalance.enable", false);

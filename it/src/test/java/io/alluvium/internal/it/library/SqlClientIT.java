@@ -1,32 +1,22 @@
 package io.alluvium.internal.it.library;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.io.MoreFiles;
 import io.alluvium.internal.it.harness.FlinkCluster;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.S3;
+import io.alluvium.internal.it.harness.SqlClient;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Flink's own SQL client and Kafka connector on a stock cluster, with the job jar beside them. */
 class SqlClientIT {
-    /** Maven copies them there. */
-    private static final Path JARS = Path.of("target/flink-jars").toAbsolutePath();
-
     private static final String SCRIPT = """
             SET 'execution.checkpointing.interval' = '1s';
             SET 'parallelism.default' = '2';
@@ -40,19 +30,16 @@ class SqlClientIT {
 
     private final FlinkCluster cluster = FlinkCluster.shared();
 
-    @TempDir
-    Path folder;
-
     @Test
     void theSqlClientFillsATableOnS3FromTheStockKafkaConnectorAndTheJobReportsItsMetrics() throws IOException {
         String topic = Kafka.topic(3);
         String uri = S3.bucket() + "/lake";
-        String storage = S3.options().entrySet().stream()
-                .map(option -> "'storage.%s' = '%s'".formatted(option.getKey(), option.getValue()))
-                .collect(joining(", "));
+        String storage = SqlClient.storage(S3.options());
         Kafka.send(topic, 0, 100, SqlClientIT::message);
 
-        String job = submit(SCRIPT.formatted(topic, Kafka.brokers(), uri, storage));
+        String job = SqlClient.submit(
+                        cluster, FlinkCluster.jobJar(), SCRIPT.formatted(topic, Kafka.brokers(), uri, storage))
+                .id();
         try {
             awaitMetric(job, "Commit", "rowsCommitted", 100);
             Kafka.send(topic, 100, 200, SqlClientIT::message);
@@ -72,29 +59,6 @@ class SqlClientIT {
         return "{\"id\": %d, \"city\": \"%s\"}"
                 .formatted(id, id % 2 == 0 ? "Köln" : "Oslo")
                 .getBytes(UTF_8);
-    }
-
-    /** Returns the job's id. */
-    private String submit(String script) throws IOException {
-        // The client needs the gateway's jar, which conda-forge leaves out of the distribution.
-        Path optional = Files.createDirectory(folder.resolve("opt"));
-        for (Path jar : MoreFiles.listFiles(FlinkCluster.home().resolve("opt"))) {
-            Files.createSymbolicLink(optional.resolve(jar.getFileName()), jar);
-        }
-        Files.copy(JARS.resolve("flink-sql-gateway.jar"), optional.resolve("flink-sql-gateway.jar"));
-        String out = cluster.script(
-                        Map.of("FLINK_OPT_DIR", optional.toString()),
-                        "sql-client.sh",
-                        List.of("-j", FlinkCluster.jobJar()),
-                        List.of("-j", JARS.resolve("flink-sql-connector-kafka.jar")),
-                        List.of("-hist", folder.resolve("history")),
-                        List.of("-f", Files.writeString(folder.resolve("fill.sql"), script)))
-                .finish()
-                .succeeded()
-                .out();
-        Matcher id = Pattern.compile("Job ID: (\\p{XDigit}{32})").matcher(out);
-        assertThat(id.find()).as(out).isTrue();
-        return id.group(1);
     }
 
     private void awaitMetric(String job, String operator, String metric, long total) {
