@@ -109,10 +109,14 @@ class CompactionIT {
         Cli.run("reorganize", storage.location(), "--compress-all").succeeded();
 
         assertThat(Tables.sorted(table, "id")).isEqualTo(LongStream.range(0, 30).toArray());
-        // Spark's three files and its merged one.
+        // Spark's three files, its merged one, and that one compressed by us.
+        assertThat(Cli.run("history", table, "--json").column("operation"))
+                .hasSize(3)
+                .element(1)
+                .isEqualTo("OPTIMIZE");
         try (Stream<Path> files = Files.list(table)) {
             assertThat(files.filter(file -> file.toString().endsWith(".parquet")))
-                    .hasSize(4);
+                    .hasSize(5);
         }
     }
 

@@ -136,6 +136,7 @@ class ChangeModelIT {
                 .map(row -> String.join(
                         " ",
                         Stream.of("id", "part", "serial", "_change_type", "_commit_version")
+                                .filter(row::hasNonNull)
                                 .map(field -> row.get(field).asText())
                                 .toList()))
                 .toList();

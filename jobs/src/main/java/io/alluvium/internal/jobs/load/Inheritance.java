@@ -4,6 +4,7 @@ import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREF
 
 import com.google.common.base.Strings;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.ShellWords;
@@ -81,8 +82,10 @@ final class Inheritance {
         });
     }
 
+    /** Another engine's binary partition column becomes a plain one, since engines spell such values differently. */
     private Partitioning partitioning() {
         return new Partitioning(original.partitioning().columns().stream()
+                .filter(column -> source.field(source.indexOf(column.source())).type() != PrimitiveType.BINARY)
                 .map(column -> new PartitionColumn(required(column.source(), "--partition-by"), column.transform()))
                 .toList());
     }
