@@ -125,7 +125,7 @@ final class Story {
         terminal.print("  alluvium advise " + quoted + "    # what is wrong with it, if anything");
         terminal.print("  alluvium ui " + quoted + "    # its rowgroups and columns, in a browser");
         terminal.print("  alluvium ingest --brokers HOST:9092 --topic TOPIC --table PATH --dry-run");
-        terminal.print("\nSpark, DuckDB (delta_scan) and Polars (read_delta) open that folder as it is.");
+        terminal.print("\nSpark, Polars (read_delta) and other Delta readers open that folder as it is.");
     }
 
     private String[] ingest(String... options) {

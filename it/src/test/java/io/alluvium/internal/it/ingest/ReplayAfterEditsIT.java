@@ -7,6 +7,7 @@ import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
+import io.alluvium.internal.table.log.DeltaLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +41,10 @@ class ReplayAfterEditsIT {
         Cli.run("delete", table, "--where", "v = 2", "--purge").succeeded();
         assertThat(Cli.run("delete", table, "--where", "id = 7").succeeded().out())
                 .contains("No row matches");
+        long version = Tables.version(table);
+        assertThat(table.resolve(DeltaLog.commitPath(version)))
+                .content()
+                .contains("\"appId\":\"alluvium.delete.v1\",\"version\":" + (version - 1));
         load("{'id':3,'v':3}\n{'id':6,'v':26}");
         ingest(deletionVectors, -35, -36);
         Cli.run("rebuild", table).succeeded();

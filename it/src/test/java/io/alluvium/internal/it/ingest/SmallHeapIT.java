@@ -63,6 +63,20 @@ class SmallHeapIT {
     }
 
     @Test
+    void aMergeWithTheChangeFeedKeepsNoObjectPerRow() throws IOException {
+        Path table = folder.resolve("t");
+        Path rows = Files.writeString(
+                folder.resolve("rows.json"),
+                joined(2_000_000, "\n", id -> "{\"id\":" + id + ",\"s\":\"name-" + id + "\"}"));
+        Cli.run("load", table, rows, "--primary-key=id", "--set=delta.enableChangeDataFeed=true")
+                .succeeded();
+
+        Outcome merge = run("-Xmx160m", List.of("load", table, rows)).succeeded();
+
+        assertThat(merge.out()).contains("2,000,000 rows from 1 file, in place of 2,000,000 rows");
+    }
+
+    @Test
     void aBackfillOverTwoThousandDatesMakesAFileForEach() {
         String topic = Kafka.topic(1);
         Kafka.send(
