@@ -3,6 +3,7 @@ package io.alluvium.internal.compaction.repair;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.type.StructType;
@@ -10,13 +11,17 @@ import io.alluvium.internal.compaction.vacuum.Expiry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -55,12 +60,29 @@ public record Verifier(TableSnapshot snapshot, boolean deep) {
         if (!snapshot.settings().get(Settings.CHANGE_DATA_FEED)) {
             return List.of();
         }
-        long expired = Expiry.reached(snapshot);
-        return table.entries(snapshot.version(), 0)
-                .takeWhile(entry -> entry.info().timestamp().toEpochMilli() > expired
-                        || entry.changeFiles().stream().allMatch(file -> RestorableVersions.isStored(table, file)))
-                .flatMap(entry -> entry.changeFiles().stream())
-                .toList();
+        // Another engine's vacuum need not leave a trace, and may take whatever is past the retention.
+        long expired = Math.max(
+                Expiry.reached(snapshot),
+                table.clock().millis()
+                        - snapshot.settings().get(Settings.VACUUM_RETENTION).toMillis());
+        List<DataFile> files = new ArrayList<>();
+        Iterator<LogEntry> entries = table.entries(snapshot.version(), 0).iterator();
+        while (entries.hasNext()) {
+            LogEntry entry = entries.next();
+            expired = Math.max(expired, expiryOfOtherVacuum(entry.info()));
+            if (entry.info().timestamp().toEpochMilli() <= expired
+                    && !entry.changeFiles().stream().allMatch(file -> RestorableVersions.isStored(table, file))) {
+                break;
+            }
+            files.addAll(entry.changeFiles());
+        }
+        return files;
+    }
+
+    /** Spark and delta-rs log a vacuum that was given a retention of its own. */
+    private static long expiryOfOtherVacuum(CommitInfo commit) {
+        Long retention = Longs.tryParse(commit.parameters().getOrDefault("specifiedRetentionMillis", ""));
+        return retention == null ? Long.MIN_VALUE : commit.timestamp().toEpochMilli() - retention;
     }
 
     private Optional<Fault> check(DataFile file) {

@@ -95,6 +95,24 @@ class VerifierTest {
         assertThat(verify(false)).isEmpty();
     }
 
+    @Test
+    void norIsItAFaultIfAnotherEnginesVacuumMayHaveTakenIt() {
+        new RowDeletion(RowFilter.parse("id = 1", Tables.IDS)).run(table.table, true);
+        table.table.discard(table.table.entry(3).orElseThrow().changeFiles());
+        logVacuum(Duration.ofHours(1));
+        assertThat(verify(false)).hasSize(1);
+
+        logVacuum(Duration.ZERO);
+
+        assertThat(verify(false)).isEmpty();
+    }
+
+    private void logVacuum(Duration retention) {
+        table.table.commit(snapshot -> Commit.of("VACUUM START")
+                .parameter("specifiedRetentionMillis", Long.toString(retention.toMillis()))
+                .transaction("other", snapshot.version()));
+    }
+
     private List<Verifier.Fault> verify(boolean deep) {
         return new Verifier(table.later("0s").snapshot(), deep).verify(file -> {}, () -> false);
     }
