@@ -152,7 +152,7 @@ class S3StorageIT {
     void anUploadThatFailsOrIsAbandonedLeavesNeitherFileNorParts() throws IOException {
         OutputStream abandoned = storage.create("abandoned");
         abandoned.write(new byte[PART + 1]);
-        assertThat(uploads()).hasSize(1);
+        assertThat(uploads("abandoned")).hasSize(1);
         ((Abandonable) abandoned).abandon();
 
         proxy.on("partNumber=2", 5, S3Proxy.error(500, "InternalError"));
@@ -160,7 +160,8 @@ class S3StorageIT {
         assertThatThrownBy(() -> failed.write(new byte[2 * PART + 1])).hasMessageContaining("500 InternalError");
         assertThatThrownBy(failed::close).hasMessage("The upload of " + bucket + "/t/failed has ended.");
 
-        assertThat(uploads()).isEmpty();
+        assertThat(uploads("abandoned")).isEmpty();
+        assertThat(uploads("failed")).isEmpty();
         assertThat(S3.keys(bucket)).isEmpty();
     }
 
@@ -179,9 +180,10 @@ class S3StorageIT {
         return content;
     }
 
-    private List<MultipartUpload> uploads() {
+    /** By key, because without one MinIO lists the uploads of every bucket, those of other tests included. */
+    private List<MultipartUpload> uploads(String path) {
         return S3.client()
-                .listMultipartUploads(list -> list.bucket(S3.bucketOf(bucket)))
+                .listMultipartUploads(list -> list.bucket(S3.bucketOf(bucket)).prefix("t/" + path))
                 .uploads();
     }
 }
