@@ -18,12 +18,17 @@
 
   <modules>
     <module>columnar</module>
+    <module>storage</module>
+    <module>storage/s3</module>
+    <module>expressions</module>
+    <module>deltalog</module>
     <module>table</module>
-    <module>s3</module>
     <module>schemas</module>
     <module>compaction</module>
     <module>sink</module>
     <module>examples</module>
+    <module>load</module>
+    <module>kafka</module>
     <module>jobs</module>
     <module>cli</module>
     <module>it/connect</module>
@@ -59,6 +64,21 @@
       </dependency>
       <dependency>
         <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-storage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-expressions</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-deltalog</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
         <artifactId>alluvium-table</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -84,6 +104,16 @@
       </dependency>
       <dependency>
         <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-load</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
         <artifactId>alluvium-jobs</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -95,6 +125,13 @@
       <dependency>
         <groupId>io.alluvium</groupId>
         <artifactId>alluvium-columnar</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-storage</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>
@@ -258,6 +295,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

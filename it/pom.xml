@@ -18,6 +18,12 @@
     </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-storage</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
       <artifactId>alluvium-cli</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

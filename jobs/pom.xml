@@ -8,31 +8,20 @@
   </parent>
 
   <artifactId>alluvium-jobs</artifactId>
-  <description>The ingest and compaction jobs, load and replay.</description>
+  <description>The pipeline file, and the wiring of ingest, replay and compaction.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.alluvium</groupId>
-      <artifactId>alluvium-sink</artifactId>
+      <artifactId>alluvium-kafka</artifactId>
     </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
-      <artifactId>alluvium-schemas</artifactId>
+      <artifactId>alluvium-load</artifactId>
     </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-s3</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-    </dependency>
-    <dependency>
-      <!-- Kafka's OAUTHBEARER login needs it, though the client does not declare it. -->
-      <groupId>org.bitbucket.b_c</groupId>
-      <artifactId>jose4j</artifactId>
-      <version>0.9.6</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
@@ -42,7 +31,6 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version>2.5</version>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -57,7 +45,25 @@
     </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-storage</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-table</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-schemas</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>

@@ -61,6 +61,12 @@
     </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-storage</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -8,37 +8,26 @@
   </parent>
 
   <artifactId>alluvium-table</artifactId>
-  <description>The Delta log, its commit loop, storage, settings and the table writer.</description>
+  <description>Rowgroups, the stage that shapes rows, writers, keys, settings and operations.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.alluvium</groupId>
-      <artifactId>alluvium-columnar</artifactId>
+      <artifactId>alluvium-deltalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-expressions</artifactId>
     </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
     </dependency>
     <dependency>
-      <!-- Only for the parser that ANTLR generates from Spark's SQL grammar, which needs no other part of Spark. -->
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql-api_2.13</artifactId>
-      <version>${spark.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.antlr</groupId>
-      <artifactId>antlr4-runtime</artifactId>
-      <version>4.13.1</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-storage</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.alluvium</groupId>
@@ -61,7 +50,7 @@
   <build>
     <plugins>
       <plugin>
-        <!-- The other modules' tests share this one's faulty storage and its ready-made tables. -->
+        <!-- The other modules' tests share this one's ready-made tables. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>

@@ -6,6 +6,9 @@
       <useAllReactorProjects>true</useAllReactorProjects>
       <includes>
         <include>io.alluvium:alluvium-columnar</include>
+        <include>io.alluvium:alluvium-storage</include>
+        <include>io.alluvium:alluvium-expressions</include>
+        <include>io.alluvium:alluvium-deltalog</include>
         <include>io.alluvium:alluvium-table</include>
         <include>io.alluvium:alluvium-s3</include>
         <include>io.alluvium:alluvium-schemas</include>
@@ -22,6 +25,9 @@
       <useAllReactorProjects>true</useAllReactorProjects>
       <includes>
         <include>io.alluvium:alluvium-columnar</include>
+        <include>io.alluvium:alluvium-storage</include>
+        <include>io.alluvium:alluvium-expressions</include>
+        <include>io.alluvium:alluvium-deltalog</include>
         <include>io.alluvium:alluvium-table</include>
         <include>io.alluvium:alluvium-s3</include>
         <include>io.alluvium:alluvium-schemas</include>
@@ -48,12 +54,27 @@
       <destName>alluvium-columnar-${project.version}.pom</destName>
     </file>
     <file>
+      <source>${project.basedir}/../storage/pom.xml</source>
+      <outputDirectory>maven/io/alluvium/alluvium-storage/${project.version}</outputDirectory>
+      <destName>alluvium-storage-${project.version}.pom</destName>
+    </file>
+    <file>
+      <source>${project.basedir}/../expressions/pom.xml</source>
+      <outputDirectory>maven/io/alluvium/alluvium-expressions/${project.version}</outputDirectory>
+      <destName>alluvium-expressions-${project.version}.pom</destName>
+    </file>
+    <file>
+      <source>${project.basedir}/../deltalog/pom.xml</source>
+      <outputDirectory>maven/io/alluvium/alluvium-deltalog/${project.version}</outputDirectory>
+      <destName>alluvium-deltalog-${project.version}.pom</destName>
+    </file>
+    <file>
       <source>${project.basedir}/../table/pom.xml</source>
       <outputDirectory>maven/io/alluvium/alluvium-table/${project.version}</outputDirectory>
       <destName>alluvium-table-${project.version}.pom</destName>
     </file>
     <file>
-      <source>${project.basedir}/../s3/pom.xml</source>
+      <source>${project.basedir}/../storage/s3/pom.xml</source>
       <outputDirectory>maven/io/alluvium/alluvium-s3/${project.version}</outputDirectory>
       <destName>alluvium-s3-${project.version}.pom</destName>
     </file>

@@ -13,4 +13,12 @@ public final class UsageException extends AlluviumException {
     public UsageException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
+
+    public UsageException(Problem problem) {
+        super(problem);
+    }
+
+    public UsageException(Problem problem, @Nullable Throwable origin) {
+        super(problem, origin);
+    }
 }

@@ -2,7 +2,7 @@ package io.alluvium.internal.compaction;
 
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 
 /** Is told what becomes of each step, and of the job's other work. The job calls it from several threads. */
 public interface Listener {

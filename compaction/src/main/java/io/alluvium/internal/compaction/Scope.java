@@ -3,11 +3,11 @@ package io.alluvium.internal.compaction;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.LogEntry;
-import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.Transition;

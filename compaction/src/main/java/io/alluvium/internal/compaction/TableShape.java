@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Plan;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;

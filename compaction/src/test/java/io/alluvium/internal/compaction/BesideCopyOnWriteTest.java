@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.keyed.KeyedMerger;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.rowgroups.Clustering;
-import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;

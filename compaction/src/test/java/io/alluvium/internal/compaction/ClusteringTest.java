@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.alluvium.internal.columnar.parquet.ColumnStatistics;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
@@ -17,14 +16,15 @@ import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.changes.RowDeletion;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.skipping.Pruner;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -248,11 +248,9 @@ class ClusteringTest {
         for (DataFile file : table.snapshot().files()) {
             try (RowgroupFileReader reader = TableReader.openFile(table, file)) {
                 for (int rowgroup = 0; rowgroup < reader.rowgroupCount(); rowgroup++) {
-                    List<ColumnStatistics> bounds = reader.statistics(rowgroup);
-                    long count = reader.rowgroupRows(rowgroup);
-                    read += filters.stream()
-                            .filter(filter -> filter.mayMatch(file, count, bounds))
-                            .count();
+                    for (RowFilter filter : filters) {
+                        read += Pruner.of(filter).skips(file, reader, rowgroup).isEmpty() ? 1 : 0;
+                    }
                     asked += filters.size();
                 }
             }

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.repair.Restore;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.storage.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
-import io.alluvium.internal.table.settings.Durations;
-import io.alluvium.internal.table.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.text.Durations;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

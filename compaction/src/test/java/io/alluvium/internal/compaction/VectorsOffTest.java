@@ -3,7 +3,7 @@ package io.alluvium.internal.compaction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
-import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.storage.testing.FaultyStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

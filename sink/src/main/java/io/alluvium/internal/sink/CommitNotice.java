@@ -1,6 +1,6 @@
 package io.alluvium.internal.sink;
 
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.Serializable;
 
 /**

@@ -2,8 +2,8 @@ package io.alluvium.flink.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.KernelReader;
 import java.nio.file.Path;
 import java.util.stream.LongStream;

@@ -2,7 +2,7 @@ package io.alluvium.internal.table;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

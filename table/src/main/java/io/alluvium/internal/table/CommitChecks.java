@@ -2,9 +2,9 @@ package io.alluvium.internal.table;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeletionVector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,10 +1,10 @@
 package io.alluvium.internal.table;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.LogState;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.LogEntry;
-import io.alluvium.internal.table.log.LogState;
-import io.alluvium.internal.table.predicate.NewConstraints;
+import io.alluvium.internal.table.rows.NewConstraints;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;

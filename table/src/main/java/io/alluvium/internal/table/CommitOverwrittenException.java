@@ -1,7 +1,7 @@
 package io.alluvium.internal.table;
 
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 
 /** Another engine has replaced an earlier commit of this writer. The call that throws this has committed nothing. */
 public final class CommitOverwrittenException extends AlluviumException {

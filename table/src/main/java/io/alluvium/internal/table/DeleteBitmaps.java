@@ -4,11 +4,11 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeletionVector;
-import io.alluvium.internal.table.storage.Storage;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.Storage;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;

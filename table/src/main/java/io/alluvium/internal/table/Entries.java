@@ -6,7 +6,7 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.UncheckedExecutionException;
-import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.deltalog.LogEntry;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.alluvium.internal.table;
 
 import com.google.common.primitives.Longs;
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeletionVector;
-import io.alluvium.internal.table.log.LogEntry;
-import io.alluvium.internal.table.log.Tombstone;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Tombstone;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.table;
 
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.LogEntry;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.LogEntry;
 import java.time.Instant;
 import java.util.Map;
 

@@ -2,8 +2,8 @@ package io.alluvium.internal.table;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.Transaction;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.Transaction;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -1,11 +1,11 @@
 package io.alluvium.internal.table;
 
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.LogEntry;
-import io.alluvium.internal.table.log.LogState;
-import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.log.Transaction;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.LogState;
+import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.deltalog.Transaction;
 import io.alluvium.internal.table.settings.TransactionRetention;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Json;
-import io.alluvium.internal.table.log.SchemaJson;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.deltalog.SchemaJson;
 import java.io.Serializable;
 import java.util.List;
 

@@ -5,10 +5,10 @@ import static io.alluvium.internal.table.testing.Tables.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.alluvium.internal.table.log.DeltaLog;
-import io.alluvium.internal.table.storage.TableLocation;
-import io.alluvium.internal.table.testing.FaultyStorage;
-import io.alluvium.internal.table.testing.FaultyStorage.Call;
+import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.storage.testing.FaultyStorage;
+import io.alluvium.internal.storage.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;

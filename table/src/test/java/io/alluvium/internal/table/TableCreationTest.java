@@ -10,13 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Protocol;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.table.partition.Partitioning;
-import io.alluvium.internal.table.storage.TableLocation;
-import io.alluvium.internal.table.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;

@@ -4,8 +4,8 @@ import static io.alluvium.internal.table.testing.Tables.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.alluvium.internal.table.log.LogEntry;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;

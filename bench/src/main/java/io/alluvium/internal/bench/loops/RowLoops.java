@@ -14,7 +14,7 @@ import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
-import io.alluvium.internal.table.storage.StreamOutputFile;
+import io.alluvium.internal.storage.StreamOutputFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

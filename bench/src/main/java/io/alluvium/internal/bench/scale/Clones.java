@@ -2,13 +2,13 @@ package io.alluvium.internal.bench.scale;
 
 import io.alluvium.internal.bench.compaction.LineitemRows;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.partition.Partition;
-import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.frame.Comparison;
-import io.alluvium.internal.sink.SimulatedWriters;
+import io.alluvium.internal.sink.offsets.SimulatedWriters;
 import java.io.IOException;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;

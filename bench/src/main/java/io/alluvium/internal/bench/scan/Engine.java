@@ -6,10 +6,11 @@ import com.google.common.base.Splitter;
 import com.sun.management.OperatingSystemMXBean;
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.OfflineDuckDb;
+import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.predicate.RowFilter;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.skipping.Pruner;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -41,8 +42,9 @@ enum Engine {
             return query.on("delta.`" + table + "`");
         }
         TableSnapshot snapshot = Table.open(TableLocation.of(table)).snapshot();
+        Pruner pruner = Pruner.of(RowFilter.parse(query.filter, snapshot.schema()));
         return query.on(snapshot.files().stream()
-                .filter(RowFilter.parse(query.filter, snapshot.schema())::mayMatch)
+                .filter(file -> pruner.skips(file).isEmpty())
                 .map(file -> "'" + table.resolve(file.storagePath()).toString().replace("'", "''") + "'")
                 .collect(joining(",", "read_parquet([", "])")));
     }

@@ -2,7 +2,7 @@ package io.alluvium.internal.cli.advise;
 
 import com.google.common.collect.Lists;
 import io.alluvium.internal.cli.shell.Text;
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupState;

@@ -2,12 +2,12 @@ package io.alluvium.internal.cli.advise;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.read.TableReader;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;

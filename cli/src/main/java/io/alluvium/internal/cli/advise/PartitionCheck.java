@@ -1,7 +1,7 @@
 package io.alluvium.internal.cli.advise;
 
 import io.alluvium.internal.cli.shell.Text;
-import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.PartitionColumn.Transform;
 import io.alluvium.internal.table.partition.Partitioning;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.parquet.Segment;
-import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.deltalog.Partition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

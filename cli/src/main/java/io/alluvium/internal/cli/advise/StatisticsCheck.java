@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.alluvium.internal.cli.shell.Text;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Json;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;

@@ -1,8 +1,8 @@
 package io.alluvium.internal.cli.advise;
 
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.Instant;

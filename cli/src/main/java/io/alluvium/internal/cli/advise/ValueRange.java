@@ -2,7 +2,7 @@ package io.alluvium.internal.cli.advise;
 
 import io.alluvium.internal.columnar.parquet.Segment;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.deltalog.Partition;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -14,7 +14,7 @@ import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.predicate.NewConstraints;
+import io.alluvium.internal.table.rows.NewConstraints;
 import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.IOException;

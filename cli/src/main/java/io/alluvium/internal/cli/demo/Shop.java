@@ -1,8 +1,8 @@
 package io.alluvium.internal.cli.demo;
 
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaConnection;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Future;

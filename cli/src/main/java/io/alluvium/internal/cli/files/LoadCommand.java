@@ -5,14 +5,14 @@ import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.StorageOptions;
-import io.alluvium.internal.jobs.files.SchemaFile;
-import io.alluvium.internal.jobs.files.SourceFile;
-import io.alluvium.internal.jobs.files.SourceFiles;
-import io.alluvium.internal.jobs.load.Load;
-import io.alluvium.internal.jobs.load.LoadRequest;
-import io.alluvium.internal.jobs.load.TableOptions;
 import io.alluvium.internal.jobs.pipeline.Choices;
+import io.alluvium.internal.jobs.pipeline.SchemaFile;
+import io.alluvium.internal.jobs.pipeline.StorageOptions;
+import io.alluvium.internal.load.Load;
+import io.alluvium.internal.load.LoadRequest;
+import io.alluvium.internal.load.TableOptions;
+import io.alluvium.internal.load.files.SourceFile;
+import io.alluvium.internal.load.files.SourceFiles;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.Table;
@@ -183,7 +183,7 @@ public final class LoadCommand implements Action {
                 .withEvolution(Choices.isFirst("--evolution", evolution, "on", "off"));
         return new LoadRequest(
                 storage.locate(table),
-                SourceFiles.find(files, storage),
+                SourceFiles.find(files, storage::locate),
                 original == null ? null : Table.open(storage.locate(original)).snapshot(),
                 decoding,
                 new TableOptions(

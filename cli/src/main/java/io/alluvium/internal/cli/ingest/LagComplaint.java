@@ -7,7 +7,7 @@ import io.alluvium.internal.jobs.status.PartitionLag;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.jobs.status.UncommittedFiles;
 import io.alluvium.internal.table.Turns;
-import io.alluvium.internal.table.settings.Durations;
+import io.alluvium.internal.text.Durations;
 import java.util.Optional;
 
 /** Why a table does not keep up, in the words of both {@code status} and the page. It claims only what was seen. */

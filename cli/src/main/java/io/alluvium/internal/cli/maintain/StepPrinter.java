@@ -8,7 +8,7 @@ import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.compact.PlanLine;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

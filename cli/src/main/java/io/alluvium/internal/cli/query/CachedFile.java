@@ -1,7 +1,7 @@
 package io.alluvium.internal.cli.query;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;

@@ -3,9 +3,9 @@ package io.alluvium.internal.cli.query;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.Pruner.Level;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.skipping.Pruner.Level;
 import java.io.IOException;
 import java.util.List;
 

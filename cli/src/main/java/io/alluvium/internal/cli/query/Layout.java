@@ -14,7 +14,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import java.util.ArrayList;
 import java.util.List;

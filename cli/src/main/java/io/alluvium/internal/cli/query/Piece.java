@@ -1,6 +1,6 @@
 package io.alluvium.internal.cli.query;
 
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,14 @@
 package io.alluvium.internal.cli.query;
 
-import static io.alluvium.internal.table.predicate.Condition.UNKNOWN;
+import static io.alluvium.internal.expressions.Condition.UNKNOWN;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.table.predicate.Condition;
-import io.alluvium.internal.table.predicate.Condition.Column;
+import io.alluvium.internal.expressions.Condition;
+import io.alluvium.internal.expressions.Condition.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

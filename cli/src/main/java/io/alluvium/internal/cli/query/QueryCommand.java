@@ -11,7 +11,8 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.settings.Sizes;
+import io.alluvium.internal.table.skipping.Pruner;
+import io.alluvium.internal.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -89,7 +90,7 @@ public final class QueryCommand implements Action {
     private void answer(Terminal terminal, TableSnapshot snapshot, Query query, TableFiles files, Scratch scratch)
             throws IOException, SQLException, InterruptedException {
         Demand demand = noSkipping ? Demand.everything(TableView.schemaOf(snapshot)) : query.demand();
-        Selection selection = Selection.of(snapshot, demand.rows().pruner(TableView.schemaOf(snapshot)), files);
+        Selection selection = Selection.of(snapshot, new Pruner(TableView.schemaOf(snapshot), demand.rows()), files);
         if (explain) {
             output.printOne(terminal, Explanation.of(snapshot.version(), selection, files));
             return;

@@ -1,10 +1,10 @@
 package io.alluvium.internal.cli.query;
 
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.Pruner;
-import io.alluvium.internal.table.predicate.Pruner.Level;
+import io.alluvium.internal.table.skipping.Pruner;
+import io.alluvium.internal.table.skipping.Pruner.Level;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

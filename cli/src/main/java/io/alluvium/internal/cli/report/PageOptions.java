@@ -3,7 +3,7 @@ package io.alluvium.internal.cli.report;
 import io.alluvium.internal.cli.advise.FilterColumns;
 import io.alluvium.internal.cli.advise.Leaf;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.kafka.KafkaOptions;
+import io.alluvium.internal.jobs.pipeline.KafkaOptions;
 import io.alluvium.internal.table.Table;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -2,11 +2,11 @@ package io.alluvium.internal.cli.report;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.LogEntry;
-import io.alluvium.internal.table.log.Tombstone;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -7,7 +7,7 @@ import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.cli.shell.PrivateFiles;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.jobs.pipeline.StorageOptions;
 import io.alluvium.internal.table.Table;
 import java.io.IOException;
 import java.time.Duration;

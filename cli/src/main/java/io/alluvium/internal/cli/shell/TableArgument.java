@@ -1,6 +1,6 @@
 package io.alluvium.internal.cli.shell;
 
-import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.jobs.pipeline.StorageOptions;
 import io.alluvium.internal.table.Table;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;

@@ -2,8 +2,8 @@ package io.alluvium.internal.cli.shell;
 
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.Times;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.text.Times;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Readings;
+import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.CommitInfo;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,60 @@
 package io.alluvium.internal.columnar.type;
 
 import java.io.Serializable;
+import java.util.List;
 
 /** The type of a column. {@code toString} spells it as messages to users do. */
 public sealed interface DataType extends Serializable
-        permits PrimitiveType, DecimalType, StructType, ArrayType, MapType {}
+        permits PrimitiveType, DecimalType, StructType, ArrayType, MapType {
+    /** Code that handles every type switches on this without a default, so that a new type fails to compile there. */
+    enum Kind {
+        BOOLEAN,
+        BYTE,
+        SHORT,
+        INTEGER,
+        LONG,
+        FLOAT,
+        DOUBLE,
+        STRING,
+        BINARY,
+        DATE,
+        TIMESTAMP,
+        TIMESTAMP_NTZ,
+        DECIMAL,
+        STRUCT,
+        ARRAY,
+        MAP
+    }
+
+    Kind kind();
+
+    /** A struct's fields, an array's {@code element}, or a map's {@code key} and {@code value}. */
+    default List<Field> children() {
+        return List.of();
+    }
+
+    /** The same kind of type around other {@link #children}. */
+    default DataType withChildren(List<Field> children) {
+        return this;
+    }
+
+    default boolean isNested() {
+        return kind() == Kind.STRUCT || kind() == Kind.ARRAY || kind() == Kind.MAP;
+    }
+
+    default boolean isWhole() {
+        return kind() == Kind.BYTE || kind() == Kind.SHORT || kind() == Kind.INTEGER || kind() == Kind.LONG;
+    }
+
+    default boolean isFloating() {
+        return kind() == Kind.FLOAT || kind() == Kind.DOUBLE;
+    }
+
+    default boolean isNumeric() {
+        return isWhole() || isFloating() || kind() == Kind.DECIMAL;
+    }
+
+    default boolean isTemporal() {
+        return kind() == Kind.DATE || kind() == Kind.TIMESTAMP || kind() == Kind.TIMESTAMP_NTZ;
+    }
+}

@@ -17,6 +17,11 @@ public record DecimalType(int precision, int scale) implements DataType {
     }
 
     @Override
+    public Kind kind() {
+        return Kind.DECIMAL;
+    }
+
+    @Override
     public String toString() {
         return "decimal(" + precision + "," + scale + ")";
     }

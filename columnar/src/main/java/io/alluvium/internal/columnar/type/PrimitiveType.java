@@ -20,6 +20,13 @@ public enum PrimitiveType implements DataType {
     /** Microseconds since 1970-01-01T00:00 on a clock without a zone. */
     TIMESTAMP_NTZ;
 
+    private final Kind kind = Kind.valueOf(name());
+
+    @Override
+    public Kind kind() {
+        return kind;
+    }
+
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

@@ -37,6 +37,21 @@ public record StructType(List<Field> fields) implements DataType {
     }
 
     @Override
+    public Kind kind() {
+        return Kind.STRUCT;
+    }
+
+    @Override
+    public List<Field> children() {
+        return fields;
+    }
+
+    @Override
+    public StructType withChildren(List<Field> children) {
+        return new StructType(children);
+    }
+
+    @Override
     public String toString() {
         return fields.stream().map(Field::toString).collect(joining(", ", "struct<", ">"));
     }

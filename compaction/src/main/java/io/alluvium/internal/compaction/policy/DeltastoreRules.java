@@ -1,7 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
 import com.google.common.collect.Lists;
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.Rowgroup;

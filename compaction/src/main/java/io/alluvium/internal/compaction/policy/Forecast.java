@@ -2,8 +2,8 @@ package io.alluvium.internal.compaction.policy;
 
 import static java.util.Comparator.comparing;
 
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeletionVector;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;

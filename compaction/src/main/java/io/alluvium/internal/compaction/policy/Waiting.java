@@ -1,7 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import java.time.Instant;
 import java.util.List;

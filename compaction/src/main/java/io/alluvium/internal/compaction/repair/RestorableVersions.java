@@ -1,9 +1,9 @@
 package io.alluvium.internal.compaction.repair;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Tombstone;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.NavigableSet;

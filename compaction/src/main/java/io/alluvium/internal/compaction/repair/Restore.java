@@ -1,9 +1,12 @@
 package io.alluvium.internal.compaction.repair;
 
 import io.alluvium.internal.compaction.vacuum.Expiry;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitResult;
@@ -11,11 +14,8 @@ import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.LetterRestore;
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.NewConstraints;
-import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.rows.NewConstraints;
 import io.alluvium.internal.table.settings.SettingChanges;
 import java.util.ArrayList;
 import java.util.List;

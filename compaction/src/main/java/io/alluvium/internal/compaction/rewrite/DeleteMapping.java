@@ -3,9 +3,9 @@ package io.alluvium.internal.compaction.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.compaction.policy.Target;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.DeleteBitmaps;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.alluvium.internal.compaction.rewrite;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.compaction.policy.Step;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.log.DataFile;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.alluvium.internal.compaction.vacuum;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Set;

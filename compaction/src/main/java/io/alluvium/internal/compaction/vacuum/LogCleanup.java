@@ -3,10 +3,10 @@ package io.alluvium.internal.compaction.vacuum;
 import static java.util.Comparator.comparing;
 
 import com.google.common.primitives.Longs;
+import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.LogListing;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DeltaLog;
-import io.alluvium.internal.table.log.LogListing;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.alluvium.internal.compaction.vacuum;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;

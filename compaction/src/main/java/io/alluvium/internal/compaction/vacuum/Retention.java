@@ -2,8 +2,8 @@ package io.alluvium.internal.compaction.vacuum;
 
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.settings.Durations;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,11 @@ package io.alluvium.internal.compaction.vacuum;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeltaLog;
-import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

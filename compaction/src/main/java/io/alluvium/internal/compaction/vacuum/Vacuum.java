@@ -2,12 +2,12 @@ package io.alluvium.internal.compaction.vacuum;
 
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Garbage;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

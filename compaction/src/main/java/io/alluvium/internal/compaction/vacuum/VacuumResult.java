@@ -1,6 +1,6 @@
 package io.alluvium.internal.compaction.vacuum;
 
-import io.alluvium.internal.table.storage.StoredFile;
+import io.alluvium.internal.storage.StoredFile;
 import java.util.List;
 
 /** What a vacuum deleted, or would delete. */

@@ -1,8 +1,8 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeletionVector;
-import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
@@ -11,9 +11,9 @@ import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
-import io.alluvium.internal.table.settings.Durations;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.text.Durations;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package io.alluvium.internal.compaction.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.RowgroupState;

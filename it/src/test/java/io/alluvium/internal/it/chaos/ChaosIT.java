@@ -11,7 +11,7 @@ import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.S3;
 import io.alluvium.internal.it.harness.S3Proxy;
 import io.alluvium.internal.it.harness.ThreeBrokers;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

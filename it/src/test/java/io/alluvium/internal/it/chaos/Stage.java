@@ -1,8 +1,8 @@
 package io.alluvium.internal.it.chaos;
 
 import io.alluvium.internal.cli.testing.Running;
-import io.alluvium.internal.table.storage.TableLocation;
-import io.alluvium.internal.table.testing.FaultyStorage.Action;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.storage.testing.FaultyStorage.Action;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.alluvium.internal.table.testing.FaultyStorage.Action;
+import io.alluvium.internal.storage.testing.FaultyStorage.Action;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;

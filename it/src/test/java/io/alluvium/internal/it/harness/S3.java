@@ -2,7 +2,7 @@ package io.alluvium.internal.it.harness;
 
 import com.google.common.base.Supplier;
 import com.google.common.base.Suppliers;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;

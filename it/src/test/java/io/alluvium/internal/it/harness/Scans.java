@@ -4,12 +4,13 @@ import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.read.TableReader;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.table.skipping.Pruner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,10 +67,12 @@ public final class Scans {
 
     private static boolean isRuledOut(TableSnapshot snapshot, DataFile file, RowFilter filter) throws IOException {
         try (RowgroupFileReader footer = TableReader.openFile(snapshot.table(), file)) {
-            return !filter.mayMatch(file)
-                    || IntStream.range(0, footer.rowgroupCount())
-                            .noneMatch(index ->
-                                    filter.mayMatch(file, footer.rowgroupRows(index), footer.statistics(index)));
+            Pruner pruner = Pruner.of(filter);
+            boolean byFooter = true;
+            for (int index = 0; index < footer.rowgroupCount(); index++) {
+                byFooter &= pruner.skips(file, footer, index).isPresent();
+            }
+            return byFooter || pruner.skips(file).isPresent();
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.alluvium.internal.it.ingest;
 
-import static io.alluvium.internal.table.testing.FaultyStorage.Call.CREATE_IF_ABSENT;
+import static io.alluvium.internal.storage.testing.FaultyStorage.Call.CREATE_IF_ABSENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,7 @@ import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Tables;
-import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.storage.testing.FaultyStorage;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;

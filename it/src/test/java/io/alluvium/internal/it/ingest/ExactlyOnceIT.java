@@ -1,18 +1,18 @@
 package io.alluvium.internal.it.ingest;
 
-import static io.alluvium.internal.table.testing.FaultyStorage.Call.CREATE;
-import static io.alluvium.internal.table.testing.FaultyStorage.Call.CREATE_IF_ABSENT;
-import static io.alluvium.internal.table.testing.FaultyStorage.Call.READ;
+import static io.alluvium.internal.storage.testing.FaultyStorage.Call.CREATE;
+import static io.alluvium.internal.storage.testing.FaultyStorage.Call.CREATE_IF_ABSENT;
+import static io.alluvium.internal.storage.testing.FaultyStorage.Call.READ;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Running;
+import io.alluvium.internal.deltalog.DeltaLog;
 import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Tables;
-import io.alluvium.internal.table.log.DeltaLog;
-import io.alluvium.internal.table.testing.FaultyStorage;
+import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.table.testing.KernelReader;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import io.alluvium.internal.it.harness.Kafka;
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;

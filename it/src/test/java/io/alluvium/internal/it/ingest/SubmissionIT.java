@@ -13,7 +13,7 @@ import io.alluvium.internal.jobs.flink.FlinkJob;
 import io.alluvium.internal.jobs.flink.JobRunner;
 import io.alluvium.internal.jobs.ingest.Ingest;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.it.harness.AvroMessages;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Scans;
 import io.alluvium.internal.it.harness.Spark;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.it.harness.S3;
 import io.alluvium.internal.it.harness.S3Proxy;
-import io.alluvium.internal.table.storage.Abandonable;
-import io.alluvium.internal.table.storage.Storage;
-import io.alluvium.internal.table.storage.StoredFile;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.Abandonable;
+import io.alluvium.internal.storage.Storage;
+import io.alluvium.internal.storage.StoredFile;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,9 +1,9 @@
 package io.alluvium.internal.jobs.compact;
 
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.StorageOptions;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.PortOptions;
+import io.alluvium.internal.jobs.pipeline.StorageOptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

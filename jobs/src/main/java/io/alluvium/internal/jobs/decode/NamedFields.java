@@ -2,13 +2,13 @@ package io.alluvium.internal.jobs.decode;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.Json;
-import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.List;
 import java.util.Map;

@@ -2,13 +2,13 @@ package io.alluvium.internal.jobs.decode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.Json;
 import java.util.Map;
 import java.util.Optional;
 

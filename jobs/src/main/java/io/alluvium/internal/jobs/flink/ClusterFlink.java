@@ -6,7 +6,7 @@ import static org.apache.flink.configuration.RestartStrategyOptions.RESTART_STRA
 
 import com.google.common.base.Ascii;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.settings.Durations;
+import io.alluvium.internal.text.Durations;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -6,7 +6,7 @@ import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_WI
 
 import com.google.common.collect.Sets;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.settings.Durations;
+import io.alluvium.internal.text.Durations;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

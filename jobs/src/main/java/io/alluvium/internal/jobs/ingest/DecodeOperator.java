@@ -1,8 +1,8 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.jobs.kafka.PolledBatch;
+import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.sink.Failures;
-import io.alluvium.internal.sink.RowBatch;
+import io.alluvium.internal.sink.write.RowBatch;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;

@@ -10,12 +10,12 @@ import io.alluvium.internal.jobs.decode.RowMaker;
 import io.alluvium.internal.jobs.decode.WholeRows;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.util.List;
 
 /** Checks that a pipeline's options suit a table, as it is or as it is about to be created. */

@@ -1,8 +1,8 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,13 +1,13 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.Topic;
-import io.alluvium.internal.jobs.offsets.Offsets;
 import io.alluvium.internal.jobs.pipeline.Moment;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.Offsets;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.progress.Progress;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

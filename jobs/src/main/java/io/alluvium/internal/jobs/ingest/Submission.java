@@ -1,7 +1,7 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.Topic;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.Topic;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.jobs.source.Discovery;
-import io.alluvium.internal.jobs.source.PartitionSplit;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.source.Discovery;
+import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.table.Table;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

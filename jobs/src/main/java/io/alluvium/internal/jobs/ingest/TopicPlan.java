@@ -1,9 +1,9 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.jobs.kafka.BatchConsumer;
-import io.alluvium.internal.jobs.kafka.Topic;
-import io.alluvium.internal.jobs.source.PartitionSplit;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.table.Table;
 import java.util.List;
 import java.util.Map;

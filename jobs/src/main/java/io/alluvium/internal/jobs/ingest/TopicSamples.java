@@ -2,9 +2,9 @@ package io.alluvium.internal.jobs.ingest;
 
 import com.google.common.base.Suppliers;
 import io.alluvium.internal.jobs.decode.Sample;
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.KafkaConnection;
-import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.Topic;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;

@@ -2,7 +2,7 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.ColumnList;
-import io.alluvium.internal.table.settings.Sizes;
+import io.alluvium.internal.text.Sizes;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;

@@ -1,9 +1,7 @@
 package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.Environment;
 import io.alluvium.internal.jobs.decode.Decoding;
-import io.alluvium.internal.jobs.files.SchemaFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.MessageFormat;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.settings.Durations;
+import io.alluvium.internal.text.Durations;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.alluvium.internal.jobs.pipeline;
 
-import io.alluvium.internal.jobs.Environment;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,10 +2,8 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.Environment;
 import io.alluvium.internal.jobs.WrongCalls;
 import io.alluvium.internal.jobs.flink.PortOptions;
-import io.alluvium.internal.jobs.kafka.KafkaOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;
 import io.alluvium.internal.table.PrimaryKey;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.jobs.pipeline;
 
-import io.alluvium.internal.jobs.Times;
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.text.Times;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.Collection;

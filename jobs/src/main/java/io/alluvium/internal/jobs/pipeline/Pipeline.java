@@ -3,7 +3,7 @@ package io.alluvium.internal.jobs.pipeline;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.decode.Decoding;
-import io.alluvium.internal.jobs.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.progress.Progress;
 import java.io.Serializable;

@@ -2,8 +2,6 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.Environment;
-import io.alluvium.internal.jobs.TextFiles;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.alluvium.internal.jobs.pipeline;
 
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.Topic;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,8 @@
 package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.StorageOptions;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;

@@ -1,8 +1,8 @@
 package io.alluvium.internal.jobs.produce;
 
-import io.alluvium.internal.jobs.files.BadRecordException;
-import io.alluvium.internal.jobs.files.SourceFile;
-import io.alluvium.internal.jobs.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.load.files.BadRecordException;
+import io.alluvium.internal.load.files.SourceFile;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,10 +1,10 @@
 package io.alluvium.internal.jobs.replay;
 
 import com.google.common.primitives.Longs;
-import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowDeletion;
-import io.alluvium.internal.table.log.LogEntry;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -3,12 +3,12 @@ package io.alluvium.internal.jobs.replay;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.decode.RowMaker;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.LetterIds;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.read.TableReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.alluvium.internal.jobs.replay;
 
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.decode.Recipe;
-import io.alluvium.internal.jobs.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;

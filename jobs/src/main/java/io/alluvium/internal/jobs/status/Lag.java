@@ -1,6 +1,6 @@
 package io.alluvium.internal.jobs.status;
 
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package io.alluvium.internal.jobs.status;
 
 import com.google.common.collect.Comparators;
-import io.alluvium.internal.jobs.kafka.BatchConsumer;
-import io.alluvium.internal.jobs.kafka.KafkaCluster;
-import io.alluvium.internal.jobs.kafka.PolledBatch;
-import io.alluvium.internal.jobs.kafka.Topic;
-import io.alluvium.internal.jobs.offsets.Offsets;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.PolledBatch;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package io.alluvium.internal.jobs.status;
 
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.Turns;
-import io.alluvium.internal.table.log.CommitInfo;
-import io.alluvium.internal.table.log.LogEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

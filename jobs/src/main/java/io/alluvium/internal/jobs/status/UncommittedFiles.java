@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.compaction.vacuum.TableFolder;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.keyed.KeyedChanges;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Json;
 import java.util.List;
 import java.util.Map;
 

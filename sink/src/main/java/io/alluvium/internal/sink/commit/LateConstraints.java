@@ -1,11 +1,11 @@
 package io.alluvium.internal.sink.commit;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.RowChecks;
 import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rows.RowChecks;
 import java.util.List;
 
 /** Checks written files against the constraints that the table has gained since their rows were checked. */

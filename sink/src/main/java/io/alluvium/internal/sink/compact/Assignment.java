@@ -2,7 +2,7 @@ package io.alluvium.internal.sink.compact;
 
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.flink.util.function.SerializableSupplier;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.sink.compact;
 
 import io.alluvium.internal.sink.metrics.MetricGroups;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.ThreadSafeSimpleCounter;

@@ -3,7 +3,7 @@ package io.alluvium.internal.sink.compact;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.SlotMemory;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;

@@ -2,7 +2,7 @@ package io.alluvium.internal.sink.compact;
 
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.rewrite.Outcome;
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.Serializable;
 
 /** What passes between the planner and the rewriters. None of it is ever stored. */

@@ -2,8 +2,8 @@ package io.alluvium.internal.sink.compact;
 
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.sink.SlotMemory;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Phaser;

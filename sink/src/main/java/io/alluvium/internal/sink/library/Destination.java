@@ -1,18 +1,18 @@
 package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.Features;
+import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.sink.rows.RowFormat;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.Features;
-import io.alluvium.internal.table.log.Metadata;
-import io.alluvium.internal.table.predicate.RowChecks;
+import io.alluvium.internal.table.rows.RowChecks;
 import io.alluvium.internal.table.settings.Settings;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

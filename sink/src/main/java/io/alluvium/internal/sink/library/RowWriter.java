@@ -8,7 +8,7 @@ import io.alluvium.internal.sink.rows.RowFormat;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.keyed.ChangeWriter;
-import io.alluvium.internal.table.predicate.RowChecks;
+import io.alluvium.internal.table.rows.RowChecks;
 import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;

@@ -2,10 +2,10 @@ package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.partition.Partitioning;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.alluvium.internal.sink.metrics;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.metrics.Counter;

@@ -1,6 +1,6 @@
 package io.alluvium.internal.sink.metrics;
 
-import io.alluvium.internal.table.storage.TableLocation;
+import io.alluvium.internal.storage.TableLocation;
 import org.apache.flink.metrics.MetricGroup;
 
 /** Where the metrics go that have no standard name in Flink. */

@@ -3,11 +3,11 @@ package io.alluvium.internal.sink.metrics;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.compaction.TableShape;
+import io.alluvium.internal.deltalog.BytesWritten;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.BytesWritten;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.settings.Settings;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

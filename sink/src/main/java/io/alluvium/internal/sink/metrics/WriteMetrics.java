@@ -1,6 +1,6 @@
 package io.alluvium.internal.sink.metrics;
 
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.write.MemoryBudget;
 import java.time.Duration;
 import java.util.List;

@@ -5,14 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.TransientType;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.storage.testing.FaultyStorage;
+import io.alluvium.internal.storage.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.storage.TableLocation;
-import io.alluvium.internal.table.testing.FaultyStorage;
-import io.alluvium.internal.table.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.table.changes;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.DeleteBitmaps;
-import io.alluvium.internal.table.log.DataFile;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;

@@ -1,6 +1,6 @@
 package io.alluvium.internal.table.changes;
 
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.partition.Partition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

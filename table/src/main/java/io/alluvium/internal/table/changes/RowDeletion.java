@@ -3,13 +3,14 @@ package io.alluvium.internal.table.changes;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.predicate.RowFilter;
 import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.skipping.Pruner;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -138,15 +139,15 @@ public final class RowDeletion {
 
     private RoaringBitmap search(TableSnapshot snapshot, DataFile file) {
         // Another engine may have narrowed the statistics to the live rows; the footer speaks of them all.
-        if (file.deletedRows() == 0 && !filter.mayMatch(file)) {
+        if (file.deletedRows() == 0 && Pruner.of(filter).skips(file).isPresent()) {
             return new RoaringBitmap();
         }
-        if (file.deletedRows() == 0 && filter.matchesAll(file)) {
+        if (file.deletedRows() == 0 && Pruner.of(filter).matchesAll(file)) {
             return RoaringBitmap.bitmapOfRange(0, file.rows());
         }
         RoaringBitmap found = new RoaringBitmap();
         try (TableReader reader = TableReader.open(
-                snapshot, file, filter.columns(), TableReader.candidates(snapshot.table(), file, filter.pruner()))) {
+                snapshot, file, filter.columns(), TableReader.candidates(snapshot.table(), file, Pruner.of(filter)))) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 filter.matches(rows).stream().forEach(row -> found.add(reader.position(row)));
             }

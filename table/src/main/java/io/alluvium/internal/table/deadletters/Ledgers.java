@@ -1,11 +1,11 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

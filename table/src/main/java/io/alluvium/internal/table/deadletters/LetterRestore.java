@@ -1,10 +1,10 @@
 package io.alluvium.internal.table.deadletters;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.write.MemoryBudget;

@@ -2,9 +2,9 @@ package io.alluvium.internal.table.deadletters;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

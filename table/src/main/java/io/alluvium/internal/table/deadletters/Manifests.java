@@ -2,9 +2,9 @@ package io.alluvium.internal.table.deadletters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.log.Json;
-import io.alluvium.internal.table.storage.StoredFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

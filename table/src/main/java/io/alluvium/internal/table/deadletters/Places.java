@@ -1,9 +1,9 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.progress.Progress;
-import io.alluvium.internal.table.storage.TableLocation;
 import java.net.URI;
 import java.util.Comparator;
 import java.util.List;

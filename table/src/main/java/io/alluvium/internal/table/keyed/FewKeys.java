@@ -8,8 +8,8 @@ import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.table.predicate.Condition;
-import io.alluvium.internal.table.predicate.Pruner;
+import io.alluvium.internal.expressions.Condition;
+import io.alluvium.internal.table.skipping.Pruner;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ final class FewKeys {
                             ? new Condition.Column(List.of(field.name()), field.type()).in(sought)
                             : Condition.UNKNOWN);
         }
-        return Optional.of(Condition.allOf(terms).pruner(key));
+        return Optional.of(new Pruner(key, Condition.allOf(terms)));
     }
 
     /** Bytes that are not UTF-8 do not survive becoming a string, and a file may hold another number for infinity. */

@@ -1,6 +1,6 @@
 package io.alluvium.internal.table.keyed;
 
-import io.alluvium.internal.table.log.DataFile;
+import io.alluvium.internal.deltalog.DataFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Some rows of a file, whether they are live or not. */

@@ -1,7 +1,7 @@
 package io.alluvium.internal.table.keyed;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.log.DataFile;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;

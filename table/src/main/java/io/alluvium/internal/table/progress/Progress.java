@@ -3,10 +3,10 @@ package io.alluvium.internal.table.progress;
 import static com.google.common.collect.ImmutableSortedSet.toImmutableSortedSet;
 
 import com.google.common.collect.Sets;
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.LogEntry;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;

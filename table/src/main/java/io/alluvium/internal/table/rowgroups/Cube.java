@@ -1,7 +1,7 @@
 package io.alluvium.internal.table.rowgroups;
 
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
 import java.util.List;

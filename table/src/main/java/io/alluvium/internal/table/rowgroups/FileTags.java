@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.log.DataFile;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.table.rowgroups;
 
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.partition.Partition;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.Serializable;

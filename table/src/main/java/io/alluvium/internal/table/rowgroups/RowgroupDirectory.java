@@ -7,10 +7,10 @@ import static io.alluvium.internal.table.rowgroups.RowgroupState.TOMBSTONE;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.Tombstone;
-import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.rowgroups.FileTags.Compressed;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;

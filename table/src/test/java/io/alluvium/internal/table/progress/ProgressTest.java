@@ -2,11 +2,11 @@ package io.alluvium.internal.table.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.storage.TableLocation;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.function.Consumer;

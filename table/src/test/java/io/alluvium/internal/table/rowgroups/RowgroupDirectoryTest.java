@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.log.DataFile;
-import io.alluvium.internal.table.log.DeletionVector;
-import io.alluvium.internal.table.partition.Partition;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package io.alluvium.internal.table.testing;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -8,7 +9,6 @@ import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.keyed.KeyedWriter;
-import io.alluvium.internal.table.log.DataFile;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;

@@ -1,0 +1,156 @@
+package io.alluvium.internal.deltalog;
+
+import static io.alluvium.internal.columnar.type.Field.nullable;
+import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
+import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
+
+/** Actions as the rows of a checkpoint, to and from the JSON that commits hold, so that one parser serves both. */
+final class ActionRows {
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+    private static final DataType STRINGS = new ArrayType(STRING, true);
+    private static final DataType STRING_MAP = new MapType(STRING, STRING, true);
+    private static final Field DELETION_VECTOR = struct(
+            "deletionVector",
+            nullable("storageType", STRING),
+            nullable("pathOrInlineDv", STRING),
+            nullable("offset", INTEGER),
+            nullable("sizeInBytes", INTEGER),
+            nullable("cardinality", LONG));
+
+    static final StructType SCHEMA = StructType.of(
+            struct("txn", nullable("appId", STRING), nullable("version", LONG), nullable("lastUpdated", LONG)),
+            struct(
+                    "add",
+                    nullable("path", STRING),
+                    nullable("partitionValues", STRING_MAP),
+                    nullable("size", LONG),
+                    nullable("modificationTime", LONG),
+                    nullable("dataChange", BOOLEAN),
+                    nullable("stats", STRING),
+                    nullable("tags", STRING_MAP),
+                    DELETION_VECTOR),
+            struct(
+                    "remove",
+                    nullable("path", STRING),
+                    nullable("deletionTimestamp", LONG),
+                    nullable("dataChange", BOOLEAN),
+                    nullable("extendedFileMetadata", BOOLEAN),
+                    nullable("partitionValues", STRING_MAP),
+                    nullable("size", LONG),
+                    nullable("stats", STRING),
+                    nullable("tags", STRING_MAP),
+                    DELETION_VECTOR),
+            struct(
+                    "metaData",
+                    nullable("id", STRING),
+                    nullable("name", STRING),
+                    nullable("description", STRING),
+                    struct("format", nullable("provider", STRING), nullable("options", STRING_MAP)),
+                    nullable("schemaString", STRING),
+                    nullable("partitionColumns", STRINGS),
+                    nullable("configuration", STRING_MAP),
+                    nullable("createdTime", LONG)),
+            struct(
+                    "protocol",
+                    nullable("minReaderVersion", INTEGER),
+                    nullable("minWriterVersion", INTEGER),
+                    nullable("readerFeatures", STRINGS),
+                    nullable("writerFeatures", STRINGS)));
+
+    static final StructType WITHOUT_REMOVALS = new StructType(SCHEMA.fields().stream()
+            .filter(field -> !field.name().equals("remove"))
+            .toList());
+
+    private ActionRows() {}
+
+    static void append(Vector vector, JsonNode json) {
+        if (json.isNull() || json.isMissingNode()) {
+            vector.appendNull();
+        } else if (vector instanceof StructVector struct) {
+            for (int index = 0; index < struct.schema().size(); index++) {
+                append(
+                        struct.child(index),
+                        json.path(struct.schema().field(index).name()));
+            }
+            struct.endRow();
+        } else if (vector instanceof ListVector list) {
+            if (list.elements() instanceof StructVector entries) {
+                json.forEachEntry((key, value) -> {
+                    Values.append(entries.child(0), key);
+                    append(entries.child(1), value);
+                    entries.endRow();
+                });
+            } else {
+                json.forEach(element -> append(list.elements(), element));
+            }
+            list.endList();
+        } else if (vector instanceof IntVector ints) {
+            ints.append(json.asInt());
+        } else if (vector instanceof LongVector longs) {
+            longs.append(json.asLong());
+        } else {
+            Values.append(vector, json.asText());
+        }
+    }
+
+    static JsonNode get(Vector vector, int row) {
+        if (vector.isNull(row)) {
+            return NODES.nullNode();
+        }
+        if (vector instanceof StructVector struct) {
+            ObjectNode object = NODES.objectNode();
+            for (int index = 0; index < struct.schema().size(); index++) {
+                if (!struct.child(index).isNull(row)) {
+                    object.set(struct.schema().field(index).name(), get(struct.child(index), row));
+                }
+            }
+            return object;
+        }
+        if (vector instanceof ListVector list) {
+            return getList(list, list.offsets()[row], list.offsets()[row + 1]);
+        }
+        if (vector instanceof IntVector ints) {
+            return vector.type() == BOOLEAN ? NODES.booleanNode(ints.get(row) != 0) : NODES.numberNode(ints.get(row));
+        }
+        return vector instanceof LongVector longs
+                ? NODES.numberNode(longs.get(row))
+                : NODES.textNode((String) Values.get(vector, row));
+    }
+
+    private static JsonNode getList(ListVector list, int from, int to) {
+        if (list.elements() instanceof StructVector entries) {
+            ObjectNode map = NODES.objectNode();
+            for (int entry = from; entry < to; entry++) {
+                map.set(get(entries.child(0), entry).asText(), get(entries.child(1), entry));
+            }
+            return map;
+        }
+        ArrayNode array = NODES.arrayNode();
+        for (int element = from; element < to; element++) {
+            array.add(get(list.elements(), element));
+        }
+        return array;
+    }
+
+    private static Field struct(String name, Field... fields) {
+        return nullable(name, StructType.of(fields));
+    }
+}

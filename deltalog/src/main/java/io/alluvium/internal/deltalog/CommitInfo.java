@@ -1,0 +1,70 @@
+package io.alluvium.internal.deltalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a commit says of itself. Whatever another engine left out is empty.
+ *
+ * @param id random, so that a writer can tell its own commit from a rival's
+ * @param previousId that of the commit that this one was built on, which shows if that has been overwritten
+ * @param blindAppend whether it only adds rows, and would have done the same whatever rows the table held
+ * @param renewed the transactions that it repeats only so that they do not expire
+ */
+public record CommitInfo(
+        String id,
+        String previousId,
+        Instant timestamp,
+        String operation,
+        Map<String, String> parameters,
+        Map<String, String> metrics,
+        String engine,
+        boolean blindAppend,
+        Set<String> renewed) {
+    /** The metric in which ingest records how many messages it had yet to read. */
+    public static final String PENDING_MESSAGES = "numPendingMessages";
+
+    public static final String OWN_ENGINE = "Alluvium";
+
+    /** The name that every engine gives this operation. */
+    public static final String RESTORE = "RESTORE";
+
+    private static final String PREVIOUS_ID = "alluvium.previous.v1";
+    private static final String RENEWED = "alluvium.renewed.v1";
+
+    public boolean isOwn() {
+        return engine.equals(OWN_ENGINE);
+    }
+
+    static CommitInfo absent(long fileTime) {
+        return fromJson(Json.object(), fileTime);
+    }
+
+    static CommitInfo fromJson(JsonNode json, long fileTime) {
+        return new CommitInfo(
+                json.path("txnId").asText(""),
+                json.path(PREVIOUS_ID).asText(""),
+                Instant.ofEpochMilli(json.path("timestamp").asLong(fileTime)),
+                json.path("operation").asText(""),
+                Json.strings(json.path("operationParameters")),
+                Json.strings(json.path("operationMetrics")),
+                json.path("engineInfo").asText(""),
+                json.path("isBlindAppend").asBoolean(),
+                Set.copyOf(Json.list(json.path(RENEWED))));
+    }
+
+    ObjectNode toJson() {
+        ObjectNode json =
+                Json.object().put("timestamp", timestamp.toEpochMilli()).put("operation", operation);
+        json.set("operationParameters", Json.object(parameters));
+        json.set("operationMetrics", Json.object(metrics));
+        json.put("isBlindAppend", blindAppend).put("engineInfo", engine).put("txnId", id);
+        if (!previousId.isEmpty()) {
+            json.put(PREVIOUS_ID, previousId);
+        }
+        return renewed.isEmpty() ? json : json.set(RENEWED, Json.array(renewed));
+    }
+}

@@ -1,0 +1,173 @@
+package io.alluvium.internal.table.settings;
+
+import static io.alluvium.internal.table.settings.ValueType.COLUMNS;
+import static io.alluvium.internal.table.settings.ValueType.FLAG;
+import static io.alluvium.internal.table.settings.ValueType.duration;
+import static io.alluvium.internal.table.settings.ValueType.number;
+import static io.alluvium.internal.table.settings.ValueType.oneOf;
+import static io.alluvium.internal.table.settings.ValueType.size;
+
+import io.alluvium.internal.text.Durations;
+import io.alluvium.internal.text.Sizes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Every setting, and the values that one table gives them. */
+public record Settings(Map<String, String> properties) {
+    private static final List<Setting<?>> ALL = new ArrayList<>();
+
+    public static final Setting<Integer> ROWGROUP_MAX_ROWS =
+            define(Setting.of("rowgroup.max-rows", number(1, 1 << 20), "1048576", "The rows of a full rowgroup."));
+    public static final Setting<Integer> ROWGROUP_BULK_MIN_ROWS = define(Setting.of(
+            "rowgroup.bulk-min-rows",
+            number(1, 1 << 20),
+            "102400",
+            "A remnant with this many rows is compressed directly. A smaller one becomes a delta file."));
+    public static final Setting<Long> ROWGROUP_MAX_BYTES = define(Setting.of(
+            "rowgroup.max-bytes",
+            size("1MB", "1GB"),
+            "512MB",
+            "A rowgroup of wide rows is trimmed when its values take this much before compression."));
+    public static final Setting<Duration> COMPRESSION_DELAY = define(Setting.of(
+            "compression-delay",
+            duration("0s", "7d"),
+            "0s",
+            "The least time from a delta rowgroup's closing to its compression. With a delay, streaming writes only"
+                    + " delta files."));
+    public static final Setting<Duration> OPEN_ROWGROUP_MAX_IDLE = define(Setting.of(
+            "open-rowgroup.max-idle",
+            duration("0s", "3650d"),
+            "1h",
+            "An open rowgroup that gets no row for this long is compressed as it is."));
+    public static final Setting<Integer> DELTASTORE_MAX_FILES = define(Setting.of(
+            "deltastore.max-files",
+            number(1, 100_000),
+            "16",
+            "The delta files that a partition's open rowgroup may have before some are joined."));
+    public static final Setting<Integer> MERGE_DELETED_PERCENT = define(Setting.of(
+            "merge.deleted-percent",
+            number(1, 100),
+            "10",
+            "A compressed rowgroup is rewritten once this share of its rows is deleted."));
+    public static final Setting<Duration> COMPACTION_INTERVAL = define(Setting.of(
+            "compaction.interval", duration("1ms", "7d"), "1min", "The time between the compaction job's passes."));
+    public static final Setting<Boolean> COMPACTION_PAUSED = define(Setting.of(
+            "compaction.paused",
+            FLAG,
+            "false",
+            "Keeps the compaction job off this table. The maintenance commands ignore it."));
+    public static final Setting<Long> COMPACTION_MAX_BYTES_PER_PASS = define(Setting.of(
+            "compaction.max-bytes-per-pass",
+            size("1B", "1024TB"),
+            "4GB",
+            "The bytes that one pass of the compaction job may rewrite. The maintenance commands ignore it."));
+    public static final Setting<Long> FILE_TARGET_SIZE = define(Setting.of(
+                    "file.target-size",
+                    size("1KB", "16GB"),
+                    "128MB",
+                    "Whole rowgroups are packed into files of about this size.")
+            .storedAs("delta.targetFileSize", Sizes::parse, String::valueOf));
+    public static final Setting<Compression> COMPRESSION = define(Setting.of(
+            "compression",
+            oneOf(List.of(Compression.values())),
+            "columnstore",
+            "How rowgroups are compressed: archive is smaller and slower to write, none uses encodings without zstd."));
+    public static final Setting<RowReordering> ROW_REORDERING = define(
+            Setting.of(
+                    "row-reordering",
+                    oneOf(List.of(RowReordering.values())),
+                    "auto",
+                    "Sorts the rows within each compressed rowgroup to make it smaller. With auto, only where a trial shows that it pays."));
+
+    public static final Setting<List<String>> CLUSTER_BY = define(Setting.of(
+            "cluster-by",
+            COLUMNS,
+            "",
+            "The columns by which compaction sorts new rows across rowgroups, so that filters on them skip most."));
+
+    public static final Setting<List<String>> BLOOM_COLUMNS = define(
+            Setting.of(
+                    "bloom-columns",
+                    COLUMNS,
+                    "",
+                    "The columns that get a Bloom filter in each rowgroup, with which a look-up of one value skips the others."));
+    public static final Setting<List<String>> STATS_COLUMNS = define(Setting.of(
+                    "stats-columns",
+                    COLUMNS,
+                    "",
+                    "The columns whose minimum, maximum and null count go into the log. Empty means the first 32.")
+            .storedAs("delta.dataSkippingStatsColumns", COLUMNS.parser(), COLUMNS.printer()));
+    public static final Setting<Duration> VACUUM_RETENTION = define(Setting.of(
+                    "vacuum.retention",
+                    duration("0s", "36500d"),
+                    "7d",
+                    "How long a removed file is kept for readers, time travel and restore.")
+            .storedAs("delta.deletedFileRetentionDuration", Durations::parseInterval, Durations::formatInterval));
+    public static final Setting<Duration> LOG_RETENTION =
+            define(Setting.of("log.retention", duration("0s", "36500d"), "30d", "How long the log keeps a version.")
+                    .storedAs("delta.logRetentionDuration", Durations::parseInterval, Durations::formatInterval));
+    public static final Setting<Boolean> APPEND_ONLY = define(
+            Setting.of("delta.appendOnly", FLAG, "false", "Refuses every commit that deletes or changes a row."));
+    public static final Setting<Integer> CHECKPOINT_INTERVAL = define(Setting.of(
+            "delta.checkpointInterval",
+            number(1, 1_000_000),
+            "10",
+            "The commits between log checkpoints. Unless it is set, it grows to 100 as the table gains files."));
+    public static final Setting<Integer> INDEXED_COLUMNS = define(Setting.of(
+            "delta.dataSkippingNumIndexedCols",
+            number(-1, 100_000),
+            "32",
+            "How many leading columns get statistics when stats-columns is empty; -1 means all."));
+    public static final Setting<Boolean> CHANGE_DATA_FEED = define(Setting.of(
+            "delta.enableChangeDataFeed",
+            FLAG,
+            "false",
+            "Records which rows each commit inserts, updates and deletes."));
+    public static final Setting<Boolean> DELETION_VECTORS = define(Setting.of(
+            "delta.enableDeletionVectors",
+            FLAG,
+            "false",
+            "Marks deleted rows in a bitmap instead of rewriting their file. On for a new keyed table."));
+    public static final Setting<Boolean> TYPE_WIDENING = define(Setting.of(
+            "delta.enableTypeWidening",
+            FLAG,
+            "false",
+            "Lets a column take a wider type, such as integer to long. Some readers refuse such a table."));
+
+    public static final Settings DEFAULTS = new Settings(Map.of());
+
+    public Settings {
+        properties = Map.copyOf(properties);
+    }
+
+    /** The defaults, with these settings as a user types them. */
+    public static Settings parse(Map<String, String> typed) {
+        return new Settings(SettingChanges.apply(Map.of(), typed));
+    }
+
+    /** In the order of the reference page. */
+    public static List<Setting<?>> all() {
+        return List.copyOf(ALL);
+    }
+
+    public <T> T get(Setting<T> setting) {
+        String stored = properties.get(setting.property());
+        return stored == null ? setting.defaultValue() : setting.fromStored(stored);
+    }
+
+    /** The value as a user would type it. */
+    public <T> String text(Setting<T> setting) {
+        return setting.format(get(setting));
+    }
+
+    public boolean isSet(Setting<?> setting) {
+        return properties.containsKey(setting.property());
+    }
+
+    private static <T> Setting<T> define(Setting<T> setting) {
+        ALL.add(setting);
+        return setting;
+    }
+}

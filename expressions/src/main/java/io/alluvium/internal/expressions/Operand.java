@@ -1,0 +1,69 @@
+package io.alluvium.internal.expressions;
+
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.LongVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
+import org.jspecify.annotations.Nullable;
+
+/** An expression's values for a batch, read by row whether they are a column or a constant. */
+final class Operand {
+    private final Vector vector;
+    private final int step;
+    private final @Nullable Object constant;
+
+    Operand(Expression expression, StructVector rows) {
+        vector = expression.evaluate(rows);
+        step = expression instanceof Literal ? 0 : 1;
+        constant = expression instanceof Literal literal ? literal.value() : null;
+    }
+
+    Operand(Vector vector) {
+        this.vector = vector;
+        step = 1;
+        constant = null;
+    }
+
+    static IntVector newConditions() {
+        return (IntVector) Vector.of(PrimitiveType.BOOLEAN);
+    }
+
+    boolean isNull(int row) {
+        return vector.isNull(row * step);
+    }
+
+    /** A whole number, a date, a time, a boolean as 0 or 1, or a small decimal without its point. */
+    long number(int row) {
+        return vector instanceof IntVector ints ? ints.get(row * step) : ((LongVector) vector).get(row * step);
+    }
+
+    double real(int row) {
+        return vector instanceof IntVector floats
+                ? Float.intBitsToFloat(floats.get(row * step))
+                : Double.longBitsToDouble(number(row));
+    }
+
+    byte[] bytes() {
+        return ((BytesVector) vector).data();
+    }
+
+    int start(int row) {
+        return ((BytesVector) vector).offsets()[row * step];
+    }
+
+    int end(int row) {
+        return ((BytesVector) vector).offsets()[row * step + 1];
+    }
+
+    boolean holdsBytes() {
+        return vector instanceof BytesVector;
+    }
+
+    @Nullable
+    Object value(int row) {
+        return step == 0 ? constant : Values.get(vector, row);
+    }
+}

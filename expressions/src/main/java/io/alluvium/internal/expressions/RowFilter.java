@@ -1,0 +1,74 @@
+package io.alluvium.internal.expressions;
+
+import io.alluvium.internal.columnar.type.Schemas;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Conform;
+import io.alluvium.internal.columnar.vector.StructVector;
+import java.util.BitSet;
+import java.util.Set;
+
+/** A predicate that fits a schema. A row matches if it is true, and not if it is false or null. For one thread. */
+public final class RowFilter {
+    private final SqlPredicate predicate;
+    private final Set<String> names;
+    private StructType columns;
+    private Expression condition;
+    private final boolean readsClock;
+    private final boolean lenient;
+
+    RowFilter(SqlPredicate predicate, StructType schema, boolean lenient) {
+        this.predicate = predicate;
+        this.lenient = lenient;
+        Binder binder = new Binder(predicate.syntax(), schema, lenient);
+        condition = predicate.compile(binder);
+        readsClock = binder.readClock();
+        names = predicate.columns();
+        columns = named(schema);
+    }
+
+    public static RowFilter parse(String sql, StructType schema) {
+        return SqlPredicate.parse(sql).bind(schema);
+    }
+
+    /** The only columns that {@link #matches} needs. */
+    public StructType columns() {
+        return columns;
+    }
+
+    /** Columns are found by name. One that the rows lack is null, and one may be wider than it was. */
+    public BitSet matches(StructVector rows) {
+        StructType grown = Schemas.merge(columns, named(rows.schema()), true);
+        Operand truth = new Operand(condition(grown), Conform.to(grown, rows));
+        BitSet matches = new BitSet(rows.size());
+        for (int row = 0; row < rows.size(); row++) {
+            if (truth.number(row) != 0) {
+                matches.set(row);
+            }
+        }
+        return matches;
+    }
+
+    /** For judging rows that are not read. */
+    public Condition condition() {
+        return new Condition(condition(columns));
+    }
+
+    private Expression condition(StructType schema) {
+        if (readsClock || !schema.equals(columns)) {
+            condition = predicate.compile(new Binder(predicate.syntax(), schema, lenient));
+            columns = schema;
+        }
+        return condition;
+    }
+
+    private StructType named(StructType schema) {
+        return new StructType(schema.fields().stream()
+                .filter(field -> names.contains(field.name()))
+                .toList());
+    }
+
+    @Override
+    public String toString() {
+        return predicate.toString();
+    }
+}

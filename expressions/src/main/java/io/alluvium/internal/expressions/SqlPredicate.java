@@ -1,0 +1,94 @@
+package io.alluvium.internal.expressions;
+
+import com.google.common.base.Ascii;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.UsageException;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ColumnReferenceContext;
+
+/** A condition that is valid SQL, before it has met a schema. Whatever is wrong with one is a UsageException. */
+public final class SqlPredicate {
+    private final String sql;
+    private final String title;
+    private final Syntax syntax;
+
+    /** @param kind what errors call it */
+    public SqlPredicate(String sql, String kind) {
+        this.sql = sql;
+        title = kind + " \"" + Ascii.truncate(sql, 200, "...") + "\"";
+        syntax = explained(() -> new Syntax(sql));
+    }
+
+    public static SqlPredicate parse(String sql) {
+        return new SqlPredicate(sql, "predicate");
+    }
+
+    /** The top-level columns that it names, as a set that ignores case. */
+    public Set<String> columns() {
+        return columnsIn(syntax.root(), syntax);
+    }
+
+    static Set<String> columnsIn(ParserRuleContext expression, Syntax syntax) {
+        Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Deque<ParserRuleContext> pending = new ArrayDeque<>(Set.of(expression));
+        while (!pending.isEmpty()) {
+            ParserRuleContext part = pending.pop();
+            if (part instanceof ColumnReferenceContext || Binder.isUserColumn(part)) {
+                columns.add(syntax.name(part));
+            }
+            pending.addAll(part.getRuleContexts(ParserRuleContext.class));
+        }
+        return Collections.unmodifiableSet(columns);
+    }
+
+    public RowFilter bind(StructType schema) {
+        return new RowFilter(this, schema, false);
+    }
+
+    /** For rows whose schema still grows: a column or a field that it lacks is null until a batch has it. */
+    public RowFilter bindLeniently(StructType schema) {
+        return new RowFilter(this, schema, true);
+    }
+
+    Expression compile(Binder binder) {
+        return explained(() -> checkSize(binder.condition(syntax.root())));
+    }
+
+    /** BETWEEN and some functions use an operand twice, so nesting them doubles the work each time. */
+    private static Expression checkSize(Expression condition) {
+        Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
+        for (int steps = 0; !pending.isEmpty(); steps++) {
+            if (steps == Syntax.MAX_LENGTH) {
+                throw new UsageException("it takes more than " + steps + " steps a row");
+            }
+            pending.pop().operands().forEach(pending::push);
+        }
+        return condition;
+    }
+
+    Syntax syntax() {
+        return syntax;
+    }
+
+    private <T> T explained(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (UsageException e) {
+            String reason = String.valueOf(e.getMessage());
+            throw new UsageException(
+                    "Cannot use the " + title + ": " + reason + (reason.endsWith("?") ? "" : "."), e.getCause());
+        }
+    }
+
+    @Override
+    public String toString() {
+        return sql;
+    }
+}

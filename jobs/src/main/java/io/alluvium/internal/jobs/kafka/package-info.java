@@ -1,5 +1,0 @@
-/** Connections to Kafka, and what the jobs ask of a cluster besides messages. */
-@NullMarked
-package io.alluvium.internal.jobs.kafka;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Bulk loading: files are decoded in parallel, written in their order, and committed as one version. */
-@NullMarked
-package io.alluvium.internal.jobs.load;
-
-import org.jspecify.annotations.NullMarked;

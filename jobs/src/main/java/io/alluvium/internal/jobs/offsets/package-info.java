@@ -1,5 +1,0 @@
-/** A table's Kafka offsets: reading them, checking them against the topic, and resetting them. */
-@NullMarked
-package io.alluvium.internal.jobs.offsets;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,184 @@
+package io.alluvium.internal.kafka.offsets;
+
+import static java.util.stream.Collectors.joining;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.kafka.Divergences;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Position;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.changes.ChangedFile;
+import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.progress.Progress;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Moves a pipeline's offsets, adopts its topics as they are now, and fences its writers, in one commit. */
+public final class OffsetReset {
+    /**
+     * @param oldOffset null if the table had none that applies to this topic
+     * @param skipped offsets that will never be read
+     * @param repeated offsets that will be read again
+     */
+    public record Move(
+            String topic, int partition, @Nullable Long oldOffset, long newOffset, long skipped, long repeated) {}
+
+    /** @param diverged where a log has diverged from the table's, so that its messages from there on are unread */
+    private record Destination(
+            Topic topic,
+            Map<TopicPartition, Long> earliest,
+            Map<TopicPartition, Long> offsets,
+            Map<TopicPartition, Position> ends,
+            Map<TopicPartition, OptionalLong> diverged) {}
+
+    private final Table table;
+    private final String pipeline;
+    private final ResetTarget target;
+    private final List<Destination> destinations = new ArrayList<>();
+
+    /** @param topic null for all that the pipeline has read */
+    public OffsetReset(Table table, String pipeline, @Nullable String topic, ResetTarget target, KafkaCluster cluster) {
+        this.table = table;
+        this.pipeline = pipeline;
+        this.target = target;
+        for (String name : topics(table.snapshot(), topic)) {
+            Topic found = cluster.topic(name);
+            Offsets offsets = offsets(table.snapshot());
+            destinations.add(new Destination(
+                    found,
+                    cluster.earliest(found.partitions()),
+                    target.resolve(found, cluster),
+                    cluster.ends(found.partitions()),
+                    offsets.areOfAnother(found) ? Map.of() : Divergences.find(cluster, offsets.positions(found))));
+        }
+    }
+
+    public List<Move> preview() {
+        return moves(offsets(table.snapshot()));
+    }
+
+    /** @param emptyTable deletes every row in the same commit, so that the table will hold just what is read next */
+    public List<Move> commit(boolean emptyTable) {
+        List<Move> made = new ArrayList<>();
+        table.commit(snapshot -> {
+            Offsets offsets = offsets(snapshot);
+            made.clear();
+            made.addAll(moves(offsets));
+            Commit commit = plan(offsets, made);
+            return emptyTable ? empty(snapshot, commit) : commit;
+        });
+        return made;
+    }
+
+    private Collection<String> topics(TableSnapshot snapshot, @Nullable String named) {
+        Collection<String> known = offsets(snapshot).topics();
+        if (named != null) {
+            return List.of(named);
+        }
+        if (known.isEmpty()) {
+            Collection<String> others = Progress.pipelines(snapshot);
+            throw new UsageException(table.location() + " has no offsets under the name '" + pipeline + "'. "
+                    + (others.isEmpty() ? "" : "--name can be " + String.join(" or ", others) + ". ")
+                    + "To set the first ones, give --topic.");
+        }
+        if (known.size() > 1 && target.moment() == null) {
+            throw new UsageException("Say with --topic whose partitions --to means: " + String.join(", ", known) + ".");
+        }
+        return known;
+    }
+
+    private List<Move> moves(Offsets offsets) {
+        List<Move> moves = new ArrayList<>();
+        for (Destination destination : destinations) {
+            Topic topic = destination.topic();
+            Map<TopicPartition, Long> old = offsets.areOfAnother(topic) ? Map.of() : offsets.of(topic.name());
+            for (TopicPartition partition : offsets.vanished(topic)) {
+                if (!destination.offsets().containsKey(partition)) {
+                    throw new UsageException("The offset of partition " + partition.partition() + " has vanished from "
+                            + table.location() + ", so --to must give it one too.");
+                }
+            }
+            for (TopicPartition partition : topic.partitions()) {
+                long from = old.getOrDefault(partition, destination.earliest().getOrDefault(partition, 0L));
+                long to = destination.offsets().getOrDefault(partition, from);
+                if (destination.offsets().containsKey(partition)) {
+                    from = destination
+                            .diverged()
+                            .getOrDefault(partition, OptionalLong.empty())
+                            .orElse(from);
+                }
+                moves.add(new Move(
+                        topic.name(),
+                        partition.partition(),
+                        old.get(partition),
+                        to,
+                        Math.max(0, to - from),
+                        Math.max(0, from - to)));
+            }
+        }
+        return moves;
+    }
+
+    private Commit plan(Offsets offsets, List<Move> moves) {
+        Progress progress = offsets.progress();
+        Commit commit = Commit.of("RESET OFFSETS")
+                .parameter("pipeline", pipeline)
+                .parameter("to", target.text())
+                .parameter("moves", moves.stream().map(OffsetReset::describe).collect(joining(", ")));
+        destinations.forEach(destination -> move(commit, offsets, destination));
+        for (Move move : moves) {
+            commit.metric("numSkippedMessages", move.skipped()).metric("numRepeatedMessages", move.repeated());
+        }
+        progress.fence(commit);
+        return commit;
+    }
+
+    /** The rows of other pipelines go too, so those are stopped and start afresh. */
+    private Commit empty(TableSnapshot snapshot, Commit commit) {
+        snapshot.checkDeletable();
+        for (String other : Progress.pipelines(snapshot)) {
+            if (!other.equals(pipeline)) {
+                new Progress(snapshot, other).forget(commit);
+            }
+        }
+        RowChanges rows = new RowChanges(snapshot);
+        rows.files().forEach(ChangedFile::deleteAll);
+        return rows.applyTo(commit.parameter("emptyTable", "true"));
+    }
+
+    /** A partition that is not named keeps its leader epoch, and with it any divergence that nobody has accepted. */
+    private static void move(Commit commit, Offsets offsets, Destination destination) {
+        Topic topic = destination.topic();
+        Map<TopicPartition, Long> old = offsets.of(topic.name());
+        Map<TopicPartition, Long> moved = new HashMap<>(destination.earliest());
+        if (!offsets.areOfAnother(topic)) {
+            moved.keySet().removeAll(old.keySet());
+        }
+        moved.putAll(destination.offsets());
+        // A recreated topic may have fewer partitions.
+        old.keySet().stream()
+                .filter(partition -> partition.partition() >= topic.partitionCount())
+                .forEach(gone -> offsets.progress().clearPosition(commit, Offsets.inputOf(gone)));
+        moved.forEach((partition, offset) -> offsets.set(commit, partition, offset));
+        offsets.pinToEnds(commit, moved, destination.ends());
+        offsets.adopt(commit, topic);
+    }
+
+    private static String describe(Move move) {
+        return move.topic() + ":" + move.partition() + (move.oldOffset() == null ? "" : " from " + move.oldOffset())
+                + " to " + move.newOffset();
+    }
+
+    private Offsets offsets(TableSnapshot snapshot) {
+        return new Offsets(new Progress(snapshot, pipeline));
+    }
+}

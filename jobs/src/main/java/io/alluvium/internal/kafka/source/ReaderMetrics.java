@@ -1,0 +1,74 @@
+package io.alluvium.internal.kafka.source;
+
+import io.alluvium.internal.jobs.pipeline.Route;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.PolledBatch;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.sink.metrics.MetricGroups;
+import io.alluvium.internal.storage.TableLocation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.flink.runtime.metrics.MetricNames;
+import org.apache.kafka.common.TopicPartition;
+
+/** A reader's metrics, in messages although it emits batches. The task's thread calls it once for each poll. */
+final class ReaderMetrics {
+    private final SourceReaderMetricGroup group;
+    private final Route route;
+    private final AtomicLong pending = new AtomicLong();
+    private final Map<TableLocation, AtomicLong> pendingByTable = new HashMap<>();
+    private final Map<TopicPartition, Backlog> backlogs = new HashMap<>();
+    private volatile long fetchLag;
+
+    ReaderMetrics(SourceReaderMetricGroup group, Route route) {
+        this.group = group;
+        this.route = route;
+        group.setPendingRecordsGauge(pending::get);
+        group.gauge(MetricNames.CURRENT_FETCH_EVENT_TIME_LAG, () -> fetchLag);
+    }
+
+    /** A broker answers fetches on a quiet topic too, so this tells one that is away from one that has nothing. */
+    void connected(BatchConsumer consumer) {
+        MetricGroups.own(group).gauge("fetches", consumer.fetches()::get);
+    }
+
+    void read(List<PolledBatch> batches, long bytes) {
+        long oldest = CommitMetrics.NO_TIME;
+        long messages = 0;
+        for (PolledBatch batch : batches) {
+            backlogs.computeIfAbsent(batch.partition(), Backlog::new).set(batch.backlog());
+            oldest = Math.min(oldest, batch.firstTime());
+            messages += batch.records().size();
+        }
+        group.getIOMetricGroup().getNumRecordsInCounter().inc(messages);
+        group.getIOMetricGroup().getNumBytesInCounter().inc(bytes);
+        if (messages > 0) {
+            fetchLag = Math.max(0, System.currentTimeMillis() - oldest);
+        }
+    }
+
+    private AtomicLong register(TableLocation table) {
+        AtomicLong ofTable = new AtomicLong();
+        MetricGroups.ofTable(group, table).gauge(MetricNames.PENDING_RECORDS, ofTable::get);
+        return ofTable;
+    }
+
+    /** One partition's share of the sums. */
+    private final class Backlog {
+        private final AtomicLong ofTable;
+        private long messages;
+
+        Backlog(TopicPartition partition) {
+            ofTable = pendingByTable.computeIfAbsent(route.tableOf(partition.topic()), ReaderMetrics.this::register);
+        }
+
+        void set(long now) {
+            ofTable.addAndGet(now - messages);
+            pending.addAndGet(now - messages);
+            messages = now;
+        }
+    }
+}

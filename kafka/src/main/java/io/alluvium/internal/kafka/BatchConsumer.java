@@ -1,0 +1,169 @@
+package io.alluvium.internal.kafka;
+
+import com.google.common.collect.MoreCollectors;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** Reads ranges of partitions as batches, each of which starts where the last one ended. For one thread. */
+public final class BatchConsumer implements AutoCloseable {
+    public static final long NO_STOP = Long.MAX_VALUE;
+
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
+
+    private record Unread(Position from, long stop) {}
+
+    private final KafkaConnection connection;
+    private final PollLimit limit;
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final Map<TopicPartition, Unread> unread = new HashMap<>();
+    private ConsumerRecords<ByteBuffer, ByteBuffer> fetched = ConsumerRecords.empty();
+
+    public BatchConsumer(KafkaConnection connection) {
+        this(connection, PollLimit.MAX_BYTES);
+    }
+
+    /** @param pollBytes the uncompressed size past which a poll takes no further message */
+    public BatchConsumer(KafkaConnection connection, long pollBytes) {
+        limit = new PollLimit(pollBytes);
+        this.connection = connection;
+        consumer = connection.consumer(limit, poll -> fetched = poll);
+    }
+
+    public void read(TopicPartition partition, long from, long stop) {
+        read(partition, Position.unverified(from), stop);
+    }
+
+    public void read(TopicPartition partition, Position from, long stop) {
+        if (from.offset() < stop) {
+            unread.put(partition, new Unread(from, stop));
+            consumer.assign(unread.keySet());
+            consumer.seek(partition, from.forSeek());
+        }
+    }
+
+    public void drop(TopicPartition partition) {
+        unread.remove(partition);
+        consumer.assign(unread.keySet());
+    }
+
+    /** Whether every partition has reached its stop. */
+    public boolean isDone() {
+        return unread.isEmpty();
+    }
+
+    /** @throws OffsetOutOfRangeException if a partition no longer has the offset that is next, or has diverged before it */
+    public List<PolledBatch> poll(Duration wait) {
+        ConsumerRecords<ByteBuffer, ByteBuffer> polled;
+        limit.startPoll();
+        try {
+            polled = consumer.poll(wait);
+        } catch (OffsetOutOfRangeException | InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            throw connection.explain(e);
+        }
+        List<PolledBatch> batches = new ArrayList<>();
+        for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
+                fetched.nextOffsets().entrySet()) {
+            TopicPartition partition = next.getKey();
+            Unread range = unread.get(partition);
+            if (range != null && next.getValue().offset() > range.from().offset()) {
+                checkContinues(partition, range.from());
+                Position position =
+                        Position.of(next.getValue().offset(), next.getValue().leaderEpoch());
+                batches.add(advance(partition, range, position, polled.records(partition)));
+            }
+        }
+        fetched = ConsumerRecords.empty();
+        return batches;
+    }
+
+    /** The size of the last poll's values, uncompressed. */
+    public long polledBytes() {
+        return limit.bytes();
+    }
+
+    /** Counts the fetches that the brokers have answered. Any thread may ask it. */
+    public Supplier<Object> fetches() {
+        Metric total = consumer.metrics().values().stream()
+                .filter(metric -> metric.metricName().name().equals("fetch-total"))
+                .collect(MoreCollectors.onlyElement());
+        return total::metricValue;
+    }
+
+    /** For ranges that are known to exist, where a long silence can only mean that the broker is away. */
+    public List<PolledBatch> pollOrFail() {
+        Instant deadline = Instant.now().plus(MAX_SILENCE);
+        while (Instant.now().isBefore(deadline)) {
+            List<PolledBatch> batches = poll(Duration.ofSeconds(1));
+            if (!batches.isEmpty()) {
+                return batches;
+            }
+        }
+        throw connection.explain(new TimeoutException("No message arrived"));
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+
+    /**
+     * Leader epochs never fall along one log. Kafka's own validation passes a copy that had diverged under an earlier
+     * leader, and was longer than ours when it came back.
+     */
+    private void checkContinues(TopicPartition partition, Position from) {
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = fetched.records(partition);
+        if (!records.isEmpty() && records.get(0).leaderEpoch().orElse(Integer.MAX_VALUE) < from.leaderEpoch()) {
+            throw new LogTruncationException(Map.of(partition, from.offset()), Map.of());
+        }
+    }
+
+    private PolledBatch advance(
+            TopicPartition partition,
+            Unread range,
+            Position position,
+            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+        long from = range.from().offset();
+        if (position.offset() < range.stop()) {
+            unread.put(partition, new Unread(position, range.stop()));
+            long backlog = range.stop() == NO_STOP
+                    ? consumer.currentLag(partition).orElse(0)
+                    : range.stop() - position.offset();
+            return new PolledBatch(partition, from, position.offset(), position.leaderEpoch(), backlog, records);
+        }
+        drop(partition);
+        int leaderEpoch = fetched.records(partition).stream()
+                .filter(record -> record.offset() >= range.stop())
+                .findFirst()
+                .flatMap(ConsumerRecord::leaderEpoch)
+                .orElse(position.leaderEpoch());
+        return new PolledBatch(
+                partition,
+                from,
+                range.stop(),
+                leaderEpoch,
+                0,
+                records.stream()
+                        .filter(record -> record.offset() < range.stop())
+                        .toList());
+    }
+}

@@ -1,0 +1,161 @@
+package io.alluvium.internal.kafka;
+
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
+
+/** A user's client properties, secrets included, and the clients made from them. */
+public record KafkaConnection(Map<String, String> properties) implements Serializable {
+    /** Exactly-once reading rests on these, so a user's value is ignored, with a notice. */
+    private static final Map<String, String> FIXED = Map.of(
+            "isolation.level", "read_committed",
+            "auto.offset.reset", "none",
+            "enable.auto.commit", "false",
+            "allow.auto.create.topics", "false");
+
+    private static final Map<String, String> CONSUMER_DEFAULTS = Map.of(
+            // A batch of this many rows, decoded, still fits the processor's cache.
+            "max.poll.records", "4096",
+            "max.partition.fetch.bytes", "4194304",
+            // For samples and probes. A job's readers have a budget.
+            "fetch.max.bytes", "8388608",
+            // Lets the operating system size the socket's buffer; Kafka's 64 kB costs many small reads.
+            "receive.buffer.bytes", "-1",
+            // A fetch that waits on quiet partitions holds up the busy ones of the same broker.
+            "fetch.max.wait.ms", "100");
+
+    /** Short enough that a wrong address is reported while the user is still looking. */
+    private static final Map<String, String> ADMIN_DEFAULTS = Map.of("default.api.timeout.ms", "15000");
+
+    private static final Map<String, String> PRODUCER_DEFAULTS =
+            Map.of("compression.type", "lz4", "batch.size", "262144", "linger.ms", "20", "max.block.ms", "15000");
+
+    private static final List<String> GROUP = List.of("group.id", "group.instance.id", "group.protocol");
+
+    /** How long a client that logs in as it starts waits for a token endpoint that is away. */
+    private static final Duration LOGIN_PATIENCE = Duration.ofMinutes(1);
+
+    private static final Duration LOGIN_PAUSE = Duration.ofSeconds(2);
+
+    public KafkaConnection {
+        properties = Map.copyOf(properties);
+    }
+
+    public static KafkaConnection to(String brokers) {
+        return new KafkaConnection(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers));
+    }
+
+    /** The user's own properties still win. */
+    public KafkaConnection withDefaults(Map<String, String> defaults) {
+        Map<String, String> all = new HashMap<>(defaults);
+        all.putAll(properties);
+        return new KafkaConnection(all);
+    }
+
+    /**
+     * Keeps what a consumer has asked for within a budget, as it fetches from each broker at once. A broker still sends
+     * a batch that is larger by itself.
+     */
+    public KafkaConnection withFetchBudget(long bytes, int brokerCount) {
+        long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
+        return withDefaults(Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker))));
+    }
+
+    public String brokers() {
+        return properties.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "");
+    }
+
+    /** A sentence for each of the user's properties that a consumer will not follow. */
+    public List<String> ignoredProperties() {
+        return new TreeMap<>(FIXED)
+                .entrySet().stream()
+                        .filter(fixed -> !properties
+                                .getOrDefault(fixed.getKey(), fixed.getValue())
+                                .equalsIgnoreCase(fixed.getValue()))
+                        .map(fixed -> "The Kafka property " + fixed.getKey()
+                                + " is ignored: reading exactly once needs " + fixed.getValue() + ".")
+                        .toList();
+    }
+
+    Admin admin() {
+        return create(ADMIN_DEFAULTS, config -> {
+            config.putIfAbsent("request.timeout.ms", config.get("default.api.timeout.ms"));
+            return Admin.create(config);
+        });
+    }
+
+    /** A consumer without a group, whose keys and values are views of the fetched bytes. */
+    Consumer<ByteBuffer, ByteBuffer> consumer(Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
+        return create(CONSUMER_DEFAULTS, config -> {
+            config.putAll(FIXED);
+            RawPolls.install(config, polls);
+            config.keySet().removeAll(GROUP);
+            return new KafkaConsumer<>(config, new ByteBufferDeserializer(), values);
+        });
+    }
+
+    /** A client of another kind, with a consumer's settings. */
+    <C> C create(Function<ConsumerConfig, C> client) {
+        return create(Map.of(), config -> {
+            config.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
+            config.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
+            config.keySet().removeAll(GROUP);
+            config.putAll(FIXED);
+            return client.apply(new ConsumerConfig(config));
+        });
+    }
+
+    public Producer<byte[], byte[]> producer() {
+        return create(
+                PRODUCER_DEFAULTS,
+                config -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    /** Puts a client's failure into words for a user, as final or as worth trying again. */
+    public RuntimeException explain(Throwable failure) {
+        return KafkaErrors.explain(brokers(), usesTokens(), failure);
+    }
+
+    private <C> C create(Map<String, String> defaults, Function<Map<String, Object>, C> client) {
+        OAuthAllowances.grant(properties, System.getProperties());
+        Patience patience = new Patience(LOGIN_PATIENCE, LOGIN_PAUSE);
+        while (true) {
+            Map<String, Object> config = new HashMap<>(defaults);
+            config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
+            config.putAll(properties);
+            try {
+                return client.apply(config);
+            } catch (KafkaException e) {
+                if (!KafkaErrors.isTokenOutage(e) || !patience.pause()) {
+                    throw KafkaErrors.explainCreation(brokers(), e);
+                }
+            }
+        }
+    }
+
+    private boolean usesTokens() {
+        return properties.getOrDefault(SaslConfigs.SASL_MECHANISM, "").strip().equals("OAUTHBEARER");
+    }
+
+    @Override
+    public String toString() {
+        return "Kafka at " + brokers();
+    }
+}

@@ -1,0 +1,190 @@
+package io.alluvium.internal.load;
+
+import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
+
+import com.google.common.base.Strings;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.PartitionColumn;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.settings.ColumnList;
+import io.alluvium.internal.table.settings.NamedColumns;
+import io.alluvium.internal.table.settings.Setting;
+import io.alluvium.internal.table.settings.SettingChanges;
+import io.alluvium.internal.table.settings.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a new table takes over from the one that it is a copy of, where the command line does not say otherwise. */
+final class Inheritance {
+    /** A string, or else a name that is no function's and no field's. */
+    private static final Pattern WORD = Pattern.compile(
+            "'(?:[^'\\\\]|\\\\.)*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|(?<![\\w.`])(?:`((?:[^`]|``)++)`|(\\w++)(?!\\s*[('\"]))");
+
+    /** Settings, the key, the partitioning and what belongs to a pipeline, which each have their own rule. */
+    private static final Pattern OWN_PROPERTY = Pattern.compile("delta\\..*|alluvium\\.([^:]*|v\\d+:.*)");
+
+    private final TableSnapshot original;
+    private final TableOptions given;
+    private final StructType source;
+    private final StructType columns;
+    private final Renaming renaming;
+
+    /** @param columns the copy's */
+    Inheritance(TableSnapshot original, LoadRequest request, StructType columns) {
+        this.original = original;
+        this.columns = columns;
+        given = request.options();
+        source = original.partitioning().sourceSchema(original.schema());
+        renaming = Renaming.of(request.decoding(), columns);
+    }
+
+    TableOptions options() {
+        Partitioning partitioning = given.partitioning() != null ? given.partitioning() : partitioning();
+        List<String> key = given.primaryKey() != null
+                ? given.primaryKey()
+                : original.primaryKey().columns().stream()
+                        .map(column -> required(column, "--primary-key"))
+                        .toList();
+        String sequence = original.primaryKey().sequenceBy();
+        boolean ownSequence = given.sequenceBy() != null || sequence == null || key.isEmpty();
+        return new TableOptions(
+                partitioning,
+                key,
+                ownSequence || sequence == null ? given.sequenceBy() : required(sequence, "--sequence-by"),
+                settings(partitioning));
+    }
+
+    /** Gives the commit that creates the copy all that lets jobs and retries carry on with it. */
+    static void carryOn(Commit commit, TableSnapshot copy, TableSnapshot original) {
+        Progress.copy(commit, copy, original);
+        LoadIds.restore(commit, copy, original);
+        original.properties().forEach((key, value) -> {
+            if (!OWN_PROPERTY.matcher(key).matches()) {
+                commit.property(key, value);
+            }
+        });
+    }
+
+    /** Another engine's binary partition column becomes a plain one, since engines spell such values differently. */
+    private Partitioning partitioning() {
+        return new Partitioning(original.partitioning().columns().stream()
+                .filter(column -> source.field(source.indexOf(column.source())).type() != PrimitiveType.BINARY)
+                .map(column -> new PartitionColumn(required(column.source(), "--partition-by"), column.transform()))
+                .toList());
+    }
+
+    /** As the table stores them, so that a user's setting replaces an inherited one by whichever of its names. */
+    private Map<String, String> settings(Partitioning partitioning) {
+        Map<String, String> inherited = new HashMap<>();
+        for (Setting<?> setting : Settings.all()) {
+            String stored = original.properties().get(setting.property());
+            if (stored != null) {
+                inherited.put(setting.property(), stored);
+            }
+        }
+        if (!original.primaryKey().isEmpty()) {
+            // A new keyed table would turn them on.
+            inherited.putIfAbsent(Settings.DELETION_VECTORS.property(), "false");
+        }
+        StructType stored = partitioning.fileSchema(columns);
+        for (Setting<List<String>> setting : NamedColumns.SETTINGS) {
+            inherited.computeIfPresent(
+                    setting.property(),
+                    (property, old) -> Strings.emptyToNull(
+                            ColumnList.format(NamedColumns.paths(original.settings(), setting).stream()
+                                    .flatMap(path -> renamed(path, source, stored, renaming).stream())
+                                    .toList())));
+        }
+        Map<String, String> constraints = constraints();
+        constraints.forEach((name, sql) -> inherited.put(CONSTRAINT_PREFIX + name, sql));
+        Map<String, String> settings = SettingChanges.apply(inherited, given.settings());
+        constraints.forEach((name, sql) -> {
+            if (sql.equals(settings.get(CONSTRAINT_PREFIX + name))) {
+                checkApplies(name, sql, partitioning);
+            }
+        });
+        return settings;
+    }
+
+    /** A new table's columns all allow null, so a constraint takes the place of another engine's NOT NULL. */
+    private Map<String, String> constraints() {
+        Map<String, String> constraints = new TreeMap<>();
+        for (Field field : source.fields()) {
+            String column = renaming.column(field.name(), source);
+            if (!field.nullable() && columns.indexOf(column) >= 0) {
+                constraints.put(
+                        column.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "_") + "_not_null",
+                        ColumnList.quote(column) + " IS NOT NULL");
+            }
+        }
+        original.constraints()
+                .forEach((name, sql) ->
+                        constraints.put(name, WORD.matcher(sql.strip()).replaceAll(this::renamed)));
+        return constraints;
+    }
+
+    private String renamed(MatchResult word) {
+        String name = word.group(1) != null ? word.group(1).replace("``", "`") : word.group(2);
+        String column = name == null || source.indexOf(name) < 0 ? name : renaming.column(name, source);
+        return Matcher.quoteReplacement(
+                column == null || column.equalsIgnoreCase(name) ? word.group() : ColumnList.quote(column));
+    }
+
+    /** Empty if the copy's files do not have it. */
+    private static Optional<String> renamed(String path, StructType from, StructType to, Renaming renaming) {
+        int dot = from.indexOf(path) >= 0 ? -1 : path.indexOf('.');
+        String field = dot < 0 ? path : path.substring(0, dot);
+        String column = renaming.column(field, from);
+        if (from.indexOf(field) < 0 || to.indexOf(column) < 0) {
+            return Optional.empty();
+        }
+        if (dot >= 0
+                && from.field(from.indexOf(field)).type() instanceof StructType before
+                && to.field(to.indexOf(column)).type() instanceof StructType after) {
+            return renamed(path.substring(dot + 1), before, after, renaming.inside(column))
+                    .map(rest -> column + "." + rest);
+        }
+        return Optional.of(column).filter(whole -> dot < 0);
+    }
+
+    private void checkApplies(String name, String sql, Partitioning partitioning) {
+        StructType schema = partitioning.resolve(columns).tableSchema(columns);
+        try {
+            RowFilter.parse(sql, schema);
+        } catch (AlluviumException e) {
+            throw new UsageException(
+                    "The copy cannot have the constraint " + name + " of "
+                            + original.table().location() + ". "
+                            + e.getMessage() + " Give it another predicate, or leave it out with: "
+                            + ShellWords.line("--set", CONSTRAINT_PREFIX + name + "="),
+                    e);
+        }
+    }
+
+    private String required(String field, String option) {
+        String column = renaming.column(field, source);
+        if (columns.indexOf(column) < 0) {
+            throw new UsageException("--columns leaves out " + column + ", which is the " + option + " of "
+                    + original.table().location() + ". Name it there too, or give the copy another, or none with: "
+                    + ShellWords.line(option, ""));
+        }
+        return column;
+    }
+}

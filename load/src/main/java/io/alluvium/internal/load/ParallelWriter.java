@@ -1,0 +1,146 @@
+package io.alluvium.internal.load;
+
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.keys.KeyEncoder;
+import io.alluvium.internal.table.partition.DerivedColumns;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.write.TableWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Appends rows on several threads, and yet makes the rowgroups that one thread would: lanes take turns of a whole
+ * rowgroup or, in a partitioned table, each has its own partitions. There are only as many as the memory lets fill one.
+ */
+final class ParallelWriter implements LoadWriter {
+    private final TableSnapshot snapshot;
+    private final Partitioning partitioning;
+    private final int rowgroupRows;
+    private final int parallelism;
+    private final long memory;
+    private final List<WriterLane> lanes = new ArrayList<>();
+    private final List<WrittenFiles> written = new CopyOnWriteArrayList<>();
+    private final KeyEncoder keys = new KeyEncoder();
+    private long rowsSoFar;
+
+    ParallelWriter(TableSnapshot snapshot, int parallelism, long memory) {
+        this.snapshot = snapshot;
+        this.parallelism = parallelism;
+        this.memory = memory;
+        partitioning = snapshot.partitioning();
+        rowgroupRows = snapshot.settings().get(Settings.ROWGROUP_MAX_ROWS);
+    }
+
+    @Override
+    public void write(StructVector rows) throws InterruptedException {
+        if (lanes.isEmpty()) {
+            openLanes(rows);
+        }
+        if (lanes.size() == 1) {
+            lanes.get(0).submit(writer -> writer.write(rows));
+        } else if (partitioning.isEmpty()) {
+            writeInTurns(rows);
+        } else {
+            writeByPartition(rows);
+        }
+    }
+
+    @Override
+    public void finish() throws InterruptedException {
+        if (partitioning.isEmpty() && !lanes.isEmpty()) {
+            // Very wide rows end a rowgroup before a turn is over, which leaves a remnant in every lane.
+            WriterLane last = laneInTurn();
+            for (WriterLane lane : lanes) {
+                if (lane != last) {
+                    last.whenIdle().absorb(lane.whenIdle());
+                }
+            }
+        }
+        for (WriterLane lane : lanes) {
+            lane.submit(writer -> written.add(writer.flush()));
+        }
+        for (WriterLane lane : lanes) {
+            lane.whenIdle();
+        }
+    }
+
+    @Override
+    public void addTo(RowChanges rows) {
+        written.forEach(rows::add);
+    }
+
+    @Override
+    public void close(boolean mayBeCommitted) {
+        lanes.forEach(WriterLane::close);
+        if (!mayBeCommitted) {
+            written.forEach(files -> snapshot.table().discard(files.files()));
+        }
+    }
+
+    private void openLanes(StructVector first) {
+        long bytesPerRow = Math.max(1, first.usedBytes(0, first.size()) / first.size());
+        long rowgroupBytes =
+                Math.min(bytesPerRow * rowgroupRows, snapshot.settings().get(Settings.ROWGROUP_MAX_BYTES));
+        // Vectors grow in steps, and later rows may be wider.
+        long count = Math.max(1, Math.min(parallelism, memory / (2 * rowgroupBytes)));
+        for (int lane = 0; lane < count; lane++) {
+            lanes.add(new WriterLane(snapshot, memory / count));
+        }
+    }
+
+    private WriterLane laneInTurn() {
+        return lanes.get((int) (rowsSoFar / rowgroupRows % lanes.size()));
+    }
+
+    private void writeInTurns(StructVector rows) throws InterruptedException {
+        for (int from = 0; from < rows.size(); ) {
+            int count = (int) Math.min(rows.size() - from, rowgroupRows - rowsSoFar % rowgroupRows);
+            StructVector part = count == rows.size() ? rows : Batch.copy(rows, from, from + count);
+            laneInTurn().submit(writer -> writer.write(part));
+            from += count;
+            rowsSoFar += count;
+        }
+    }
+
+    private void writeByPartition(StructVector rows) throws InterruptedException {
+        StructVector whole = DerivedColumns.addTo(rows, partitioning);
+        List<Vector> columns = partitioning.names().stream()
+                .map(name -> whole.child(whole.schema().indexOf(name)))
+                .toList();
+        BytesVector partitions = keys.encode(columns, rows.size());
+        int[][] selections = new int[lanes.size()][rows.size()];
+        int[] counts = new int[lanes.size()];
+        for (int row = 0; row < rows.size(); row++) {
+            int lane = Math.floorMod(hash(partitions, row), lanes.size());
+            selections[lane][counts[lane]++] = row;
+        }
+        for (int lane = 0; lane < lanes.size(); lane++) {
+            int[] selection = selections[lane];
+            int count = counts[lane];
+            if (count > 0) {
+                lanes.get(lane).submit(writer -> writeSelected(writer, rows, selection, count));
+            }
+        }
+    }
+
+    private static void writeSelected(TableWriter writer, StructVector rows, int[] selection, int count) {
+        StructVector selected = new StructVector(rows.schema());
+        selected.appendSelected(rows, selection, 0, count);
+        writer.write(selected);
+    }
+
+    private static int hash(BytesVector keys, int row) {
+        int hash = 0;
+        for (int at = keys.offsets()[row]; at < keys.offsets()[row + 1]; at++) {
+            hash = (hash + keys.data()[at]) * 0x9e3779b1;
+        }
+        return hash >>> 16;
+    }
+}

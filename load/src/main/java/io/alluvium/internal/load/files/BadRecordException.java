@@ -1,0 +1,13 @@
+package io.alluvium.internal.load.files;
+
+import io.alluvium.internal.errors.AlluviumException;
+
+/** A record of a file that cannot be read, or that the table must not take. */
+public final class BadRecordException extends AlluviumException {
+    private static final long serialVersionUID = 1;
+
+    /** @param place the file and the record */
+    public BadRecordException(String place, String reason) {
+        super(place + ": " + reason);
+    }
+}

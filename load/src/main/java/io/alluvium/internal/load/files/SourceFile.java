@@ -1,0 +1,202 @@
+package io.alluvium.internal.load.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.errors.AlluviumException;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.LocalInputFile;
+
+/** A file of records. */
+public final class SourceFile {
+    private static final int BUFFER_BYTES = 1 << 16;
+    private static final int MOST_PACKINGS = 3;
+    private static final int START_BYTES = 4096;
+    private static final Pattern BLANK = Pattern.compile("(\\xef\\xbb\\xbf)?\\s*");
+    private static final Pattern JSON_START = Pattern.compile(BLANK + "(\\{|\\[\\s*([{\\]]|$))");
+
+    private final Content content;
+    private final String name;
+    private final Map<String, String> folderValues;
+    private final List<Packing> packings = new ArrayList<>();
+    private final Format format;
+    private final Start start;
+
+    public enum Format {
+        AVRO,
+        PARQUET,
+        JSON
+    }
+
+    /** What the first bytes look like. */
+    enum Start {
+        DATA,
+        BLANK,
+        OTHER
+    }
+
+    /** Where a file's bytes come from, as often as they are asked for. */
+    public interface Content {
+        InputFile ranges() throws IOException;
+
+        default InputStream stream() throws IOException {
+            return ranges().newStream();
+        }
+    }
+
+    private record LocalContent(Path path, String name) implements Content {
+        @Override
+        public InputFile ranges() {
+            return new LocalInputFile(path) {
+                @Override
+                public String toString() {
+                    return name;
+                }
+            };
+        }
+
+        @Override
+        public InputStream stream() throws IOException {
+            return Files.newInputStream(path);
+        }
+    }
+
+    public static SourceFile of(Path path, String name, Map<String, String> folderValues) {
+        return of(new LocalContent(path, name), name, folderValues);
+    }
+
+    static SourceFile of(Content content, String name, Map<String, String> folderValues) {
+        try {
+            return new SourceFile(content, name, folderValues);
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    /** Tells the format by the first bytes. What is neither Avro nor Parquet has to be JSON. */
+    private SourceFile(Content content, String name, Map<String, String> folderValues) throws IOException {
+        this.content = content;
+        this.name = name;
+        this.folderValues = folderValues;
+        byte[] first = firstBytes();
+        while (packings.size() < MOST_PACKINGS && Packing.of(first).isPresent()) {
+            packings.add(Packing.of(first).orElseThrow());
+            first = firstBytes();
+        }
+        String text = new String(first, ISO_8859_1);
+        format = text.startsWith("Obj\u0001") ? Format.AVRO : text.startsWith("PAR1") ? Format.PARQUET : Format.JSON;
+        if (format == Format.PARQUET && !packings.isEmpty()) {
+            throw new AlluviumException(name + " is Parquet inside "
+                    + Ascii.toLowerCase(packings.get(0).name()) + ". Unpack it first.");
+        }
+        if (format != Format.JSON || JSON_START.matcher(text).lookingAt()) {
+            start = Start.DATA;
+        } else {
+            start = BLANK.matcher(text).matches() ? Start.BLANK : Start.OTHER;
+        }
+    }
+
+    private SourceFile(SourceFile file, Map<String, String> folderValues) {
+        this.folderValues = folderValues;
+        content = file.content;
+        name = file.name;
+        packings.addAll(file.packings);
+        format = file.format;
+        start = file.start;
+    }
+
+    /** The same file, for which all the folders in its name count, and not only those below the one that was named. */
+    public SourceFile withValuesOfPath(Predicate<String> isColumn) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String folder : Splitter.on('/').split(name.substring(0, name.lastIndexOf('/') + 1))) {
+            values.putAll(Maps.filterKeys(SourceFiles.valueOf(folder), isColumn::test));
+        }
+        values.putAll(folderValues);
+        return new SourceFile(this, values);
+    }
+
+    /** What the user calls it. */
+    public String name() {
+        return name;
+    }
+
+    public Format format() {
+        return format;
+    }
+
+    /** What folders such as {@code day=2024-05-17} say about its rows. */
+    public Map<String, String> folderValues() {
+        return folderValues;
+    }
+
+    Start start() {
+        return start;
+    }
+
+    InputStream open() throws IOException {
+        InputStream stream = new BufferedInputStream(content.stream(), BUFFER_BYTES);
+        try {
+            for (Packing packing : packings) {
+                stream = new BufferedInputStream(packing.unpack(stream), BUFFER_BYTES);
+            }
+            return stream;
+        } catch (IOException e) {
+            stream.close();
+            throw e;
+        }
+    }
+
+    public RowgroupFileReader openParquet() throws IOException {
+        return RowgroupFileReader.open(content.ranges());
+    }
+
+    /** @param record counted from one */
+    public String place(long record) {
+        return name + ", record " + record;
+    }
+
+    /** The failure, with this file's name if it lacks that. */
+    public AlluviumException named(AlluviumException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.contains(name) ? failure : new AlluviumException(name + ": " + message, failure);
+    }
+
+    public AlluviumException unreadable(IOException failure) {
+        return unreadable(name, failure);
+    }
+
+    static AlluviumException unreadable(String name, IOException failure) {
+        String cause = failure instanceof EOFException
+                ? "it breaks off"
+                : failure instanceof AccessDeniedException
+                        ? "permission is denied"
+                        : failure instanceof CharacterCodingException
+                                ? "it starts as UTF-16 text, but is none"
+                                : CharMatcher.is('.').trimTrailingFrom(String.valueOf(failure.getMessage()));
+        return new AlluviumException(name + " cannot be read: " + cause + ".", failure);
+    }
+
+    private byte[] firstBytes() throws IOException {
+        try (InputStream stream = open()) {
+            return stream.readNBytes(START_BYTES);
+        }
+    }
+}

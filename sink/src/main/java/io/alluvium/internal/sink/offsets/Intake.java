@@ -1,0 +1,75 @@
+package io.alluvium.internal.sink.offsets;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.progress.Range;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Everything that the writers have sent for one table since its last commit, in each writer's order. */
+record Intake(List<WriteResult> results) {
+    /** Below this a backlog is read in a moment, however little came in the last interval. */
+    private static final long LEAST_LAG = 10_000;
+
+    Map<String, Range> ranges() {
+        return results.stream()
+                .flatMap(result -> result.ranges().stream())
+                .collect(Collectors.toMap(Range::name, range -> range, Range::followedBy, TreeMap::new));
+    }
+
+    List<KeyedChanges> changes() {
+        return results.stream().map(WriteResult::changes).toList();
+    }
+
+    List<StructType> schemas() {
+        return changes().stream()
+                .flatMap(changes -> changes.upserts().stream())
+                .map(WrittenFiles::schema)
+                .distinct()
+                .toList();
+    }
+
+    /** Whether every row has passed just these constraints. */
+    boolean wasCheckedAgainst(Map<String, String> constraints) {
+        return results.stream()
+                .allMatch(result ->
+                        result.tally().rows() == 0 || result.constraints().equals(constraints));
+    }
+
+    List<DataFile> files() {
+        return changes().stream().flatMap(changes -> changes.files().stream()).toList();
+    }
+
+    List<DataFile> deadLetters() {
+        return results.stream().flatMap(result -> result.deadLetters().stream()).toList();
+    }
+
+    Map<String, String> properties() {
+        Map<String, String> properties = new TreeMap<>();
+        results.forEach(result -> properties.putAll(result.properties()));
+        return properties;
+    }
+
+    Tally tally() {
+        return results.stream().map(WriteResult::tally).reduce(Tally.NONE, Tally::plus);
+    }
+
+    long oldestTime() {
+        return results.stream().mapToLong(WriteResult::oldestTime).min().orElse(CommitMetrics.NO_TIME);
+    }
+
+    long backlog() {
+        return results.stream().mapToLong(WriteResult::backlog).sum();
+    }
+
+    /** Whether more is waiting than one interval took in. */
+    boolean lagging() {
+        return backlog() > Math.max(LEAST_LAG, tally().messages());
+    }
+}

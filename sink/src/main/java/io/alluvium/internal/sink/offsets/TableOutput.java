@@ -1,0 +1,112 @@
+package io.alluvium.internal.sink.offsets;
+
+import com.google.common.collect.Maps;
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.sink.write.RowBatch;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.LetterWriter;
+import io.alluvium.internal.table.keyed.ChangeWriter;
+import io.alluvium.internal.table.partition.PartitionCount;
+import io.alluvium.internal.table.progress.Range;
+import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.write.WriteMode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What one writer has taken for one table since the last barrier. */
+final class TableOutput {
+    private final Table table;
+    private final int maxPartitions;
+    private final PartitionCount partitions;
+    private final ChangeWriter rows;
+    private final Map<String, Range> ranges = new HashMap<>();
+    private final Map<String, Long> backlogs = new HashMap<>();
+    private final Map<String, String> properties = new HashMap<>();
+    private final LetterWriter deadLetters;
+    private Map<String, String> constraints = Map.of();
+    private Tally tally = Tally.NONE;
+    private long oldestTime = CommitMetrics.NO_TIME;
+
+    TableOutput(Table table, String pipeline, MemoryBudget budget) {
+        this(table, pipeline, budget, TableWriter.MAX_OPEN_PARTITIONS);
+    }
+
+    TableOutput(Table table, String pipeline, MemoryBudget budget, int maxPartitions) {
+        this.table = table;
+        this.maxPartitions = maxPartitions;
+        TableSnapshot snapshot = table.snapshot();
+        partitions = new PartitionCount(snapshot.partitioning());
+        rows = ChangeWriter.of(snapshot, WriteMode.STREAMING, budget);
+        deadLetters = new LetterWriter(table, pipeline, budget);
+    }
+
+    /** Hands over what came before the batch, if the two together have too many partitions for one commit. */
+    Optional<WriteResult> makeRoomFor(RowBatch batch) {
+        if (partitions.add(batch.decoded().rows()) <= maxPartitions || ranges.isEmpty()) {
+            return Optional.empty();
+        }
+        WriteResult result = flush(true);
+        partitions.add(batch.decoded().rows());
+        return Optional.of(result);
+    }
+
+    void write(RowBatch batch) {
+        Range range = batch.range();
+        backlogs.put(range.name(), batch.backlog());
+        if (range.from() == range.to()) {
+            return;
+        }
+        DecodedRows decoded = batch.decoded();
+        if (decoded.truncate()) {
+            rows.truncate();
+        }
+        rows.write(decoded.rows(), decoded.deletes());
+        deadLetters.write(decoded.deadLetters());
+        properties.putAll(batch.properties());
+        ranges.merge(range.name(), range, Range::followedBy);
+        if (decoded.tally().rows() > 0) {
+            // Each topic's decoder learns of a new constraint at its own moment.
+            constraints = tally.rows() == 0
+                    ? decoded.constraints()
+                    : Map.copyOf(
+                            Maps.difference(constraints, decoded.constraints()).entriesInCommon());
+        }
+        tally = tally.plus(decoded.tally());
+        oldestTime = Math.min(oldestTime, batch.oldestTime());
+    }
+
+    WriteResult flush() {
+        return flush(false);
+    }
+
+    private WriteResult flush(boolean full) {
+        WriteResult result = new WriteResult(
+                table.location(),
+                List.copyOf(ranges.values()),
+                rows.flush(),
+                deadLetters.flush(),
+                constraints,
+                tally,
+                backlogs.values().stream().mapToLong(Long::longValue).sum(),
+                oldestTime,
+                Map.copyOf(properties),
+                full);
+        partitions.clear();
+        properties.clear();
+        ranges.clear();
+        tally = Tally.NONE;
+        oldestTime = CommitMetrics.NO_TIME;
+        return result;
+    }
+
+    void abort() {
+        rows.close();
+        deadLetters.abort();
+    }
+}

@@ -1,0 +1,29 @@
+package io.alluvium.internal.sink.offsets;
+
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.progress.Range;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One writer's durable files for one table, which hold exactly what these ranges of input held.
+ *
+ * @param properties what the table should remember from now on
+ * @param full whether it is as much as a commit should hold, and so is not to wait for a barrier
+ */
+record WriteResult(
+        TableLocation table,
+        List<Range> ranges,
+        KeyedChanges changes,
+        List<DataFile> deadLetters,
+        Map<String, String> constraints,
+        Tally tally,
+        long backlog,
+        long oldestTime,
+        Map<String, String> properties,
+        boolean full)
+        implements Serializable {}

@@ -1,0 +1,26 @@
+package io.alluvium.internal.sink.write;
+
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.progress.Range;
+import java.util.Map;
+
+/**
+ * All that a range of input holds for a table. It passes only between chained operators.
+ *
+ * @param backlog how many positions the input has past this range
+ * @param oldestTime when its first message was produced, or {@link CommitMetrics#NO_TIME}
+ * @param properties what the table should remember from now on
+ */
+public record RowBatch(
+        TableLocation table,
+        Range range,
+        long backlog,
+        long oldestTime,
+        DecodedRows decoded,
+        Map<String, String> properties) {
+    public RowBatch(TableLocation table, Range range, long backlog, long oldestTime, DecodedRows decoded) {
+        this(table, range, backlog, oldestTime, decoded, Map.of());
+    }
+}

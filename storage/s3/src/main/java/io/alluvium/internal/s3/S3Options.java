@@ -1,0 +1,179 @@
+package io.alluvium.internal.s3;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.primitives.Ints;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.text.Durations;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How to reach a store, checked. It prints without its secrets. */
+final class S3Options {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    private static final int DEFAULT_RETRIES = 4;
+    private static final int MAX_RETRIES = 100;
+
+    private final Map<S3Option, String> values;
+
+    /** A key that was given outright. */
+    record Keys(String access, String secret, @Nullable String sessionToken) {
+        @Override
+        public String toString() {
+            return "Keys";
+        }
+    }
+
+    private S3Options(Map<S3Option, String> values) {
+        this.values = values;
+    }
+
+    /** An empty value counts as none, as an unset variable leaves one. Credentials in the environment are the SDK's. */
+    static S3Options parse(Map<String, String> options, Map<String, String> environment) {
+        Map<S3Option, String> values = new EnumMap<>(S3Option.class);
+        options.forEach((key, text) -> add(values, S3Option.named(key), text.strip()));
+        first(environment, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
+                .ifPresent(endpoint -> values.putIfAbsent(S3Option.ENDPOINT, endpoint));
+        first(environment, "AWS_REGION", "AWS_DEFAULT_REGION")
+                .ifPresent(region -> values.putIfAbsent(S3Option.REGION, region));
+        return new S3Options(values);
+    }
+
+    Optional<String> get(S3Option option) {
+        return Optional.ofNullable(values.get(option));
+    }
+
+    /** @param fallback the endpoint of the AWS profile */
+    Optional<URI> endpoint(Optional<String> fallback) {
+        return get(S3Option.ENDPOINT).or(() -> fallback).map(this::toEndpoint);
+    }
+
+    /** @param fallback the region of the AWS profile */
+    String region(Optional<String> fallback) {
+        String region = get(S3Option.REGION).or(() -> fallback).orElse("us-east-1");
+        if (!region.matches("[A-Za-z0-9-]+")) {
+            throw wrong(S3Option.REGION, "a name such as eu-west-1");
+        }
+        return region;
+    }
+
+    /** Other stores seldom have a host name for each bucket. */
+    boolean pathStyle(Optional<URI> endpoint) {
+        return flag(S3Option.PATH_STYLE)
+                .or(() -> flag(S3Option.VIRTUAL_HOSTED).map(virtual -> !virtual))
+                .orElseGet(() -> endpoint.filter(uri -> !uri.getHost().matches(".*\\.amazonaws\\.com(\\.cn)?"))
+                        .isPresent());
+    }
+
+    boolean anonymous() {
+        return flag(S3Option.ANONYMOUS).orElse(false);
+    }
+
+    Optional<Keys> keys() {
+        String access = values.get(S3Option.ACCESS_KEY);
+        String secret = values.get(S3Option.SECRET_KEY);
+        String token = values.get(S3Option.SESSION_TOKEN);
+        if (access != null && secret != null) {
+            return Optional.of(new Keys(access, secret, token));
+        }
+        if (access != null || secret != null || token != null) {
+            throw new UsageException("--storage: " + (access == null ? S3Option.ACCESS_KEY : S3Option.SECRET_KEY)
+                    + " is missing or empty. Give both parts of the key, or neither.");
+        }
+        return Optional.empty();
+    }
+
+    /** How long the store may stay silent. */
+    Duration timeout() {
+        try {
+            Duration timeout = get(S3Option.TIMEOUT).map(Durations::parse).orElse(DEFAULT_TIMEOUT);
+            if (!timeout.isZero() && timeout.toDays() == 0) {
+                return timeout;
+            }
+        } catch (UsageException e) {
+            throw new UsageException("--storage timeout: " + e.getMessage(), e);
+        }
+        throw wrong(S3Option.TIMEOUT, "above zero and below 1d");
+    }
+
+    /** At least one, as a store may close an idle connection without a word. */
+    int retries() {
+        Integer retries = Ints.tryParse(get(S3Option.RETRIES).orElse(Integer.toString(DEFAULT_RETRIES)));
+        if (retries == null || retries < 1 || retries > MAX_RETRIES) {
+            throw wrong(S3Option.RETRIES, "a number from 1 to " + MAX_RETRIES);
+        }
+        return retries;
+    }
+
+    private static void add(Map<S3Option, String> values, S3Option option, String value) {
+        if (value.isEmpty() || option == S3Option.IMPLIED) {
+            return;
+        }
+        if (CharMatcher.javaIsoControl().matchesAnyOf(value)) {
+            throw new UsageException("--storage " + option + " holds a line break or another control character.");
+        }
+        String earlier = values.put(option, value);
+        if (earlier != null && !earlier.equals(value)) {
+            throw new UsageException(
+                    "--storage: " + option + " is given under two spellings, with different values. Keep one.");
+        }
+    }
+
+    private static Optional<String> first(Map<String, String> environment, String... names) {
+        return Stream.of(names)
+                .map(name -> environment.getOrDefault(name, "").strip())
+                .filter(value -> !value.isEmpty())
+                .findFirst();
+    }
+
+    private URI toEndpoint(String text) {
+        String scheme = text.contains("://") ? "" : flag(S3Option.SSL).orElse(true) ? "https://" : "http://";
+        try {
+            URI uri = new URI(scheme + CharMatcher.is('/').trimTrailingFrom(text));
+            if (uri.getHost() != null
+                    && uri.getUserInfo() == null
+                    && uri.getQuery() == null
+                    && String.valueOf(uri.getScheme()).matches("(?i)https?")) {
+                return uri;
+            }
+        } catch (URISyntaxException e) {
+            // Its message would repeat the text, which may hold a password.
+        }
+        throw new UsageException("The S3 endpoint must be a URL such as http://localhost:9000, with no credentials in"
+                + " it and no _ in its host name. Check --storage endpoint and AWS_ENDPOINT_URL.");
+    }
+
+    private Optional<Boolean> flag(S3Option option) {
+        return get(option).map(text -> switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw wrong(option, "true or false");
+        });
+    }
+
+    private UsageException wrong(S3Option option, String expected) {
+        return new UsageException("--storage " + option + " must be " + expected + ", not " + values.get(option) + ".");
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof S3Options options && values.equals(options.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hashCode(values);
+    }
+
+    @Override
+    public String toString() {
+        return values.keySet().toString();
+    }
+}

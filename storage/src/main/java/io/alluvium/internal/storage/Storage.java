@@ -1,0 +1,79 @@
+package io.alluvium.internal.storage;
+
+import io.alluvium.internal.errors.UsageException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.apache.parquet.io.InputFile;
+
+/**
+ * The files under one table's folder. Paths are relative to it, separated by {@code /}, and cannot leave it. Safe for
+ * several threads. A missing file is a {@code NoSuchFileException}; a failure that waiting will not cure, such as a
+ * full disk, is an {@code AlluviumException}.
+ */
+public interface Storage {
+    static Storage of(TableLocation location) {
+        String scheme = location.uri().getScheme();
+        if (scheme.equals("file")) {
+            return new LocalStorage(location);
+        }
+        for (StorageProvider provider : ServiceLoader.load(StorageProvider.class, Storage.class.getClassLoader())) {
+            if (provider.schemes().contains(scheme)) {
+                return provider.open(location);
+            }
+        }
+        throw new UsageException("Cannot open " + location + ": " + scheme
+                + ":// storage is not supported. Give a local path or s3://BUCKET/FOLDER.");
+    }
+
+    Optional<StoredFile> stat(String path) throws IOException;
+
+    /** Those of the paths that name no file, in their order. */
+    default List<String> missing(List<String> paths) throws IOException {
+        List<String> missing = new ArrayList<>();
+        for (String path : paths) {
+            if (stat(path).isEmpty()) {
+                missing.add(path);
+            }
+        }
+        return missing;
+    }
+
+    /** The files and folders directly in a folder ("" is the table's own), by name; none if it does not exist. */
+    List<StoredFile> list(String folder) throws IOException;
+
+    /** As {@link #list}, but only those whose names sort after {@code name}. */
+    default List<StoredFile> listAfter(String folder, String name) throws IOException {
+        return list(folder).stream()
+                .filter(file -> file.name().compareTo(name) > 0)
+                .toList();
+    }
+
+    byte[] read(String path) throws IOException;
+
+    /** Opens a file for ranged reads. */
+    InputFile open(String path) throws IOException;
+
+    /** Starts a file under a name that nobody else uses. It is durable once the stream is closed. */
+    OutputStream create(String path) throws IOException;
+
+    /**
+     * Publishes a whole, durable file unless one has that name. Of racing callers exactly one gets true. After an
+     * exception the file may or may not be there.
+     */
+    boolean createIfAbsent(String path, byte[] content) throws IOException;
+
+    /** Publishes a whole file, in place of any other of that name. */
+    void replace(String path, byte[] content) throws IOException;
+
+    /** Deletes a file, or a folder if it is empty. One that is already gone is no error. */
+    void delete(String path) throws IOException;
+
+    /** False for an object store, where no empty folder is left behind and Hadoop writes no checksum files. */
+    default boolean isFileSystem() {
+        return true;
+    }
+}
