@@ -6,7 +6,7 @@ import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.Form;
 import java.util.Optional;

@@ -9,11 +9,11 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.files.SourceFile;
-import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import java.util.ArrayList;
 import java.util.List;
 

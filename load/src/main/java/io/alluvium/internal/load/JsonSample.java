@@ -4,7 +4,7 @@ import com.google.common.collect.AbstractIterator;
 import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.files.JsonFile;
 import io.alluvium.internal.load.files.SourceFile;
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.Message;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Iterator;

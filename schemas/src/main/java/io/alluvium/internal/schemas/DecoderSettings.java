@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas;
 
+import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import java.io.Serializable;
 import java.util.List;

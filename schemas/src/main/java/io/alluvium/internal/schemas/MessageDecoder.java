@@ -1,7 +1,11 @@
 package io.alluvium.internal.schemas;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.schemas.changes.KeyEncoding;
 import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.BitSet;

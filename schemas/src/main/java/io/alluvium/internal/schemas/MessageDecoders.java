@@ -13,6 +13,7 @@ import io.alluvium.internal.schemas.json.JsonFraming;
 import io.alluvium.internal.schemas.json.JsonMessages;
 import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;

@@ -2,6 +2,8 @@ package io.alluvium.internal.schemas;
 
 import io.alluvium.internal.schemas.changes.Changes;
 import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.RowSource;
 import org.jspecify.annotations.Nullable;
 

@@ -3,6 +3,8 @@ package io.alluvium.internal.schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -16,6 +16,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
 import java.io.IOException;

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.Unit;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.Decoding;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

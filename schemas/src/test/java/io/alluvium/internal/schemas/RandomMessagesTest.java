@@ -12,6 +12,7 @@ import io.alluvium.internal.columnar.testing.StockReader;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.RandomAvro.Generator;
 import io.alluvium.internal.schemas.RandomAvro.Value;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.Decoding;
 import java.io.IOException;

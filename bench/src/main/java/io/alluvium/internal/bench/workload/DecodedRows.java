@@ -1,12 +1,12 @@
 package io.alluvium.internal.bench.workload;
 
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import java.io.IOException;
 
 /** A workload of Avro messages as vectors, for cases that write to a table without Kafka. */

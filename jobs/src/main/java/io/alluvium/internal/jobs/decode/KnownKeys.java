@@ -3,8 +3,8 @@ package io.alluvium.internal.jobs.decode;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.alluvium.internal.schemas.KeyEncoding;
-import io.alluvium.internal.schemas.KeyFormat;
+import io.alluvium.internal.schemas.changes.KeyEncoding;
+import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.Arrays;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.alluvium.internal.jobs.decode;
 
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.Message;
 import java.nio.ByteBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;

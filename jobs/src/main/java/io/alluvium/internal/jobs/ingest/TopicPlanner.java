@@ -10,7 +10,7 @@ import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.KeyEncoding;
+import io.alluvium.internal.schemas.changes.KeyEncoding;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;

@@ -2,10 +2,10 @@ package io.alluvium.internal.load.files;
 
 import io.alluvium.internal.columnar.parquet.FileCalendar;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.avro.AvroContainer;
 import io.alluvium.internal.schemas.avro.AvroInput;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,9 +1,9 @@
 package io.alluvium.internal.load.files;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.json.JsonRecords;
 import io.alluvium.internal.schemas.json.JsonText;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,8 +2,8 @@ package io.alluvium.internal.schemas.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.alluvium.internal.schemas.avro;
 
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Utf8Check;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -2,9 +2,9 @@ package io.alluvium.internal.schemas.avro;
 
 import com.google.common.cache.CacheBuilder;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Limits;
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegisteredSchema;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;

@@ -2,7 +2,7 @@ package io.alluvium.internal.schemas.avro;
 
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.util.List;
 import java.util.Objects;
 import org.apache.avro.NameValidator;

@@ -1,7 +1,7 @@
 package io.alluvium.internal.schemas.avro;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.util.List;
 import org.apache.avro.Schema;

@@ -2,8 +2,8 @@ package io.alluvium.internal.schemas.avro;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.io.IOException;

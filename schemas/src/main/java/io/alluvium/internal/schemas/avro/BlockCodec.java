@@ -2,7 +2,7 @@ package io.alluvium.internal.schemas.avro;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;

@@ -13,7 +13,7 @@ import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.Excerpt;

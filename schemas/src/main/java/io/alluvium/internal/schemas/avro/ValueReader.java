@@ -1,6 +1,6 @@
 package io.alluvium.internal.schemas.avro;
 
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 
 /** Reads one Avro value into the vector that it is bound to. A class, since those are called faster than interfaces. */
 public abstract class ValueReader {

@@ -1,10 +1,10 @@
 package io.alluvium.internal.schemas.changes;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;

@@ -3,12 +3,11 @@ package io.alluvium.internal.schemas.changes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.KeyEncoding;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.json.JsonFraming;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.Set;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.avro.AvroRows;
 import io.alluvium.internal.schemas.json.JsonFraming;
 import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import io.alluvium.internal.schemas.rows.RowSource;

@@ -2,10 +2,10 @@ package io.alluvium.internal.schemas.changes;
 
 import com.google.common.collect.EvictingQueue;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
-import io.alluvium.internal.schemas.TruncateException;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.messages.TruncateException;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.nio.ByteBuffer;

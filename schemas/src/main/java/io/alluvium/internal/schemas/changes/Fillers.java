@@ -2,7 +2,7 @@ package io.alluvium.internal.schemas.changes;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,16 +1,14 @@
 package io.alluvium.internal.schemas.changes;
 
-import static io.alluvium.internal.schemas.KeyEncoding.FIELDS;
-import static io.alluvium.internal.schemas.KeyEncoding.REGISTERED;
-import static io.alluvium.internal.schemas.KeyEncoding.UNRELATED;
+import static io.alluvium.internal.schemas.changes.KeyEncoding.FIELDS;
+import static io.alluvium.internal.schemas.changes.KeyEncoding.REGISTERED;
+import static io.alluvium.internal.schemas.changes.KeyEncoding.UNRELATED;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.KeyEncoding;
-import io.alluvium.internal.schemas.KeyFormat;
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.util.ArrayList;
 import java.util.EnumSet;

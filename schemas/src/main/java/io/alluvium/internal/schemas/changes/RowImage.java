@@ -1,6 +1,6 @@
 package io.alluvium.internal.schemas.changes;
 
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 

@@ -7,7 +7,7 @@ import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.UUID;

@@ -1,8 +1,8 @@
 package io.alluvium.internal.schemas.json;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.avro.AvroContainer;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegisteredSchema;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;

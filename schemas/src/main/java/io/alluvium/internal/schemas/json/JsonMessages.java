@@ -1,7 +1,7 @@
 package io.alluvium.internal.schemas.json;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.RowSource;
 
 /** Messages whose value is JSON. */

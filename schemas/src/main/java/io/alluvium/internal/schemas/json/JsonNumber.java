@@ -3,7 +3,7 @@ package io.alluvium.internal.schemas.json;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import java.math.BigDecimal;
 import java.math.MathContext;

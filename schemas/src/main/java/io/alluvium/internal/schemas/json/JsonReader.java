@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

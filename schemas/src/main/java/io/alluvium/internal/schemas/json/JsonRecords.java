@@ -2,8 +2,8 @@ package io.alluvium.internal.schemas.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import java.io.IOException;
 import java.io.InputStream;

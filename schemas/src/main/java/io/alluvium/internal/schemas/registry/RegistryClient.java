@@ -6,7 +6,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.UrlEscapers;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;

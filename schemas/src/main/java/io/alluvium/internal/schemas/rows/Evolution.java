@@ -7,7 +7,7 @@ import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.Limits;
+import io.alluvium.internal.schemas.messages.Limits;
 import java.util.List;
 
 /** The changes to a table's schema that incoming rows may cause. */

@@ -3,7 +3,7 @@ package io.alluvium.internal.schemas.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.alluvium.internal.columnar.vector.BytesVector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;

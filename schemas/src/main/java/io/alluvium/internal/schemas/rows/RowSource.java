@@ -1,8 +1,8 @@
 package io.alluvium.internal.schemas.rows;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 
 /** The part of a decoder that knows a format. It appends to the {@link GrowingRows} that it was made with. */
 @FunctionalInterface

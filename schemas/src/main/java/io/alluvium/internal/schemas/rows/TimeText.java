@@ -1,7 +1,7 @@
 package io.alluvium.internal.schemas.rows;
 
 import io.alluvium.internal.columnar.type.Infinity;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;

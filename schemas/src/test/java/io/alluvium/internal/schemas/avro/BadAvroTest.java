@@ -10,8 +10,8 @@ import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 
 import com.google.common.primitives.Bytes;
-import io.alluvium.internal.schemas.Limits;
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.Decoding;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -8,7 +8,7 @@ import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
 import static io.alluvium.internal.schemas.testing.Decoding.JSON;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
 import java.io.ByteArrayOutputStream;

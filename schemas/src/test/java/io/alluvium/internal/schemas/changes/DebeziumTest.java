@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
-import io.alluvium.internal.schemas.TruncateException;
+import io.alluvium.internal.schemas.messages.TruncateException;
 import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;

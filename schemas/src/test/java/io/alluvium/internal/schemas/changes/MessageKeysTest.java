@@ -13,7 +13,6 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.common.primitives.Shorts;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.KeyFormat;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;

@@ -6,10 +6,10 @@ import static io.alluvium.internal.schemas.testing.Decoding.table;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.schemas.BadMessageException;
-import io.alluvium.internal.schemas.Limits;
-import io.alluvium.internal.schemas.Message;
 import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.Decoding;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -11,7 +11,7 @@ import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.schemas.Message;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;

@@ -2,7 +2,7 @@ package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.sink.commit.CheckedChanges;
 import io.alluvium.internal.sink.rows.RowFormat;
 import io.alluvium.internal.table.Table;

@@ -9,7 +9,7 @@ import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.MapKeys;
 import io.alluvium.internal.schemas.rows.Utf8Check;

@@ -2,11 +2,11 @@ package io.alluvium.internal.sink.rows;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.schemas.BadMessageException;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.avro.AvroBlockDecoder;
 import io.alluvium.internal.schemas.avro.AvroInput;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.io.IOException;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;

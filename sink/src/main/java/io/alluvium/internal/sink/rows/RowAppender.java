@@ -1,7 +1,7 @@
 package io.alluvium.internal.sink.rows;
 
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.RowData;

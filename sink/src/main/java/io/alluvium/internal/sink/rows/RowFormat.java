@@ -2,7 +2,7 @@ package io.alluvium.internal.sink.rows;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.schemas.BadMessageException;
+import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.api.java.functions.KeySelector;

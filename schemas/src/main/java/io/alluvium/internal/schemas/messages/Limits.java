@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas;
+package io.alluvium.internal.schemas.messages;
 
 /** What one message or schema may hold. They bound the time and memory that any input can cost. */
 public final class Limits {

@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas;
+package io.alluvium.internal.schemas.messages;
 
 /** A message that cannot become rows, whereas its neighbours may. It has no stack trace, as floods of these happen. */
 public class BadMessageException extends Exception {

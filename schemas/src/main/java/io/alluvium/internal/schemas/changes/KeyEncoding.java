@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas;
+package io.alluvium.internal.schemas.changes;
 
 /** A way in which a topic's message keys have been seen to be written. Tables store these names. */
 public enum KeyEncoding {

@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas;
+package io.alluvium.internal.schemas.changes;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;

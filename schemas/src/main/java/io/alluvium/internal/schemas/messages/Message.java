@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas;
+package io.alluvium.internal.schemas.messages;
 
 import org.jspecify.annotations.Nullable;
 

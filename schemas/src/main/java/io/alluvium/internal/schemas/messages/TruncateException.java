@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas;
+package io.alluvium.internal.schemas.messages;
 
 /** A change event that empties the table. Unless the caller can put it in order with the other changes, it is bad. */
 public final class TruncateException extends BadMessageException {
