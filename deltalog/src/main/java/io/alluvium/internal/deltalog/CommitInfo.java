@@ -39,7 +39,7 @@ public record CommitInfo(
         return engine.equals(OWN_ENGINE);
     }
 
-    static CommitInfo absent(long fileTime) {
+    public static CommitInfo absent(long fileTime) {
         return fromJson(Json.object(), fileTime);
     }
 

@@ -88,7 +88,7 @@ public record DataFile(
         return new DataFile(path, partition, size, modificationTime, rows, statistics, newTags, deletionVector);
     }
 
-    DataFile withoutStatistics() {
+    public DataFile withoutStatistics() {
         return new DataFile(path, partition, size, modificationTime, rows, null, tags, deletionVector);
     }
 
@@ -102,7 +102,7 @@ public record DataFile(
                 : Json.member(statistics, "numRecords").asLong(UNKNOWN_ROWS);
     }
 
-    DataFile withRows(long counted) {
+    public DataFile withRows(long counted) {
         return withStatistics(Json.object().put("numRecords", counted).toString());
     }
 

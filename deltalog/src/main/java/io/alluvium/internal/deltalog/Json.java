@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The JSON trees that actions and statistics are built from. */
 public final class Json {
-    static final JsonMapper MAPPER = JsonMapper.builder()
+    public static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
             .build();

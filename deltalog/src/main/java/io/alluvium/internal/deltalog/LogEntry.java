@@ -37,7 +37,7 @@ public record LogEntry(
                 Maps.filterKeys(transactionActions, id -> !info.renewed().contains(id)), Transaction::version);
     }
 
-    byte[] toBytes() {
+    public byte[] toBytes() {
         StringBuilder lines = new StringBuilder();
         Stream.concat(Stream.of(action("commitInfo", info.toJson())), actions())
                 .forEach(action -> lines.append(action).append('\n'));
@@ -45,7 +45,7 @@ public record LogEntry(
     }
 
     /** Every action but {@code commitInfo}. */
-    Stream<JsonNode> actions() {
+    public Stream<JsonNode> actions() {
         return Stream.of(
                         Stream.ofNullable(protocol).map(body -> action("protocol", body.toJson())),
                         Stream.ofNullable(metadata).map(body -> action("metaData", body.toJson())),
@@ -64,7 +64,7 @@ public record LogEntry(
     }
 
     /** Collects an entry from its actions. */
-    static final class Parser {
+    public static final class Parser {
         private final Map<String, Transaction> transactions = new LinkedHashMap<>();
         private final List<DataFile> added = new ArrayList<>();
         private final List<Tombstone> removed = new ArrayList<>();
@@ -74,7 +74,7 @@ public record LogEntry(
         private @Nullable Metadata metadata;
         private boolean dataChange;
 
-        void add(JsonNode action) {
+        public void add(JsonNode action) {
             action.forEachEntry((kind, value) -> {
                 if (value instanceof ObjectNode body) {
                     add(kind, body);
@@ -82,19 +82,19 @@ public record LogEntry(
             });
         }
 
-        boolean lacksStatistics() {
+        public boolean lacksStatistics() {
             return added.stream().anyMatch(file -> file.statistics() == null);
         }
 
         /** @param statistics by path */
-        void addStatistics(Map<String, String> statistics) {
+        public void addStatistics(Map<String, String> statistics) {
             added.replaceAll(file -> {
                 String found = file.statistics() == null ? statistics.get(file.path()) : null;
                 return found == null ? file : file.withStatistics(found);
             });
         }
 
-        LogEntry finish(long version, long fileTime) {
+        public LogEntry finish(long version, long fileTime) {
             CommitInfo commitInfo = CommitInfo.fromJson(info, fileTime);
             return new LogEntry(
                     version, commitInfo, protocol, metadata, transactions, added, removed, changeFiles, dataChange);

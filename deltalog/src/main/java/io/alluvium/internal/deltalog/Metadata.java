@@ -4,23 +4,27 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A {@code metaData} action. A change keeps whatever else it says, such as another engine's column comments. */
 public final class Metadata {
     private final ObjectNode json;
-    private final Settings settings;
+    private final Map<String, String> properties;
     // Lazy, so that a feature is refused by its name before its types are.
     private final Supplier<StructType> schema = Suppliers.memoize(() -> SchemaJson.read(schemaJson()));
 
     Metadata(ObjectNode json) {
         this.json = json;
-        settings = new Settings(Json.strings(json.path("configuration")));
+        properties = Map.copyOf(Json.strings(json.path("configuration")));
     }
 
     public static Metadata create(StructType schema, List<String> partitionColumns, long time) {
@@ -45,11 +49,32 @@ public final class Metadata {
     }
 
     public Settings settings() {
-        return settings;
+        return new Settings(properties);
     }
 
     public Map<String, String> properties() {
-        return settings.properties();
+        return properties;
+    }
+
+    /**
+     * @param range says which values the parser takes, to follow "must be"
+     * @param parser throws {@code UsageException} or {@code IllegalArgumentException} for any other
+     */
+    public <T> T property(String key, T absent, String range, Function<String, T> parser) {
+        String text = properties().get(key);
+        try {
+            return text == null ? absent : parser.apply(text.strip());
+        } catch (UsageException | IllegalArgumentException e) {
+            throw new UsageException(
+                    Problem.of("The table's property %s is '%s', but must be %s.", key, text, range)
+                            .remedy("Change it with: %s", Command.of("config", "TABLE", key + "=VALUE")),
+                    e);
+        }
+    }
+
+    /** Whether the metadata of any field, at any depth, has this key. */
+    public boolean hasColumnMetadata(String key) {
+        return schemaString().contains(key) && schemaJson().findValue(key) != null;
     }
 
     /** Takes a schema that has grown from this one's. */
@@ -79,7 +104,7 @@ public final class Metadata {
         return new Metadata(changed);
     }
 
-    String schemaString() {
+    public String schemaString() {
         return json.path("schemaString").asText();
     }
 
@@ -87,7 +112,7 @@ public final class Metadata {
         return Json.parse(schemaString());
     }
 
-    ObjectNode toJson() {
+    public ObjectNode toJson() {
         return json;
     }
 }

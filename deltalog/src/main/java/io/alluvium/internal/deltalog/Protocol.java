@@ -12,8 +12,8 @@ public record Protocol(int readerVersion, int writerVersion, Set<String> readerF
     /** What every engine reads and writes. */
     public static final Protocol PLAIN = new Protocol(1, 2, Set.of(), Set.of());
 
-    static final int NAMED_READER_FEATURES = 3;
-    static final int NAMED_WRITER_FEATURES = 7;
+    public static final int NAMED_READER_FEATURES = 3;
+    public static final int NAMED_WRITER_FEATURES = 7;
 
     /** The writer version from which a feature is implied. */
     private static final Map<String, Integer> LEGACY = Map.of(
@@ -41,7 +41,7 @@ public record Protocol(int readerVersion, int writerVersion, Set<String> readerF
     }
 
     /** The lowest protocol that has this one's features and one more. Readers need all but the legacy ones. */
-    Protocol with(String feature) {
+    public Protocol with(String feature) {
         if (supports(feature)) {
             return this;
         }
@@ -71,7 +71,7 @@ public record Protocol(int readerVersion, int writerVersion, Set<String> readerF
                 Set.copyOf(Json.list(json.path("writerFeatures"))));
     }
 
-    ObjectNode toJson() {
+    public ObjectNode toJson() {
         ObjectNode json = Json.object().put("minReaderVersion", readerVersion).put("minWriterVersion", writerVersion);
         if (readerVersion >= NAMED_READER_FEATURES) {
             json.set("readerFeatures", Json.array(readerFeatures));

@@ -9,12 +9,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
  * @param deletionTime in milliseconds since the epoch
  */
 public record Tombstone(DataFile file, long deletionTime) {
-    static Tombstone fromJson(JsonNode json) {
+    public static Tombstone fromJson(JsonNode json) {
         return new Tombstone(
                 DataFile.fromJson(json), json.path("deletionTimestamp").asLong());
     }
 
-    ObjectNode toJson() {
+    public ObjectNode toJson() {
         // Another engine's action may have left out the size and the partition.
         ObjectNode json =
                 file.identity().put("deletionTimestamp", deletionTime).put("extendedFileMetadata", file.size() > 0);

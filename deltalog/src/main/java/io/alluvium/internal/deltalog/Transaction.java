@@ -16,7 +16,7 @@ public record Transaction(long version, @Nullable Long lastUpdated) {
                 json.hasNonNull("lastUpdated") ? json.get("lastUpdated").asLong() : null);
     }
 
-    ObjectNode toJson(String applicationId) {
+    public ObjectNode toJson(String applicationId) {
         ObjectNode json = Json.object().put("appId", applicationId).put("version", version);
         return lastUpdated == null ? json : json.put("lastUpdated", lastUpdated);
     }
