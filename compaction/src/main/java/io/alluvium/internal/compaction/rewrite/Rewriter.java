@@ -12,7 +12,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.RowgroupPacker;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
@@ -89,7 +89,7 @@ final class Rewriter {
 
     private Outcome.Part encode(
             TableSnapshot snapshot, WriteMode mode, BiConsumer<TableWriter, MappingIndex.Recorder> rows) {
-        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(memory));
+        try (TableWriter writer = new TableWriter(snapshot, mode, new BufferPool(memory));
                 MappingIndex.Recorder mapping = new MappingIndex.Recorder(snapshot)) {
             writer.observe(mapping::rowgroupWritten);
             rows.accept(writer, mapping);

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;
@@ -15,8 +15,8 @@ import java.util.List;
 final class AppendWriter implements ChangeWriter {
     private final TableWriter files;
 
-    AppendWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
-        files = new TableWriter(snapshot, mode, budget);
+    AppendWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
+        files = new TableWriter(snapshot, mode, pool);
     }
 
     @Override

@@ -2,16 +2,16 @@ package io.alluvium.internal.table.keyed;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;
 
 /** Writes new rows to a table, with a key or without. {@link KeyedMerger#apply} commits what either kind hands over. */
 public interface ChangeWriter extends AutoCloseable {
-    static ChangeWriter of(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+    static ChangeWriter of(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
         return snapshot.primaryKey().isEmpty()
-                ? new AppendWriter(snapshot, mode, budget)
-                : new KeyedWriter(snapshot, mode, budget);
+                ? new AppendWriter(snapshot, mode, pool)
+                : new KeyedWriter(snapshot, mode, pool);
     }
 
     /** @param deletes the rows that delete their key; only their key and sequence columns matter */

@@ -17,7 +17,7 @@ import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.OpenFile;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
@@ -41,21 +41,19 @@ public final class KeyedWriter implements ChangeWriter {
     private final PrimaryKey primaryKey;
     private final List<String> partitionColumns;
     private final TableWriter files;
-    private final MemoryBudget budget;
-    private final MemoryBudget.Account account;
+    private final BufferPool.Account account;
     private final List<KeyedChanges.Batch> batches = new ArrayList<>();
     private @Nullable ChangeBuffer buffer;
     private boolean truncate;
 
-    public KeyedWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
+    public KeyedWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
         this.snapshot = snapshot;
-        this.budget = budget;
         primaryKey = snapshot.primaryKey();
         partitionColumns = snapshot.partitioning().names();
         checkArgument(
                 !primaryKey.isEmpty(), "%s has no primary key", snapshot.table().location());
-        files = TableWriter.forDistinctKeys(snapshot, mode, new MemoryBudget(Long.MAX_VALUE));
-        account = budget.accountFor(new MemoryBudget.Holder() {
+        files = TableWriter.forDistinctKeys(snapshot, mode, new BufferPool(Long.MAX_VALUE));
+        account = pool.accountFor(new BufferPool.Holder() {
             @Override
             public boolean isIdle() {
                 return false;
@@ -99,14 +97,14 @@ public final class KeyedWriter implements ChangeWriter {
             int to = from + Math.min(whole.size() - from, Math.min(COPY_ROWS, maxRows - target.upsertCount()));
             target.append(slice(whole, from, to), deletes.get(from, to));
             from = to;
-            // Twice, because the rows that win are copied into a rowgroup buffer before these are freed.
-            account.set(2 * target.retainedBytes());
             if (target.upsertCount() >= maxRows) {
                 endBatch(TrimReason.BULKLOAD);
             } else if (target.rows().usedBytes(0, target.rows().size()) >= maxBytes) {
                 endBatch(TrimReason.MEMORY_LIMITATION);
+            } else {
+                // Twice, because the rows that win are copied into a rowgroup buffer before these are freed.
+                account.hold(2 * target.retainedBytes());
             }
-            budget.enforce();
         }
     }
 
@@ -128,7 +126,7 @@ public final class KeyedWriter implements ChangeWriter {
     public void abort() {
         buffer = null;
         truncate = false;
-        account.set(0);
+        account.clear();
         files.abort();
         snapshot.table().discard(new KeyedChanges(batches).files());
         batches.clear();
@@ -143,7 +141,6 @@ public final class KeyedWriter implements ChangeWriter {
     private void endBatch(TrimReason cause) {
         ChangeBuffer full = buffer;
         buffer = null;
-        account.set(0);
         if (full == null && !truncate) {
             return;
         }
@@ -159,6 +156,7 @@ public final class KeyedWriter implements ChangeWriter {
             deletes = writeDeletes(full);
         }
         batches.add(new KeyedChanges.Batch(truncate, deletes, files.flushAndRelease(cause)));
+        account.clear();
         truncate = false;
     }
 

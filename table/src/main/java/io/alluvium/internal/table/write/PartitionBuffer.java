@@ -11,7 +11,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one partition that have not filled a rowgroup yet. */
-final class PartitionBuffer implements MemoryBudget.Holder {
+final class PartitionBuffer implements BufferPool.Holder {
     /** What a vector's objects take, which matters with many columns in many partitions. */
     private static final int BYTES_PER_COLUMN = 120;
 
@@ -21,8 +21,7 @@ final class PartitionBuffer implements MemoryBudget.Holder {
     private final Table table;
     private final Partition partition;
     private final RowgroupOutput output;
-    private final MemoryBudget budget;
-    private final MemoryBudget.Account account;
+    private final BufferPool.Account account;
     private StructType schema;
     private @Nullable RowgroupBuffer buffer;
     private long firstArrival;
@@ -36,13 +35,12 @@ final class PartitionBuffer implements MemoryBudget.Holder {
         }
     }
 
-    PartitionBuffer(Table table, Partition partition, StructType schema, RowgroupOutput output, MemoryBudget budget) {
+    PartitionBuffer(Table table, Partition partition, StructType schema, RowgroupOutput output, BufferPool pool) {
         this.table = table;
         this.partition = partition;
         this.schema = schema;
         this.output = output;
-        this.budget = budget;
-        account = budget.accountFor(this);
+        account = pool.accountFor(this);
     }
 
     /** Appends rows {@code from} to {@code to}, or those that this part of {@code selection} names. */
@@ -68,8 +66,7 @@ final class PartitionBuffer implements MemoryBudget.Holder {
             } else if (target.usedBytes() >= limits.bytes) {
                 write(TrimReason.DICTIONARY_SIZE);
             }
-            account.set(target.retainedBytes() + (long) BYTES_PER_COLUMN * schema.size());
-            budget.enforce();
+            account.hold(target.retainedBytes() + (long) BYTES_PER_COLUMN * schema.size());
         }
     }
 
@@ -101,7 +98,7 @@ final class PartitionBuffer implements MemoryBudget.Holder {
 
     void discard() {
         buffer = null;
-        account.set(0);
+        account.clear();
     }
 
     @Override

@@ -34,7 +34,7 @@ public final class TableWriter implements AutoCloseable {
 
     private final Table table;
     private final WriteMode mode;
-    private final MemoryBudget budget;
+    private final BufferPool pool;
     private final Partitioning partitioning;
     private final RowgroupOutput output;
     private final PartitionRouter router = new PartitionRouter();
@@ -46,11 +46,11 @@ public final class TableWriter implements AutoCloseable {
     private @Nullable StructType lastAccepted;
 
     /** New rows of a keyed table go through a {@code KeyedWriter} instead. */
-    public TableWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
-        this(snapshot, mode, budget, false);
+    public TableWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
+        this(snapshot, mode, pool, false);
     }
 
-    private TableWriter(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget, boolean keysAreResolved) {
+    private TableWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool, boolean keysAreResolved) {
         snapshot.checkWritable();
         if (mode instanceof WriteMode.Arriving
                 && !keysAreResolved
@@ -60,7 +60,7 @@ public final class TableWriter implements AutoCloseable {
         }
         this.snapshot = snapshot;
         this.mode = mode;
-        this.budget = budget;
+        this.pool = pool;
         table = snapshot.table();
         partitioning = snapshot.partitioning();
         output = new RowgroupOutput(snapshot, mode);
@@ -70,8 +70,8 @@ public final class TableWriter implements AutoCloseable {
     }
 
     /** For a caller that has the commit delete the rows that these replace. */
-    public static TableWriter forDistinctKeys(TableSnapshot snapshot, WriteMode mode, MemoryBudget budget) {
-        return new TableWriter(snapshot, mode, budget, true);
+    public static TableWriter forDistinctKeys(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
+        return new TableWriter(snapshot, mode, pool, true);
     }
 
     /** The settings that are in force until the next flush. */
@@ -92,6 +92,7 @@ public final class TableWriter implements AutoCloseable {
         if (rows.size() == 0) {
             return;
         }
+        pool.enforce();
         accept(rows.schema());
         if (partitioning.isEmpty()) {
             buffer(Partition.NONE).append(Conform.to(fileSchema, rows), null, 0, rows.size(), limits);
@@ -245,7 +246,7 @@ public final class TableWriter implements AutoCloseable {
                         + MAX_OPEN_PARTITIONS + " partitions of " + partitioning + ", such as " + partition
                         + ". Partition by something coarser, such as day(column), or write fewer rows at a time.");
             }
-            buffer = new PartitionBuffer(table, partition, fileSchema, output, budget);
+            buffer = new PartitionBuffer(table, partition, fileSchema, output, pool);
             buffers.put(partition, buffer);
         }
         return buffer;

@@ -22,7 +22,7 @@ import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KernelReader;
 import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -131,7 +131,7 @@ class KeyedModelTest {
     /** @param effects gets what the changes do to the model, for when they are committed */
     private KeyedChanges writeChanges(int batches, int rowsPerBatch, List<Runnable> effects) {
         KeyedWriter writer = new KeyedWriter(
-                table.snapshot(), WriteMode.STREAMING, new MemoryBudget(random.nextBoolean() ? 3000 : 1 << 20));
+                table.snapshot(), WriteMode.STREAMING, new BufferPool(random.nextBoolean() ? 3000 : 1 << 20));
         for (int batch = random.nextInt(batches); batch > 0; batch--) {
             if (random.nextInt(40) == 0) {
                 writer.truncate();

@@ -22,7 +22,7 @@ import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KernelReader;
 import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -180,7 +180,7 @@ class KeyedTableTest {
         table = Tables.create(
                 faults.location(),
                 new TableDefinition(SCHEMA, Partitioning.parse(partitioning), key, Tables.settings(settings)));
-        writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 20));
+        writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(1 << 20));
         return faults;
     }
 

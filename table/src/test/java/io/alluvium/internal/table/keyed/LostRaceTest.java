@@ -24,7 +24,7 @@ import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -148,7 +148,7 @@ class LostRaceTest {
     }
 
     private KeyedChanges write(StructVector rows) {
-        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.LOAD, new MemoryBudget(1 << 30))) {
+        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.LOAD, new BufferPool(1 << 30))) {
             writer.write(rows);
             return writer.flush();
         }

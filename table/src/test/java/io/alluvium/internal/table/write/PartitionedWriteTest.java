@@ -99,7 +99,7 @@ class PartitionedWriteTest {
 
     @Test
     void aRoundRobinBackfillWritesOneFilePerPartitionInLittleMemory() {
-        MemoryBudget budget = new MemoryBudget(16 << 20);
+        BufferPool budget = new BufferPool(16 << 20);
         TableWriter writer = new TableWriter(create(BY_TIME, "day(ts)").snapshot(), WriteMode.STREAMING, budget);
         for (int round = 0; round < 10; round++) {
             writer.write(days(2000));
@@ -112,7 +112,7 @@ class PartitionedWriteTest {
     void aStreamWritesItsOldestPartitionsToMakeRoomForMore() {
         Table table = create(BY_TIME, "day(ts)");
 
-        try (TableWriter writer = new TableWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 30))) {
+        try (TableWriter writer = new TableWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(1 << 30))) {
             writer.write(days(TableWriter.MAX_OPEN_PARTITIONS + 2));
 
             assertThat(folder.toFile().list())
@@ -122,8 +122,7 @@ class PartitionedWriteTest {
 
     @Test
     void aLoadOfTooManyPartitionsIsRefused() {
-        TableWriter writer =
-                new TableWriter(create(BY_TIME, "ts").snapshot(), WriteMode.LOAD, new MemoryBudget(1 << 30));
+        TableWriter writer = new TableWriter(create(BY_TIME, "ts").snapshot(), WriteMode.LOAD, new BufferPool(1 << 30));
 
         assertThatThrownBy(() -> writer.write(days(TableWriter.MAX_OPEN_PARTITIONS + 1)))
                 .isInstanceOf(AlluviumException.class)

@@ -48,7 +48,7 @@ class TableWriterTest {
     @TempDir
     Path folder;
 
-    private final MemoryBudget budget = new MemoryBudget(256 << 20);
+    private final BufferPool budget = new BufferPool(256 << 20);
 
     @ParameterizedTest
     @CsvSource({
@@ -62,7 +62,7 @@ class TableWriterTest {
         Table table = Tables.create(folder, IDS, "compression-delay=1h");
         TableWriter joined = new TableWriter(table.snapshot(), WriteMode.LOAD, budget);
         for (long third = 0; third < 3; third++) {
-            TableWriter part = new TableWriter(table.snapshot(), WriteMode.LOAD, new MemoryBudget(64 << 20));
+            TableWriter part = new TableWriter(table.snapshot(), WriteMode.LOAD, new BufferPool(64 << 20));
             part.write(ids(rows * third / 3, rows * (third + 1) / 3));
             joined.absorb(part);
         }
@@ -108,7 +108,7 @@ class TableWriterTest {
     void underPressureTheLargestBufferOfAnyTableIsWrittenEarly() {
         Table large = Tables.create(folder.resolve("large"), TEXTS, "rowgroup.bulk-min-rows=100");
         Table small = Tables.create(folder.resolve("small"), TEXTS);
-        MemoryBudget shared = new MemoryBudget(1 << 20);
+        BufferPool shared = new BufferPool(1 << 20);
         TableWriter first = new TableWriter(large.snapshot(), WriteMode.STREAMING, shared);
         TableWriter second = new TableWriter(small.snapshot(), WriteMode.STREAMING, shared);
 
