@@ -151,6 +151,13 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>io.alluvium</groupId>
+        <artifactId>alluvium-kafka</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>2.21.9</version>

@@ -5,7 +5,6 @@ import static java.time.ZoneOffset.UTC;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.errors.AlluviumException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -56,10 +55,7 @@ public final class PartitionValues {
             return null;
         }
         try {
-            if (type instanceof DecimalType decimal) {
-                return new BigDecimal(text).setScale(decimal.scale());
-            }
-            return switch ((PrimitiveType) type) {
+            return switch (type.kind()) {
                 case BOOLEAN -> Boolean.valueOf(text);
                 case BYTE -> Byte.valueOf(text);
                 case SHORT -> Short.valueOf(text);
@@ -72,6 +68,8 @@ public final class PartitionValues {
                 case DATE -> LocalDate.parse(text);
                 case TIMESTAMP -> parseTime(text, zone).toInstant();
                 case TIMESTAMP_NTZ -> parseTime(text, UTC).toLocalDateTime();
+                case DECIMAL -> new BigDecimal(text).setScale(((DecimalType) type).scale());
+                case STRUCT, ARRAY, MAP -> throw new AlluviumException("A partition column cannot be " + type + ".");
             };
         } catch (NumberFormatException | ArithmeticException | DateTimeException e) {
             throw new AlluviumException("The partition value '" + text + "' is not a valid " + type + ".", e);

@@ -26,13 +26,13 @@ record Arithmetic(char operator, Expression left, Expression right, DataType typ
         }
         char operator = symbol.charAt(0);
         DataType common = Coercion.common(List.of(left, right));
-        if (!Coercion.isNumeric(common)) {
+        if (!common.isNumeric()) {
             throw new UsageException(symbol + " takes numbers, not " + left.type() + " and " + right.type());
         }
         if (common instanceof DecimalType) {
             return onDecimals(operator, asDecimal(left, common), asDecimal(right, common));
         }
-        DataType type = operator == '/' || Coercion.isFloating(common) ? DOUBLE : LONG;
+        DataType type = operator == '/' || common.isFloating() ? DOUBLE : LONG;
         Expression result = new Arithmetic(operator, Cast.to(type, left), Cast.to(type, right), type).folded();
         return common == FLOAT && operator != '/' ? Cast.to(FLOAT, result) : result;
     }

@@ -35,13 +35,13 @@ record Cast(Expression value, DataType type) implements Expression {
         if (!isPossible(from, type)) {
             throw new UsageException("a value of type " + from + " cannot be used as " + type);
         }
-        if ((Coercion.isWhole(from) && type == LONG) || ((Coercion.isWhole(from) || from == FLOAT) && type == DOUBLE)) {
+        if ((from.isWhole() && type == LONG) || ((from.isWhole() || from == FLOAT) && type == DOUBLE)) {
             return new Cast(value, type).folded();
         }
         Expression cast = Call.of(type, List.of(value), values -> Conversions.convert(values.get(0), type));
         if (cast.isNullLiteral()) {
             throw new UsageException("'" + ((Literal) value).value() + "' is not a valid " + type
-                    + (Coercion.isTemporal(type) ? ", such as '2026-03-01' or '2026-03-01 09:30:00'" : ""));
+                    + (type.isTemporal() ? ", such as '2026-03-01' or '2026-03-01 09:30:00'" : ""));
         }
         return cast;
     }
@@ -71,9 +71,9 @@ record Cast(Expression value, DataType type) implements Expression {
     }
 
     private static boolean isPossible(DataType from, DataType to) {
-        return (Coercion.isAtomic(from) && Coercion.isAtomic(to) && (from == STRING || to == STRING))
-                || (Coercion.isTemporal(from) && Coercion.isTemporal(to))
-                || ((Coercion.isNumeric(from) || from == BOOLEAN) && (Coercion.isNumeric(to) || to == BOOLEAN));
+        return (!from.isNested() && !to.isNested() && (from == STRING || to == STRING))
+                || (from.isTemporal() && to.isTemporal())
+                || ((from.isNumeric() || from == BOOLEAN) && (to.isNumeric() || to == BOOLEAN));
     }
 
     @Override

@@ -14,7 +14,6 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.errors.UsageException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -26,26 +25,6 @@ final class Coercion {
     private static final List<DataType> TEMPORAL = List.of(DATE, TIMESTAMP_NTZ, TIMESTAMP);
 
     private Coercion() {}
-
-    static boolean isWhole(DataType type) {
-        return WHOLE.contains(type);
-    }
-
-    static boolean isFloating(DataType type) {
-        return type == FLOAT || type == DOUBLE;
-    }
-
-    static boolean isNumeric(DataType type) {
-        return isWhole(type) || isFloating(type) || type instanceof DecimalType;
-    }
-
-    static boolean isTemporal(DataType type) {
-        return TEMPORAL.contains(type);
-    }
-
-    static boolean isAtomic(DataType type) {
-        return type instanceof PrimitiveType || type instanceof DecimalType;
-    }
 
     static DataType common(List<Expression> values) {
         return values.stream()
@@ -64,7 +43,7 @@ final class Coercion {
     static List<Expression> forComparison(List<Expression> values) {
         List<Expression> typed = toCommon(values);
         DataType common = typed.get(0).type();
-        if (!isAtomic(common)) {
+        if (common.isNested()) {
             throw new UsageException("values of type " + common + " cannot be compared");
         }
         List<Expression> varying =
@@ -87,7 +66,7 @@ final class Coercion {
     /** The decimal that holds an operand. A constant needs no more digits than it has. */
     static DataType decimalFor(Expression operand) {
         if (operand instanceof Literal constant
-                && isWhole(constant.type())
+                && constant.type().isWhole()
                 && constant.value() instanceof Number whole) {
             return new DecimalType(BigDecimal.valueOf(whole.longValue()).precision(), 0);
         }
@@ -113,20 +92,20 @@ final class Coercion {
         if (one.equals(other)) {
             return one;
         }
-        if ((one == STRING || other == STRING) && isAtomic(one) && isAtomic(other)) {
+        if ((one == STRING || other == STRING) && !one.isNested() && !other.isNested()) {
             DataType typed = one == STRING ? other : one;
-            return isWhole(typed) ? LONG : isNumeric(typed) ? DOUBLE : typed;
+            return typed.isWhole() ? LONG : typed.isNumeric() ? DOUBLE : typed;
         }
         for (List<DataType> ladder : List.of(WHOLE, TEMPORAL)) {
             if (ladder.contains(one) && ladder.contains(other)) {
                 return ladder.get(Math.max(ladder.indexOf(one), ladder.indexOf(other)));
             }
         }
-        if (!isNumeric(one) || !isNumeric(other)) {
+        if (!one.isNumeric() || !other.isNumeric()) {
             throw new UsageException("the types " + one + " and " + other + " do not go together"
-                    + (isTemporal(one) || isTemporal(other) ? ". A date goes in quotes, as in '2026-03-01'" : ""));
+                    + (one.isTemporal() || other.isTemporal() ? ". A date goes in quotes, as in '2026-03-01'" : ""));
         }
-        return isFloating(one) || isFloating(other) ? DOUBLE : wider(asDecimal(one), asDecimal(other));
+        return one.isFloating() || other.isFloating() ? DOUBLE : wider(asDecimal(one), asDecimal(other));
     }
 
     private static DecimalType asDecimal(DataType type) {

@@ -6,7 +6,6 @@ import static java.time.ZoneOffset.UTC;
 import com.google.common.base.Strings;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -29,14 +28,7 @@ final class Conversions {
     private Conversions() {}
 
     static Object convert(Object value, DataType type) {
-        if (type instanceof DecimalType decimal) {
-            BigDecimal rounded = exact(value).setScale(decimal.scale(), RoundingMode.HALF_UP);
-            if (rounded.precision() > decimal.precision()) {
-                throw new ArithmeticException("too many digits");
-            }
-            return rounded;
-        }
-        return switch ((PrimitiveType) type) {
+        return switch (type.kind()) {
             case BOOLEAN -> truth(value);
             case BYTE -> whole(value).byteValueExact();
             case SHORT -> whole(value).shortValueExact();
@@ -49,7 +41,17 @@ final class Conversions {
             case DATE -> time(value).toLocalDate();
             case TIMESTAMP -> time(value).toInstant();
             case TIMESTAMP_NTZ -> time(value).toLocalDateTime();
+            case DECIMAL -> decimal(value, (DecimalType) type);
+            case STRUCT, ARRAY, MAP -> throw new IllegalArgumentException("nothing converts to " + type);
         };
+    }
+
+    private static BigDecimal decimal(Object value, DecimalType type) {
+        BigDecimal rounded = exact(value).setScale(type.scale(), RoundingMode.HALF_UP);
+        if (rounded.precision() > type.precision()) {
+            throw new ArithmeticException("too many digits");
+        }
+        return rounded;
     }
 
     private static BigDecimal exact(Object value) {

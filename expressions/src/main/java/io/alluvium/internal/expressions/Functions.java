@@ -100,7 +100,7 @@ final class Functions {
         Expression negated = Arithmetic.of("-", new Literal(0, INTEGER), number);
         return choose(
                 List.of(Comparison.of("<", number, new Literal(0, INTEGER))),
-                List.of(Coercion.isWhole(number.type()) ? negated : Cast.to(number.type(), negated), number));
+                List.of(number.type().isWhole() ? negated : Cast.to(number.type(), negated), number));
     }
 
     private static int places(List<Expression> arguments) {
@@ -116,7 +116,7 @@ final class Functions {
     }
 
     private static Expression round(Expression value, int places, RoundingMode mode) {
-        Expression number = Coercion.isNumeric(value.type()) ? value : Cast.to(DOUBLE, value);
+        Expression number = value.type().isNumeric() ? value : Cast.to(DOUBLE, value);
         DataType type = number.type() instanceof DecimalType decimal
                 ? new DecimalType(Math.min(DecimalType.MAX_PRECISION, decimal.precision() + 1), decimal.scale())
                 : number.type();

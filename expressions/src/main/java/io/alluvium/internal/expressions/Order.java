@@ -16,7 +16,7 @@ final class Order {
     }
 
     static Rows ofRows(DataType type, Operand one, Operand other) {
-        if (Coercion.isFloating(type)) {
+        if (type.isFloating()) {
             return (row, at) -> compareReals(one.real(row), other.real(at));
         }
         if (!one.holdsBytes()) {

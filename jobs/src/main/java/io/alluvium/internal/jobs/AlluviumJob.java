@@ -9,6 +9,7 @@ import io.alluvium.internal.jobs.ingest.DryRun;
 import io.alluvium.internal.jobs.ingest.Ingest;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.jobs.pipeline.WrongCalls;
 import io.alluvium.internal.sink.FlinkRelease;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.shell;
 
-import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -10,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The mixin of a command that can print CSV. A null is an empty field, and empty text is a pair of quotes. */
 public final class CsvOutput {
     private static final int ROWS_PER_FLUSH = 1024;
-    private static final CharMatcher NEEDS_QUOTES = CharMatcher.anyOf("\",\r\n");
 
     /** What a spreadsheet would run. A number with its sign, and a lone character, are harmless. */
     private static final Pattern FORMULA = Pattern.compile("(?s)(?![+-][\\d.]+$)[=+\\-@\t\r].+");
@@ -66,7 +65,7 @@ public final class CsvOutput {
             text = "'" + text;
             defused++;
         }
-        return text.isEmpty() || NEEDS_QUOTES.matchesAnyOf(text) ? '"' + text.replace("\"", "\"\"") + '"' : text;
+        return text.isEmpty() ? "\"\"" : StringEscapeUtils.escapeCsv(text);
     }
 
     private static String spell(Object value) throws IOException {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ObjectArrays;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.WrongCalls;
+import io.alluvium.internal.jobs.pipeline.WrongCalls;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;

@@ -1,6 +1,7 @@
 package io.alluvium.internal.cli.shell;
 
 import com.google.common.base.Throwables;
+import io.alluvium.internal.errors.Problem;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,14 @@ public final class Terminal {
         eraseStatus();
         err.println(Text.lines(text));
         err.flush();
+    }
+
+    public void notice(Problem problem) {
+        notice(problem.toString());
+    }
+
+    public void warn(Problem problem) {
+        warn(problem.toString());
     }
 
     public void warn(String text) {

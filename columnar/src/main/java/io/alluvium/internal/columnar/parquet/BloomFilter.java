@@ -9,7 +9,6 @@ import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.io.IOException;
-import java.util.Set;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnMetaData;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A segment's Bloom filter, in a file of any engine. It knows values by their stored bytes. For one thread. */
 public final class BloomFilter {
-    private static final Set<DataType> INTEGERS =
-            Set.of(PrimitiveType.BYTE, PrimitiveType.SHORT, PrimitiveType.INTEGER, PrimitiveType.LONG);
-
     private final BlockSplitBloomFilter bits;
     private final boolean narrow;
 
@@ -33,8 +29,7 @@ public final class BloomFilter {
 
     /** Whether a filter is of use for this type. Equal floats, such as the two zeros, can have different bytes. */
     public static boolean suits(DataType type) {
-        return type instanceof DecimalType
-                || (type instanceof PrimitiveType && type != PrimitiveType.BOOLEAN && !LeafTypes.isFloatingPoint(type));
+        return !type.isNested() && !type.isFloating() && type != PrimitiveType.BOOLEAN;
     }
 
     /** Null if the segment has no filter, or stores its values in another way than vectors of this type do. */
@@ -75,7 +70,7 @@ public final class BloomFilter {
     private static boolean storesAsVector(SchemaNode leaf, DataType type) {
         DataType own = LeafTypes.typeOf(leaf);
         Type stored = leaf.element().getType();
-        boolean sameValues = own.equals(type) || (INTEGERS.contains(own) && INTEGERS.contains(type));
+        boolean sameValues = own.equals(type) || (own.isWhole() && type.isWhole());
         if (!sameValues || LeafTypes.conversion(leaf) != null || stored == Type.INT96) {
             return false;
         }

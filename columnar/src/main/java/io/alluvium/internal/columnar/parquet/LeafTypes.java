@@ -121,7 +121,7 @@ final class LeafTypes {
     }
 
     static boolean isFloatingPoint(DataType type) {
-        return type == PrimitiveType.FLOAT || type == PrimitiveType.DOUBLE;
+        return type.isFloating();
     }
 
     static LogicalType logical(SchemaElement element) {

@@ -35,7 +35,7 @@ final class NumberEncoder extends SegmentEncoder {
         count = leaf.levels().countValues(0, leaf.levels().count());
         deltas = new DeltaEncoder(width);
         values = workspace.values(DICTIONARY_STEP);
-        if (LeafTypes.isFloatingPoint(type)) {
+        if (type.isFloating()) {
             findSpecialValues();
         }
         encoding = chooseEncoding();
@@ -75,7 +75,7 @@ final class NumberEncoder extends SegmentEncoder {
     @Override
     Bounds bounds(int from, int to) {
         // Flipping the other bits of a negative float makes it sort as an integer does, and flipping again undoes it.
-        long flipped = LeafTypes.isFloatingPoint(type) ? ~signBit : 0;
+        long flipped = type.isFloating() ? ~signBit : 0;
         long min = Long.MAX_VALUE;
         long max = Long.MIN_VALUE;
         for (int index = 0; index < to - from; index++) {
@@ -117,7 +117,7 @@ final class NumberEncoder extends SegmentEncoder {
             return Encoding.PLAIN;
         }
         int plainBits = width * Byte.SIZE;
-        double deltaBits = LeafTypes.isFloatingPoint(type) ? plainBits : sampleDeltaBits();
+        double deltaBits = type.isFloating() ? plainBits : sampleDeltaBits();
         if (dictionaryTakesAtMost(Math.min(plainBits, deltaBits))) {
             return Encoding.RLE_DICTIONARY;
         }

@@ -2,7 +2,6 @@ package io.alluvium.internal.columnar.sort;
 
 import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
@@ -23,7 +22,7 @@ final class SortColumn {
     SortColumn(Vector vector) {
         this.vector = vector;
         hasNulls = !vector.nulls().isEmpty();
-        floatingPoint = vector.type() == PrimitiveType.FLOAT || vector.type() == PrimitiveType.DOUBLE;
+        floatingPoint = vector.type().isFloating();
     }
 
     /** A number that sorts as the values do, but may be equal for different ones. */

@@ -1,9 +1,7 @@
 package io.alluvium.internal.columnar.sort;
 
 import com.google.common.collect.ImmutableList;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
@@ -57,7 +55,7 @@ public record SortKey(List<String> path) {
                     .build();
             if (field.type() instanceof StructType nested) {
                 addAll(nested, path, keys);
-            } else if (field.type() instanceof PrimitiveType || field.type() instanceof DecimalType) {
+            } else if (!field.type().isNested()) {
                 keys.add(new SortKey(path));
             }
         }

@@ -26,7 +26,20 @@ public sealed interface DataType extends Serializable
         MAP
     }
 
+    /** How a vector holds values. Copying, sorting, hashing and encoding need no more than this of a type. */
+    enum Layout {
+        INTS,
+        LONGS,
+        BYTES,
+        FIELDS,
+        LISTS
+    }
+
     Kind kind();
+
+    default Layout layout() {
+        return kind() == Kind.STRUCT ? Layout.FIELDS : Layout.LISTS;
+    }
 
     /** A struct's fields, an array's {@code element}, or a map's {@code key} and {@code value}. */
     default List<Field> children() {

@@ -22,6 +22,13 @@ public record DecimalType(int precision, int scale) implements DataType {
     }
 
     @Override
+    public Layout layout() {
+        return precision <= MAX_INT_PRECISION
+                ? Layout.INTS
+                : precision <= MAX_LONG_PRECISION ? Layout.LONGS : Layout.BYTES;
+    }
+
+    @Override
     public String toString() {
         return "decimal(" + precision + "," + scale + ")";
     }

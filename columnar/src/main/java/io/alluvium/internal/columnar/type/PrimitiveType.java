@@ -4,27 +4,37 @@ import java.util.Locale;
 
 /** The types without parameters. Each prints as its name in a Delta schema. */
 public enum PrimitiveType implements DataType {
-    BOOLEAN,
-    BYTE,
-    SHORT,
-    INTEGER,
-    LONG,
-    FLOAT,
-    DOUBLE,
-    STRING,
-    BINARY,
+    BOOLEAN(Layout.INTS),
+    BYTE(Layout.INTS),
+    SHORT(Layout.INTS),
+    INTEGER(Layout.INTS),
+    LONG(Layout.LONGS),
+    FLOAT(Layout.INTS),
+    DOUBLE(Layout.LONGS),
+    STRING(Layout.BYTES),
+    BINARY(Layout.BYTES),
     /** Days since 1970-01-01. */
-    DATE,
+    DATE(Layout.INTS),
     /** Microseconds since the epoch. */
-    TIMESTAMP,
+    TIMESTAMP(Layout.LONGS),
     /** Microseconds since 1970-01-01T00:00 on a clock without a zone. */
-    TIMESTAMP_NTZ;
+    TIMESTAMP_NTZ(Layout.LONGS);
 
     private final Kind kind = Kind.valueOf(name());
+    private final Layout layout;
+
+    PrimitiveType(Layout layout) {
+        this.layout = layout;
+    }
 
     @Override
     public Kind kind() {
         return kind;
+    }
+
+    @Override
+    public Layout layout() {
+        return layout;
     }
 
     @Override

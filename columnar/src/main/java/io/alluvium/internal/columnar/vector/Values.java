@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.ZoneOffset.UTC;
 
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -33,18 +32,7 @@ public final class Values {
         if (vector.isNull(row)) {
             return null;
         }
-        if (vector instanceof StructVector struct) {
-            return struct.children().stream().map(child -> get(child, row)).toList();
-        }
-        if (vector instanceof ListVector list) {
-            return list.type() instanceof MapType ? getMap(list, row) : getList(list, row);
-        }
-        if (vector.type() instanceof DecimalType decimal) {
-            return vector instanceof BytesVector wide
-                    ? new BigDecimal(new BigInteger(wide.get(row)), decimal.scale())
-                    : BigDecimal.valueOf(getNumber(vector, row), decimal.scale());
-        }
-        return switch ((PrimitiveType) vector.type()) {
+        return switch (vector.type().kind()) {
             case BOOLEAN -> getNumber(vector, row) != 0;
             case BYTE -> (byte) getNumber(vector, row);
             case SHORT -> (short) getNumber(vector, row);
@@ -57,6 +45,12 @@ public final class Values {
             case DATE -> LocalDate.ofEpochDay(getNumber(vector, row));
             case TIMESTAMP -> instant(getNumber(vector, row));
             case TIMESTAMP_NTZ -> LocalDateTime.ofInstant(instant(getNumber(vector, row)), UTC);
+            case DECIMAL -> getDecimal(vector, row, ((DecimalType) vector.type()).scale());
+            case STRUCT ->
+                ((StructVector) vector)
+                        .children().stream().map(child -> get(child, row)).toList();
+            case ARRAY -> getList((ListVector) vector, row);
+            case MAP -> getMap((ListVector) vector, row);
         };
     }
 
@@ -113,6 +107,12 @@ public final class Values {
         }
     }
 
+    private static BigDecimal getDecimal(Vector vector, int row, int scale) {
+        return vector instanceof BytesVector wide
+                ? new BigDecimal(new BigInteger(wide.get(row)), scale)
+                : BigDecimal.valueOf(getNumber(vector, row), scale);
+    }
+
     private static long getNumber(Vector vector, int row) {
         return vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
     }
@@ -133,7 +133,8 @@ public final class Values {
             case DATE -> ((LocalDate) value).toEpochDay();
             case TIMESTAMP -> micros((Instant) value);
             case TIMESTAMP_NTZ -> micros(((LocalDateTime) value).toInstant(UTC));
-            default -> ((Number) value).longValue();
+            case BYTE, SHORT, INTEGER, LONG -> ((Number) value).longValue();
+            case STRING, BINARY -> throw new IllegalArgumentException(type + " is not held as a number");
         };
     }
 

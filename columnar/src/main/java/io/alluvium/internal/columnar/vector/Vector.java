@@ -2,9 +2,7 @@ package io.alluvium.internal.columnar.vector;
 
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.MapType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import java.util.BitSet;
 
@@ -24,25 +22,13 @@ public abstract sealed class Vector permits IntVector, LongVector, BytesVector, 
     }
 
     public static Vector of(DataType type) {
-        if (type instanceof StructType struct) {
-            return new StructVector(struct);
-        }
-        if (type instanceof ArrayType array) {
-            return new ListVector(type, of(array.element()));
-        }
-        if (type instanceof MapType map) {
-            return new ListVector(type, of(map.entry()));
-        }
-        if (type instanceof DecimalType decimal) {
-            if (decimal.precision() <= DecimalType.MAX_INT_PRECISION) {
-                return new IntVector(type);
-            }
-            return decimal.precision() <= DecimalType.MAX_LONG_PRECISION ? new LongVector(type) : new BytesVector(type);
-        }
-        return switch ((PrimitiveType) type) {
-            case BOOLEAN, BYTE, SHORT, INTEGER, DATE, FLOAT -> new IntVector(type);
-            case LONG, DOUBLE, TIMESTAMP, TIMESTAMP_NTZ -> new LongVector(type);
-            case STRING, BINARY -> new BytesVector(type);
+        return switch (type.layout()) {
+            case INTS -> new IntVector(type);
+            case LONGS -> new LongVector(type);
+            case BYTES -> new BytesVector(type);
+            case FIELDS -> new StructVector((StructType) type);
+            case LISTS ->
+                new ListVector(type, of(type instanceof MapType map ? map.entry() : ((ArrayType) type).element()));
         };
     }
 

@@ -2,7 +2,6 @@ package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.jobs.WrongCalls;
 import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;

@@ -1,4 +1,4 @@
-package io.alluvium.internal.jobs;
+package io.alluvium.internal.jobs.pipeline;
 
 import com.google.common.base.CharMatcher;
 import io.alluvium.internal.errors.Spelling;
