@@ -1,0 +1,106 @@
+package io.alluvium.internal.expressions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class FunctionsTest {
+    private static final String EXAMPLES = """
+            coalesce(nothing, NULL, n)         ; -7
+            coalesce(nothing, x)               ; 2.5
+            nvl(nothing, 3)                    ; 3
+            ifnull(n, 3)                       ; -7
+            nullif(n, -7)                      ; NULL
+            nullif(n, nothing)                 ; -7
+            if(nothing > 0, 1, 2)              ; 2
+            isnull(nothing)                    ; TRUE
+            isnotnull(nothing)                 ; FALSE
+            least(n, nothing, 3)               ; -7
+            greatest(n, nothing, x)            ; 2.5
+            greatest(x, nan)                   ; nan
+            abs(n)                             ; 7
+            abs(-big - 1)                      ; NULL
+            round(x)                           ; 3
+            round(-x)                          ; -3
+            round(price, 1)                    ; 20.0
+            round(n, -1)                       ; -10
+            floor(-x)                          ; -3
+            ceil(price)                        ; 20
+            mod(n, 4)                          ; -3
+            mod(n, 0)                          ; NULL
+            isnan(nan)                         ; TRUE
+            isnan(nothing)                     ; FALSE
+            length(name)                       ; 8
+            char_length(tags[0])               ; 1
+            lower(name)                        ; ' émile😀 '
+            upper(name)                        ; ' ÉMILE😀 '
+            trim(name)                         ; 'Émile😀'
+            ltrim(name)                        ; 'Émile😀 '
+            rtrim(name)                        ; ' Émile😀'
+            substring(name, 2, 3)              ; 'Émi'
+            substring(name, 0, 2)              ; ' É'
+            substring(name, 100)               ; ''
+            substr(name, -2)                   ; '😀 '
+            concat(tags[0], n, tags[1])        ; 'a-7b'
+            concat(name, nothing)              ; NULL
+            replace(name, 'mile', '')          ; ' É😀 '
+            replace(name, '', 'x')             ; name
+            contains(name, 'le😀')             ; TRUE
+            startswith(name, 'É')              ; FALSE
+            endswith(name, ' ')                ; TRUE
+            rlike(name, 'm.l')                 ; TRUE
+            regexp_like(name, '^m')            ; FALSE
+            now() > ts                         ; TRUE
+            current_timestamp() > ts           ; TRUE
+            current_date() > day               ; TRUE
+            year(ts)                           ; 1969
+            month(day)                         ; 2
+            day(ts)                            ; 31
+            dayofmonth(day)                    ; 29
+            hour(ts)                           ; 23
+            minute(ts)                         ; 58
+            second(ts)                         ; 57
+            date(ts)                           ; DATE '1969-12-31'
+            to_date(name)                      ; NULL
+            timestamp(day)                     ; TIMESTAMP '2024-02-29 00:00:00Z'
+            to_timestamp(day || ' 1:0:0+01:00'); day
+            date_add(day, 1)                   ; DATE '2024-03-01'
+            date_sub(day, n)                   ; DATE '2024-03-07'
+            datediff(day, DATE '2023-02-28')   ; 366
+            size(tags)                         ; 2
+            cardinality(sizes)                 ; 1
+            array_contains(tags, 'b')          ; TRUE
+            array_contains(tags, 'c')          ; FALSE
+            element_at(tags, -1)               ; 'b'
+            element_at(tags, 3)                ; NULL
+            element_at(sizes, 'k')             ; 1
+            element_at(sizes, 'K')             ; NULL
+            """;
+
+    static Stream<Arguments> examples() {
+        return EXAMPLES.lines()
+                .map(Splitter.on(';').trimResults()::splitToList)
+                .map(parts -> Arguments.of(parts.get(0), parts.get(1)));
+    }
+
+    @ParameterizedTest(name = "{0} is {1}")
+    @MethodSource("examples")
+    void aFunctionHasTheValueThatSqlGivesIt(String call, String value) {
+        assertThat(Evaluated.same(call, value)).isTrue();
+    }
+
+    @Test
+    void everyFunctionHasAnExample() {
+        List<String> shown = EXAMPLES.lines()
+                .map(line -> line.substring(0, line.indexOf('(')))
+                .toList();
+
+        assertThat(shown).containsAll(Functions.names());
+    }
+}
