@@ -2,10 +2,10 @@ package io.alluvium.internal.load;
 
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.LoadIds;

@@ -2,6 +2,7 @@ package io.alluvium.internal.table;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;

@@ -1,8 +1,9 @@
 package io.alluvium.internal.table;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.deltalog.LogState;
+import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.rows.NewConstraints;
 import java.io.IOException;

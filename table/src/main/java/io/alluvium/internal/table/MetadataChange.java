@@ -4,10 +4,10 @@ import static io.alluvium.internal.table.settings.SettingChanges.FEATURE_PREFIX;
 
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.Features;
-import io.alluvium.internal.deltalog.LogState;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
+import io.alluvium.internal.deltalog.features.Features;
+import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.NamedColumns;

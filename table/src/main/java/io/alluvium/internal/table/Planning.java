@@ -1,6 +1,7 @@
 package io.alluvium.internal.table;
 
 import com.google.common.collect.Comparators;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Function;

@@ -4,8 +4,8 @@ import static io.alluvium.internal.table.testing.Tables.IDS;
 import static io.alluvium.internal.table.testing.Tables.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.deltalog.DeltaLog;
 import io.alluvium.internal.deltalog.Transaction;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;

@@ -4,6 +4,7 @@ import static io.alluvium.internal.table.testing.Tables.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.testing.ManualClock;

@@ -6,7 +6,7 @@ import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.PartitionFilter;
-import io.alluvium.internal.deltalog.LogState;
+import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;

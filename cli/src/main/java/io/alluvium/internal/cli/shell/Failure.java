@@ -1,6 +1,7 @@
 package io.alluvium.internal.cli.shell;
 
 import com.google.common.base.Throwables;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
@@ -87,7 +88,7 @@ public record Failure(String message, int status) {
 
     private static Failure outOfMemory(OutOfMemoryError error) {
         return new Failure("Java ran out of memory (" + words(error) + ") with a heap of "
-                + (Runtime.getRuntime().maxMemory() >> 20)
+                + (MemoryBudget.PROCESS_HEAP >> 20)
                 + " MB. Give it more, as in JAVA_OPTS=-Xmx4g, or lower --memory or --parallelism.");
     }
 

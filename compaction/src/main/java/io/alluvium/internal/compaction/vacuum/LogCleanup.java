@@ -3,8 +3,8 @@ package io.alluvium.internal.compaction.vacuum;
 import static java.util.Comparator.comparing;
 
 import com.google.common.primitives.Longs;
-import io.alluvium.internal.deltalog.DeltaLog;
-import io.alluvium.internal.deltalog.LogListing;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
+import io.alluvium.internal.deltalog.versions.LogListing;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package io.alluvium.internal.compaction.vacuum;
 import static java.util.stream.Collectors.toSet;
 
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.DeltaLog;
 import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;

@@ -14,7 +14,7 @@ import io.alluvium.internal.compaction.Fixture;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
-import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Running;
-import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.it.harness.Child;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Tables;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.cli.testing.Pasted;
 import io.alluvium.internal.cli.testing.Running;
-import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
-import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.testing.Tables;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.deadletters.DeadLetters;

@@ -3,9 +3,9 @@ package io.alluvium.internal.jobs.replay;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.Ledger;

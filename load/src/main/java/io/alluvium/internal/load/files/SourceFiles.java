@@ -1,7 +1,7 @@
 package io.alluvium.internal.load.files;
 
 import com.google.common.collect.Lists;
-import io.alluvium.internal.deltalog.DeltaLog;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.Storage;

@@ -1,9 +1,9 @@
 package io.alluvium.internal.sink.commit;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.CommitOverwrittenException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;

@@ -1,8 +1,8 @@
 package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.Features;
 import io.alluvium.internal.deltalog.Metadata;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.sink.rows.RowFormat;

@@ -3,7 +3,7 @@ package io.alluvium.internal.sink.metrics;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.compaction.TableShape;
-import io.alluvium.internal.deltalog.BytesWritten;
+import io.alluvium.internal.deltalog.versions.BytesWritten;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.RowgroupState;

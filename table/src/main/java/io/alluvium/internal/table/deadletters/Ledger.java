@@ -1,11 +1,11 @@
 package io.alluvium.internal.table.deadletters;
 
 import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;

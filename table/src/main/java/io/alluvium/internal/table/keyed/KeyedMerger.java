@@ -1,9 +1,9 @@
 package io.alluvium.internal.table.keyed;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitConflictException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;

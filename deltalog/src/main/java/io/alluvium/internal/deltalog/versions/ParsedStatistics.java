@@ -1,4 +1,4 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import static java.time.ZoneOffset.UTC;
 
@@ -14,6 +14,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
 import java.math.BigDecimal;

@@ -1,7 +1,15 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Metadata;
+import io.alluvium.internal.deltalog.Protocol;
+import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.deltalog.Transaction;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.Instant;

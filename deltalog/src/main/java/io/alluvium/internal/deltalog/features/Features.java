@@ -1,8 +1,12 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.features;
 
 import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Metadata;
+import io.alluvium.internal.deltalog.Protocol;
+import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;

@@ -1,4 +1,4 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import io.alluvium.internal.storage.StoredFile;
 import java.util.ArrayList;

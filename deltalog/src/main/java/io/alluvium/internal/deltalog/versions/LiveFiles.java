@@ -1,5 +1,6 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
+import io.alluvium.internal.deltalog.DataFile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;

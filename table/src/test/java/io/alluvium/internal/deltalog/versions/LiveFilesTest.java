@@ -1,7 +1,9 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Partition;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +9,9 @@ import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.storage.StreamOutputFile;

@@ -1,9 +1,13 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.google.common.base.Strings;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;

@@ -1,4 +1,4 @@
-package io.alluvium.internal.table;
+package io.alluvium.internal.deltalog;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

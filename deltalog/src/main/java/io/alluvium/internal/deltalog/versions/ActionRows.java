@@ -1,4 +1,4 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 import static io.alluvium.internal.columnar.type.Field.nullable;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;

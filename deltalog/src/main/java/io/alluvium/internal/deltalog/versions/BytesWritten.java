@@ -1,4 +1,4 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
 /**
  * The sizes of the data files that some commits have added, whoever made them.

@@ -1,5 +1,6 @@
-package io.alluvium.internal.deltalog;
+package io.alluvium.internal.deltalog.versions;
 
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import java.io.IOException;
