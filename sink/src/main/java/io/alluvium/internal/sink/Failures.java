@@ -2,8 +2,11 @@ package io.alluvium.internal.sink;
 
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.Wording;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -12,33 +15,54 @@ import org.apache.flink.util.function.ThrowingRunnable;
 public final class Failures {
     private Failures() {}
 
-    /** Runs the work of an operator, so that an {@link AlluviumException} ends the job and anything else restarts it. */
-    public static <E extends Exception> void endJobIfFinal(ThrowingRunnable<E> work) throws E {
+    /** Runs the work of an operator, so that a failure which {@link #isFinal} ends the job and any other restarts it. */
+    public static <E extends Exception> void endJobIfFinal(Wording frontEnd, ThrowingRunnable<E> work) throws E {
         try {
             work.run();
         } catch (RuntimeException e) {
-            throw forFlink(e);
+            throw forFlink(frontEnd, e);
         }
     }
 
-    public static RuntimeException forFlink(RuntimeException failure) {
+    public static <E extends Exception> void endJobIfFinal(ThrowingRunnable<E> work) throws E {
+        endJobIfFinal(Wording.COMMAND_LINE, work);
+    }
+
+    public static RuntimeException forFlink(Wording frontEnd, RuntimeException failure) {
+        for (Throwable layer : Throwables.getCausalChain(failure)) {
+            if (layer instanceof AlluviumException ours) {
+                ours.wordFor(frontEnd);
+            }
+        }
         return isFinal(failure) ? new SuppressRestartsException(failure) : failure;
     }
 
-    public static boolean isFinal(Throwable failure) {
-        return ExceptionUtils.findThrowable(failure, AlluviumException.class).isPresent();
+    public static RuntimeException forFlink(RuntimeException failure) {
+        return forFlink(Wording.COMMAND_LINE, failure);
     }
 
-    /** Flink wraps all kinds of failure in an {@code IOException}, so only our own wrapper and the root count. */
+    public static boolean isFinal(Throwable failure) {
+        return problemOf(failure).filter(problem -> !problem.passes()).isPresent();
+    }
+
+    /** Flink wraps all kinds of failure in an {@code IOException}, so only our own wrappers and the root count. */
     public static boolean isInputOutput(Throwable failure) {
-        return ExceptionUtils.findThrowable(failure, UncheckedIOException.class).isPresent()
+        return problemOf(failure).filter(Problem::passes).isPresent()
+                || ExceptionUtils.findThrowable(failure, UncheckedIOException.class)
+                        .isPresent()
                 || Throwables.getRootCause(failure) instanceof IOException;
     }
 
     /** The cause of a restart, without the layers that Flink wraps around it. */
     public static String describe(Throwable failure) {
-        return ExceptionUtils.findThrowable(failure, UncheckedIOException.class)
-                .map(Throwable::getMessage)
+        return problemOf(failure)
+                .map(Problem::toString)
+                .or(() -> ExceptionUtils.findThrowable(failure, UncheckedIOException.class)
+                        .map(Throwable::getMessage))
                 .orElseGet(() -> Throwables.getRootCause(failure).toString());
+    }
+
+    private static Optional<Problem> problemOf(Throwable failure) {
+        return ExceptionUtils.findThrowable(failure, AlluviumException.class).map(AlluviumException::problem);
     }
 }

@@ -4,19 +4,9 @@ import io.alluvium.internal.table.write.MemoryBudget;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.TaskManagerOptions;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.jspecify.annotations.Nullable;
 
 /** The part of a task manager's heap that belongs to one slot. The other slots may run other jobs. */
 public record SlotMemory(long heap) {
-    /** For an operator that is open. */
-    public static SlotMemory of(AbstractStreamOperator<?> operator) {
-        return of(operator.getContainingTask()
-                .getEnvironment()
-                .getTaskManagerInfo()
-                .getConfiguration());
-    }
-
     public static SlotMemory of(Configuration taskManager) {
         // Flink inside another program claims a task heap without end.
         long taskHeap = taskManager
@@ -25,13 +15,6 @@ public record SlotMemory(long heap) {
                 .getBytes();
         return new SlotMemory(Math.min(taskHeap, Runtime.getRuntime().maxMemory())
                 / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS));
-    }
-
-    /** @param allWriters the bytes that the user gave all writers together, if any */
-    public static MemoryBudget writerBudget(AbstractStreamOperator<?> writer, @Nullable Long allWriters) {
-        int writers = writer.getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        return new MemoryBudget(
-                allWriters != null ? allWriters / writers : of(writer).buffers());
     }
 
     /** The bytes for what one reader has fetched and not yet decoded. */

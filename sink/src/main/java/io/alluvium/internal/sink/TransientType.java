@@ -9,6 +9,10 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.apache.flink.api.java.typeutils.GenericTypeInfo;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
+import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,18 @@ public final class TransientType<T> extends GenericTypeInfo<T> {
 
     public static <T> TransientType<T> of(Class<T> type) {
         return new TransientType<>(type);
+    }
+
+    /** Sends such elements so that no barrier overtakes them, even where a job's checkpoints are unaligned. */
+    public static <T> DataStream<T> send(DataStream<T> elements, StreamPartitioner<T> route) {
+        route.disableUnalignedCheckpoints();
+        return new DataStream<>(
+                elements.getExecutionEnvironment(), new PartitionTransformation<>(elements.getTransformation(), route));
+    }
+
+    /** As {@link #send}, to a single subtask. */
+    public static <T> DataStream<T> gather(DataStream<T> elements) {
+        return send(elements, new GlobalPartitioner<>());
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The Flink operators that write rowgroups and commit them with the progress that they cover. */
+/** What all of Alluvium's Flink operators share: their slot's resources, their failures, and what passes between them. */
 @NullMarked
 package io.alluvium.internal.sink;
 

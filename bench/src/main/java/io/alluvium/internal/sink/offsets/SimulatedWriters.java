@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.offsets;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;

@@ -49,14 +49,14 @@ class SubmissionIT {
         new CompactJob(List.of(TableLocation.of(flow.table())), List.of(), true, 2, Map.of())
                 .run(keeping, Listener.SILENT);
 
-        List<String> compaction = List.of("compaction-planner", "compaction-rewriter", "compaction-outcomes");
+        List<String> compaction = List.of("compaction-rewriter", "compaction-outcomes");
         assertThat(ids(submitted.get(0)))
-                .hasSize(7)
+                .hasSize(6)
                 .contains("alluvium-source", "alluvium-decode", "alluvium-write", "alluvium-commit")
                 .containsAll(compaction);
         assertThat(ids(submitted.get(1)))
                 .hasSize(4)
-                .contains("compaction-tables")
+                .contains("compaction-tables", "compaction-planner")
                 .containsAll(compaction);
     }
 

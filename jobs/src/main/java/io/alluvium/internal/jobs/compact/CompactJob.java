@@ -5,7 +5,6 @@ import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.jobs.flink.FlinkJob;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.JobRunner;
-import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.sink.compact.Assignment;
 import io.alluvium.internal.sink.compact.CompactionTopology;
@@ -17,8 +16,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
@@ -30,9 +27,6 @@ public final class CompactJob {
     /** Steps go out while replies come in, and each goes to the rewriter that was chosen for it. */
     private static final Map<String, String> REQUIRED =
             Map.of("execution.runtime-mode", "STREAMING", "execution.checkpointing.unaligned.enabled", "false");
-
-    /** How a command hears from the job that it runs on embedded Flink. */
-    private static final Map<String, Listener> LISTENERS = new ConcurrentHashMap<>();
 
     private final Map<TableLocation, PartitionFilter> tables = new LinkedHashMap<>();
     private final boolean watch;
@@ -70,37 +64,27 @@ public final class CompactJob {
 
     /** @param listener hears from the job if that runs in this JVM */
     public JobRunner.Outcome run(JobRunner runner, Listener listener) throws Exception {
-        String key = UUID.randomUUID().toString();
         Configuration configuration = FlinkOptions.requiring(flinkOptions, REQUIRED, "compaction");
-        LISTENERS.put(key, listener);
-        try {
-            return runner.run(new FlinkJob("Alluvium compaction", configuration, flink -> build(flink, key)));
-        } finally {
-            LISTENERS.remove(key);
-        }
+        return runner.run(new FlinkJob("Alluvium compaction", configuration, this::build, listener));
     }
 
-    private void build(StreamExecutionEnvironment flink, String key) {
+    private void build(StreamExecutionEnvironment flink) {
         if (!watch) {
             // The work is done at the end of the input, where a cluster's checkpoints would wait until they expired.
             flink.getCheckpointConfig().disableCheckpointing();
         }
         List<TableLocation> locations = List.copyOf(tables.keySet());
         // Naming the tables over and over keeps a watching job alive, and tells a restarted planner of them.
-        DataGeneratorSource<CommitNotice> names = new DataGeneratorSource<>(
-                index -> new CommitNotice(locations.get((int) (index % locations.size())), false),
+        DataGeneratorSource<TableLocation> names = new DataGeneratorSource<>(
+                index -> locations.get((int) (index % locations.size())),
                 watch ? Long.MAX_VALUE : locations.size(),
                 watch ? RateLimiterStrategy.perSecond(locations.size()) : RateLimiterStrategy.noOp(),
-                TransientType.of(CommitNotice.class));
+                TransientType.of(TableLocation.class));
         int rewriters = parallelism > 0 ? parallelism : flink.getParallelism();
-        CompactionTopology.attach(
+        CompactionTopology.standalone(
                 flink.fromSource(names, WatermarkStrategy.noWatermarks(), "Tables")
                         .uid("compaction-tables")
                         .forceNonParallel(),
-                new Assignment(
-                        watch ? Mode.WATCH : Mode.ONCE,
-                        rewriters,
-                        Map.copyOf(tables),
-                        () -> LISTENERS.getOrDefault(key, Listener.SILENT)));
+                new Assignment("", watch ? Mode.WATCH : Mode.ONCE, rewriters, Map.copyOf(tables)));
     }
 }

@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.alluvium.internal.compaction.rewrite.Outcome;
+import io.alluvium.internal.sink.Audience;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -92,7 +94,8 @@ public final class EmbeddedFlink implements JobRunner {
             ports.web().ifPresent(port -> configuration.set(RestOptions.BIND_PORT, Integer.toString(port.number())));
             boolean servesWeb = ports.web().isPresent() || job.configuration().contains(RestOptions.BIND_PORT);
             WebGuard.guard(configuration);
-            try (LocalCluster cluster = new LocalCluster(configuration, ports, servesWeb, notices)) {
+            try (LocalCluster cluster =
+                    new LocalCluster(configuration, ports, servesWeb, notices, new Audience(job.listener()))) {
                 cluster.start();
                 return await(cluster, cluster.submitJob(graph).get().getJobID(), scratch);
             }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.flink;
 
+import io.alluvium.internal.sink.Audience;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,10 +30,16 @@ final class LocalCluster extends MiniCluster {
     private final PortOptions ports;
     private final boolean servesWeb;
     private final Consumer<String> notices;
+    private final Audience audience;
     private @Nullable String metricsUrl;
 
     /** @param servesWeb whether anything is served on the configuration's {@link RestOptions#BIND_PORT} */
-    LocalCluster(Configuration configuration, PortOptions ports, boolean servesWeb, Consumer<String> notices) {
+    LocalCluster(
+            Configuration configuration,
+            PortOptions ports,
+            boolean servesWeb,
+            Consumer<String> notices,
+            Audience audience) {
         super(new MiniClusterConfiguration.Builder()
                 .setConfiguration(configuration)
                 .setNumSlotsPerTaskManager(configuration.get(TaskManagerOptions.NUM_TASK_SLOTS))
@@ -40,6 +47,7 @@ final class LocalCluster extends MiniCluster {
         this.ports = ports;
         this.servesWeb = servesWeb;
         this.notices = notices;
+        this.audience = audience;
     }
 
     @Override
@@ -68,17 +76,17 @@ final class LocalCluster extends MiniCluster {
                 servesWeb ? WebEndpoint.WATCHING : WebEndpoint.SILENT);
     }
 
-    /** Flink would only log that a reporter in its configuration failed to start, so ours is not named there. */
+    /** Flink would only log that a reporter in its configuration failed to start, so ours are not named there. */
     @Override
     protected MetricRegistryImpl createMetricRegistry(Configuration configuration, long maxMessageBytes) {
-        if (ports.metrics().isEmpty()) {
-            return super.createMetricRegistry(configuration, maxMessageBytes);
-        }
-        LoopbackReporter prometheus = new LoopbackReporter(ports.metrics().get());
-        metricsUrl = prometheus.url();
         List<ReporterSetup> reporters = new ArrayList<>(ReporterSetupBuilder.METRIC_SETUP_BUILDER.fromConfiguration(
                 configuration, DefaultReporterFilters::metricsFromConfiguration, null));
-        reporters.add(prometheus.setup());
+        reporters.add(ReporterSetupBuilder.METRIC_SETUP_BUILDER.forReporter("audience", audience));
+        ports.metrics().ifPresent(port -> {
+            LoopbackReporter prometheus = new LoopbackReporter(port);
+            metricsUrl = prometheus.url();
+            reporters.add(prometheus.setup());
+        });
         return new MetricRegistryImpl(
                 MetricRegistryConfiguration.fromConfiguration(configuration, maxMessageBytes), reporters);
     }

@@ -8,9 +8,7 @@ import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.source.BatchSource;
 import io.alluvium.internal.kafka.source.PartitionSplit;
-import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.TransientType;
-import io.alluvium.internal.sink.compact.CompactionTopology;
 import io.alluvium.internal.sink.offsets.TableSink;
 import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.storage.TableLocation;
@@ -52,7 +50,8 @@ final class IngestJob {
         return new FlinkJob(
                 "Alluvium: ingest " + submission.pipeline().route(),
                 configuration,
-                environment -> build(environment, submission, splits));
+                environment -> build(environment, submission, splits),
+                failuresTo(LiveRun.find(submission.id())));
     }
 
     private static void build(
@@ -72,12 +71,8 @@ final class IngestJob {
                 pipeline.name(),
                 submission.epoch(),
                 pipeline.execution().memory(),
-                () -> new KafkaCommitHooks(submission));
-        DataStream<CommitNotice> commits = sink.attach(rows);
-        if (pipeline.execution().inlineCompaction()) {
-            CompactionTopology.attach(
-                    commits, environment.getParallelism(), () -> failuresTo(LiveRun.find(submission.id())));
-        }
+                metrics -> new KafkaCommitHooks(submission));
+        sink.attach(rows, pipeline.execution().inlineCompaction());
     }
 
     private static Listener failuresTo(LiveRun run) {

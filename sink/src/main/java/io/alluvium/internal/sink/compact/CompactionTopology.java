@@ -1,61 +1,58 @@
 package io.alluvium.internal.sink.compact;
 
-import io.alluvium.internal.compaction.Listener;
-import io.alluvium.internal.sink.CommitNotice;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.sink.TransientType;
-import java.util.Map;
-import java.util.UUID;
+import io.alluvium.internal.storage.TableLocation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.util.function.SerializableSupplier;
 
 /**
- * Adds the compaction job's operators behind a stream that names tables.
+ * Adds a planner to a job, and its rewriters behind it.
  *
  * <pre>
- * notices ─▶ planner ─▶ rewriters ─▶ outcomes
- *               ▲                        │
- *               └──── within one JVM ────┘
+ * planner ─▶ rewriters ─▶ outcomes
+ *    ▲                        │
+ *    └──── within one slot ───┘
  * </pre>
  *
  * <p>A Flink graph has no cycles, but the next round depends on how the last one went. So the last operator is placed
- * in the planner's JVM and hands each outcome over there, and the planner commits it. No operator keeps state, and all
- * work runs on background threads, so checkpoints pass straight through.
+ * in the planner's slot and hands each outcome over there, and the planner commits it. An operator coordinator could not
+ * do that: Flink holds its events back from a checkpoint's start until the planner has taken part, which a planner in
+ * its last passes does not. Compaction keeps no state and runs on background threads, so checkpoints pass straight
+ * through.
  */
 public final class CompactionTopology {
     private CompactionTopology() {}
 
-    /** Compacts the tables of an ingest job, beside it. */
-    public static void attach(
-            DataStream<CommitNotice> notices, int rewriters, SerializableSupplier<Listener> listener) {
-        attach(notices, new Assignment(Mode.INLINE, rewriters, Map.of(), listener));
+    /** The compaction job on its own, behind a stream that names its tables. */
+    public static void standalone(DataStream<TableLocation> tables, Assignment assignment) {
+        attach(tables, "Compaction planner", assignment.uid("planner"), new TablesOperator(assignment));
     }
 
-    public static void attach(DataStream<CommitNotice> notices, Assignment assignment) {
-        String channel = UUID.randomUUID().toString();
-        SingleOutputStreamOperator<Messages.Order> orders = notices.transform(
-                        "Compaction planner",
-                        TransientType.of(Messages.Order.class),
-                        new PlanOperator(assignment, channel))
-                .uid("compaction-planner")
+    /** Returns the last operator that it has added. */
+    @CanIgnoreReturnValue
+    public static <I> DataStream<?> attach(DataStream<I> input, String name, String uid, PlanOperator<I> planner) {
+        Assignment assignment = planner.assignment;
+        SingleOutputStreamOperator<Order> orders = input.transform(name, TransientType.of(Order.class), planner)
+                .uid(uid)
                 .forceNonParallel()
-                .startNewChain()
-                .setBufferTimeout(0);
-        SingleOutputStreamOperator<Void> outcomes = orders.partitionCustom(
-                        (Integer rewriter, int count) -> rewriter % count, Messages.Order::rewriter)
-                .transform(
-                        "Compaction rewriter",
-                        TransientType.of(Messages.Reply.class),
-                        new RewriteOperator(assignment.mode()))
-                .uid("compaction-rewriter")
+                .startNewChain();
+        if (assignment.rewriters() == 0) {
+            return orders;
+        }
+        SingleOutputStreamOperator<Order.Reply> replies = TransientType.send(
+                        orders.setBufferTimeout(0), new ToRewriter())
+                .transform("Compaction rewriter", TransientType.of(Order.Reply.class), new RewriteOperator())
+                .uid(assignment.uid("rewriter"))
                 .setParallelism(assignment.rewriters())
-                .setBufferTimeout(0)
-                .global()
-                .transform("Compaction outcomes", Types.VOID, new OutcomeOperator(channel))
-                .uid("compaction-outcomes")
+                .setBufferTimeout(0);
+        SingleOutputStreamOperator<Void> outcomes = TransientType.gather(replies)
+                .transform("Compaction outcomes", Types.VOID, new OutcomeOperator(assignment))
+                .uid(assignment.uid("outcomes"))
                 .forceNonParallel();
-        orders.getTransformation().setCoLocationGroupKey("compaction");
-        outcomes.getTransformation().setCoLocationGroupKey("compaction");
+        orders.getTransformation().setCoLocationGroupKey(uid);
+        outcomes.getTransformation().setCoLocationGroupKey(uid);
+        return outcomes;
     }
 }

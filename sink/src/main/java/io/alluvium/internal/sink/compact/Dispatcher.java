@@ -8,74 +8,78 @@ import io.alluvium.internal.table.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Sends each step to the rewriter with the fewest, and matches the replies. Any thread may call it. */
+/**
+ * Sends each step to the rewriter with the fewest, and matches the replies. Where no stream leads to a rewriter, the
+ * step is carried out in the planner's own slot. Any thread may call it.
+ */
 final class Dispatcher implements StepRunner {
-    private static final Map<String, Dispatcher> BY_CHANNEL = new ConcurrentHashMap<>();
     private static final Outcome ENDED = new Outcome.Failed("The job has ended.", null);
 
-    private final String channel;
-    private final Consumer<Messages.Order> orders;
+    private final StepRunner ownSlot;
+    private final Consumer<Order> orders;
     private final int[] load;
     private final Map<Long, Pending> pending = new HashMap<>();
+    private final CompletableFuture<Void> answered = new CompletableFuture<>();
     private long nextId;
-    private boolean closed;
+    private boolean sending;
 
     private record Pending(int rewriter, Consumer<Outcome> done) {}
 
-    private Dispatcher(String channel, int rewriters, Consumer<Messages.Order> orders) {
-        this.channel = channel;
+    Dispatcher(int rewriters, Consumer<Order> orders, StepRunner ownSlot) {
+        this.ownSlot = ownSlot;
         this.orders = orders;
         load = new int[rewriters];
-    }
-
-    static Dispatcher open(String channel, int rewriters, Consumer<Messages.Order> orders) {
-        Dispatcher dispatcher = new Dispatcher(channel, rewriters, orders);
-        BY_CHANNEL.put(channel, dispatcher);
-        return dispatcher;
-    }
-
-    /** A reply to a planner that has closed is dropped, and vacuum takes its files. */
-    static void deliver(String channel, Messages.Reply reply) {
-        Dispatcher dispatcher = BY_CHANNEL.get(channel);
-        if (dispatcher != null) {
-            dispatcher.complete(reply.id(), reply.outcome());
-        }
+        sending = rewriters > 0;
     }
 
     @Override
-    public int capacity() {
-        return load.length;
+    public synchronized int capacity() {
+        return sending ? load.length : ownSlot.capacity();
     }
 
     /** Rewriters cancel their steps when their own operator closes. */
     @Override
     public synchronized void start(Table table, Step step, BooleanSupplier cancelled, Consumer<Outcome> done) {
-        if (closed) {
-            done.accept(ENDED);
+        if (!sending) {
+            ownSlot.start(table, step, cancelled, done);
             return;
         }
         int rewriter = Ints.indexOf(load, Ints.min(load));
         long id = nextId++;
         load[rewriter]++;
         pending.put(id, new Pending(rewriter, done));
-        orders.accept(new Messages.Order(id, rewriter, table.location(), step));
+        orders.accept(new Order(id, rewriter, table.location(), step));
     }
 
-    synchronized void close() {
-        closed = true;
-        BY_CHANNEL.remove(channel, this);
-        List.copyOf(pending.keySet()).forEach(id -> complete(id, ENDED));
-    }
-
-    private synchronized void complete(long id, Outcome outcome) {
-        Pending step = pending.remove(id);
+    synchronized void accept(Order.Reply reply) {
+        Pending step = pending.remove(reply.id());
         if (step != null) {
             load[step.rewriter]--;
-            step.done.accept(outcome);
+            step.done.accept(reply.outcome());
+        }
+        noteIfAnswered();
+    }
+
+    /** The result completes once every order that was sent has its reply. */
+    synchronized CompletableFuture<Void> stopSending() {
+        sending = false;
+        noteIfAnswered();
+        return answered;
+    }
+
+    /** Fails the steps that have no reply. */
+    synchronized void close() {
+        sending = false;
+        List.copyOf(pending.keySet()).forEach(id -> accept(new Order.Reply(id, ENDED)));
+    }
+
+    private void noteIfAnswered() {
+        if (!sending && pending.isEmpty()) {
+            answered.complete(null);
         }
     }
 }

@@ -2,7 +2,8 @@ package io.alluvium.internal.sink.compact;
 
 /** When the planner makes its passes. */
 public enum Mode {
-    /** Beside ingest: every interval while that keeps up, and one over the deltastore when its input ends. */
+    OFF,
+    /** Beside a committer: every interval while that keeps up, and one over the deltastore when its input ends. */
     INLINE,
     /** When its input ends, until nothing is due. */
     ONCE,

@@ -1,22 +1,27 @@
 package io.alluvium.internal.sink.compact;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import io.alluvium.internal.sink.SlotOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Hands the rewriters' replies to the planner, whose JVM it shares. */
-final class OutcomeOperator extends AbstractStreamOperator<Void>
-        implements OneInputStreamOperator<Messages.Reply, Void> {
+/** Hands the rewriters' replies to the planner, whose slot it shares. */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+final class OutcomeOperator extends SlotOperator<Order.Reply, Void> {
     private static final long serialVersionUID = 1;
 
-    private final String channel;
+    private final Assignment assignment;
+    private transient Replies replies;
 
-    OutcomeOperator(String channel) {
-        this.channel = channel;
+    OutcomeOperator(Assignment assignment) {
+        this.assignment = assignment;
     }
 
     @Override
-    public void processElement(StreamRecord<Messages.Reply> element) {
-        Dispatcher.deliver(channel, element.getValue());
+    public void open() throws Exception {
+        replies = Replies.in(slot(), assignment);
+    }
+
+    @Override
+    public void processElement(StreamRecord<Order.Reply> element) {
+        replies.deliver(element.getValue());
     }
 }

@@ -7,7 +7,6 @@ import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
-import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.metrics.ShapeMetrics;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
@@ -34,7 +33,7 @@ final class Passes {
 
     private final Assignment assignment;
     private final StepRunner runner;
-    private final Listener listener;
+    private final JobListener listener;
     private final MetricGroup operator;
     private final ScheduledExecutorService threads;
 
@@ -43,11 +42,12 @@ final class Passes {
 
     private volatile boolean cancelled;
     private volatile boolean ending;
+    private @Nullable CompletableFuture<Void> finished;
 
-    Passes(Assignment assignment, StepRunner runner, Listener listener, MetricGroup operator) {
+    Passes(Assignment assignment, StepRunner runner, Listener command, MetricGroup operator) {
         this.assignment = assignment;
         this.runner = runner;
-        this.listener = listener;
+        listener = new JobListener(command, operator);
         this.operator = operator;
         // These threads mostly wait for rewriters, and one more than those keeps a long pass from holding up the rest.
         threads = Executors.newScheduledThreadPool(
@@ -58,27 +58,33 @@ final class Passes {
                         .build());
     }
 
-    void notice(CommitNotice notice) {
-        Watched table = tables.get(notice.table());
+    void watch(TableLocation location, boolean lagging) {
+        Watched table = tables.get(location);
         if (table == null) {
-            table = new Watched(notice.table());
-            tables.put(notice.table(), table);
-            table.lagging = notice.lagging();
+            table = new Watched(location);
+            tables.put(location, table);
+            table.lagging = lagging;
             if (assignment.mode() != Mode.ONCE) {
                 table.wakeAfter(Duration.ZERO);
             }
         }
-        table.lagging = notice.lagging();
+        table.lagging = lagging;
         table.reportShape();
     }
 
-    /** Lets steps that are under way finish, makes the last passes, and then calls {@code done}. */
-    void finish(Runnable done) {
-        ending = true;
-        CompletableFuture<?>[] last = tables.values().stream()
-                .map(table -> CompletableFuture.runAsync(table::lastPasses, threads))
-                .toArray(CompletableFuture<?>[]::new);
-        CompletableFuture<?> unused = CompletableFuture.allOf(last).whenComplete((result, error) -> done.run());
+    /** Lets steps that are under way finish, and makes the last passes, once however often it is called. */
+    CompletableFuture<Void> finish() {
+        if (finished == null) {
+            ending = true;
+            finished = CompletableFuture.allOf(tables.values().stream()
+                    .map(table -> CompletableFuture.runAsync(table::lastPasses, threads))
+                    .toArray(CompletableFuture<?>[]::new));
+        }
+        return finished;
+    }
+
+    int failures() {
+        return listener.failures();
     }
 
     void cancel() {
@@ -107,9 +113,10 @@ final class Passes {
             table = Table.open(location);
             caretaker = new Caretaker(table, partitions, runner, listener);
             shape = new ShapeMetrics(operator, location);
+            listener.metricsOf(location);
         }
 
-        /** Beside ingest, the committer does that. */
+        /** A committer does that itself. */
         void reportShape() {
             if (assignment.mode() != Mode.INLINE) {
                 shape.observe(table::snapshot);

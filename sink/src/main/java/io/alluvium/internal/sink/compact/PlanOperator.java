@@ -1,84 +1,66 @@
 package io.alluvium.internal.sink.compact;
 
-import io.alluvium.internal.compaction.Summary;
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.sink.CommitNotice;
-import io.alluvium.internal.sink.Failures;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.flink.api.common.operators.MailboxExecutor;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.sink.Audience;
+import io.alluvium.internal.sink.SlotOperator;
+import io.alluvium.internal.storage.TableLocation;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Learns of tables from its input, and emits the steps that the {@link Passes} over them want carried out. */
+/**
+ * The host of compaction, for the tables that its subclass names: each committer is one, and so is the head of the
+ * compaction job. It plans and commits on background threads, and emits the steps that it wants carried out.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
-final class PlanOperator extends AbstractStreamOperator<Messages.Order>
-        implements OneInputStreamOperator<CommitNotice, Messages.Order>, BoundedOneInput {
+public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements BoundedOneInput {
     private static final long serialVersionUID = 1;
 
-    private final Assignment assignment;
-    private final String channel;
-    private transient MailboxExecutor mailbox;
+    final Assignment assignment;
     private transient Dispatcher dispatcher;
-    private transient JobListener listener;
     private transient Passes passes;
 
-    PlanOperator(Assignment assignment, String channel) {
+    protected PlanOperator(Assignment assignment) {
         this.assignment = assignment;
-        this.channel = channel;
     }
 
     @Override
-    public void open() {
-        mailbox = getContainingTask()
-                .getMailboxExecutorFactory()
-                .createExecutor(getOperatorConfig().getChainIndex());
-        dispatcher = Dispatcher.open(
-                channel,
+    public void open() throws Exception {
+        dispatcher = new Dispatcher(
                 assignment.rewriters(),
-                order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))));
-        listener = new JobListener(assignment.listener().get(), getMetricGroup());
-        passes = new Passes(assignment, dispatcher, listener, getMetricGroup());
+                order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))),
+                slot().rewriters());
+        Replies.in(slot(), assignment).passTo(dispatcher::accept);
+        Listener command = Audience.find(getMetricGroup(), Listener.class).orElse(Listener.SILENT);
+        passes = new Passes(assignment, dispatcher, command, getMetricGroup());
     }
 
-    @Override
-    public void processElement(StreamRecord<CommitNotice> element) {
-        listener.metricsOf(element.getValue().table());
-        passes.notice(element.getValue());
-    }
-
-    @Override
-    public void endInput() throws InterruptedException {
-        AtomicBoolean finished = new AtomicBoolean();
-        passes.finish(() -> onTaskThread(() -> finished.set(true)));
-        while (!finished.get()) {
-            mailbox.yield();
-        }
-        if (assignment.mode() == Mode.ONCE && listener.failures() > 0) {
-            throw Failures.forFlink(new AlluviumException(Summary.describeFailures(listener.failures())));
+    /** @param lagging whether the job is behind its input, and so needs the processors */
+    protected final void watch(TableLocation table, boolean lagging) {
+        if (assignment.mode() != Mode.OFF) {
+            passes.watch(table, lagging);
         }
     }
 
-    @Override
-    public void close() throws Exception {
-        try {
-            if (passes != null) {
-                passes.cancel();
-                dispatcher.close();
-                passes.awaitEnd();
-            }
-        } finally {
-            super.close();
-        }
+    /** Returns the number of failures since the start, once the passes have ended. */
+    @CanIgnoreReturnValue
+    protected final int makeLastPasses() throws InterruptedException {
+        await(passes.finish());
+        return passes.failures();
     }
 
-    private void onTaskThread(Runnable action) {
-        try {
-            mailbox.execute(action::run, "compaction");
-        } catch (RejectedExecutionException e) {
-            LOG.debug("The task is closing, and that ends the steps which are pending", e);
+    /** The stream to the rewriters ends here, though a commit and its last pass may follow with a checkpoint. */
+    @Override
+    public void finish() throws InterruptedException {
+        await(dispatcher.stopSending());
+    }
+
+    @Override
+    protected void release() throws Exception {
+        if (passes != null) {
+            passes.cancel();
+            dispatcher.close();
+            passes.awaitEnd();
         }
     }
 }

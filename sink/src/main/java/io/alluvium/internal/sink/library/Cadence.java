@@ -1,5 +1,7 @@
 package io.alluvium.internal.sink.library;
 
+import java.time.Duration;
+import org.apache.flink.api.common.operators.ProcessingTimeService.ProcessingTimeCallback;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -18,6 +20,14 @@ enum Cadence {
 
     boolean hasCheckpoints() {
         return this == CHECKPOINTS || this == CHECKPOINTS_AND_END;
+    }
+
+    /** Writers tick at the same moments, so that their files make one commit, which follows after a delay. */
+    static void tick(
+            AbstractStreamOperator<?> operator, Duration interval, long delayMillis, ProcessingTimeCallback action) {
+        long millis = interval.toMillis();
+        long first = millis - System.currentTimeMillis() % millis + Math.min(delayMillis, millis / 2);
+        var unused = operator.getProcessingTimeService().scheduleAtFixedRate(action, first, millis);
     }
 
     static Cadence of(AbstractStreamOperator<?> operator, boolean bounded) {

@@ -4,10 +4,13 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.alluvium.internal.sink.Failures;
-import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.commit.CheckedChanges;
 import io.alluvium.internal.sink.commit.StatefulCommitter;
-import io.alluvium.internal.sink.compact.LocalCompaction;
+import io.alluvium.internal.sink.compact.Assignment;
+import io.alluvium.internal.sink.compact.PlanOperator;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.sink.write.Intake;
+import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;
 import java.time.Duration;
@@ -26,39 +29,34 @@ import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the writers' files in a checkpoint, and commits them once that has completed, with those of the checkpoints
  * before it that did not. It assumes that no barrier overtakes a writer's files.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
-final class SinkCommitOperator extends AbstractStreamOperator<Void>
-        implements OneInputStreamOperator<Flushed, Void>, BoundedOneInput {
+final class SinkCommitOperator extends PlanOperator<WriteResult> {
     private static final long serialVersionUID = 1;
 
     /** How long a commit by timer waits for the other writers' files. */
     private static final long GATHERING_MILLIS = 1000;
 
     /** @param intake for the metrics */
-    private record Round(long sequence, List<Flushed> intake, boolean last) {}
+    private record Round(long sequence, List<WriteResult> intake, boolean last) {}
 
     private final SinkPlan<?> plan;
     private transient Cadence cadence;
     private transient ListState<byte[]> state;
     private transient StatefulCommitter committer;
     private transient CommitMetrics commitMetrics;
-    private transient @Nullable LocalCompaction compaction;
-    private transient List<Flushed> unsealed;
+    private transient List<WriteResult> unsealed;
     private transient NavigableMap<Long, Round> byCheckpoint;
     private transient boolean ended;
 
-    SinkCommitOperator(SinkPlan<?> plan) {
+    SinkCommitOperator(SinkPlan<?> plan, Assignment compaction) {
+        super(compaction);
         this.plan = plan;
     }
 
@@ -67,7 +65,7 @@ final class SinkCommitOperator extends AbstractStreamOperator<Void>
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("committer", BytePrimitiveArraySerializer.INSTANCE));
         byte[] restored = Iterables.getOnlyElement(state.get(), null);
-        Failures.endJobIfFinal(() -> {
+        Failures.endJobIfFinal(plan.wording(), () -> {
             Table table = plan.destination().prepare(plan.format()).table();
             committer = restored == null
                     ? StatefulCommitter.start(table, lineage(), plan.version(), plan.acceptDuplicates())
@@ -76,29 +74,30 @@ final class SinkCommitOperator extends AbstractStreamOperator<Void>
     }
 
     @Override
-    public void open() {
+    public void open() throws Exception {
+        super.open();
         cadence = Cadence.of(this, plan.bounded());
         unsealed = new ArrayList<>();
         byCheckpoint = new TreeMap<>();
         commitMetrics = new CommitMetrics(getMetricGroup(), plan.destination().location());
-        if (plan.inlineCompaction()) {
-            compaction = new LocalCompaction(this, plan.destination().location());
-        }
+        watch(plan.destination().location(), false);
         if (cadence == Cadence.TIMER) {
             LOG.warn(
                     "The job takes no checkpoints, so it commits to {} by the clock, and cannot resume after a failure",
                     plan.destination().location());
-            long interval = plan.commitInterval().toMillis();
-            long first = interval - System.currentTimeMillis() % interval + Math.min(GATHERING_MILLIS, interval / 2);
-            var unused = getProcessingTimeService()
-                    .scheduleAtFixedRate(time -> commitAll(committer.seal(), false), first, interval);
+            Cadence.tick(this, plan.commitInterval(), GATHERING_MILLIS, time -> {
+                if (!ended) {
+                    commitAll(committer.seal(), false);
+                }
+            });
         }
     }
 
     @Override
-    public void processElement(StreamRecord<Flushed> element) {
-        committer.add(element.getValue().changes());
-        unsealed.add(element.getValue());
+    public void processElement(StreamRecord<WriteResult> element) {
+        WriteResult result = element.getValue();
+        committer.add(new CheckedChanges(result.changes(), result.constraints()));
+        unsealed.add(result);
     }
 
     /**
@@ -145,17 +144,6 @@ final class SinkCommitOperator extends AbstractStreamOperator<Void>
         }
     }
 
-    @Override
-    public void close() throws Exception {
-        try {
-            if (compaction != null) {
-                compaction.close();
-            }
-        } finally {
-            super.close();
-        }
-    }
-
     /** A graph may be run twice, and a cluster may give two graphs one job id. */
     private long lineage() {
         String run = plan.submission() + "/" + getRuntimeContext().getJobInfo().getJobId();
@@ -178,28 +166,21 @@ final class SinkCommitOperator extends AbstractStreamOperator<Void>
             return;
         }
         Round newest = due.lastEntry().getValue();
-        List<Flushed> intake =
-                due.values().stream().flatMap(round -> round.intake.stream()).toList();
+        Intake intake = new Intake(
+                due.values().stream().flatMap(round -> round.intake.stream()).toList());
         due.clear();
         Stopwatch stopwatch = Stopwatch.createStarted();
-        Failures.endJobIfFinal(() -> report(committer.commit(newest.sequence), intake, stopwatch.elapsed()));
+        Failures.endJobIfFinal(
+                plan.wording(), () -> report(committer.commit(newest.sequence), intake, stopwatch.elapsed()));
         if (newest.last) {
-            if (compaction != null) {
-                compaction.finish();
-            }
-            Failures.endJobIfFinal(committer::confirm);
+            makeLastPasses();
+            Failures.endJobIfFinal(plan.wording(), committer::confirm);
         }
     }
 
-    private void report(CommitResult result, List<Flushed> intake, Duration took) {
+    private void report(CommitResult result, Intake intake, Duration took) {
         if (result.committed()) {
-            commitMetrics.committed(
-                    intake.stream().map(Flushed::tally).reduce(Tally.NONE, Tally::plus),
-                    intake.stream()
-                            .flatMap(flushed -> flushed.changes().changes().files().stream())
-                            .toList(),
-                    took,
-                    intake.stream().mapToLong(Flushed::oldestTime).min().orElse(CommitMetrics.NO_TIME));
+            commitMetrics.committed(intake.tally(), intake.files(), took, intake.oldestTime());
         }
         commitMetrics.roundEnded(result.snapshot());
     }

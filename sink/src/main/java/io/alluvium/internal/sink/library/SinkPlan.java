@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink.library;
 
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.rows.RowFormat;
 import java.io.Serializable;
 import java.time.Duration;
@@ -10,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the operators of one sink are told. It is made once per submission, so restarts see the same.
  *
- * @param memory the bytes that all writers' buffers share, or null for a share of each one's slot
  * @param bounded whether every source ahead of the sink says that it ends
  * @param version the table's at submission
  * @param submission tells this sink from all others, whatever ids their jobs have
@@ -19,9 +19,8 @@ record SinkPlan<T>(
         Destination destination,
         RowFormat<T> format,
         @Nullable FilterFunction<T> deletes,
-        @Nullable Long memory,
+        Wording wording,
         Duration commitInterval,
-        boolean inlineCompaction,
         boolean acceptDuplicates,
         boolean bounded,
         long version,

@@ -3,9 +3,14 @@ package io.alluvium.internal.sink.library;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.TransientType;
+import io.alluvium.internal.sink.compact.Assignment;
+import io.alluvium.internal.sink.compact.CompactionTopology;
 import io.alluvium.internal.sink.rows.RowFormat;
+import io.alluvium.internal.sink.write.WriteOperator;
+import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.List;
 import java.util.Set;
@@ -18,9 +23,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
-import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
 import org.jspecify.annotations.Nullable;
 
 /** Adds writers and one committer behind a stream. Savepoints hold the operator ids, so those never change. */
@@ -37,7 +40,7 @@ public final class SinkTopology {
      * @throws UsageException if the options or the rows do not suit the table
      */
     @CanIgnoreReturnValue
-    public static <T> DataStreamSink<Void> attach(
+    public static <T> DataStreamSink<?> attach(
             DataStream<T> stream,
             RowFormat<T> format,
             Set<String> leftOut,
@@ -61,18 +64,18 @@ public final class SinkTopology {
                 destination,
                 format,
                 deletes == null ? null : stream.getExecutionEnvironment().clean(deletes),
-                options.memory,
+                Wording.COMMAND_LINE,
                 options.commitInterval,
-                options.inlineCompaction,
                 options.acceptDuplicates,
                 isBounded(stream),
                 table.version(),
                 UUID.randomUUID());
-        SingleOutputStreamOperator<Flushed> writers = (key.isEmpty() ? stream : byKey(stream, format, key))
+        SingleOutputStreamOperator<WriteResult> writers = (key.isEmpty() ? stream : byKey(stream, format, key))
                 .transform(
                         "Write " + destination.location(),
-                        TransientType.of(Flushed.class),
-                        new SinkWriteOperator<>(plan))
+                        TransientType.of(WriteResult.class),
+                        new WriteOperator<T>(
+                                writer -> new ElementBatcher<>(plan, writer), uid, options.memory, plan.wording()))
                 .uid("alluvium-sink-write:" + uid);
         if (options.parallelism != null) {
             writers.setParallelism(options.parallelism);
@@ -80,7 +83,10 @@ public final class SinkTopology {
             Transformation<T> input = stream.getTransformation();
             writers.getTransformation().setParallelism(input.getParallelism(), input.isParallelismConfigured());
         }
-        return commit(writers, plan, uid);
+        // A bounded job may run as a batch, where rewriters would not start until their planner had ended.
+        int rewriters = plan.bounded() ? 0 : Math.max(1, writers.getParallelism());
+        return commit(
+                writers, plan, options.inlineCompaction ? Assignment.inline(uid, rewriters) : Assignment.NONE, uid);
     }
 
     /** The table's messages speak of the commands' flags. The sink's options have those names, or no counterpart. */
@@ -103,19 +109,17 @@ public final class SinkTopology {
                 stream.keyBy(format.hashOf(key), Types.INT).getTransformation());
     }
 
-    private static DataStreamSink<Void> commit(DataStream<Flushed> files, SinkPlan<?> plan, String uid) {
-        // A barrier must not overtake the files that it closed. Ahead of the writers it may.
-        GlobalPartitioner<Flushed> aligned = new GlobalPartitioner<>();
-        aligned.disableUnalignedCheckpoints();
-        return new DataStream<>(
-                        files.getExecutionEnvironment(),
-                        new PartitionTransformation<>(files.getTransformation(), aligned))
-                .transform("Commit " + plan.destination().location(), Types.VOID, new SinkCommitOperator(plan))
-                .uid(committerUid(uid))
-                .forceNonParallel()
+    private static DataStreamSink<?> commit(
+            DataStream<WriteResult> files, SinkPlan<?> plan, Assignment compaction, String uid) {
+        return CompactionTopology.attach(
+                        TransientType.gather(files),
+                        "Commit " + plan.destination().location(),
+                        committerUid(uid),
+                        new SinkCommitOperator(plan, compaction))
                 .sinkTo(new DiscardingSink<>())
                 .name("End")
-                .uid("alluvium-sink-end:" + uid)
+                // A savepoint in which the committer had finished does not restore if only a part of a chain had.
+                .uid(compaction.rewriters() == 0 ? "alluvium-sink-end:" + uid : compaction.uid("end"))
                 .setParallelism(1);
     }
 }

@@ -1,14 +1,13 @@
 package io.alluvium.internal.sink.offsets;
 
-import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.sink.compact.Assignment;
+import io.alluvium.internal.sink.compact.PlanOperator;
+import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
@@ -20,58 +19,63 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * commit ended.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
-final class CommitOperator extends AbstractStreamOperator<CommitNotice>
-        implements OneInputStreamOperator<WriteResult, CommitNotice>, BoundedOneInput {
+final class CommitOperator extends PlanOperator<WriteResult> {
     private static final long serialVersionUID = 1;
 
     private final TableSink sink;
     private transient CommitHooks hooks;
     private transient Map<TableLocation, TableCommitter> committers;
 
-    CommitOperator(TableSink sink) {
+    CommitOperator(TableSink sink, Assignment compaction) {
+        super(compaction);
         this.sink = sink;
     }
 
     @Override
-    public void open() {
+    public void open() throws Exception {
+        super.open();
         committers = new LinkedHashMap<>();
-        Failures.endJobIfFinal(() -> hooks = sink.hooks().get());
+        Failures.endJobIfFinal(() -> hooks = sink.hooks().apply(getMetricGroup()));
     }
 
     @Override
     public void processElement(StreamRecord<WriteResult> element) {
+        WriteResult result = element.getValue();
         TableCommitter committer = committers.computeIfAbsent(
-                element.getValue().table(),
+                result.table(),
                 table -> new TableCommitter(Table.open(table), sink.pipeline(), sink.epoch(), hooks, getMetricGroup()));
-        committer.add(element.getValue());
-        if (element.getValue().full()) {
+        committer.add(result);
+        if (result.full()) {
             // Each range is checked against the table's position, so a commit is as safe here as at a barrier.
-            Failures.endJobIfFinal(() -> output.collect(new StreamRecord<>(committer.commit())));
+            commit(result.table(), committer);
         }
     }
 
     @Override
     public void prepareSnapshotPreBarrier(long checkpointId) {
-        commit();
+        committers.forEach(this::commit);
     }
 
     @Override
-    public void endInput() {
-        commit();
+    public void endInput() throws InterruptedException {
+        committers.forEach(this::commit);
+        makeLastPasses();
         Failures.endJobIfFinal(() -> committers.values().forEach(TableCommitter::finish));
     }
 
     @Override
-    public void close() throws Exception {
-        if (hooks != null) {
-            committers.values().forEach(TableCommitter::abort);
-            hooks.close();
+    protected void release() throws Exception {
+        try {
+            if (hooks != null) {
+                committers.values().forEach(TableCommitter::abort);
+                hooks.close();
+            }
+        } finally {
+            super.release();
         }
-        super.close();
     }
 
-    private void commit() {
-        Failures.endJobIfFinal(
-                () -> committers.values().forEach(table -> output.collect(new StreamRecord<>(table.commit()))));
+    private void commit(TableLocation table, TableCommitter committer) {
+        Failures.endJobIfFinal(() -> watch(table, committer.commit().lagging()));
     }
 }

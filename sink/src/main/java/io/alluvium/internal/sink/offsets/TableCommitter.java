@@ -1,14 +1,16 @@
 package io.alluvium.internal.sink.offsets;
 
 import com.google.common.base.Stopwatch;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.TypeConflictException;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.CommitInfo;
-import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.sink.write.Intake;
+import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitOverwrittenException;
@@ -55,7 +57,9 @@ final class TableCommitter {
         waiting.add(result);
     }
 
-    CommitNotice commit() {
+    /** Returns what it has committed. */
+    @CanIgnoreReturnValue
+    Intake commit() {
         Intake intake = new Intake(List.copyOf(waiting));
         waiting.clear();
         Stopwatch stopwatch = Stopwatch.createStarted();
@@ -80,7 +84,7 @@ final class TableCommitter {
         }
         ledgers.finish(after);
         metrics.roundEnded(after);
-        return new CommitNotice(table.location(), intake.lagging());
+        return intake;
     }
 
     /** Looks once more at the commits that were made, after the last. */

@@ -1,11 +1,16 @@
 package io.alluvium.internal.sink.offsets;
 
-import io.alluvium.internal.sink.CommitNotice;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.TransientType;
+import io.alluvium.internal.sink.compact.Assignment;
+import io.alluvium.internal.sink.compact.CompactionTopology;
 import io.alluvium.internal.sink.write.RowBatch;
+import io.alluvium.internal.sink.write.WriteOperator;
+import io.alluvium.internal.sink.write.WriteResult;
 import java.io.Serializable;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.util.function.SerializableSupplier;
+import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,17 +18,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pipeline owns the positions
  * @param epoch the same for every restart of one submission
- * @param memory the bytes that all writers' buffers share, or null for a share of each one's heap
+ * @param memory the bytes that all writers' buffers share, or null for a share of each one's slot
+ * @param hooks is given the committer's metrics
  */
 public record TableSink(
-        String pipeline, long epoch, @Nullable Long memory, SerializableSupplier<CommitHooks> hooks)
+        String pipeline, long epoch, @Nullable Long memory, SerializableFunction<MetricGroup, CommitHooks> hooks)
         implements Serializable {
-    public DataStream<CommitNotice> attach(DataStream<RowBatch> batches) {
-        return batches.transform("write", TransientType.of(WriteResult.class), new WriteOperator(this))
-                .uid("alluvium-write")
-                .global()
-                .transform("commit", TransientType.of(CommitNotice.class), new CommitOperator(this))
-                .uid("alluvium-commit")
-                .forceNonParallel();
+    /** The writers must be chained to the maker of the batches. */
+    public void attach(DataStream<RowBatch> batches, boolean inlineCompaction) {
+        WriteOperator<RowBatch> writer = new WriteOperator<>(
+                self -> batch -> self.write(batch.getValue()), pipeline, memory, Wording.COMMAND_LINE);
+        DataStream<WriteResult> files = batches.transform("write", TransientType.of(WriteResult.class), writer)
+                .uid("alluvium-write");
+        Assignment compaction = inlineCompaction
+                ? Assignment.inline("", batches.getExecutionEnvironment().getParallelism())
+                : Assignment.NONE;
+        CompactionTopology.attach(
+                TransientType.gather(files), "commit", "alluvium-commit", new CommitOperator(this, compaction));
     }
 }

@@ -5,22 +5,24 @@ import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.progress.Range;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a range of input holds for a table. It passes only between chained operators.
  *
+ * @param range null if the input cannot be read again
  * @param backlog how many positions the input has past this range
  * @param oldestTime when its first message was produced, or {@link CommitMetrics#NO_TIME}
  * @param properties what the table should remember from now on
  */
 public record RowBatch(
         TableLocation table,
-        Range range,
+        @Nullable Range range,
         long backlog,
         long oldestTime,
         DecodedRows decoded,
         Map<String, String> properties) {
-    public RowBatch(TableLocation table, Range range, long backlog, long oldestTime, DecodedRows decoded) {
+    public RowBatch(TableLocation table, @Nullable Range range, long backlog, long oldestTime, DecodedRows decoded) {
         this(table, range, backlog, oldestTime, decoded, Map.of());
     }
 }

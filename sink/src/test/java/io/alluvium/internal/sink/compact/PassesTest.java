@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
-import io.alluvium.internal.sink.CommitNotice;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
@@ -15,7 +14,6 @@ import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,11 +39,8 @@ class PassesTest {
                 failures.add(message);
             }
         };
-        Passes passes = new Passes(
-                new Assignment(Mode.INLINE, 1, Map.of(), () -> Listener.SILENT),
-                RewriterPool.ALONE,
-                listener,
-                new UnregisteredMetricsGroup());
+        Passes passes =
+                new Passes(Assignment.inline("", 0), RewriterPool.ALONE, listener, new UnregisteredMetricsGroup());
         storage.before(Call.LIST, "", 1, () -> {
             throw new StackOverflowError("while the interval is read");
         });
@@ -56,7 +51,7 @@ class PassesTest {
             real.run();
         });
         try {
-            passes.notice(new CommitNotice(storage.location(), false));
+            passes.watch(storage.location(), false);
 
             await().atMost(Duration.ofMinutes(2))
                     .until(() -> table.snapshot().files().size() == 1);

@@ -17,6 +17,8 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.write.RowBatch;
+import io.alluvium.internal.sink.write.TableOutput;
+import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;

@@ -5,11 +5,7 @@ import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.storage.TableLocation;
 import java.io.Serializable;
 
-/** What passes between the planner and the rewriters. None of it is ever stored. */
-final class Messages {
-    private Messages() {}
-
-    record Order(long id, int rewriter, TableLocation table, Step step) implements Serializable {}
-
+/** A step on its way from the planner to a rewriter. Neither it nor its reply is ever stored. */
+public record Order(long id, int rewriter, TableLocation table, Step step) implements Serializable {
     record Reply(long id, Outcome outcome) implements Serializable {}
 }

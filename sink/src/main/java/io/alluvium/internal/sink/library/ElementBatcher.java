@@ -3,45 +3,59 @@ package io.alluvium.internal.sink.library;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.messages.BadMessageException;
-import io.alluvium.internal.sink.commit.CheckedChanges;
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.sink.rows.RowFormat;
+import io.alluvium.internal.sink.write.Batcher;
+import io.alluvium.internal.sink.write.RowBatch;
+import io.alluvium.internal.sink.write.WriteOperator;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.keyed.ChangeWriter;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.rows.RowChecks;
-import io.alluvium.internal.table.write.MemoryBudget;
-import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;
 import java.util.Map;
+import org.apache.flink.api.common.functions.FilterFunction;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Gathers single elements into batches, checks those, and writes them as ingest does its own. For one thread. */
-final class RowWriter<T> implements AutoCloseable {
+/** Gathers a user's elements into batches, and checks those. */
+final class ElementBatcher<T> implements Batcher<T> {
     private static final int BATCH_ROWS = 1024;
     private static final int BATCH_BYTES = 1 << 20;
     private static final int ROWS_PER_WEIGHING = 16;
 
+    private final SinkPlan<T> plan;
+    private final WriteOperator<T> writer;
     private final Table table;
-    private final Destination destination;
     private final boolean keyed;
     private final RowFormat.Batch<T> batch;
     private final BitSet deletes = new BitSet();
-    private final ChangeWriter files;
+    private final StructVector noLetters = new StructVector(DeadLetters.SCHEMA);
     private RowChecks checks;
     private Map<String, String> constraints;
     private boolean upserted;
+    private long oldestTime = CommitMetrics.NO_TIME;
 
-    RowWriter(Destination destination, RowFormat<T> format, MemoryBudget budget) {
-        this.destination = destination;
-        TableSnapshot snapshot = destination.prepare(format);
+    ElementBatcher(SinkPlan<T> plan, WriteOperator<T> writer) {
+        this.plan = plan;
+        this.writer = writer;
+        TableSnapshot snapshot = plan.destination().prepare(plan.format());
         table = snapshot.table();
         keyed = !snapshot.primaryKey().isEmpty();
-        batch = format.newBatch(Destination.sourceSchema(snapshot));
-        files = ChangeWriter.of(snapshot, WriteMode.STREAMING, budget);
+        batch = plan.format().newBatch(Destination.sourceSchema(snapshot));
         checks = RowChecks.of(snapshot);
         constraints = snapshot.constraints();
+        if (Cadence.of(writer, plan.bounded()) == Cadence.TIMER) {
+            Cadence.tick(writer, plan.commitInterval(), 0, time -> writer.flush());
+        }
     }
 
-    void write(T element, boolean delete) {
+    @Override
+    public void add(StreamRecord<T> record) throws Exception {
+        T element = record.getValue();
+        FilterFunction<T> deleteWhen = plan.deletes();
+        boolean delete = plan.format().retracts(element) || (deleteWhen != null && deleteWhen.filter(element));
         if (delete && !keyed) {
             throw refusal("It deletes or retracts a row, and the table has no primary key to find that by.");
         }
@@ -56,44 +70,49 @@ final class RowWriter<T> implements AutoCloseable {
         } else {
             upserted = true;
         }
+        if (record.hasTimestamp()) {
+            oldestTime = Math.min(oldestTime, record.getTimestamp());
+        } else if (rows.size() == 1) {
+            oldestTime = System.currentTimeMillis();
+        }
         if (rows.size() == BATCH_ROWS
                 || (rows.size() % ROWS_PER_WEIGHING == 1 && rows.usedBytes(0, rows.size()) > BATCH_BYTES)) {
             endBatch();
         }
     }
 
-    /** Hands over everything since the last flush, and takes up the table's present constraints. */
-    CheckedChanges flush() {
+    /** Also takes up the table's present constraints. */
+    @Override
+    public void drain() {
         endBatch();
         TableSnapshot latest = table.snapshot();
         if (upserted) {
             // Another writer may have added a column.
-            destination.checkUpserts(latest);
+            plan.destination().checkUpserts(latest);
             upserted = false;
         }
-        CheckedChanges flushed = new CheckedChanges(files.flush(), constraints);
         if (!latest.constraints().equals(constraints)) {
             checks = RowChecks.of(latest);
             constraints = latest.constraints();
         }
-        return flushed;
-    }
-
-    @Override
-    public void close() {
-        files.close();
     }
 
     private void endBatch() {
         StructVector rows = batch.rows();
+        if (rows.size() == 0) {
+            return;
+        }
         for (RowChecks.Violation violation : checks.violations(rows)) {
             if (!deletes.get(violation.row())) {
                 throw refusal("As it is, " + violation.reason() + ".");
             }
         }
-        files.write(rows, deletes);
+        Tally tally = new Tally(rows.size(), rows.size(), 0, 0, 0);
+        DecodedRows checked = new DecodedRows(false, rows, deletes, noLetters, tally, constraints);
+        writer.write(new RowBatch(table.location(), null, 0, oldestTime, checked));
         rows.clear();
         deletes.clear();
+        oldestTime = CommitMetrics.NO_TIME;
     }
 
     private AlluviumException refusal(String reason) {

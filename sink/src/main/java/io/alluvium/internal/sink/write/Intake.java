@@ -1,4 +1,4 @@
-package io.alluvium.internal.sink.offsets;
+package io.alluvium.internal.sink.write;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
@@ -13,21 +13,21 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Everything that the writers have sent for one table since its last commit, in each writer's order. */
-record Intake(List<WriteResult> results) {
+public record Intake(List<WriteResult> results) {
     /** Below this a backlog is read in a moment, however little came in the last interval. */
     private static final long LEAST_LAG = 10_000;
 
-    Map<String, Range> ranges() {
+    public Map<String, Range> ranges() {
         return results.stream()
                 .flatMap(result -> result.ranges().stream())
                 .collect(Collectors.toMap(Range::name, range -> range, Range::followedBy, TreeMap::new));
     }
 
-    List<KeyedChanges> changes() {
+    public List<KeyedChanges> changes() {
         return results.stream().map(WriteResult::changes).toList();
     }
 
-    List<StructType> schemas() {
+    public List<StructType> schemas() {
         return changes().stream()
                 .flatMap(changes -> changes.upserts().stream())
                 .map(WrittenFiles::schema)
@@ -36,40 +36,40 @@ record Intake(List<WriteResult> results) {
     }
 
     /** Whether every row has passed just these constraints. */
-    boolean wasCheckedAgainst(Map<String, String> constraints) {
+    public boolean wasCheckedAgainst(Map<String, String> constraints) {
         return results.stream()
                 .allMatch(result ->
                         result.tally().rows() == 0 || result.constraints().equals(constraints));
     }
 
-    List<DataFile> files() {
+    public List<DataFile> files() {
         return changes().stream().flatMap(changes -> changes.files().stream()).toList();
     }
 
-    List<DataFile> deadLetters() {
+    public List<DataFile> deadLetters() {
         return results.stream().flatMap(result -> result.deadLetters().stream()).toList();
     }
 
-    Map<String, String> properties() {
+    public Map<String, String> properties() {
         Map<String, String> properties = new TreeMap<>();
         results.forEach(result -> properties.putAll(result.properties()));
         return properties;
     }
 
-    Tally tally() {
+    public Tally tally() {
         return results.stream().map(WriteResult::tally).reduce(Tally.NONE, Tally::plus);
     }
 
-    long oldestTime() {
+    public long oldestTime() {
         return results.stream().mapToLong(WriteResult::oldestTime).min().orElse(CommitMetrics.NO_TIME);
     }
 
-    long backlog() {
+    public long backlog() {
         return results.stream().mapToLong(WriteResult::backlog).sum();
     }
 
     /** Whether more is waiting than one interval took in. */
-    boolean lagging() {
+    public boolean lagging() {
         return backlog() > Math.max(LEAST_LAG, tally().messages());
     }
 }

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Restores a savepoint of the first state format, which must never be made anew. Its job had committed the numbers up
  * to 60, and holds those up to 120 as pending upserts and deletes.
  */
-class StoredSavepointTest {
+class StoredSavepointIT {
     private static final Path STORED =
             Path.of("src/test/resources/stored/format-1").toAbsolutePath();
     private static final RowType TYPE = Ids.rowType("id BIGINT, number BIGINT, half INT");
@@ -59,7 +59,7 @@ class StoredSavepointTest {
                 .partitionBy("half")
                 .setting("delta.constraints.natural", "number >= 0")
                 .uid("numbers")
-                .attachTo(Tap.in(flink).map(StoredSavepointTest::change, InternalTypeInfo.of(TYPE)));
+                .attachTo(Tap.in(flink).map(StoredSavepointIT::change, InternalTypeInfo.of(TYPE)));
         return Flink.submit(flink);
     }
 

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SqlTest {
+class SqlSinkIT {
     private static final String NUMBERS = "CREATE TABLE numbers (n BIGINT) WITH ('connector' = 'datagen',"
             + " 'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '99', 'number-of-rows' = '100')";
 

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RowDataTest {
+class RowDataSinkIT {
     private static final RowType NAMES = rowType("id BIGINT, name STRING");
 
     @TempDir

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The sink on real Flink, behind a source that cannot be asked to read again, on storage that fails. */
-class ExactlyOnceTest {
+class ExactlyOnceSinkIT {
     @TempDir
     Path folder;
 

@@ -1,4 +1,4 @@
-package io.alluvium.internal.sink.offsets;
+package io.alluvium.internal.sink.write;
 
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
@@ -15,7 +15,7 @@ import java.util.Map;
  * @param properties what the table should remember from now on
  * @param full whether it is as much as a commit should hold, and so is not to wait for a barrier
  */
-record WriteResult(
+public record WriteResult(
         TableLocation table,
         List<Range> ranges,
         KeyedChanges changes,

@@ -1,4 +1,4 @@
-package io.alluvium.internal.sink.offsets;
+package io.alluvium.internal.sink.write;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
@@ -10,7 +10,6 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
-import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;

@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.sink.CommitNotice;
-import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
@@ -23,18 +20,20 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The inline operators on real Flink, behind a source that stands in for ingest's commit notices. */
-class CompactionTopologyTest {
+/** The inline operators on real Flink, behind an operator that stands in for a committer. */
+class CompactionTopologyIT {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final AtomicBoolean LAGGING = new AtomicBoolean();
     private static final AtomicLong NOTICES = new AtomicLong();
@@ -101,17 +100,40 @@ class CompactionTopologyTest {
                         "rest.address", "127.0.0.1",
                         "rest.bind-address", "127.0.0.1",
                         "rest.bind-port", "0")));
-        TableLocation location = table.location();
-        DataGeneratorSource<CommitNotice> source = new DataGeneratorSource<>(
+        DataGeneratorSource<Boolean> source = new DataGeneratorSource<>(
                 index -> {
                     NOTICES.incrementAndGet();
-                    return new CommitNotice(location, LAGGING.get());
+                    return LAGGING.get();
                 },
                 notices,
                 RateLimiterStrategy.perSecond(20),
-                TransientType.of(CommitNotice.class));
+                Types.BOOLEAN);
         CompactionTopology.attach(
-                flink.fromSource(source, WatermarkStrategy.noWatermarks(), "notices"), 2, () -> Listener.SILENT);
+                flink.fromSource(source, WatermarkStrategy.noWatermarks(), "lag"),
+                "commit",
+                "commit",
+                new Committer(table.location()));
         return flink.executeAsync();
+    }
+
+    private static final class Committer extends PlanOperator<Boolean> {
+        private static final long serialVersionUID = 1;
+
+        private final TableLocation table;
+
+        Committer(TableLocation table) {
+            super(Assignment.inline("", 2));
+            this.table = table;
+        }
+
+        @Override
+        public void processElement(StreamRecord<Boolean> lagging) {
+            watch(table, lagging.getValue());
+        }
+
+        @Override
+        public void endInput() throws InterruptedException {
+            makeLastPasses();
+        }
     }
 }

@@ -1,10 +1,9 @@
-package io.alluvium.internal.sink.offsets;
+package io.alluvium.internal.sink.write;
 
 import com.google.common.collect.Maps;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
-import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.LetterWriter;
@@ -20,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What one writer has taken for one table since the last barrier. */
-final class TableOutput {
+public final class TableOutput {
     private final Table table;
     private final int maxPartitions;
     private final PartitionCount partitions;
@@ -33,7 +32,7 @@ final class TableOutput {
     private Tally tally = Tally.NONE;
     private long oldestTime = CommitMetrics.NO_TIME;
 
-    TableOutput(Table table, String pipeline, MemoryBudget budget) {
+    public TableOutput(Table table, String pipeline, MemoryBudget budget) {
         this(table, pipeline, budget, TableWriter.MAX_OPEN_PARTITIONS);
     }
 
@@ -48,7 +47,7 @@ final class TableOutput {
 
     /** Hands over what came before the batch, if the two together have too many partitions for one commit. */
     Optional<WriteResult> makeRoomFor(RowBatch batch) {
-        if (partitions.add(batch.decoded().rows()) <= maxPartitions || ranges.isEmpty()) {
+        if (partitions.add(batch.decoded().rows()) <= maxPartitions || tally.rows() == 0) {
             return Optional.empty();
         }
         WriteResult result = flush(true);
@@ -56,11 +55,14 @@ final class TableOutput {
         return Optional.of(result);
     }
 
-    void write(RowBatch batch) {
+    public void write(RowBatch batch) {
         Range range = batch.range();
-        backlogs.put(range.name(), batch.backlog());
-        if (range.from() == range.to()) {
-            return;
+        if (range != null) {
+            backlogs.put(range.name(), batch.backlog());
+            if (range.from() == range.to()) {
+                return;
+            }
+            ranges.merge(range.name(), range, Range::followedBy);
         }
         DecodedRows decoded = batch.decoded();
         if (decoded.truncate()) {
@@ -69,7 +71,6 @@ final class TableOutput {
         rows.write(decoded.rows(), decoded.deletes());
         deadLetters.write(decoded.deadLetters());
         properties.putAll(batch.properties());
-        ranges.merge(range.name(), range, Range::followedBy);
         if (decoded.tally().rows() > 0) {
             // Each topic's decoder learns of a new constraint at its own moment.
             constraints = tally.rows() == 0
@@ -81,7 +82,7 @@ final class TableOutput {
         oldestTime = Math.min(oldestTime, batch.oldestTime());
     }
 
-    WriteResult flush() {
+    public WriteResult flush() {
         return flush(false);
     }
 

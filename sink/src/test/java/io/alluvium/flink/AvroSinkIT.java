@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class AvroTest {
+class AvroSinkIT {
     @TempDir
     Path folder;
 
@@ -37,12 +37,12 @@ class AvroTest {
         AlluviumSink.forGenericRecords(folder.toString(), Payment.SCHEMA$)
                 .primaryKey("id")
                 .attachTo(flink.fromSequence(0, 9)
-                        .map(AvroTest::generic, new GenericRecordAvroTypeInfo(Payment.SCHEMA$)));
+                        .map(AvroSinkIT::generic, new GenericRecordAvroTypeInfo(Payment.SCHEMA$)));
         Flink.submit(flink).succeeds();
 
         AlluviumSink.forSpecificRecords(folder.toString(), Payment.class)
                 .deleteWhen(payment -> payment.id.toString().equals("p9"))
-                .attachTo(flink.fromSequence(5, 9).map(AvroTest::specific, new AvroTypeInfo<>(Payment.class)));
+                .attachTo(flink.fromSequence(5, 9).map(AvroSinkIT::specific, new AvroTypeInfo<>(Payment.class)));
         Flink.submit(flink).succeeds();
 
         assertThat(KernelReader.read(folder))

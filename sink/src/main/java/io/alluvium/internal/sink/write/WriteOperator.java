@@ -1,0 +1,110 @@
+package io.alluvium.internal.sink.write;
+
+import com.google.common.base.Stopwatch;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.errors.Wording;
+import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.sink.SlotOperator;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.metrics.WriteMetrics;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.write.MemoryBudget;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Fills rowgroup buffers, and ahead of each barrier closes its files and sends them on. Nothing outlives a barrier. */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+public final class WriteOperator<T> extends SlotOperator<T, WriteResult> implements BoundedOneInput {
+    private static final long serialVersionUID = 1;
+
+    private final Batcher.Factory<T> batchers;
+    private final String pipeline;
+    private final @Nullable Long memory;
+    private final Wording wording;
+
+    private transient MemoryBudget budget;
+    private transient WriteMetrics writeMetrics;
+    private transient Map<TableLocation, TableOutput> outputs;
+    private transient Batcher<T> batcher;
+
+    /**
+     * @param pipeline owns the dead letters
+     * @param memory the bytes that all writers' buffers share, or null for a share of each one's slot
+     */
+    public WriteOperator(Batcher.Factory<T> batchers, String pipeline, @Nullable Long memory, Wording wording) {
+        this.batchers = batchers;
+        this.pipeline = pipeline;
+        this.memory = memory;
+        this.wording = wording;
+    }
+
+    @Override
+    public void open() throws Exception {
+        int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+        budget = slot().buffers(memory == null ? null : memory / writers);
+        writeMetrics = new WriteMetrics(getMetricGroup(), budget);
+        outputs = new LinkedHashMap<>();
+        Failures.endJobIfFinal(wording, () -> batcher = batchers.open(this));
+    }
+
+    @Override
+    public void processElement(StreamRecord<T> element) throws Exception {
+        try {
+            batcher.add(element);
+        } catch (RuntimeException e) {
+            throw Failures.forFlink(wording, e);
+        }
+    }
+
+    /** For the {@link Batcher}. */
+    public void write(RowBatch batch) {
+        TableOutput table = outputs.computeIfAbsent(
+                batch.table(), location -> new TableOutput(Table.open(location), pipeline, budget));
+        Stopwatch stopwatch = Stopwatch.createStarted();
+        table.makeRoomFor(batch).ifPresent(result -> writeMetrics.flushed(send(result), stopwatch.elapsed()));
+        table.write(batch);
+        Tally tally = batch.decoded().tally();
+        writeMetrics.took(tally.rows(), tally.deadLetters());
+    }
+
+    /** Closes the files and sends them on. A {@link Batcher} may ask for that where no barrier will. */
+    public void flush() {
+        Failures.endJobIfFinal(wording, () -> {
+            Stopwatch stopwatch = Stopwatch.createStarted();
+            batcher.drain();
+            List<DataFile> files = new ArrayList<>();
+            for (TableOutput table : outputs.values()) {
+                files.addAll(send(table.flush()));
+            }
+            writeMetrics.flushed(files, stopwatch.elapsed());
+        });
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) {
+        flush();
+    }
+
+    @Override
+    public void endInput() {
+        flush();
+    }
+
+    @Override
+    protected void release() {
+        if (outputs != null) {
+            outputs.values().forEach(TableOutput::abort);
+        }
+    }
+
+    private List<DataFile> send(WriteResult result) {
+        output.collect(new StreamRecord<>(result));
+        return result.changes().files();
+    }
+}
