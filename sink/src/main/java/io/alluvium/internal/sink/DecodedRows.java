@@ -1,6 +1,7 @@
 package io.alluvium.internal.sink;
 
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.table.rows.StagedRows;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -20,6 +21,16 @@ public record DecodedRows(
         StructVector deadLetters,
         Tally tally,
         Map<String, String> constraints) {
+    public static DecodedRows of(StagedRows staged, boolean truncate, StructVector deadLetters, Tally tally) {
+        return new DecodedRows(
+                truncate,
+                staged.rows(),
+                staged.deletes(),
+                deadLetters,
+                tally,
+                staged.table().constraints());
+    }
+
     public DecodedRows without(BitSet dropped) {
         if (dropped.isEmpty()) {
             return this;

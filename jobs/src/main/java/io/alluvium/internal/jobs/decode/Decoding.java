@@ -2,12 +2,16 @@ package io.alluvium.internal.jobs.decode;
 
 import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.SqlPredicate;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.rows.Mentions;
+import io.alluvium.internal.table.rows.Shaping;
 import io.alluvium.internal.table.settings.Settings;
 import java.io.Serializable;
 import java.util.List;
@@ -23,9 +27,13 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
     /** The decoder's settings for a table of this kind. */
     public DecoderSettings decoderFor(Partitioning partitioning, PrimaryKey key, Settings settings) {
         if (decoder.format().holdsChanges() && key.isEmpty()) {
-            throw new UsageException("--format " + decoder.format() + " holds updates and deletes, so its table needs a"
-                    + " key. Give --primary-key when the table is created, or keep the events as they are with"
-                    + " --format " + (decoder.format() == MessageFormat.DEBEZIUM_JSON ? "json." : "avro."));
+            throw new UsageException(Problem.of(
+                            "%s holds updates and deletes, so its table needs a key.",
+                            Option.FORMAT.with(decoder.format()))
+                    .remedy(
+                            "Give %s when the table is created, or keep the events as they are with %s.",
+                            Option.PRIMARY_KEY,
+                            Option.FORMAT.with(decoder.format() == MessageFormat.DEBEZIUM_JSON ? "json" : "avro")));
         }
         return decoder.withWidening(settings.get(Settings.TYPE_WIDENING))
                 .withPrimaryKey(key.columns())
@@ -38,7 +46,7 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
 
     /** The columns that a table gets from decoded rows of this schema. */
     public StructType storedSchema(StructType decoded) {
-        return without(filterOnly(), withAddedColumns(decoded));
+        return Mentions.of(filterOnly()).others(withAddedColumns(decoded));
     }
 
     /** Whether messages are bare Avro, and so cannot have a field that {@code --schema} lacks. */
@@ -64,16 +72,14 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
                 .toList();
     }
 
+    Shaping shaping() {
+        return where == null ? Shaping.NONE : Shaping.filtering(SqlPredicate.parse(where), filterOnly());
+    }
+
     /** Whether {@code --columns} or {@code --where} names this field. */
     public boolean names(String field) {
         return decoder.columns().stream().anyMatch(field::equalsIgnoreCase)
                 || (where != null && SqlPredicate.parse(where).columns().contains(field));
-    }
-
-    static StructType without(List<String> names, StructType schema) {
-        return new StructType(schema.fields().stream()
-                .filter(field -> names.stream().noneMatch(field.name()::equalsIgnoreCase))
-                .toList());
     }
 
     private Stream<String> addedColumns() {

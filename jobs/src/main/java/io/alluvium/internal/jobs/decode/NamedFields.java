@@ -10,6 +10,7 @@ import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.rows.Mentions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +27,7 @@ public record NamedFields(Decoding decoding, DecoderSettings settings, StructTyp
         return new NamedFields(
                 decoding,
                 decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings()),
-                KafkaColumns.areIn(stored) ? Decoding.without(KafkaColumns.SCHEMA.names(), stored) : stored);
+                KafkaColumns.areIn(stored) ? Mentions.of(KafkaColumns.SCHEMA).others(stored) : stored);
     }
 
     /** Whether only messages can show that the names are right. */

@@ -1,10 +1,9 @@
 package io.alluvium.internal.jobs.decode;
 
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.expressions.RowFilter;
-import io.alluvium.internal.expressions.SqlPredicate;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageDecoders;
@@ -15,44 +14,36 @@ import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.partition.PartitionCount;
 import io.alluvium.internal.table.progress.Progress;
-import io.alluvium.internal.table.rows.RowChecks;
-import io.alluvium.internal.table.write.TableWriter;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.StagedRows;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a batch of records, and then filters and checks its rows in bulk. A message is taken or rejected whole, even
+ * Decodes a batch of records, and passes its rows through the {@link RowStage}. A message is taken or rejected whole, even
  * if it holds several rows. For one thread.
  */
 public final class RowMaker {
     private final Decoding decoding;
     private final TableSnapshot table;
-    private final Map<String, String> constraints;
     private final boolean keyed;
     private final boolean takesTruncate;
-    private final List<String> filterOnly;
     private final DecoderSettings settings;
     private final KnownKeys knownKeys;
-    private final RowChecks checks;
+    private final RowStage stage;
     private final RecordView view = new RecordView();
     private final KafkaColumns kafkaColumns = new KafkaColumns();
     private final StructVector letters = new StructVector(DeadLetters.SCHEMA);
-    private final SortedMap<Integer, String> rejections = new TreeMap<>();
+    private final SortedMap<Integer, Problem> faults = new TreeMap<>();
     private MessageDecoder decoder;
-    private @Nullable RowFilter where;
     private boolean truncate;
 
     /** For each decoded row, the index of its record. */
@@ -66,29 +57,25 @@ public final class RowMaker {
         takesTruncate = inOrder && hasOneInput(table);
         this.decoding = decoding;
         this.table = table;
-        constraints = table.constraints();
         keyed = !table.primaryKey().isEmpty();
-        filterOnly = decoding.filterOnly();
         settings = decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings());
         knownKeys = new KnownKeys(table, topic, settings.keyFormat());
         startOver(table.schema(), knownKeys.encodings());
-        checks = RowChecks.of(table);
+        stage = new RowStage(table, decoding.shaping());
     }
 
     /** For messages that are out of their order, among which a truncate is always bad. */
     public static RowMaker forReplay(Decoding decoding, TableSnapshot table, String topic) {
-        new WholeRows(decoding, table).checkOptions();
+        new SuppliedColumns(decoding, table).checkOptions();
         return new RowMaker(decoding, table, topic, false);
     }
 
     /** A maker for a later version of the table, which is this one if that would make the same rows. */
     public RowMaker following(TableSnapshot later) {
-        if (later.schema().equals(table.schema())
-                && later.properties().equals(table.properties())
-                && hasOneInput(later) == takesTruncate) {
+        if (stage.suits(later) && hasOneInput(later) == takesTruncate) {
             return this;
         }
-        new WholeRows(decoding, later).checkOptions();
+        new SuppliedColumns(decoding, later).checkOptions();
         RowMaker next = new RowMaker(decoding, later, knownKeys.topic());
         next.decoder.keyEncodings().addAll(decoder.keyEncodings());
         return next;
@@ -113,13 +100,17 @@ public final class RowMaker {
     }
 
     /** Why records of the last batch became dead letters, by their index. */
+    public SortedMap<Integer, Problem> faults() {
+        return faults;
+    }
+
     public SortedMap<Integer, String> rejections() {
-        return rejections;
+        return Maps.transformValues(faults, Problem::toString);
     }
 
     public DecodedRows make(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         StructType before = decoder.rows().schema();
-        Map<Integer, String> broken = new HashMap<>();
+        Map<Integer, Problem> broken = new HashMap<>();
         while (true) {
             int known = broken.size();
             DecodedRows made = make(records, broken);
@@ -134,40 +125,26 @@ public final class RowMaker {
     private void startOver(StructType columns, Set<KeyEncoding> keyEncodings) {
         decoder = MessageDecoders.create(settings, columns);
         decoder.keyEncodings().addAll(keyEncodings);
-        where = decoding.where() == null
-                ? null
-                : SqlPredicate.parse(decoding.where())
-                        .bindLeniently(decoding.withAddedColumns(decoder.rows().schema()));
     }
 
     /** @param broken the records whose rows break a rule of the table: those in it are skipped, and others added */
-    private DecodedRows make(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Map<Integer, String> broken) {
+    private DecodedRows make(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Map<Integer, Problem> broken) {
         int tombstones = decode(records, broken);
         StructVector rows =
                 decoding.kafkaColumns() ? kafkaColumns.addTo(decoder.rows(), records, sources) : decoder.rows();
-        BitSet deletes = (BitSet) decoder.deletes().clone();
-        BitSet dropped = misses(rows);
-        dropped.andNot(deletes);
-        int filtered = dropped.cardinality();
-        if (keyed) {
-            // The key's earlier row may have matched, and must not stay.
-            deletes.or(dropped);
-            dropped.clear();
-        }
-        if (!filterOnly.isEmpty()) {
-            rows = Conform.to(Decoding.without(filterOnly, rows.schema()), rows);
-        }
-        rejectViolations(rows, deletes, dropped, broken);
+        StagedRows staged = stage.apply(rows, decoder.deletes(), row -> sources[row]);
+        broken.putAll(staged.faults());
+        faults.putAll(broken);
         letters.clear();
-        rejections.forEach((index, reason) -> Letters.append(letters, records.get(index), reason));
-        Tally tally = new Tally(records.size(), rows.size(), letters.size(), tombstones, filtered);
-        return new DecodedRows(truncate, rows, deletes, letters, tally, constraints).without(dropped);
+        faults.forEach((index, fault) -> Letters.append(letters, records.get(index), fault.toString()));
+        Tally tally = new Tally(records.size(), staged.rows().size(), letters.size(), tombstones, staged.filtered());
+        return DecodedRows.of(staged, truncate, letters, tally);
     }
 
     /** Returns the number of tombstones that gave no row. */
-    private int decode(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Map<Integer, String> skipped) {
+    private int decode(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Map<Integer, Problem> skipped) {
         decoder.clear();
-        rejections.clear();
+        faults.clear();
         truncate = false;
         int rows = 0;
         int tombstones = 0;
@@ -193,60 +170,11 @@ public final class RowMaker {
                     rows = 0;
                     truncate = true;
                 } else {
-                    rejections.put(index, e.getMessage());
+                    faults.put(index, Problem.of(e.getMessage()));
                 }
             }
         }
         return tombstones;
-    }
-
-    private void rejectViolations(StructVector rows, BitSet deletes, BitSet dropped, Map<Integer, String> broken) {
-        IntPredicate isStored = row -> !dropped.get(row) && !deletes.get(row);
-        checks.violations(rows).forEach(violation -> {
-            if (isStored.test(violation.row())) {
-                broken.putIfAbsent(sources[violation.row()], violation.reason());
-            }
-        });
-        if (rows.size() > TableWriter.MAX_OPEN_PARTITIONS
-                && !table.partitioning().isEmpty()) {
-            rejectScattered(rows, isStored, broken);
-        }
-        rejections.putAll(broken);
-        for (int row = 0; row < rows.size() && !broken.isEmpty(); row++) {
-            if (broken.containsKey(sources[row])) {
-                dropped.set(row);
-            }
-        }
-    }
-
-    /** A commit takes a message whole, and makes a file for each of its partitions. */
-    private void rejectScattered(StructVector rows, IntPredicate isStored, Map<Integer, String> broken) {
-        for (int from = 0, to = 0; from < rows.size(); from = to) {
-            while (to < rows.size() && sources[to] == sources[from]) {
-                to++;
-            }
-            if (to - from > TableWriter.MAX_OPEN_PARTITIONS) {
-                int[] stored = IntStream.range(from, to).filter(isStored).toArray();
-                StructVector own = new StructVector(rows.schema());
-                own.appendSelected(rows, stored, 0, stored.length);
-                if (new PartitionCount(table.partitioning()).add(own) > TableWriter.MAX_OPEN_PARTITIONS) {
-                    broken.putIfAbsent(
-                            sources[from],
-                            "The message's rows fall into more than "
-                                    + TableWriter.MAX_OPEN_PARTITIONS + " partitions of " + table.partitioning()
-                                    + ", which is the limit of one commit. Send them as several messages.");
-                }
-            }
-        }
-    }
-
-    private BitSet misses(StructVector rows) {
-        if (where == null) {
-            return new BitSet();
-        }
-        BitSet misses = where.matches(rows);
-        misses.flip(0, rows.size());
-        return misses;
     }
 
     /** Only then is a truncate in order with every other change. */

@@ -15,11 +15,11 @@ import io.alluvium.internal.schemas.SampleSchema;
 import io.alluvium.internal.schemas.changes.KeyEncoding;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.table.rows.Mentions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,17 +120,22 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
         return SampleSchema.fields(settings, columns, messages());
     }
 
-    /** Those of the columns in which a message has a value. */
-    Set<String> filled(DecoderSettings settings, StructType columns) {
-        Set<String> filled = new HashSet<>();
-        decode(
-                settings,
-                columns,
-                rows -> IntStream.range(0, rows.schema().size())
-                        .filter(column -> rows.child(column).nulls().cardinality() < rows.size())
-                        .forEach(
-                                column -> filled.add(rows.schema().field(column).name())));
+    /** Those of the columns, and of their structs' fields, in which a message has a value. */
+    Mentions filled(DecoderSettings settings, StructType columns) {
+        Mentions filled = new Mentions();
+        decode(settings, columns, rows -> addFilled(rows, filled));
         return filled;
+    }
+
+    private static void addFilled(StructVector rows, Mentions filled) {
+        for (int column = 0; column < rows.schema().size(); column++) {
+            if (rows.child(column).nulls().cardinality() < rows.size()) {
+                Mentions member = filled.member(rows.schema().field(column).name());
+                if (rows.child(column) instanceof StructVector fields) {
+                    addFilled(fields, member.asRecord());
+                }
+            }
+        }
     }
 
     private MessageDecoder decode(DecoderSettings settings, StructType columns, Consumer<StructVector> eachMessage) {

@@ -138,7 +138,7 @@ class RowMakerTest {
 
         new RowMaker(new Decoding(JSON, "\"7\" = n", false), table, "t").checkNames(List.of());
         for (String wrong : List.of("\"kind\" = 'a' AND n > 0", "\"kind\" IN ('a')", "\"kind\" IS NULL")) {
-            assertThatThrownBy(() -> new RowMaker(new Decoding(JSON, wrong, false), table, "t"))
+            assertThatThrownBy(() -> new RowMaker(new Decoding(JSON, wrong, false), table, "t").make(List.of()))
                     .hasMessageContaining("For the column, write `kind`");
         }
     }
@@ -148,8 +148,9 @@ class RowMakerTest {
         TableSnapshot table = create(new TableDefinition(
                 KafkaColumns.addTo(KEYED.schema()), Partitioning.NONE, KEYED.primaryKey(), Map.of()));
 
-        new WholeRows(new Decoding(JSON.withColumns(List.of("n")), null, true), table).checkOptions();
-        assertThatThrownBy(new WholeRows(PLAIN, table)::checkOptions).hasMessageContaining("Give --kafka-columns");
+        new SuppliedColumns(new Decoding(JSON.withColumns(List.of("n")), null, true), table).checkOptions();
+        assertThatThrownBy(new SuppliedColumns(PLAIN, table)::checkOptions)
+                .hasMessageContaining("Give --kafka-columns");
     }
 
     @Test

@@ -3,7 +3,9 @@ package io.alluvium.internal.table.rows;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
@@ -30,15 +32,13 @@ public final class NewConstraints {
                         .mapToLong(file -> countBroken(after, file, filter))
                         .sum();
                 if (broken > 0) {
-                    throw new AlluviumException("Cannot add the constraint " + name + " to "
-                            + after.table().location() + ": (" + sql + ") is false or null for " + broken
-                            + " of its rows. Change the constraint, or first delete them with: "
-                            + ShellWords.line(
-                                    "alluvium",
-                                    "delete",
-                                    after.table().location(),
-                                    "--where",
-                                    "(" + sql + ") IS NOT TRUE"));
+                    String location = after.table().location().toString();
+                    throw new AlluviumException(Problem.of(
+                                    "Cannot add the constraint %s to %s: (%s) is false or null for %s of its rows.",
+                                    name, location, sql, broken)
+                            .remedy(
+                                    "Change the constraint, or first delete them with: %s",
+                                    Command.of("delete", location, Option.WHERE, "(" + sql + ") IS NOT TRUE")));
                 }
             }
         });

@@ -1,0 +1,34 @@
+package io.alluvium.internal.table.rows;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.table.TableSnapshot;
+import java.util.BitSet;
+import java.util.SortedMap;
+import java.util.stream.IntStream;
+
+/**
+ * Rows that are fit for a table. They may share memory with those that the {@link RowStage} was given.
+ *
+ * @param table the version whose columns and constraints they fit
+ * @param deletes the rows that delete their key
+ * @param filtered how many rows did not match the filter
+ * @param faults why some inputs gave no rows, by their number
+ */
+public record StagedRows(
+        TableSnapshot table, StructVector rows, BitSet deletes, int filtered, SortedMap<Integer, Problem> faults) {
+    public StagedRows without(BitSet dropped) {
+        if (dropped.isEmpty()) {
+            return this;
+        }
+        int[] selection =
+                IntStream.range(0, rows.size()).filter(row -> !dropped.get(row)).toArray();
+        StructVector kept = new StructVector(rows.schema());
+        kept.appendSelected(rows, selection, 0, selection.length);
+        BitSet keptDeletes = new BitSet();
+        for (int row = 0; row < selection.length && !deletes.isEmpty(); row++) {
+            keptDeletes.set(row, deletes.get(selection[row]));
+        }
+        return new StagedRows(table, kept, keptDeletes, filtered, faults);
+    }
+}
