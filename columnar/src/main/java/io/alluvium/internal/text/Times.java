@@ -31,7 +31,7 @@ public final class Times {
 
     private Times() {}
 
-    /** @param expected what the option takes, for the error, such as "--start takes earliest, latest or" */
+    /** @param expected what the option takes, for the error, such as "start takes earliest, latest or" */
     public static Instant parse(String text, String expected) {
         try {
             TemporalAccessor parsed = TYPED.parse(text.strip());

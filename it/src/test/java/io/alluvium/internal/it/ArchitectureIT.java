@@ -25,7 +25,7 @@ class ArchitectureIT {
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importPaths(MODULES.stream()
-                    .map(module -> Path.of("..", module, "target", "classes"))
+                    .map(module -> Path.of("..", module.equals("s3") ? "storage/s3" : module, "target", "classes"))
                     .toList());
 
     private static String packagesOf(String module) {
