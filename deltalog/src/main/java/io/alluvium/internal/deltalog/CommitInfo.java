@@ -39,6 +39,10 @@ public record CommitInfo(
         return engine.equals(OWN_ENGINE);
     }
 
+    public boolean isRestore() {
+        return operation.equals(RESTORE);
+    }
+
     public static CommitInfo absent(long fileTime) {
         return fromJson(Json.object(), fileTime);
     }

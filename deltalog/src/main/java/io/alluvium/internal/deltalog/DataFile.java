@@ -77,22 +77,30 @@ public record DataFile(
         return rows - deletedRows();
     }
 
-    /** The same file with other rows deleted. Its bounds still hold, but may no longer be tight. */
+    public FileVersion version() {
+        return new FileVersion(id(), deletionVector);
+    }
+
+    /** The same file with other rows deleted. */
     public DataFile withDeletionVector(DeletionVector vector) {
+        return new DataFile(path, partition, size, modificationTime, rows, statistics, tags, vector).withLooseBounds();
+    }
+
+    /** Its statistics then say that its bounds hold, but need not occur among the live rows. */
+    public DataFile withLooseBounds() {
         ObjectNode loose = statistics == null ? Json.object() : (ObjectNode) Json.parse(statistics);
-        loose.put("numRecords", rows).put("tightBounds", false);
-        return new DataFile(path, partition, size, modificationTime, rows, Json.write(loose), tags, vector);
+        return withStatistics(Json.write(loose.put("numRecords", rows).put("tightBounds", false)));
     }
 
     public DataFile withTags(Map<String, String> newTags) {
         return new DataFile(path, partition, size, modificationTime, rows, statistics, newTags, deletionVector);
     }
 
-    public DataFile withoutStatistics() {
+    DataFile withoutStatistics() {
         return new DataFile(path, partition, size, modificationTime, rows, null, tags, deletionVector);
     }
 
-    DataFile withStatistics(String json) {
+    private DataFile withStatistics(String json) {
         return new DataFile(path, partition, size, modificationTime, rowsIn(json), json, tags, deletionVector);
     }
 

@@ -10,7 +10,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,30 +38,28 @@ public record LogEntry(
                 Maps.filterKeys(transactionActions, id -> !info.renewed().contains(id)), Transaction::version);
     }
 
+    public LogEntry withMetadata(Metadata amended) {
+        return new LogEntry(
+                version, info, protocol, amended, transactionActions, added, removed, changeFiles, dataChange);
+    }
+
+    public LogEntry withAdded(List<DataFile> amended) {
+        return new LogEntry(
+                version, info, protocol, metadata, transactionActions, amended, removed, changeFiles, dataChange);
+    }
+
     public byte[] toBytes() {
         StringBuilder lines = new StringBuilder();
-        Stream.concat(Stream.of(action("commitInfo", info.toJson())), actions())
-                .forEach(action -> lines.append(action).append('\n'));
+        BiConsumer<String, ObjectNode> line = (kind, body) ->
+                lines.append(Json.object().<JsonNode>set(kind, body)).append('\n');
+        line.accept("commitInfo", info.toJson());
+        Optional.ofNullable(protocol).ifPresent(body -> line.accept("protocol", body.toJson()));
+        Optional.ofNullable(metadata).ifPresent(body -> line.accept("metaData", body.toJson()));
+        transactionActions.forEach((id, transaction) -> line.accept("txn", transaction.toJson(id)));
+        removed.forEach(file -> line.accept("remove", file.toJson().put("dataChange", dataChange)));
+        added.forEach(file -> line.accept("add", file.toJson().put("dataChange", dataChange)));
+        changeFiles.forEach(file -> line.accept("cdc", file.identity().put("dataChange", false)));
         return lines.toString().getBytes(UTF_8);
-    }
-
-    /** Every action but {@code commitInfo}. */
-    public Stream<JsonNode> actions() {
-        return Stream.of(
-                        Stream.ofNullable(protocol).map(body -> action("protocol", body.toJson())),
-                        Stream.ofNullable(metadata).map(body -> action("metaData", body.toJson())),
-                        transactionActions.entrySet().stream()
-                                .map(txn -> action("txn", txn.getValue().toJson(txn.getKey()))),
-                        removed.stream()
-                                .map(file -> action("remove", file.toJson().put("dataChange", dataChange))),
-                        added.stream().map(file -> action("add", file.toJson().put("dataChange", dataChange))),
-                        changeFiles.stream()
-                                .map(file -> action("cdc", file.identity().put("dataChange", false))))
-                .reduce(Stream.empty(), Stream::concat);
-    }
-
-    private static JsonNode action(String kind, ObjectNode body) {
-        return Json.object().set(kind, body);
     }
 
     /** Collects an entry from its actions. */
@@ -74,33 +73,13 @@ public record LogEntry(
         private @Nullable Metadata metadata;
         private boolean dataChange;
 
-        public void add(JsonNode action) {
-            action.forEachEntry((kind, value) -> {
-                if (value instanceof ObjectNode body) {
-                    add(kind, body);
-                }
-            });
-        }
-
-        public boolean lacksStatistics() {
-            return added.stream().anyMatch(file -> file.statistics() == null);
-        }
-
-        /** @param statistics by path */
-        public void addStatistics(Map<String, String> statistics) {
-            added.replaceAll(file -> {
-                String found = file.statistics() == null ? statistics.get(file.path()) : null;
-                return found == null ? file : file.withStatistics(found);
-            });
-        }
-
         public LogEntry finish(long version, long fileTime) {
             CommitInfo commitInfo = CommitInfo.fromJson(info, fileTime);
             return new LogEntry(
                     version, commitInfo, protocol, metadata, transactions, added, removed, changeFiles, dataChange);
         }
 
-        private void add(String kind, ObjectNode body) {
+        public void add(String kind, ObjectNode body) {
             dataChange |= body.path("dataChange").asBoolean();
             switch (kind) {
                 case "commitInfo" -> info = body;

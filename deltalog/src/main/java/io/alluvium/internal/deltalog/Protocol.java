@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSortedSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** A {@code protocol} action: what an engine must know to read the table, and to write it. */
 public record Protocol(int readerVersion, int writerVersion, Set<String> readerFeatures, Set<String> writerFeatures) {
@@ -38,29 +37,6 @@ public record Protocol(int readerVersion, int writerVersion, Set<String> readerF
         return writerVersion >= NAMED_WRITER_FEATURES
                 ? writerFeatures.contains(feature)
                 : writerVersion >= LEGACY.getOrDefault(feature, NAMED_WRITER_FEATURES);
-    }
-
-    /** The lowest protocol that has this one's features and one more. Readers need all but the legacy ones. */
-    public Protocol with(String feature) {
-        if (supports(feature)) {
-            return this;
-        }
-        Integer legacy = LEGACY.get(feature);
-        if (legacy != null && writerVersion < NAMED_WRITER_FEATURES) {
-            return new Protocol(readerVersion, legacy, readerFeatures, writerFeatures);
-        }
-        Set<String> writers = new TreeSet<>(writerFeatures);
-        LEGACY.keySet().stream().filter(this::supports).forEach(writers::add);
-        writers.add(feature);
-        if (legacy != null) {
-            return new Protocol(readerVersion, NAMED_WRITER_FEATURES, readerFeatures, writers);
-        }
-        Set<String> readers = new TreeSet<>(readerFeatures);
-        readers.add(feature);
-        if (writers.contains("columnMapping")) {
-            readers.add("columnMapping");
-        }
-        return new Protocol(NAMED_READER_FEATURES, NAMED_WRITER_FEATURES, readers, writers);
     }
 
     static Protocol fromJson(JsonNode json) {

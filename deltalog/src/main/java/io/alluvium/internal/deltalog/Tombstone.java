@@ -14,6 +14,11 @@ public record Tombstone(DataFile file, long deletionTime) {
                 DataFile.fromJson(json), json.path("deletionTimestamp").asLong());
     }
 
+    /** With all that the file's own action says of it, less its bulky statistics. */
+    public Tombstone of(DataFile removed) {
+        return new Tombstone(removed.withoutStatistics(), deletionTime);
+    }
+
     public ObjectNode toJson() {
         // Another engine's action may have left out the size and the partition.
         ObjectNode json =

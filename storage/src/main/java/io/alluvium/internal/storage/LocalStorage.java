@@ -12,7 +12,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -113,7 +113,15 @@ final class LocalStorage implements Storage {
 
     @Override
     public boolean createIfAbsent(String path, byte[] content) throws IOException {
-        Path target = resolve(path);
+        return link(resolve(path), stream -> stream.write(content));
+    }
+
+    @Override
+    public void publish(String path, Content content) throws IOException {
+        link(resolve(path), content);
+    }
+
+    private boolean link(Path target, Content content) throws IOException {
         Path aside = writeAside(target, content);
         try {
             Files.createLink(target, aside);
@@ -131,7 +139,7 @@ final class LocalStorage implements Storage {
     @Override
     public void replace(String path, byte[] content) throws IOException {
         Path target = resolve(path);
-        Path aside = writeAside(target, content);
+        Path aside = writeAside(target, stream -> stream.write(content));
         // Hadoop, and so Spark, fails to read a file that differs from the checksum that it has left beside it.
         Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
         Files.move(aside, target, ATOMIC_MOVE);
@@ -157,15 +165,18 @@ final class LocalStorage implements Storage {
         return resolved;
     }
 
-    private Path writeAside(Path target, byte[] content) throws IOException {
+    private Path writeAside(Path target, Content content) throws IOException {
         Path aside = target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
         try (FileChannel channel = openNew(aside)) {
-            writeFully(channel, ByteBuffer.wrap(content));
+            content.writeTo(Channels.newOutputStream(channel));
             channel.force(true);
             return aside;
         } catch (IOException e) {
             Files.deleteIfExists(aside);
             throw unlessFinal(e);
+        } catch (RuntimeException | Error e) {
+            Files.deleteIfExists(aside);
+            throw e;
         }
     }
 
@@ -204,12 +215,6 @@ final class LocalStorage implements Storage {
         }
     }
 
-    private static void writeFully(FileChannel channel, ByteBuffer bytes) throws IOException {
-        while (bytes.hasRemaining()) {
-            channel.write(bytes);
-        }
-    }
-
     private static void sync(Path folder) throws IOException {
         try (FileChannel channel = FileChannel.open(folder, READ)) {
             channel.force(true);
@@ -223,11 +228,13 @@ final class LocalStorage implements Storage {
     private final class DurableStream extends OutputStream {
         private final Path file;
         private final FileChannel channel;
+        private final OutputStream output;
 
         DurableStream(Path file) throws IOException {
             this.file = file;
             try {
                 channel = openNew(file);
+                output = Channels.newOutputStream(channel);
             } catch (IOException e) {
                 throw unlessFinal(e);
             }
@@ -241,7 +248,7 @@ final class LocalStorage implements Storage {
         @Override
         public void write(byte[] bytes, int from, int length) throws IOException {
             try {
-                writeFully(channel, ByteBuffer.wrap(bytes, from, length));
+                output.write(bytes, from, length);
             } catch (IOException e) {
                 throw unlessFinal(e);
             }

@@ -1,12 +1,14 @@
 package io.alluvium.internal.storage;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
+import java.util.stream.Collectors;
 import org.apache.parquet.io.InputFile;
 
 /**
@@ -17,16 +19,17 @@ import org.apache.parquet.io.InputFile;
 public interface Storage {
     static Storage of(TableLocation location) {
         String scheme = location.uri().getScheme();
-        if (scheme.equals("file")) {
-            return new LocalStorage(location);
-        }
-        for (StorageProvider provider : ServiceLoader.load(StorageProvider.class, Storage.class.getClassLoader())) {
-            if (provider.schemes().contains(scheme)) {
-                return provider.open(location);
-            }
-        }
-        throw new UsageException("Cannot open " + location + ": " + scheme
-                + ":// storage is not supported. Give a local path or s3://BUCKET/FOLDER.");
+        return location.isLocal()
+                ? new LocalStorage(location)
+                : StorageProvider.of(scheme)
+                        .orElseThrow(() -> new UsageException(Problem.of(
+                                        "Cannot open %s: %s:// storage is not supported.", location, scheme)
+                                .remedy(
+                                        "Give a local path%s.",
+                                        StorageProvider.all()
+                                                .map(provider -> " or " + provider.pattern())
+                                                .collect(Collectors.joining()))))
+                        .open(location);
     }
 
     Optional<StoredFile> stat(String path) throws IOException;
@@ -66,6 +69,16 @@ public interface Storage {
      */
     boolean createIfAbsent(String path, byte[] content) throws IOException;
 
+    /**
+     * As {@link #createIfAbsent}, for a file that may not fit in memory and that is the same whoever writes it, so that
+     * no race needs deciding. Nothing appears if the content throws.
+     */
+    default void publish(String path, Content content) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        content.writeTo(bytes);
+        createIfAbsent(path, bytes.toByteArray());
+    }
+
     /** Publishes a whole file, in place of any other of that name. */
     void replace(String path, byte[] content) throws IOException;
 
@@ -75,5 +88,11 @@ public interface Storage {
     /** False for an object store, where no empty folder is left behind and Hadoop writes no checksum files. */
     default boolean isFileSystem() {
         return true;
+    }
+
+    /** The bytes of a file, as they are made. */
+    interface Content {
+        /** It must leave the stream open. */
+        void writeTo(OutputStream stream) throws IOException;
     }
 }

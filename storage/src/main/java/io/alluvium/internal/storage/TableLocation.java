@@ -3,8 +3,12 @@ package io.alluvium.internal.storage;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.net.UrlEscapers;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
@@ -12,13 +16,14 @@ import java.util.regex.Pattern;
 
 /** Where a table is, and the options that its storage needs. It prints without them, as they may be secret. */
 public record TableLocation(URI uri, Map<String, String> options) implements Serializable {
-    private static final Pattern SCHEME = Pattern.compile("[a-z][a-z0-9+.-]+://|(?i:s3a?):/|file:/");
+    private static final Pattern SCHEME = Pattern.compile("[a-z][a-z0-9+.-]+://|file:/");
 
     public TableLocation {
         uri = URI.create(CharMatcher.is('/').trimTrailingFrom(uri.toString()).replaceFirst("^file:$", "file:///"));
         options = Map.copyOf(options);
         if (uri.getUserInfo() != null) {
-            throw new UsageException("A table's URI cannot hold credentials. Give them with --storage.");
+            throw new UsageException(
+                    Problem.of("A table's URI cannot hold credentials.").remedy("Give them with %s.", Option.STORAGE));
         }
     }
 
@@ -32,7 +37,7 @@ public record TableLocation(URI uri, Map<String, String> options) implements Ser
             throw new UsageException("The table's path is empty.");
         }
         try {
-            if (!SCHEME.matcher(text).lookingAt()) {
+            if (!isUri(text)) {
                 return new TableLocation(of(Path.of(text)).uri, options);
             }
             int colon = text.indexOf(':');
@@ -44,14 +49,36 @@ public record TableLocation(URI uri, Map<String, String> options) implements Ser
         }
     }
 
+    /** Whether {@link #parse} takes the text for a URI. A path may hold a colon too. */
+    public static boolean isUri(String text) {
+        return SCHEME.matcher(text).lookingAt() || isRemote(text);
+    }
+
+    /** Whether the text starts with the scheme of a registered storage, in any letter case. */
+    public static boolean isRemote(String text) {
+        int colon = text.indexOf(":/");
+        return colon > 0 && StorageProvider.of(text.substring(0, colon)).isPresent();
+    }
+
+    public boolean isLocal() {
+        return uri.getScheme().equals("file");
+    }
+
     /** The table beside this one whose name has this ending added. */
     public TableLocation withSuffix(String suffix) {
         return new TableLocation(
                 URI.create(uri + UrlEscapers.urlPathSegmentEscaper().escape(suffix)), options);
     }
 
+    /** An I/O error, with the table that it struck. */
+    public UncheckedIOException failure(IOException error) {
+        // A subclass's name is often all that says what happened.
+        Object cause = error.getClass() == IOException.class ? error.getMessage() : error;
+        return new UncheckedIOException("Storage failed for the table " + this + ": " + cause, error);
+    }
+
     @Override
     public String toString() {
-        return uri.getScheme().equals("file") ? Path.of(uri).toString() : uri.toString();
+        return isLocal() ? Path.of(uri).toString() : uri.toString();
     }
 }

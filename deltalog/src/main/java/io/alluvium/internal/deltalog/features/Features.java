@@ -1,166 +1,227 @@
 package io.alluvium.internal.deltalog.features;
 
-import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
+import static io.alluvium.internal.deltalog.Protocol.NAMED_READER_FEATURES;
+import static io.alluvium.internal.deltalog.Protocol.NAMED_WRITER_FEATURES;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Joiner;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
+import io.alluvium.internal.deltalog.features.TableFeature.Access;
 import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.settings.Settings;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
-/** Which of Delta's table features we implement, which a table needs, and the refusal of the others by name. */
+/** Every table feature that Alluvium knows. A table with any other is refused by its name. */
 public final class Features {
-    private static final String TIMESTAMP_NTZ = "timestampNtz";
-    private static final List<String> IMPLEMENTED = List.of(
-            "appendOnly", "changeDataFeed", "checkConstraints", "deletionVectors", TIMESTAMP_NTZ, "typeWidening");
+    /** Asks for a feature, as in Spark. The commit raises the protocol and stores no property. */
+    public static final String REQUEST_PREFIX = "delta.feature.";
 
-    /** These ask nothing more of us, or only once a column or a property uses them, which is checked apart. */
-    private static final Set<String> TOLERATED = Set.of(
-            "vacuumProtocolCheck",
-            "checkpointProtection",
-            "typeWidening-preview",
-            "variantType",
-            "variantType-preview",
-            "invariants",
-            "generatedColumns",
-            "identityColumns",
-            "columnMapping");
+    private static final List<TableFeature> ALL = new ArrayList<>();
 
-    private static final Map<String, String> FEATURE_OF_COLUMN_METADATA = Map.of(
-            "delta.invariants", "invariants",
-            "delta.generationExpression", "generatedColumns",
-            "delta.identity.start", "identityColumns");
+    public static final AppendOnly APPEND_ONLY = register(new AppendOnly());
+    public static final ChangeDataFeed CHANGE_DATA_FEED = register(new ChangeDataFeed());
+    public static final CheckConstraints CHECK_CONSTRAINTS = register(new CheckConstraints());
+    public static final CheckpointProtection CHECKPOINT_PROTECTION = register(new CheckpointProtection());
+    public static final DeletionVectors DELETION_VECTORS = register(new DeletionVectors());
+    public static final TimestampNtz TIMESTAMP_NTZ = register(new TimestampNtz());
+    public static final TypeWidening TYPE_WIDENING = register(new TypeWidening());
+
+    static {
+        register(new ColumnMapping());
+        register(new ColumnRule("invariants", 2, "delta.invariants"));
+        register(new ColumnRule("generatedColumns", 4, "delta.generationExpression"));
+        register(new ColumnRule("identityColumns", 6, "delta.identity.start"));
+        // Vacuum checks the protocol in any case.
+        register(new TableFeature("vacuumProtocolCheck", NAMED_READER_FEATURES, NAMED_WRITER_FEATURES));
+        // A column that uses it is refused for its type.
+        register(new TableFeature("variantType", NAMED_READER_FEATURES, NAMED_WRITER_FEATURES, "variantType-preview"));
+    }
 
     private Features() {}
 
     public static void checkReadable(TableLocation table, Protocol protocol, Metadata metadata) {
-        refuse("read", table, unreadable(protocol, metadata));
+        refuse("read", table, unimplemented(Access.READ, protocol, metadata));
     }
 
     /** For an earlier version, from which no feature can be dropped. */
-    public static void checkWasReadable(TableLocation table, LogState earlier) {
-        Set<String> missing = unreadable(earlier.protocol(), earlier.metadata());
+    public static void checkWasReadable(TableLocation table, long version, Protocol protocol, Metadata metadata) {
+        String missing = unimplemented(Access.READ, protocol, metadata);
         if (!missing.isEmpty()) {
-            throw new AlluviumException("Cannot read version " + earlier.version() + " of " + table
-                    + ": it used the Delta feature " + String.join(", ", missing)
-                    + ", which Alluvium does not implement. Choose a version from after that was dropped.");
+            throw new AlluviumException(Problem.of(
+                            "Cannot read version %s of %s: it used the Delta feature %s, which Alluvium does not implement.",
+                            version, table, missing)
+                    .remedy("Choose a version from after that was dropped."));
         }
-    }
-
-    private static Set<String> unreadable(Protocol protocol, Metadata metadata) {
-        Set<String> missing = unknown(protocol.readerFeatures());
-        if (protocol.readerVersion() > Protocol.NAMED_READER_FEATURES) {
-            missing.add("reader version " + protocol.readerVersion());
-        }
-        if (!metadata.properties()
-                .getOrDefault("delta.columnMapping.mode", "none")
-                .equalsIgnoreCase("none")) {
-            missing.add("columnMapping");
-        }
-        return missing;
     }
 
     public static void checkWritable(TableLocation table, Protocol protocol, Metadata metadata) {
-        Set<String> missing = unknown(protocol.writerFeatures());
-        if (protocol.writerVersion() > Protocol.NAMED_WRITER_FEATURES) {
-            missing.add("writer version " + protocol.writerVersion());
-        }
-        FEATURE_OF_COLUMN_METADATA.forEach((key, feature) -> {
-            if (metadata.schemaString().contains(key) && metadata.schemaJson().findValue(key) != null) {
-                missing.add(feature);
-            }
-        });
-        refuse("write to", table, missing);
+        refuse("write to", table, unimplemented(Access.WRITE, protocol, metadata));
     }
 
-    /** Raises a protocol to what the settings need, and to the features that the user asked for by name. */
-    public static Protocol forSettings(Protocol protocol, Settings settings, Collection<String> requested) {
-        Protocol raised = protocol;
-        for (String feature : requested) {
-            raised = raised.with(IMPLEMENTED.stream()
-                    .filter(feature::equalsIgnoreCase)
-                    .findFirst()
-                    .orElseThrow(() -> new UsageException("The Delta feature " + feature
-                            + " is not supported. These are: " + String.join(", ", IMPLEMENTED) + ".")));
-        }
-        // Named features come first: a legacy version would bring along features that nobody asked for.
-        raised = settings.get(Settings.DELETION_VECTORS) ? raised.with("deletionVectors") : raised;
-        raised = settings.get(Settings.TYPE_WIDENING) ? raised.with("typeWidening") : raised;
-        raised = settings.get(Settings.APPEND_ONLY) ? raised.with("appendOnly") : raised;
-        raised = settings.get(Settings.CHANGE_DATA_FEED) ? raised.with("changeDataFeed") : raised;
-        boolean constrained =
-                settings.properties().keySet().stream().anyMatch(key -> key.startsWith(CONSTRAINT_PREFIX));
-        return constrained ? raised.with("checkConstraints") : raised;
+    /** Raises a protocol to what the properties turn on, and to the features that the user asked for by name. */
+    public static Protocol forSettings(Protocol protocol, Metadata metadata, Collection<String> requested) {
+        List<TableFeature> asked = requested.stream().map(Features::offered).toList();
+        return raise(protocol, where(feature -> asked.contains(feature) || feature.isEnabledBy(metadata)));
     }
 
     /** The protocol that the columns of a new table need. */
     public static Protocol forSchema(Protocol protocol, Metadata metadata) {
-        return localTimestampColumns(metadata).isEmpty() ? protocol : protocol.with(TIMESTAMP_NTZ);
+        return raise(protocol, lacking(protocol, metadata, List.of()));
     }
 
-    /** The features that these files and this schema of an earlier version need, and that a protocol has dropped. */
+    /** The features that this schema and these files need, and that the protocol does not have. */
+    public static List<TableFeature> lacking(Protocol protocol, Metadata metadata, List<DataFile> files) {
+        return lacking(protocol, feature -> feature.isNeededBy(metadata), files);
+    }
+
+    /** Has every feature amend and check the new metadata. A preview stops here, and a commit goes on. */
+    public static Metadata admit(TableChange proposed) {
+        TableChange change = proposed;
+        for (TableFeature feature : ALL) {
+            change = change.with(feature.amend(change));
+        }
+        for (TableFeature feature : ALL) {
+            feature.check(change);
+        }
+        checkWritable(change.table(), change.protocol(), change.metadata());
+        return change.metadata();
+    }
+
+    /** Has every feature amend and check an entry that is to follow a version with this protocol and metadata. */
+    public static LogEntry admit(TableLocation table, Protocol protocol, Metadata before, LogEntry proposed) {
+        TableChange given = new TableChange(
+                table,
+                before,
+                requireNonNullElse(proposed.protocol(), protocol),
+                requireNonNullElse(proposed.metadata(), before));
+        TableChange change = given.with(admit(given));
+        LogEntry entry = change.equals(given) ? proposed : proposed.withMetadata(change.metadata());
+        for (TableFeature feature : ALL) {
+            entry = feature.amend(change, entry);
+        }
+        for (TableFeature feature : ALL) {
+            feature.check(change, entry);
+        }
+        checkCovered(change, entry.added());
+        return entry;
+    }
+
+    public static void checkWasReadable(TableLocation table, LogState earlier) {
+        checkWasReadable(table, earlier.version(), earlier.protocol(), earlier.metadata());
+    }
+
+    public static Protocol forSettings(Protocol protocol, Settings settings, Collection<String> requested) {
+        return forSettings(
+                protocol,
+                Metadata.create(StructType.of(), List.of(), 0).withProperties(settings.properties()),
+                requested);
+    }
+
     public static Set<String> dropped(Protocol protocol, Metadata metadata, List<DataFile> files) {
-        Set<String> needed = new TreeSet<>();
-        if (files.stream().anyMatch(file -> file.deletionVector() != null)) {
-            needed.add("deletionVectors");
-        }
-        if (!localTimestampColumns(metadata).isEmpty()) {
-            needed.add(TIMESTAMP_NTZ);
-        }
-        if (metadata.schemaJson().findValue("delta.typeChanges") != null
-                && !protocol.supports("typeWidening-preview")) {
-            needed.add("typeWidening");
-        }
-        needed.removeIf(protocol::supports);
-        return needed;
+        return new TreeSet<>(
+                lacking(protocol, metadata, files).stream().map(String::valueOf).toList());
     }
 
-    /** A new column must not lock out the readers of an existing table unasked. */
     public static void checkSchema(TableLocation table, Protocol protocol, Metadata metadata) {
-        List<String> columns = protocol.supports(TIMESTAMP_NTZ) ? List.of() : localTimestampColumns(metadata);
-        if (!columns.isEmpty()) {
-            throw new AlluviumException("Cannot add the column " + columns.get(0) + " to " + table
-                    + ": a timestamp without a zone needs a newer Delta protocol, which older readers refuse."
-                    + " Set delta.feature.timestampNtz=supported to allow it.");
+        TIMESTAMP_NTZ.checkColumns(table, protocol, metadata);
+    }
+
+    /** A protocol is not raised unasked, since that locks readers out. */
+    private static void checkCovered(TableChange change, List<DataFile> added) {
+        for (TableFeature feature : lacking(
+                change.protocol(), each -> change.changesSchema() && each.isNeededBy(change.metadata()), added)) {
+            throw new AlluviumException(Problem.of(
+                            "Nothing was committed to %s: the change needs the Delta feature %s, which older readers refuse.",
+                            change.table(), feature)
+                    .remedy("Allow it with: %s", Command.of("config", change.table(), feature.request())));
         }
     }
 
-    private static List<String> localTimestampColumns(Metadata metadata) {
-        return metadata.schemaJson()
-                .path("fields")
-                .valueStream()
-                .filter(field -> holdsLocalTimestamp(field.path("type")))
-                .map(field -> field.path("name").asText())
-                .toList();
+    private static List<TableFeature> lacking(Protocol protocol, Predicate<TableFeature> needed, List<DataFile> files) {
+        return where(feature -> !feature.isIn(protocol)
+                && (needed.test(feature) || files.stream().anyMatch(feature::isNeededBy)));
     }
 
-    private static boolean holdsLocalTimestamp(JsonNode type) {
-        return type.asText().equals("timestamp_ntz")
-                || type.path("fields").valueStream().anyMatch(field -> holdsLocalTimestamp(field.path("type")))
-                || type.propertyStream()
-                        .anyMatch(part -> part.getKey().endsWith("Type") && holdsLocalTimestamp(part.getValue()));
+    /** The lowest protocol that has these features besides its own. */
+    private static Protocol raise(Protocol protocol, List<TableFeature> wanted) {
+        if (wanted.stream().allMatch(feature -> feature.isIn(protocol))) {
+            return protocol;
+        }
+        int reader = protocol.readerVersion();
+        int writer = protocol.writerVersion();
+        for (TableFeature feature : wanted) {
+            reader = Math.max(reader, feature.readerVersion());
+            writer = Math.max(writer, feature.writerVersion());
+        }
+        Set<String> readers = new TreeSet<>(protocol.readerFeatures());
+        Set<String> writers = new TreeSet<>(protocol.writerFeatures());
+        // A version that lists features implies none, so those that the old one implied are listed too.
+        for (TableFeature feature : where(each -> wanted.contains(each) || each.isIn(protocol))) {
+            if (writer >= NAMED_WRITER_FEATURES && writers.stream().noneMatch(feature::hasName)) {
+                writers.add(feature.toString());
+            }
+            if (reader >= NAMED_READER_FEATURES
+                    && feature.readerVersion() > TableFeature.ANY_READER
+                    && readers.stream().noneMatch(feature::hasName)) {
+                readers.add(feature.toString());
+            }
+        }
+        return new Protocol(reader, writer, readers, writers);
     }
 
-    private static Set<String> unknown(Set<String> features) {
-        Set<String> unknown = new TreeSet<>(features);
-        unknown.removeIf(feature -> IMPLEMENTED.contains(feature) || TOLERATED.contains(feature));
-        return unknown;
+    private static TableFeature offered(String name) {
+        List<TableFeature> offered = where(TableFeature::isOffered);
+        return offered.stream()
+                .filter(feature -> feature.toString().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new UsageException("The Delta feature " + name + " is not supported. These are: "
+                        + Joiner.on(", ").join(offered) + "."));
     }
 
-    private static void refuse(String action, TableLocation table, Set<String> missing) {
+    /** The names of what stands in the way of this access, joined; empty if nothing does. */
+    private static String unimplemented(Access wanted, Protocol protocol, Metadata metadata) {
+        boolean reading = wanted == Access.READ;
+        Set<String> missing = new TreeSet<>(reading ? protocol.readerFeatures() : protocol.writerFeatures());
+        ALL.forEach(feature -> missing.removeIf(feature::hasName));
+        where(feature -> feature.access(metadata).compareTo(wanted) < 0)
+                .forEach(feature -> missing.add(feature.toString()));
+        if (reading && protocol.readerVersion() > NAMED_READER_FEATURES) {
+            missing.add("reader version " + protocol.readerVersion());
+        } else if (!reading && protocol.writerVersion() > NAMED_WRITER_FEATURES) {
+            missing.add("writer version " + protocol.writerVersion());
+        }
+        return String.join(", ", missing);
+    }
+
+    private static void refuse(String action, TableLocation table, String missing) {
         if (!missing.isEmpty()) {
-            throw new AlluviumException("Cannot " + action + " " + table + ": it uses the Delta feature "
-                    + String.join(", ", missing) + ", which Alluvium does not implement. Drop the feature with the"
-                    + " engine that added it, or use another table.");
+            throw new AlluviumException(Problem.of(
+                            "Cannot %s %s: it uses the Delta feature %s, which Alluvium does not implement.",
+                            action, table, missing)
+                    .remedy("Drop the feature with the engine that added it, or use another table."));
         }
+    }
+
+    private static List<TableFeature> where(Predicate<TableFeature> test) {
+        return ALL.stream().filter(test).toList();
+    }
+
+    private static <T extends TableFeature> T register(T feature) {
+        ALL.add(feature);
+        return feature;
     }
 }

@@ -21,6 +21,7 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
+import java.util.stream.Stream;
 
 /** Actions as the rows of a checkpoint, to and from the JSON that commits hold, so that one parser serves both. */
 final class ActionRows {
@@ -75,9 +76,9 @@ final class ActionRows {
                     nullable("readerFeatures", STRINGS),
                     nullable("writerFeatures", STRINGS)));
 
-    static final StructType WITHOUT_REMOVALS = new StructType(SCHEMA.fields().stream()
-            .filter(field -> !field.name().equals("remove"))
-            .toList());
+    static final StructType FILES = only("add", "remove");
+    static final StructType WITHOUT_FILES = only("txn", "metaData", "protocol");
+    static final StructType WITHOUT_REMOVALS = only("txn", "add", "metaData", "protocol");
 
     private ActionRows() {}
 
@@ -148,6 +149,11 @@ final class ActionRows {
             array.add(get(list.elements(), element));
         }
         return array;
+    }
+
+    private static StructType only(String... kinds) {
+        return new StructType(
+                Stream.of(kinds).map(kind -> SCHEMA.field(SCHEMA.indexOf(kind))).toList());
     }
 
     private static Field struct(String name, Field... fields) {

@@ -1,136 +1,108 @@
 package io.alluvium.internal.deltalog.versions;
 
-import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.primitives.Ints;
-import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
-import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
-import io.alluvium.internal.columnar.parquet.RowgroupReader;
-import io.alluvium.internal.columnar.parquet.WriteOptions;
-import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.columnar.vector.StructVector;
+import com.google.common.primitives.Longs;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Json;
-import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Tombstone;
-import io.alluvium.internal.storage.Storage;
-import io.alluvium.internal.storage.StoredFile;
-import io.alluvium.internal.storage.StreamOutputFile;
-import io.alluvium.internal.table.settings.Settings;
-import java.io.ByteArrayOutputStream;
+import io.alluvium.internal.text.Durations;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.util.Iterator;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Reads a log's checkpoints, and writes them: whole in memory first, so that a partial one is never published. */
-final class Checkpoints {
-    private static final String POINTER = DeltaLog.FOLDER + "/_last_checkpoint";
-    private static final int ACTIONS_PER_ROWGROUP = 50_000;
-    private static final int ACTIONS_PER_COMMIT = 100;
-    static final int LONGEST_DEFAULT_INTERVAL = 100;
+/** Decides when a log gets a checkpoint, and writes it: from a state that holds it all, or else from the log itself. */
+public final class Checkpoints {
+    public static final String INTERVAL_PROPERTY = "delta.checkpointInterval";
+    public static final int DEFAULT_INTERVAL = 10;
+    /** How long a checkpoint keeps a tombstone. */
+    public static final String RETENTION_PROPERTY = "delta.deletedFileRetentionDuration";
 
-    private final Storage storage;
+    public static final Duration DEFAULT_RETENTION = Duration.ofDays(7);
+
+    static final int LONGEST_DEFAULT_INTERVAL = 100;
+    private static final int ACTIONS_PER_COMMIT = 100;
+
+    private final LogFolder folder;
     private final AtomicLong latestKnown = new AtomicLong();
 
-    Checkpoints(Storage storage) {
-        this.storage = storage;
+    Checkpoints(LogFolder folder) {
+        this.folder = folder;
     }
 
     /** Counts from the last checkpoint that exists, so one that a crash left out is made up for at once. */
     boolean isDue(LogState state) throws IOException {
-        Settings settings = state.metadata().settings();
-        int interval = settings.get(Settings.CHECKPOINT_INTERVAL);
-        if (!settings.isSet(Settings.CHECKPOINT_INTERVAL)) {
-            // A checkpoint costs as much as it has actions, so this keeps its cost per commit level.
-            interval =
-                    Ints.constrainToRange(state.actionCount() / ACTIONS_PER_COMMIT, interval, LONGEST_DEFAULT_INTERVAL);
-        }
+        // A checkpoint costs as much as it has actions, so this keeps its cost per commit level.
+        long level = Longs.constrainToRange(
+                state.actionCount() / ACTIONS_PER_COMMIT, DEFAULT_INTERVAL, LONGEST_DEFAULT_INTERVAL);
+        long interval = state.metadata().property(INTERVAL_PROPERTY, level, "a whole number", Long::valueOf);
         return state.version() - latestKnown.get() >= interval && state.version() - readPointer() >= interval;
     }
 
-    void write(LogState state, List<Tombstone> tombstones) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        long actions = 0;
-        try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new StreamOutputFile(bytes), ActionRows.SCHEMA, WriteOptions.DELTASTORE)) {
-            StructVector rows = new StructVector(ActionRows.SCHEMA);
-            for (Iterator<JsonNode> all =
-                            state.asCheckpoint(tombstones).actions().iterator();
-                    all.hasNext();
-                    actions++) {
-                ActionRows.append(rows, all.next());
-                if (rows.size() == ACTIONS_PER_ROWGROUP || !all.hasNext()) {
-                    writer.write(rows, 0, rows.size());
-                    rows.clear();
-                }
-            }
-            writer.finish();
-        }
-        storage.createIfAbsent(DeltaLog.path(state.version(), ".checkpoint.parquet"), bytes.toByteArray());
+    void write(LogState state) throws IOException {
+        Optional<List<Tombstone>> tombstones = state.heldTombstones();
+        long actions = tombstones.isPresent()
+                ? publish(state, writer -> {
+                    for (DataFile file : state.files()) {
+                        writer.add(file);
+                    }
+                    for (Tombstone tombstone : tombstones.get()) {
+                        writer.add(tombstone);
+                    }
+                    return state;
+                })
+                : folder.read(state.version(), stretch -> publish(state, writer -> copy(stretch, state, writer)));
         if (readPointer() <= state.version()) {
             JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
-            storage.replace(POINTER, Json.MAPPER.writeValueAsBytes(pointer));
+            folder.storage().replace(LogFolder.POINTER, Json.MAPPER.writeValueAsBytes(pointer));
         }
         latestKnown.accumulateAndGet(state.version(), Math::max);
-    }
-
-    /**
-     * Gives a replay the checkpoint's actions, or throws and gives it none.
-     *
-     * @param allTombstones otherwise those of a large checkpoint are only counted, as no state would hold them
-     */
-    void replay(long version, long time, List<StoredFile> parts, boolean allTombstones, LogState.Replay replay)
-            throws IOException {
-        LogEntry.Parser entry = new LogEntry.Parser();
-        long unread = 0;
-        for (StoredFile part : parts) {
-            try (RowgroupFileReader file = RowgroupFileReader.open(storage.open(part.path()))) {
-                boolean whole = allTombstones || file.rows() <= LogState.MAX_HELD_TOMBSTONES;
-                long blank = read(file, whole ? ActionRows.SCHEMA : ActionRows.WITHOUT_REMOVALS, entry);
-                unread += whole ? 0 : blank;
-                if (entry.lacksStatistics()) {
-                    entry.addStatistics(ParsedStatistics.read(file));
-                }
-            }
-        }
-        replay.applyCheckpoint(entry.finish(version, time), unread);
-    }
-
-    /** Returns the number of rows that hold none of these kinds of action. */
-    private static long read(RowgroupFileReader file, StructType kinds, LogEntry.Parser entry) throws IOException {
-        long blank = 0;
-        for (int index = 0; index < file.rowgroupCount(); index++) {
-            RowgroupReader rowgroup = file.read(index, kinds);
-            for (StructVector rows = rowgroup.next(); rows != null; rows = rowgroup.next()) {
-                for (int row = 0; row < rows.size(); row++) {
-                    JsonNode action = ActionRows.get(rows, row);
-                    blank += action.isEmpty() ? 1 : 0;
-                    entry.add(action);
-                }
-            }
-        }
-        return blank;
     }
 
     long latestKnown() {
         return latestKnown.get();
     }
 
-    /** Forgets what it knew of a log that has been replaced. */
-    void reset() {
+    /** Forgets what it knew of a log that may have been replaced, and returns the pointer. */
+    long restart() throws IOException {
         latestKnown.set(0);
+        return readPointer();
     }
 
-    /** The pointer is a hint, and may be absent, torn or out of date. */
-    long readPointer() throws IOException {
-        try {
-            long version =
-                    Json.MAPPER.readTree(storage.read(POINTER)).path("version").asLong();
-            latestKnown.accumulateAndGet(version, Math::max);
-            return version;
-        } catch (NoSuchFileException | JacksonException e) {
-            return 0;
+    /**
+     * The transactions must come from the same entries as the files. If a commit has been overwritten since the state
+     * was read, its offsets would otherwise be kept without its rows.
+     */
+    private LogState copy(Stretch stretch, LogState state, CheckpointWriter writer) throws IOException {
+        stretch.scan(file -> writer.add(folder.counted(file)), writer::add);
+        LogState stored = stretch.replay(false).finish(folder, LogState::fileSet);
+        if (stored.overwritten().isPresent() || !stored.isSameAs(state)) {
+            throw new IOException("another engine has overwritten a commit");
         }
+        return stored;
+    }
+
+    /**
+     * Returns the number of actions.
+     *
+     * @param files adds them, and returns the state that the other actions are taken from
+     */
+    private long publish(LogState state, LogFolder.Attempt<CheckpointWriter, LogState> files) throws IOException {
+        Duration retention = state.metadata()
+                .property(RETENTION_PROPERTY, DEFAULT_RETENTION, "a duration", Durations::parseInterval);
+        AtomicLong actions = new AtomicLong();
+        folder.storage().publish(LogFolder.path(state.version(), ".checkpoint.parquet"), stream -> {
+            CheckpointWriter writer =
+                    new CheckpointWriter(stream, state.timestamp().minus(retention));
+            actions.set(writer.finish(files.run(writer)));
+        });
+        return actions.get();
+    }
+
+    private long readPointer() throws IOException {
+        long version = folder.readPointer();
+        latestKnown.accumulateAndGet(version, Math::max);
+        return version;
     }
 }

@@ -1,7 +1,6 @@
 package io.alluvium.internal.deltalog.versions;
 
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import java.io.IOException;
 import java.time.Clock;
@@ -19,17 +18,15 @@ import java.util.OptionalLong;
 final class OwnCommits {
     private static final Duration AT_RISK = Duration.ofMinutes(1);
 
-    private final DeltaLog log;
-    private final Storage storage;
+    private final LogFolder folder;
     private final Clock clock;
     private final Deque<Watched> watched = new ArrayDeque<>();
     private OptionalLong lost = OptionalLong.empty();
 
     private record Watched(long version, String id, StoredFile file, long until) {}
 
-    OwnCommits(DeltaLog log, Storage storage, Clock clock) {
-        this.log = log;
-        this.storage = storage;
+    OwnCommits(LogFolder folder, Clock clock) {
+        this.folder = folder;
         this.clock = clock;
     }
 
@@ -71,8 +68,8 @@ final class OwnCommits {
     }
 
     private boolean check(Watched commit) throws IOException {
-        if (storage.stat(commit.file().path()).equals(Optional.of(commit.file()))
-                || log.read(commit.version())
+        if (folder.storage().stat(commit.file().path()).equals(Optional.of(commit.file()))
+                || folder.entry(commit.version(), false)
                         .filter(entry -> !entry.info().id().equals(commit.id()))
                         .isEmpty()) {
             return false;

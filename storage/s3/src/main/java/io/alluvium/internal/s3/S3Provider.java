@@ -21,6 +21,11 @@ public final class S3Provider implements StorageProvider {
     }
 
     @Override
+    public String pattern() {
+        return "s3://BUCKET/FOLDER";
+    }
+
+    @Override
     public Storage open(TableLocation location) {
         URI uri = location.uri();
         String bucket = uri.getAuthority();

@@ -137,6 +137,18 @@ final class S3Storage implements Storage {
     }
 
     @Override
+    public void publish(String path, Content content) throws IOException {
+        conditionalPuts.prove(prefix);
+        Upload upload = new Upload(bucket, key(path));
+        try {
+            content.writeTo(upload);
+            upload.closeIfAbsent(conditionalPuts);
+        } finally {
+            upload.abandon();
+        }
+    }
+
+    @Override
     public void replace(String path, byte[] content) throws IOException {
         bucket.put(key(path), content, content.length);
     }

@@ -76,6 +76,15 @@ final class Upload extends OutputStream implements Abandonable {
         end(State.STORED);
     }
 
+    /** Not every store takes a condition on an upload in parts, so for that it looks first. */
+    void closeIfAbsent(ConditionalPuts puts) throws IOException {
+        if (multipartId == null) {
+            puts.putIfAbsent(key, Arrays.copyOf(buffer, buffered));
+        } else if (bucket.head(key).isEmpty()) {
+            close();
+        }
+    }
+
     @Override
     public void abandon() {
         if (state != State.OPEN) {

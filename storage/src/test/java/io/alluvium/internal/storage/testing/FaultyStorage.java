@@ -130,6 +130,11 @@ public final class FaultyStorage {
         }
 
         @Override
+        public String pattern() {
+            return "faulty:///FOLDER";
+        }
+
+        @Override
         public Storage open(TableLocation location) {
             String folder = location.uri().getPath();
             FaultyStorage faults = FOLDERS.getOrDefault(

@@ -81,8 +81,10 @@ class FeaturesTest {
         assertThat(table.snapshot().protocol().writerFeatures())
                 .contains("identityColumns")
                 .doesNotContain("columnMapping");
-        assertThat(new Protocol(2, 6, Set.of(), Set.of())
-                        .with("deletionVectors")
+        assertThat(Features.forSettings(
+                                new Protocol(2, 6, Set.of(), Set.of()),
+                                Metadata.create(IDS, List.of(), 0),
+                                List.of("deletionVectors"))
                         .readerFeatures())
                 .contains("columnMapping");
     }

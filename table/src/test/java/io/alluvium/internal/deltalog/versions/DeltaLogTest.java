@@ -81,7 +81,7 @@ class DeltaLogTest {
         appendUntil(table, 20);
         deleteCommitsBefore(20);
 
-        assertThat(table.log().latest().orElseThrow().tombstones()).isEmpty();
+        assertThat(table.log().latest().orElseThrow().heldTombstones()).isEmpty();
         assertThat(reopen().snapshot().tombstones())
                 .extracting(tombstone -> tombstone.file().id())
                 .containsExactlyElementsOf(removed.stream().map(DataFile::id).toList());
@@ -112,7 +112,7 @@ class DeltaLogTest {
                 .snapshot();
         table.commit(snapshot -> Commit.of("DELETE").remove(snapshot.files()));
         appendUntil(table, 11);
-        Files.writeString(folder.resolve(DeltaLog.path(10, ".checkpoint.parquet")), "PAR1 and no more");
+        Files.writeString(folder.resolve(LogFolder.path(10, ".checkpoint.parquet")), "PAR1 and no more");
 
         assertThat(allButOne.tombstones()).hasSize(removed.size() - 1);
         assertThat(table.snapshot().tombstones()).hasSameSizeAs(removed);
@@ -146,7 +146,7 @@ class DeltaLogTest {
     @Test
     void aTornCheckpointIsPassedOver() throws IOException {
         appendUntil(Tables.create(folder, IDS), 11);
-        Files.writeString(folder.resolve(DeltaLog.path(10, ".checkpoint.parquet")), "PAR1 and no more");
+        Files.writeString(folder.resolve(LogFolder.path(10, ".checkpoint.parquet")), "PAR1 and no more");
 
         assertThat(reopen().snapshot().liveRows()).isEqualTo(11);
     }

@@ -1,0 +1,34 @@
+package io.alluvium.internal.deltalog.features;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.alluvium.internal.deltalog.Metadata;
+
+/** A feature that one property turns on, and that users may also ask for by name. */
+public abstract class SwitchedFeature extends TableFeature {
+    private final String property;
+
+    SwitchedFeature(String name, String property, int readerVersion, int writerVersion, String... previewNames) {
+        super(name, readerVersion, writerVersion, previewNames);
+        this.property = property;
+    }
+
+    public final String property() {
+        return property;
+    }
+
+    @Override
+    public final boolean isEnabledBy(Metadata metadata) {
+        return metadata.property(property, false, "true or false", SwitchedFeature::parse);
+    }
+
+    @Override
+    final boolean isOffered() {
+        return true;
+    }
+
+    private static boolean parse(String text) {
+        checkArgument(text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
+        return Boolean.parseBoolean(text);
+    }
+}

@@ -1,0 +1,62 @@
+package io.alluvium.internal.deltalog.features;
+
+import static io.alluvium.internal.deltalog.Protocol.NAMED_READER_FEATURES;
+import static io.alluvium.internal.deltalog.Protocol.NAMED_WRITER_FEATURES;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.alluvium.internal.deltalog.Metadata;
+import io.alluvium.internal.deltalog.Protocol;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.storage.TableLocation;
+import java.util.Optional;
+
+/** Columns of timestamps without a zone. */
+public final class TimestampNtz extends TableFeature {
+    TimestampNtz() {
+        super("timestampNtz", NAMED_READER_FEATURES, NAMED_WRITER_FEATURES);
+    }
+
+    /** A new column must not lock out the readers of an existing table unasked. */
+    public void checkColumns(TableLocation table, Protocol protocol, Metadata metadata) {
+        if (!isIn(protocol) && isNeededBy(metadata)) {
+            throw new AlluviumException(Problem.of(
+                            "Cannot add the column %s to %s: a timestamp without a zone needs a newer Delta protocol,"
+                                    + " which older readers refuse.",
+                            firstColumn(metadata).orElseThrow(), table)
+                    .remedy("Set %s to allow it.", request()));
+        }
+    }
+
+    @Override
+    boolean isNeededBy(Metadata metadata) {
+        return firstColumn(metadata).isPresent();
+    }
+
+    @Override
+    boolean isOffered() {
+        return true;
+    }
+
+    @Override
+    void check(TableChange change) {
+        if (change.changesSchema()) {
+            checkColumns(change.table(), change.protocol(), change.metadata());
+        }
+    }
+
+    private static Optional<String> firstColumn(Metadata metadata) {
+        return metadata.schemaJson()
+                .path("fields")
+                .valueStream()
+                .filter(field -> isHeldBy(field.path("type")))
+                .map(field -> field.path("name").asText())
+                .findFirst();
+    }
+
+    private static boolean isHeldBy(JsonNode type) {
+        return type.asText().equals("timestamp_ntz")
+                || type.path("fields").valueStream().anyMatch(field -> isHeldBy(field.path("type")))
+                || type.propertyStream().anyMatch(part -> part.getKey().endsWith("Type") && isHeldBy(part.getValue()));
+    }
+}

@@ -1,0 +1,79 @@
+package io.alluvium.internal.deltalog.versions;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.deltalog.Transaction;
+import io.alluvium.internal.storage.StreamOutputFile;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.Map;
+
+/** Encodes a checkpoint's actions as they come, and holds one small rowgroup of them. */
+final class CheckpointWriter {
+    private static final int ROWGROUP_BYTES = 4 << 20;
+    private static final int ACTIONS_PER_WEIGHING = 64;
+
+    private final RowgroupFileWriter writer;
+    private final Instant oldestTombstone;
+    private final StructVector rows = new StructVector(ActionRows.SCHEMA);
+    private long actions;
+
+    /** It leaves the stream open. */
+    CheckpointWriter(OutputStream stream, Instant oldestTombstone) throws IOException {
+        this.oldestTombstone = oldestTombstone;
+        OutputStream unclosed = new BufferedOutputStream(stream) {
+            @Override
+            public void close() throws IOException {
+                flush();
+            }
+        };
+        writer = new RowgroupFileWriter(new StreamOutputFile(unclosed), ActionRows.SCHEMA, WriteOptions.DELTASTORE);
+    }
+
+    void add(DataFile file) throws IOException {
+        add("add", file.toJson().put("dataChange", false));
+    }
+
+    void add(Tombstone tombstone) throws IOException {
+        if (tombstone.deletionTime() >= oldestTombstone.toEpochMilli()) {
+            add("remove", tombstone.toJson().put("dataChange", false));
+        }
+    }
+
+    /**
+     * Adds all that is no file, and returns the number of actions. In a checkpoint of several rowgroups that has the
+     * last to itself, so that whoever wants no files reads only the end.
+     */
+    long finish(LogState state) throws IOException {
+        if (actions > rows.size()) {
+            endRowgroup();
+        }
+        add("protocol", state.protocol().toJson());
+        add("metaData", state.metadata().toJson());
+        for (Map.Entry<String, Transaction> transaction : state.transactions().entrySet()) {
+            add("txn", transaction.getValue().toJson(transaction.getKey()));
+        }
+        endRowgroup();
+        writer.finish();
+        return actions;
+    }
+
+    private void add(String kind, ObjectNode body) throws IOException {
+        ActionRows.append(rows, Json.object().set(kind, body));
+        if (++actions % ACTIONS_PER_WEIGHING == 0 && rows.usedBytes(0, rows.size()) >= ROWGROUP_BYTES) {
+            endRowgroup();
+        }
+    }
+
+    private void endRowgroup() throws IOException {
+        writer.write(rows, 0, rows.size());
+        rows.clear();
+    }
+}

@@ -1,0 +1,130 @@
+package io.alluvium.internal.deltalog.versions;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.google.common.base.Strings;
+import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.storage.Storage;
+import io.alluvium.internal.storage.TableLocation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files of one table's log: their names, and the way to a version through them. It remembers nothing. */
+record LogFolder(TableLocation location, Storage storage) {
+    static final String POINTER = DeltaLog.FOLDER + "/_last_checkpoint";
+
+    private static final Logger LOG = LoggerFactory.getLogger(LogFolder.class);
+
+    /** Work that can be begun again. */
+    interface Attempt<S, T> {
+        T run(S source) throws IOException;
+    }
+
+    interface Call<T> {
+        T run() throws IOException;
+    }
+
+    static String path(long version, String ending) {
+        return DeltaLog.FOLDER + "/" + digits(version) + ending;
+    }
+
+    LogListing list() throws IOException {
+        return LogListing.of(storage.list(DeltaLog.FOLDER));
+    }
+
+    LogListing listFrom(long version) throws IOException {
+        return LogListing.of(storage.listAfter(DeltaLog.FOLDER, digits(version)));
+    }
+
+    /** Empty if that commit has not been made, or has been cleaned up. */
+    Optional<CommitFile> commit(long version) throws IOException {
+        return storage.stat(DeltaLog.commitPath(version)).map(file -> new CommitFile(this, version, file));
+    }
+
+    /** Empty as {@link #commit} is. */
+    Optional<LogEntry> entry(long version, boolean withFiles) throws IOException {
+        Optional<CommitFile> commit = commit(version);
+        try {
+            return commit.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(commit.get().entry(withFiles));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The version of the last checkpoint, or 0. The pointer is a hint, and may be absent, torn or out of date. */
+    long readPointer() throws IOException {
+        try {
+            return Json.MAPPER.readTree(storage.read(POINTER)).path("version").asLong();
+        } catch (NoSuchFileException | JacksonException e) {
+            return 0;
+        }
+    }
+
+    /** Works on the end of the log, from this checkpoint on, since all of it may be long; on all if that fails. */
+    <T> T listed(long checkpoint, Attempt<LogListing, T> work) throws IOException {
+        LogListing end = checkpoint > 0 ? listFrom(checkpoint) : null;
+        if (end != null && end.checkpoints().containsKey(checkpoint)) {
+            try {
+                return work.run(end);
+            } catch (AlluviumException e) {
+                LOG.debug("The log of {} cannot be read from version {} on", location, checkpoint, e);
+            }
+        }
+        return work.run(list());
+    }
+
+    <T> T read(long version, Attempt<Stretch, T> work) throws IOException {
+        long checkpoint = readPointer();
+        return listed(checkpoint <= version ? checkpoint : 0, listing -> read(listing, version, work));
+    }
+
+    /** Works on the shortest way to a version. A damaged checkpoint is passed over if the commits before it remain. */
+    <T> T read(LogListing listing, long version, Attempt<Stretch, T> work) throws IOException {
+        for (long checkpoint : listing.checkpoints().headMap(version, true).descendingKeySet()) {
+            try {
+                return work.run(new Stretch(this, listing, checkpoint, version));
+            } catch (CheckpointFile.Unreadable e) {
+                if (!listing.commits().containsKey(checkpoint - 1)) {
+                    throw e;
+                }
+                LOG.warn("Passing over the checkpoint of version {} of {}: {}", checkpoint, location, e.getMessage());
+            }
+        }
+        return work.run(new Stretch(this, listing, -1, version));
+    }
+
+    /** The file with its rows counted, if its action has no statistics. */
+    DataFile counted(DataFile file) {
+        if (file.rows() != DataFile.UNKNOWN_ROWS) {
+            return file;
+        }
+        try (RowgroupFileReader reader = RowgroupFileReader.open(storage.open(file.storagePath()))) {
+            return file.withRows(reader.rows());
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "Cannot count the rows of " + location + "/" + file.id() + ", which has no statistics: " + e, e);
+        }
+    }
+
+    /** For what is read on demand, behind a method that declares no I/O. */
+    <T> T unchecked(Call<T> call) {
+        try {
+            return call.run();
+        } catch (IOException e) {
+            throw location.failure(e);
+        }
+    }
+
+    private static String digits(long version) {
+        return Strings.padStart(Long.toString(version), 20, '0');
+    }
+}
