@@ -42,6 +42,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.alluvium</groupId>
+      <artifactId>alluvium-schemas</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-api</artifactId>
       <scope>test</scope>

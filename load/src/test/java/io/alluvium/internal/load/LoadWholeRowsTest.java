@@ -1,10 +1,9 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static io.alluvium.internal.schemas.testing.Decoding.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.storage.testing.FaultyStorage;
@@ -28,8 +27,9 @@ class LoadWholeRowsTest {
 
     @BeforeEach
     void storeOneRow() throws IOException {
-        loading.load(loading.file("first.json", "{'id':1,'email':'a','city':'Rome'}"), "--primary-key", "id")
-                .succeeded();
+        loading.of(loading.file("first.json", "{'id':1,'email':'a','city':'Rome'}"))
+                .key("id")
+                .run();
     }
 
     @Test
@@ -37,25 +37,25 @@ class LoadWholeRowsTest {
         Path whole = loading.file("whole.json", "{'id':2,'email':'b','city':'Oslo'}");
         List<Path> before = loading.storedFiles();
 
-        loading.load(whole, avro()).failed(1, "part.avro lacks the column city");
-        loading.load(loading.parquet("part.parquet", Rows.of(table("id:long", "email:string"), row(1L, "b"))))
-                .failed(1, "part.parquet lacks the column city");
-        loading.load(whole, loading.file("part.json", "{'id':1,'email':'b'} {'id':3}"))
-                .failed(1, "No record of", "part.json has the column city");
-        loading.load(whole, "--columns", "id,email").failed(1, "--columns leaves out the column city");
-        loading.load(avro(), "--columns", "id,email,city").failed(1, "lacks the column city");
+        loading.of(whole, avro()).fails("part.avro lacks the column city");
+        loading.of(loading.parquet("part.parquet", Rows.of(table("id:long", "email:string"), row(1L, "b"))))
+                .fails("part.parquet lacks the column city");
+        loading.of(whole, loading.file("part.json", "{'id':1,'email':'b'} {'id':3}"))
+                .fails("No record of", "part.json has the column city");
+        loading.of(whole).columns("id,email").fails("--columns leaves out the column city");
+        loading.of(avro()).columns("id,email,city").fails("lacks the column city");
         Path other = loading.folder().resolve("other");
-        Cli.run("load", other, avro()).succeeded();
-        loading.load("--from-table", other).failed(1, "other lacks the column city");
+        loading.of(avro()).into(other).run();
+        loading.copyOf(other).fails("other lacks the column city");
 
         assertThat(loading.storedFiles()).isEqualTo(before);
     }
 
     @Test
     void theOptionThatTheRefusalNamesErasesTheColumn() throws IOException {
-        loading.load(avro()).failed(1, "give: --allow-missing city");
+        loading.of(avro()).fails("give: --allow-missing city");
 
-        loading.load(avro(), "--allow-missing", "city").succeeded();
+        loading.of(avro()).allowMissing("city").run();
 
         assertThat(loading.rows()).containsExactly(row(1L, "b", null));
     }
@@ -64,8 +64,8 @@ class LoadWholeRowsTest {
     void oneRecordWithTheColumnIsEnoughEvenIfItIsNullAndLast() throws IOException {
         String others = "{'id':2,'email':'b'}\n".repeat(30_000);
 
-        loading.load(loading.file("sparse.json", others + "{'id':1,'CITY':null}"), loading.file("empty.json", ""))
-                .succeeded();
+        loading.of(loading.file("sparse.json", others + "{'id':1,'CITY':null}"), loading.file("empty.json", ""))
+                .run();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L, null, null), row(2L, "b", null));
     }
@@ -77,7 +77,7 @@ class LoadWholeRowsTest {
                 "s.avsc",
                 "{'type':'record','name':'R','fields':[{'name':'email','type':'string','aliases':['mail']}]}");
 
-        loading.load(loading.folder().resolve("in"), "--schema", schema).succeeded();
+        loading.of(loading.folder().resolve("in")).schema(schema).run();
 
         assertThat(loading.rows()).containsExactly(row(1L, "b", "Oslo"));
     }
@@ -85,11 +85,11 @@ class LoadWholeRowsTest {
     @Test
     void aStructsFieldCountsAsAColumnUnlessTheStructIsNull() throws IOException {
         String start = "{'id':1,'email':'a','city':'Rome','home':";
-        loading.load(loading.file("a.json", start + "{'street':'x','zip':1}}")).succeeded();
+        loading.of(loading.file("a.json", start + "{'street':'x','zip':1}}")).run();
 
-        loading.load(loading.file("b.json", start + "null} " + start + "{'street':'y'}}"))
-                .failed(1, "has the column home.zip");
-        loading.load(loading.file("c.json", start + "null}")).succeeded();
+        loading.of(loading.file("b.json", start + "null} " + start + "{'street':'y'}}"))
+                .fails("has the column home.zip");
+        loading.of(loading.file("c.json", start + "null}")).run();
 
         assertThat(loading.rows()).containsExactly(row(1L, "a", "Rome", null));
     }
@@ -99,10 +99,11 @@ class LoadWholeRowsTest {
         Path wider = loading.file("wider.json", "{'id':1,'email':'a','city':'Rome','age':7}");
         FaultyStorage storage = FaultyStorage.at(loading.table());
         storage.before(
-                Call.CREATE_IF_ABSENT, ".json", 1, () -> loading.load(wider).succeeded());
+                Call.CREATE_IF_ABSENT, ".json", 1, () -> loading.of(wider).run());
 
-        Cli.run("load", storage.location().uri(), loading.folder().resolve("first.json"))
-                .failed(1, "the column age");
+        loading.of(loading.folder().resolve("first.json"))
+                .into(storage.location())
+                .fails("the column age");
 
         assertThat(loading.rows()).containsExactly(row(1L, "a", "Rome", 7L));
     }

@@ -1,9 +1,8 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.Field;
@@ -20,7 +19,6 @@ import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -45,46 +43,44 @@ class LoadCopyTest {
 
     @BeforeEach
     void fillOriginal() throws IOException {
-        Cli.run(
-                        "load",
-                        original,
-                        copy.file("a.json", "{'id':1,'v':2,'qty':3,'region':'qty'}"),
-                        "--id",
-                        "first",
-                        List.of("--primary-key", "id", "--sequence-by", "v", "--partition-by", "region"),
-                        List.of("--set", "delta.constraints.some=qty >= 0 AND region <> 'a qty'"),
-                        List.of("--set", "vacuum.retention=30d", "--set", "compression=archive"),
-                        List.of("--set", "bloom-columns=qty,id"))
-                .succeeded();
+        copy.of(copy.file("a.json", "{'id':1,'v':2,'qty':3,'region':'qty'}"))
+                .id("first")
+                .key("id")
+                .sequenceBy("v")
+                .partitionBy("region")
+                .set("delta.constraints.some=qty >= 0 AND region <> 'a qty'")
+                .set("vacuum.retention=30d")
+                .set("compression=archive")
+                .set("bloom-columns=qty,id")
+                .into(original)
+                .run();
         Table.open(TableLocation.of(original))
                 .commit(snapshot -> Commit.of("SET").property("owner", "sales"));
     }
 
     @Test
     void aCopyHasTheKeyPartitionsConstraintsSettingsAndLoadIds() throws IOException {
-        copy.load("--from-table", original).succeeded();
+        copy.copyOf(original).run();
 
         assertThat(copy.snapshot().properties())
                 .isEqualTo(Table.open(TableLocation.of(original)).snapshot().properties());
         assertThat(copy.snapshot().partitioning().names()).containsExactly("region");
-        copy.load(copy.file("bad.json", "{'id':1,'v':3,'qty':-1,'region':'a'}")).failed(1, "qty >= 0");
-        copy.load(copy.file("old.json", "{'id':1,'v':1,'qty':9,'region':'qty'}"))
-                .succeeded();
-        assertThat(copy.load(copy.folder().resolve("a.json"), "--id", "first")
-                        .succeeded()
-                        .out())
-                .contains("Nothing was loaded");
+        copy.of(copy.file("bad.json", "{'id':1,'v':3,'qty':-1,'region':'a'}")).fails("qty >= 0");
+        copy.of(copy.file("old.json", "{'id':1,'v':1,'qty':9,'region':'qty'}")).run();
+        assertThat(copy.of(copy.folder().resolve("a.json")).id("first").run().loaded())
+                .isFalse();
         assertThat(copy.rows()).containsExactly(row(1L, 2L, 3L, "qty"));
     }
 
     @Test
     void optionsReplaceOrRemoveWhatWouldBeInherited() {
-        copy.load(
-                        "--from-table",
-                        original,
-                        List.of("--primary-key", "", "--partition-by", "", "--set", "delta.constraints.some="),
-                        List.of("--set", "delta.deletedFileRetentionDuration=interval 2 days", "--set", "compression="))
-                .succeeded();
+        copy.copyOf(original)
+                .key("")
+                .partitionBy("")
+                .set("delta.constraints.some=")
+                .set("delta.deletedFileRetentionDuration=interval 2 days")
+                .set("compression=")
+                .run();
 
         TableSnapshot table = copy.snapshot();
         assertThat(table.primaryKey()).isEqualTo(PrimaryKey.NONE);
@@ -96,8 +92,7 @@ class LoadCopyTest {
 
     @Test
     void anAliasRenamesAColumnWhereverTheTableNamesIt() throws IOException {
-        copy.load("--from-table", original, "--schema", copy.file("s.avsc", RENAMING))
-                .succeeded();
+        copy.copyOf(original).schema(copy.file("s.avsc", RENAMING)).run();
 
         TableSnapshot table = copy.snapshot();
         assertThat(table.schema().names()).containsExactly("key", "amount", "zone", "unit", "v");
@@ -110,15 +105,12 @@ class LoadCopyTest {
 
     @Test
     void whatNeedsAColumnThatIsLeftOutIsRefusedUntilItIsGivenUp() {
-        List<Object> words = new ArrayList<>(List.of("--from-table", original, "--columns", "id"));
-        copy.load(words).failed(2, "leaves out region", "--partition-by ''");
-        words.addAll(List.of("--partition-by", ""));
-        copy.load(words).failed(2, "leaves out v", "--sequence-by ''");
-        words.addAll(List.of("--sequence-by", ""));
-        copy.load(words).failed(2, "constraint some", "--set delta.constraints.some=");
-        words.addAll(List.of("--set", "delta.constraints.some="));
+        LoadCall call = copy.copyOf(original).columns("id");
 
-        copy.load(words).succeeded();
+        call.isMisused("leaves out region", "--partition-by ''");
+        call.partitionBy("").isMisused("leaves out v", "--sequence-by ''");
+        call.sequenceBy("").isMisused("constraint some", "--set delta.constraints.some=");
+        call.set("delta.constraints.some=").run();
 
         assertThat(copy.rows()).containsExactly(row(1L));
         assertThat(copy.snapshot().settings().get(Settings.BLOOM_COLUMNS)).containsExactly("id");
@@ -135,7 +127,7 @@ class LoadCopyTest {
                     {'name':'count','type':'long','aliases':['n']}, {'name':'unit','type':'string','default':'kg'}]}},
                   {'name':'many','type':{'type':'array','items':'Item'}}]}""");
 
-        copy.load(file, "--schema", schema).succeeded();
+        copy.of(file).schema(schema).run();
 
         assertThat(Tables.read(copy.snapshot()))
                 .containsExactly(row(row(1L, "kg"), row(row(2L, "kg"), null)), row(null, null));

@@ -1,12 +1,11 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import io.alluvium.internal.cli.testing.Cli;
-import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
 import java.io.IOException;
@@ -30,24 +29,23 @@ class LoadRacesTest {
     @Test
     void aTableThatIsCreatedWithAKeyMeanwhileIsMergedInto() throws IOException {
         Path rival = loading.file("rival.json", "{'id':1,'v':'old'}");
-        beforeTheCommit(() -> loading.load(rival, "--primary-key", "id").succeeded());
+        beforeTheCommit(() -> loading.of(rival).key("id").run());
 
         load(loading.file("a.json", "{'id':1,'v':'new'} {'id':2,'v':'a'} {'id':2,'v':'b'}"))
-                .succeeded();
+                .run();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L, "new"), row(2L, "b"));
-        assertThat(Cli.run("vacuum", loading.table(), "--retain", "0s", "--force")
-                        .succeeded()
-                        .out())
-                .doesNotContainPattern("[1-9] orphan");
+        assertThat(loading.storedFiles())
+                .filteredOn(file -> file.toString().endsWith(".parquet"))
+                .hasSize(2);
     }
 
     @Test
     void aTableThatIsCreatedWithPartitionsAndTypesMeanwhileGetsRowsThatFitThem() throws IOException {
         Path rival = loading.file("rival.json", "{'n':0.5,'p':'a'}");
-        beforeTheCommit(() -> loading.load(rival, "--partition-by", "p").succeeded());
+        beforeTheCommit(() -> loading.of(rival).partitionBy("p").run());
 
-        load(loading.file("a.json", "{'n':1,'p':'b'}")).succeeded();
+        load(loading.file("a.json", "{'n':1,'p':'b'}")).run();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(0.5, "a"), row(1.0, "b"));
     }
@@ -55,10 +53,10 @@ class LoadRacesTest {
     @Test
     void aTableThatIsCreatedWithAConstraintMeanwhileChecksTheRows() throws IOException {
         Path rival = loading.file("rival.json", "{'n':1}");
-        beforeTheCommit(() ->
-                loading.load(rival, "--set", "delta.constraints.small=n < 5").succeeded());
+        beforeTheCommit(
+                () -> loading.of(rival).set("delta.constraints.small=n < 5").run());
 
-        load(loading.file("a.json", "{'n':7}")).failed(1, "a.json, record 1", "n < 5");
+        load(loading.file("a.json", "{'n':7}")).fails("a.json, record 1", "n < 5");
 
         assertThat(loading.rows()).containsExactly(row(1L));
     }
@@ -66,7 +64,7 @@ class LoadRacesTest {
     @Test
     void aTableThatIsReplacedMeanwhileFailsTheLoadWhichThenRunsAgain() throws IOException {
         Path file = loading.file("a.json", "{'id':1}");
-        loading.load(file).succeeded();
+        loading.of(file).run();
         beforeTheCommit(() -> {
             try {
                 MoreFiles.deleteRecursively(
@@ -74,20 +72,21 @@ class LoadRacesTest {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            loading.load(file, "--primary-key", "id").succeeded();
-            loading.load(file).succeeded();
+            loading.of(file).key("id").run();
+            loading.of(file).run();
         });
 
-        load(file).failed(1);
-        load(file).succeeded();
+        assertThatThrownBy(load(file)::run).hasMessageContainingAll("was replaced", "Run again");
+        load(file).run();
 
         assertThat(loading.rows()).containsExactly(row(1L));
     }
 
     @Test
     void runningOutOfMemoryInTheCheckpointAfterTheCommitUndoesNothing() throws IOException {
-        loading.load(loading.file("a.json", "{'id':1}"), "--set", "delta.checkpointInterval=1")
-                .succeeded();
+        loading.of(loading.file("a.json", "{'id':1}"))
+                .set("delta.checkpointInterval=1")
+                .run();
         List<String> struck = new ArrayList<>();
         storage.intercept((call, table, path, real) -> {
             if (path.contains("1.checkpoint") && call != Call.STAT) {
@@ -97,23 +96,9 @@ class LoadRacesTest {
             real.run();
         });
 
-        load(loading.file("b.json", "{'id':2}")).succeeded();
+        load(loading.file("b.json", "{'id':2}")).run();
 
         assertThat(struck).isNotEmpty();
-        assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L), row(2L));
-    }
-
-    @Test
-    void aLoadThatARestoreHasUndoneRunsAgainUnderItsId() throws IOException {
-        Path first = loading.file("a.json", "{'id':1}");
-        Path second = loading.file("b.json", "{'id':2}");
-        loading.load(first, "--id", "a").succeeded();
-        loading.load(second, "--id", "b").succeeded();
-        Cli.run("restore", loading.table(), "--version", 0).succeeded();
-
-        loading.load(first, "--id", "a").succeeded();
-        loading.load(second, "--id", "b").succeeded();
-
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L), row(2L));
     }
 
@@ -121,7 +106,7 @@ class LoadRacesTest {
         storage.before(Call.CREATE_IF_ABSENT, ".json", 1, rival::run);
     }
 
-    private Outcome load(Path file) {
-        return Cli.run("load", storage.location().uri(), file);
+    private LoadCall load(Path file) {
+        return loading.of(file).into(storage.location());
     }
 }

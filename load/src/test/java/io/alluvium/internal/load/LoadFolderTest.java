@@ -1,12 +1,11 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
-import static io.alluvium.internal.cli.files.Loading.gzip;
+import static io.alluvium.internal.load.Loading.gzip;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
-import io.alluvium.internal.cli.testing.Cli;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -39,7 +38,7 @@ class LoadFolderTest {
         loading.file("in/powershell.txt", gzip("\uFEFF[{\"id\":4}]\r\n".getBytes(UTF_16LE)));
         loading.file("in/c.avro.xz", pack("xz", Loading.ids("null", 5, 6)));
 
-        assertThat(loading.load(in).succeeded().err()).doesNotContain("warning");
+        assertThat(loading.of(in).run().notices()).isEmpty();
 
         assertIds(6);
     }
@@ -51,7 +50,7 @@ class LoadFolderTest {
             loading.file("in/" + codec, Bytes.concat(pack(codec, ids(next, ++next)), pack(codec, ids(next, ++next))));
         }
 
-        loading.load(in).succeeded();
+        loading.of(in).run();
 
         assertIds(next);
     }
@@ -62,8 +61,8 @@ class LoadFolderTest {
             byte[] first = pack(codec, ids(0, 1000));
             byte[] both = Bytes.concat(first, pack(codec, ids(1000, 2000)));
             for (int length : List.of(first.length / 2, first.length + 3, both.length - 5)) {
-                loading.load(loading.file(codec + length, Arrays.copyOf(both, length)))
-                        .failed(1, codec + length);
+                loading.of(loading.file(codec + length, Arrays.copyOf(both, length)))
+                        .fails(codec + length);
             }
         }
         assertThat(loading.storedFiles()).isEmpty();
@@ -78,7 +77,7 @@ class LoadFolderTest {
         loading.file("in/_DONE", "at noon");
         loading.file("in/a.json.md5", "0f  a.json");
 
-        loading.load(in).succeeded();
+        loading.of(in).run();
 
         assertIds(1);
     }
@@ -88,35 +87,35 @@ class LoadFolderTest {
         loading.file("in/a.json", "{'id':0}");
         Path other = loading.file("in/more/b.csv", "id\n1\n");
 
-        loading.load(in).failed(1, "b.csv is not Avro, Parquet or JSON", "with a dot");
+        loading.of(in).fails("b.csv is not Avro, Parquet or JSON", "with a dot");
         assertThat(loading.storedFiles()).isEmpty();
 
         Files.move(other, other.resolveSibling(".b.csv"));
-        loading.load(in).succeeded();
+        loading.of(in).run();
         assertIds(1);
     }
 
     @Test
     void recordsUnderADoubtfulNameFailTheLoadUntilTheyAreRenamed() throws IOException {
         Path doubtful = loading.file("in/_late.json", "{'id':0}");
-        loading.load(in).failed(1, "_late.json holds records", "Rename it");
+        loading.of(in).fails("_late.json holds records", "Rename it");
         doubtful = Files.move(doubtful, in.resolve("late.json.bak"));
-        loading.load(in).failed(1, "late.json.bak holds records", "Rename it");
+        loading.of(in).fails("late.json.bak holds records", "Rename it");
 
         Files.move(doubtful, in.resolve("late.json"));
-        loading.load(in).succeeded();
+        loading.of(in).run();
         assertIds(1);
     }
 
     @Test
     void theFilesOfATableAreNotTakenForItsRows() throws IOException {
-        loading.load(loading.file("a.json", "{'id':0,'p':'a'}"), "--partition-by", "p")
-                .succeeded();
+        loading.of(loading.file("a.json", "{'id':0,'p':'a'}")).partitionBy("p").run();
         loading.file("in/metadata/v1.metadata.json", "{'format-version':2}");
 
-        Cli.run("load", in.resolveSibling("new"), loading.table().resolve("p=a"))
-                .failed(1, "is a Delta table");
-        loading.load(in).failed(1, "Iceberg");
+        loading.of(loading.table().resolve("p=a"))
+                .into(in.resolveSibling("new"))
+                .fails("is a Delta table");
+        loading.of(in).fails("Iceberg");
     }
 
     private void assertIds(long count) {

@@ -1,18 +1,20 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
@@ -30,12 +32,14 @@ class LoadTableTest {
     private static final Instant MAY = Instant.parse("2026-05-17T10:00:00Z");
 
     private Path original;
+    private Loading loading;
     private Path copy;
 
     @BeforeEach
     void fillTable(@TempDir Path folder) {
         original = folder.resolve("original");
-        copy = folder.resolve("copy");
+        loading = new Loading(folder);
+        copy = loading.table();
         Table table = Tables.create(
                 TableLocation.of(original),
                 TableDefinition.of(SCHEMA)
@@ -48,13 +52,16 @@ class LoadTableTest {
             new Progress(snapshot, "default").setIdentity(commit, "orders", "first");
             return commit;
         });
-        Cli.run("delete", original, "--where", "id = 2").succeeded();
+        table.commit(snapshot -> {
+            RowChanges rows = new RowChanges(snapshot, null);
+            new RowDeletion(RowFilter.parse("id = 2", SCHEMA)).mark(rows);
+            return rows.applyTo(Commit.of("DELETE"));
+        });
     }
 
     @Test
     void aCopyHasTheLiveRowsInItsOwnPartitionsAndTheOffsets() {
-        Cli.run("load", copy, "--from-table", original, "--partition-by", "month(at)")
-                .succeeded();
+        loading.copyOf(original).partitionBy("month(at)").run();
 
         Progress copied = new Progress(Table.open(TableLocation.of(copy)).snapshot(), "default");
         assertThat(Tables.read(copied.snapshot()))
@@ -67,16 +74,9 @@ class LoadTableTest {
     void anExistingTableGainsTheRowsAndKeepsItsOwnOffsets() {
         Table table = Tables.create(copy, Tables.IDS);
 
-        Cli.run("load", copy, "--from-table", original, "--columns", "id").succeeded();
+        loading.copyOf(original).columns("id").run();
 
         assertThat(Tables.read(table.snapshot())).containsExactlyInAnyOrder(List.of(1L), List.of(3L));
         assertThat(Progress.pipelines(table.snapshot())).isEmpty();
-    }
-
-    @Test
-    void aLoadNeedsExactlyOneSourceThatIsNotItself() {
-        Cli.run("load", copy).failed(2, "Missing FILE");
-        Cli.run("load", copy, "rows.json", "--from-table", original).failed(2, "either");
-        Cli.run("load", original, "--from-table", original + "/").failed(2, "twice");
     }
 }

@@ -1,4 +1,4 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
 import static io.alluvium.internal.schemas.testing.AvroData.logical;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
@@ -47,16 +47,16 @@ class LoadOrderTest {
 
         assertInEveryOrder(List.of(nulls(), strings), typed, row(null, row(), 1L), row("a", row("b"), 2L));
 
-        loading.load(strings).succeeded();
-        loading.load(nulls()).succeeded();
+        loading.of(strings).run();
+        loading.of(nulls()).run();
         assertThat(Tables.read(loading.snapshot()))
                 .containsExactlyInAnyOrder(row(null, row(), 1L), row("a", row("b"), 2L));
     }
 
     @Test
     void aColumnThatHasOnlyHadNullsComesWithItsFirstValue() throws IOException {
-        loading.load(nulls()).succeeded();
-        loading.load(loading.file("a.json", "{'id':2,'note':'a'}")).succeeded();
+        loading.of(nulls()).run();
+        loading.of(loading.file("a.json", "{'id':2,'note':'a'}")).run();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L, null), row(2L, "a"));
     }
@@ -78,7 +78,7 @@ class LoadOrderTest {
     void aLargeJsonFileDoesNotDecideTheTypeOfThoseAfterIt() throws IOException {
         Path large = loading.file("large.json", ("{'code':1,'padding':'" + "x".repeat(5000) + "'}\n").repeat(1000));
 
-        loading.load(large, loading.file("small.json", "{'code':'12'}")).succeeded();
+        loading.of(large, loading.file("small.json", "{'code':'12'}")).run();
 
         assertThat(loading.snapshot().schema()).isEqualTo(table("code:string", "padding:string"));
     }
@@ -115,7 +115,7 @@ class LoadOrderTest {
             writer.append(AvroData.record(schema, julianFirstDay, julianFirstDay * 86_400_000_000L));
         }
 
-        loading.load(loading.file("old.avro", bytes.toByteArray())).succeeded();
+        loading.of(loading.file("old.avro", bytes.toByteArray())).run();
 
         assertThat(Tables.read(loading.snapshot()))
                 .containsExactly(row(LocalDate.parse("0001-01-01"), Instant.parse("0001-01-01T00:00:00Z")));
@@ -125,7 +125,7 @@ class LoadOrderTest {
     private void assertInEveryOrder(List<Path> files, StructType schema, List<Object>... rows) {
         for (List<Path> order : Collections2.permutations(files)) {
             Loading fresh = new Loading(loading.folder().resolve("order" + tables++));
-            fresh.load(order).succeeded();
+            fresh.of(order).run();
             assertThat(fresh.snapshot().schema()).as("%s", order).isEqualTo(schema);
             assertThat(Tables.read(fresh.snapshot())).as("%s", order).containsExactlyInAnyOrder(rows);
         }

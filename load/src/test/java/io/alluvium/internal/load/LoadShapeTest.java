@@ -1,6 +1,6 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
-import static io.alluvium.internal.cli.files.Loading.ids;
+import static io.alluvium.internal.load.Loading.ids;
 import static io.alluvium.internal.table.rowgroups.RowgroupState.COMPRESSED;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,8 +41,7 @@ class LoadShapeTest {
         Path first = loading.file("a.avro", ids("null", 0, rows / 3));
         Path second = loading.file("b.avro", ids("null", rows / 3, rows));
 
-        loading.load(first, second, "--parallelism", 4, "--set", "compression-delay=1h")
-                .succeeded();
+        loading.of(first, second).threads(4).set("compression-delay=1h").run();
 
         assertThat(sizes(true)).isEqualTo(compressed);
         assertThat(sizes(false)).isEqualTo(deltastore);
@@ -52,17 +51,12 @@ class LoadShapeTest {
     void eachRowgroupHoldsSuccessiveRowsHoweverManyThreadsWrite() throws IOException {
         Path file = loading.file("a.avro", ids("deflate", 0, 100_500));
 
-        loading.load(
-                        file,
-                        "--parallelism",
-                        3,
-                        "--set",
-                        "rowgroup.max-rows=10000",
-                        "--set",
-                        "rowgroup.bulk-min-rows=1000",
-                        "--set",
-                        "file.target-size=1MB")
-                .succeeded();
+        loading.of(file)
+                .threads(3)
+                .set("rowgroup.max-rows=10000")
+                .set("rowgroup.bulk-min-rows=1000")
+                .set("file.target-size=1MB")
+                .run();
 
         List<Long> ids = loading.rows().stream().map(row -> (Long) row.get(0)).toList();
         assertThat(sizes(true)).isEqualTo("10000 ".repeat(10).strip());
@@ -80,8 +74,7 @@ class LoadShapeTest {
                 .mapToObj(id -> "{'id':" + id + ",'p':" + id % 100 + "}")
                 .collect(joining("\n"));
 
-        loading.load(loading.file("a.json", lines), "--partition-by", "p", "--parallelism", 4)
-                .succeeded();
+        loading.of(loading.file("a.json", lines)).partitionBy("p").threads(4).run();
 
         assertThat(loading.snapshot().files()).hasSize(100);
         assertThat(loading.rows()).hasSize(3000).allMatch(row -> (Long) row.get(0) % 100 == (Long) row.get(1));
@@ -89,8 +82,9 @@ class LoadShapeTest {
 
     @Test
     void aSmallBudgetTrimsRowgroupsAndLosesNothing() throws IOException {
-        loading.load(loading.file("a.avro", ids("null", 0, 600_000)), "--memory", "2MB")
-                .succeeded();
+        loading.of(loading.file("a.avro", ids("null", 0, 600_000)))
+                .memory(2 << 20)
+                .run();
 
         assertThat(rowgroups()).anyMatch(rowgroup -> rowgroup.trimReason() == TrimReason.MEMORY_LIMITATION);
         assertThat(Tables.readIds(loading.snapshot().table()))

@@ -1,7 +1,7 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
-import static io.alluvium.internal.cli.files.Loading.gzip;
-import static io.alluvium.internal.cli.files.Loading.ids;
+import static io.alluvium.internal.load.Loading.gzip;
+import static io.alluvium.internal.load.Loading.ids;
 import static io.alluvium.internal.schemas.testing.AvroData.container;
 import static io.alluvium.internal.schemas.testing.AvroData.logical;
 import static io.alluvium.internal.schemas.testing.AvroData.record;
@@ -10,7 +10,6 @@ import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static io.alluvium.internal.schemas.testing.Decoding.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.columnar.testing.RandomRows;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.StockReader;
@@ -49,10 +48,9 @@ class LoadFormatsTest {
         loading.file("in/empty.json", "");
         loading.file("in/_SUCCESS", "done");
 
-        Outcome outcome = loading.load(loading.folder().resolve("in")).succeeded();
+        Load.Result outcome = loading.of(loading.folder().resolve("in")).run();
 
-        assertThat(outcome.out()).startsWith("Loaded 12 rows from 11 files into ");
-        assertThat(outcome.err()).doesNotContain("_SUCCESS");
+        assertThat(outcome.rows()).isEqualTo(12);
         assertThat(loading.snapshot().version()).isZero();
         assertThat(loading.rows())
                 .containsExactlyInAnyOrderElementsOf(
@@ -63,7 +61,7 @@ class LoadFormatsTest {
     void parquetKeepsEveryValueOfEveryType() throws IOException {
         StructVector rows = RandomRows.rows(new Random(5), RandomRows.ALL_TYPES, 250);
 
-        loading.load(loading.parquet("all.parquet", rows)).succeeded();
+        loading.of(loading.parquet("all.parquet", rows)).run();
 
         assertThat(StockReader.read(loading.table()
                         .resolve(loading.snapshot().files().get(0).storagePath())))
@@ -71,13 +69,13 @@ class LoadFormatsTest {
     }
 
     @Test
-    void jsonIsTypedByAllItsRecordsAndTheColumnsAreShown() throws IOException {
+    void jsonIsTypedByAllItsRecords() throws IOException {
         String usual = "{'n':1,'mixed':2,'padding':'" + "x".repeat(1000) + "'}\n";
         Path file = loading.file("late.json", usual.repeat(5000) + "{'n':0.5,'mixed':'two','late':7}");
 
-        Outcome outcome = loading.load(file).succeeded();
+        Load.Result outcome = loading.of(file).run();
 
-        assertThat(outcome.err()).contains("  n double", "  mixed string", "  late long");
+        assertThat(outcome.schema()).hasToString("struct<n double, mixed string, padding string, late long>");
         assertThat(loading.rows()).hasSize(5001).contains(row(0.5, "two", null, 7L));
         assertThat(loading.storedFiles()).hasSize(2);
     }
@@ -89,8 +87,8 @@ class LoadFormatsTest {
                 schema("n:int", "ts:" + logical("long", "timestamp-millis")).toString());
         Path file = loading.file("e.json", "{'n':1,'ts':86400000}\n{'n':2,'ts':'1970-01-01 01:00:00+02'}");
 
-        loading.load(file, "--schema", schema, "--partition-by", "day(ts)").succeeded();
-        loading.load(loading.file("more.json", "{'n':3}")).succeeded();
+        loading.of(file).schema(schema).partitionBy("day(ts)").run();
+        loading.of(loading.file("more.json", "{'n':3}")).run();
 
         assertThat(loading.rows())
                 .containsExactlyInAnyOrder(
@@ -105,7 +103,7 @@ class LoadFormatsTest {
         loading.file("in/day=__HIVE_DEFAULT_PARTITION__/code=a%2Fb+c/b.json", "{'id':2}");
         loading.file("in/day=2024-05-18/code=12/c.avro", ids("null", 3, 4));
 
-        loading.load(loading.folder().resolve("in")).succeeded();
+        loading.of(loading.folder().resolve("in")).run();
 
         assertThat(loading.rows())
                 .containsExactlyInAnyOrder(
@@ -118,12 +116,12 @@ class LoadFormatsTest {
     void laterFilesAddColumnsUnlessEvolutionIsOffOrTheyAreLeftOut() throws IOException {
         Schema wider = schema("name:string", "id:long");
         Path second = loading.file("second.avro", container(wider, "null", List.of(record(wider, "b", 2L))));
-        loading.load(loading.file("first.avro", ids("null", 1, 2))).succeeded();
+        loading.of(loading.file("first.avro", ids("null", 1, 2))).run();
 
-        loading.load(second, "--evolution", "off").failed(1, "second.avro: Field name is not in the table");
-        loading.load(second, "--columns", "id,nome").failed(2, "--columns names nome");
-        loading.load(second, "--columns", "id").succeeded();
-        loading.load(second).succeeded();
+        loading.of(second).withoutEvolution().fails("second.avro: Field name is not in the table");
+        loading.of(second).columns("id,nome").isMisused("--columns names nome");
+        loading.of(second).columns("id").run();
+        loading.of(second).run();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L, null), row(2L, null), row(2L, "b"));
     }
@@ -131,11 +129,11 @@ class LoadFormatsTest {
     @Test
     void aColumnOfTheTableWidensOnlyWithTheSetting() throws IOException {
         Path wide = loading.file("wide.avro", ids("null", 1L << 40, (1L << 40) + 1));
-        loading.load(loading.parquet("narrow.parquet", Rows.of(table("id:int"), row(1))))
-                .succeeded();
+        loading.of(loading.parquet("narrow.parquet", Rows.of(table("id:int"), row(1))))
+                .run();
 
-        loading.load(wide).failed(1, "wide.avro: Field id is long", "delta.enableTypeWidening");
-        loading.load(wide, "--set", "delta.enableTypeWidening=true").succeeded();
+        loading.of(wide).fails("wide.avro: Field id is long", "delta.enableTypeWidening");
+        loading.of(wide).set("delta.enableTypeWidening=true").run();
 
         assertThat(loading.rows()).containsExactlyInAnyOrder(row(1L), row(1L << 40));
     }
@@ -150,7 +148,7 @@ class LoadFormatsTest {
             }
         }
 
-        loading.load(loading.file("block.avro", bytes.toByteArray())).succeeded();
+        loading.of(loading.file("block.avro", bytes.toByteArray())).run();
 
         assertThat(loading.rows())
                 .isEqualTo(LongStream.range(0, 260_000).mapToObj(id -> row(id)).toList());

@@ -1,7 +1,5 @@
-package io.alluvium.internal.cli.files;
+package io.alluvium.internal.load;
 
-import io.alluvium.internal.cli.testing.Cli;
-import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -23,7 +21,7 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.avro.Schema;
 import org.apache.parquet.io.LocalOutputFile;
 
-/** A folder with input files and one table, which {@code load} fills and Delta Kernel reads. */
+/** A folder with input files and one table, which a load fills and Delta Kernel reads. */
 record Loading(Path folder) {
     static final Schema IDS = AvroData.schema("id:long");
 
@@ -65,9 +63,16 @@ record Loading(Path folder) {
         return folder.resolve("table");
     }
 
-    Outcome load(Object... arguments) {
-        return Cli.run(
-                Stream.concat(Stream.of("load", table()), Stream.of(arguments)).toArray());
+    LoadCall of(Path... files) {
+        return of(List.of(files));
+    }
+
+    LoadCall of(List<Path> files) {
+        return new LoadCall(table(), files, null);
+    }
+
+    LoadCall copyOf(Path original) {
+        return new LoadCall(table(), List.of(), original);
     }
 
     TableSnapshot snapshot() {
