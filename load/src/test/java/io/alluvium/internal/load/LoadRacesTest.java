@@ -1,8 +1,8 @@
 package io.alluvium.internal.load;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
