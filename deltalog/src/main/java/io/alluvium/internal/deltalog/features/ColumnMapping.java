@@ -3,7 +3,7 @@ package io.alluvium.internal.deltalog.features;
 import io.alluvium.internal.deltalog.Metadata;
 
 /** Columns have other names in the files than in the schema. It is tolerated while its mode is none. */
-final class ColumnMapping extends TableFeature {
+public final class ColumnMapping extends TableFeature {
     ColumnMapping() {
         super("columnMapping", 2, 5);
     }

@@ -36,12 +36,12 @@ public final class Features {
     public static final ChangeDataFeed CHANGE_DATA_FEED = register(new ChangeDataFeed());
     public static final CheckConstraints CHECK_CONSTRAINTS = register(new CheckConstraints());
     public static final CheckpointProtection CHECKPOINT_PROTECTION = register(new CheckpointProtection());
+    public static final ColumnMapping COLUMN_MAPPING = register(new ColumnMapping());
     public static final DeletionVectors DELETION_VECTORS = register(new DeletionVectors());
     public static final TimestampNtz TIMESTAMP_NTZ = register(new TimestampNtz());
     public static final TypeWidening TYPE_WIDENING = register(new TypeWidening());
 
     static {
-        register(new ColumnMapping());
         register(new ColumnRule("invariants", 2, "delta.invariants"));
         register(new ColumnRule("generatedColumns", 4, "delta.generationExpression"));
         register(new ColumnRule("identityColumns", 6, "delta.identity.start"));

@@ -1,5 +1,9 @@
 package io.alluvium.internal.table.settings;
 
+import io.alluvium.internal.deltalog.features.CheckConstraints;
+import io.alluvium.internal.deltalog.features.Features;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import java.util.Locale;
@@ -8,10 +12,10 @@ import java.util.TreeMap;
 
 /** Turns the {@code K=V} pairs that users type into table properties. An empty value restores the default. */
 public final class SettingChanges {
-    public static final String CONSTRAINT_PREFIX = "delta.constraints.";
+    public static final String CONSTRAINT_PREFIX = CheckConstraints.PREFIX;
 
     /** Asks for a protocol feature, as in Spark. The commit raises the protocol and stores no property. */
-    public static final String FEATURE_PREFIX = "delta.feature.";
+    public static final String FEATURE_PREFIX = Features.REQUEST_PREFIX;
 
     private SettingChanges() {}
 
@@ -49,10 +53,13 @@ public final class SettingChanges {
         } else if (key.equalsIgnoreCase(TransactionRetention.PROPERTY)) {
             put(properties, TransactionRetention.PROPERTY, value.isEmpty() ? "" : TransactionRetention.toStored(value));
         } else {
-            throw new UsageException("Unknown setting '" + key + "'."
-                    + Spelling.hint(
-                            key, Settings.all().stream().map(Setting::key).toList())
-                    + " 'alluvium config TABLE' lists the settings.");
+            throw new UsageException(Problem.of(
+                            "Unknown setting '%s'.%s",
+                            key,
+                            Spelling.hint(
+                                    key,
+                                    Settings.all().stream().map(Setting::key).toList()))
+                    .remedy("'%s' lists the settings.", Command.of("config", "TABLE")));
         }
     }
 
