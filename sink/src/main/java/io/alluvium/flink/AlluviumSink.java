@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.sink.library.BuilderWording;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.sink.library.SinkTopology;
 import io.alluvium.internal.sink.rows.AvroFormat;
@@ -49,7 +50,7 @@ public final class AlluviumSink<T> {
 
     private AlluviumSink(String table, RowFormat<T> format) {
         this.format = format;
-        options = new SinkOptions(requireNonNull(table, "table"));
+        options = new SinkOptions(BuilderWording.INSTANCE, requireNonNull(table, "table"));
     }
 
     /**
@@ -207,6 +208,7 @@ public final class AlluviumSink<T> {
         try {
             SinkTopology.attach(stream, format, Set.of(), deletes, options, uid);
         } catch (AlluviumException e) {
+            e.wordFor(options.wording);
             throw new IllegalArgumentException(e.getMessage(), e);
         }
     }

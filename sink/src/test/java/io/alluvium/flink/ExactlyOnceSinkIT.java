@@ -141,7 +141,7 @@ class ExactlyOnceSinkIT {
             job.stop(savepoints, false);
         }
         try (Flink job = start(MANUAL_CHECKPOINTS, older)) {
-            assertThat(job.failure()).contains("has moved past this sink's state", "accept-duplicates");
+            assertThat(job.failure()).contains("has moved past this sink's state", "acceptDuplicates(true)");
             assertThat(job.restarts()).isZero();
         }
         Ids.assertOnceEach(folder, 200);

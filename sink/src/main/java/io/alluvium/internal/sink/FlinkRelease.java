@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,8 +17,8 @@ public record FlinkRelease(String version) {
     /** Refuses a Flink on which a job would fail later, for a missing method. */
     public void checkSupported() {
         if (!isAtLeast(2, 0)) {
-            throw new UsageException("Alluvium needs Flink 2.0 or later, and this is Flink " + version
-                    + ". Use a newer cluster, or the alluvium command, which brings its own Flink.");
+            throw new UsageException(Problem.of("Alluvium needs Flink 2.0 or later, and this is Flink %s.", version)
+                    .remedy("Use a newer cluster, or the alluvium command, which brings its own Flink."));
         }
     }
 

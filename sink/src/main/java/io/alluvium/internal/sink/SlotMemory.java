@@ -1,29 +1,28 @@
 package io.alluvium.internal.sink;
 
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
+import io.alluvium.internal.columnar.memory.Use;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.TaskManagerOptions;
 
-/** The part of a task manager's heap that belongs to one slot. The other slots may run other jobs. */
-public record SlotMemory(long heap) {
+/** A budget that begins with one slot's part of a task manager's heap, as a resource that Flink can keep. */
+public record SlotMemory(MemoryBudget budget) implements AutoCloseable {
     public static SlotMemory of(Configuration taskManager) {
         // Flink inside another program claims a task heap without end.
         long taskHeap = taskManager
                 .getOptional(TaskManagerOptions.TASK_HEAP_MEMORY)
                 .orElse(MemorySize.MAX_VALUE)
                 .getBytes();
-        return new SlotMemory(Math.min(taskHeap, Runtime.getRuntime().maxMemory())
-                / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS));
+        return new SlotMemory(new MemoryBudget(
+                Math.min(taskHeap, MemoryBudget.PROCESS_HEAP) / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS)));
     }
 
-    /** The bytes for what one reader has fetched and not yet decoded. */
+    /** The bytes for what one reader has fetched and not yet decoded. A reader cannot reach its slot's resources. */
     public long fetches() {
-        return heap / 16;
+        return budget.part(Use.FETCHES);
     }
 
-    /** The bytes for one writer's rowgroup buffers, unless the user says otherwise. */
-    long buffers() {
-        return MemoryBudget.shareOf(heap);
-    }
+    @Override
+    public void close() {}
 }

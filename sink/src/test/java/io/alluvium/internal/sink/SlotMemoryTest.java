@@ -2,6 +2,7 @@ package io.alluvium.internal.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.Use;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
@@ -14,12 +15,13 @@ class SlotMemoryTest {
 
     @Test
     void aSlotHasItsPartOfTheTaskHeap() {
-        assertThat(oneOfFour("400m").heap()).isEqualTo(100 << 20);
-        assertThat(oneOfFour("400m").buffers()).isEqualTo(40 << 20);
+        assertThat(oneOfFour("400m").budget().part(Use.REWRITES)).isEqualTo(50 << 20);
+        assertThat(oneOfFour("400m").fetches()).isEqualTo((100 << 20) / 16);
     }
 
     @Test
     void theSlotsTogetherNeverHaveMoreThanTheJvm() {
-        assertThat(oneOfFour("1024t").heap()).isEqualTo(Runtime.getRuntime().maxMemory() / 4);
+        assertThat(oneOfFour("1024t").budget().part(Use.REWRITES))
+                .isEqualTo(Runtime.getRuntime().maxMemory() / 4 / 2);
     }
 }

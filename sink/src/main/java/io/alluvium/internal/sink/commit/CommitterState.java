@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import java.util.List;
@@ -28,8 +29,9 @@ record CommitterState(
     static CommitterState fromBytes(byte[] stored) {
         JsonNode json = Json.parse(new String(stored, UTF_8));
         if (json.required("format").asInt() > FORMAT) {
-            throw new AlluviumException("The sink's state has format " + json.get("format")
-                    + ", which a newer Alluvium wrote. Upgrade to restore it.");
+            throw new AlluviumException(
+                    Problem.of("The sink's state has format %s, which a newer Alluvium wrote.", json.get("format"))
+                            .remedy("Upgrade to restore it."));
         }
         return new CommitterState(
                 json.required("table").asText(),

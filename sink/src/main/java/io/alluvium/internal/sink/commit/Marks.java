@@ -3,6 +3,9 @@ package io.alluvium.internal.sink.commit;
 import static java.util.Comparator.comparingLong;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.Collections;
@@ -21,6 +24,8 @@ import java.util.stream.IntStream;
  */
 record Marks(TableSnapshot snapshot, long lineage) {
     static final int SLOTS = 32;
+    static final Phrase DROP_STATE = Phrase.of(
+            "To go on without that state, give the sink another %s and allow non-restored state.", Option.UID);
 
     private static final String PREFIX = "alluvium.sink.v1:";
     private static final Pattern NEWER = Pattern.compile("alluvium\\.sink\\.v(?!1:)\\d+:.*");
@@ -29,8 +34,10 @@ record Marks(TableSnapshot snapshot, long lineage) {
 
     Marks {
         if (snapshot.transactions().keySet().stream().anyMatch(NEWER.asMatchPredicate())) {
-            throw new AlluviumException("The Flink sink of a newer Alluvium has written to "
-                    + snapshot.table().location() + ". Upgrade.");
+            throw new AlluviumException(Problem.of(
+                            "The Flink sink of a newer Alluvium has written to %s.",
+                            snapshot.table().location())
+                    .remedy("Upgrade."));
         }
     }
 
@@ -91,10 +98,11 @@ record Marks(TableSnapshot snapshot, long lineage) {
     private Optional<Mark> madeBy(long version) {
         Map<String, Long> transactions = snapshot.table()
                 .entry(version)
-                .orElseThrow(() -> new AlluviumException("Cannot tell what this sink has committed to "
-                        + snapshot.table().location() + " since its state was saved: the log no longer holds version "
-                        + version + ". To go on without that state, give the sink another uid and allow non-restored"
-                        + " state."))
+                .orElseThrow(() -> new AlluviumException(Problem.of(
+                                "Cannot tell what this sink has committed to %s since its state was saved: the log no longer"
+                                        + " holds version %d.",
+                                snapshot.table().location(), version)
+                        .remedy(DROP_STATE)))
                 .transactions();
         return ownSlot(transactions).map(slot -> slot.mark(transactions));
     }

@@ -3,6 +3,8 @@ package io.alluvium.internal.sink.commit;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitOverwrittenException;
 import io.alluvium.internal.table.CommitResult;
@@ -173,19 +175,24 @@ public final class StatefulCommitter {
 
     private void catchUp(TableSnapshot snapshot) {
         if (!follows(snapshot)) {
-            throw new AlluviumException("The table " + table.location() + " has moved past this sink's state: after"
-                    + " version " + version + " it got rows from another run of the same job, which this one would"
-                    + " write again. Restore the newest checkpoint or savepoint of that run, and run one copy only."
-                    + " To go on from this state anyway, set accept-duplicates.");
+            throw new AlluviumException(Problem.of(
+                            "The table %s has moved past this sink's state: after version %d it got rows from another"
+                                    + " run of the same job, which this one would write again.",
+                            table.location(), version)
+                    .remedy("Restore the newest checkpoint or savepoint of that run, and run one copy only.")
+                    .remedy("To go on from this state anyway, set %s.", Option.ACCEPT_DUPLICATES.with(true)));
         }
     }
 
     /** Takes note of what has been committed since the last look. False if that is more than this attempt knows of. */
     private boolean follows(TableSnapshot snapshot) {
         if (!snapshot.tableId().equals(tableId) || snapshot.version() < version) {
-            throw new AlluviumException("This sink's state belongs to another table than the one that is now at "
-                    + table.location() + ", or to a later copy of it. Check the path. To go on without that state,"
-                    + " give the sink another uid and allow non-restored state.");
+            throw new AlluviumException(Problem.of(
+                            "This sink's state belongs to another table than the one that is now at %s, or to a later"
+                                    + " copy of it.",
+                            table.location())
+                    .remedy("Check the path.")
+                    .remedy(Marks.DROP_STATE));
         }
         Marks marks = new Marks(snapshot, lineage);
         if (committed >= 0 && marks.isOverwritten(committed)) {
@@ -225,10 +232,14 @@ public final class StatefulCommitter {
     }
 
     private AlluviumException overwritten(long lostVersion) {
-        return new AlluviumException("Another engine has overwritten version " + lostVersion + " of " + table.location()
-                + ", which held rows of this sink. Spark's default log store for S3 does that. Keep such writers away"
-                + " from the table. Then restore a checkpoint or savepoint from before that version was made, or start"
-                + " without state, from a position of the source before those rows.");
+        return new AlluviumException(
+                Problem.of(
+                                "Another engine has overwritten version %d of %s, which held rows of this sink. Spark's"
+                                        + " default log store for S3 does that.",
+                                lostVersion, table.location())
+                        .remedy(
+                                "Keep such writers away from the table. Then restore a checkpoint or savepoint from before that"
+                                        + " version was made, or start without state, from a position of the source before those rows."));
     }
 
     private static AlluviumException lost(CommitConflictException conflict) {

@@ -17,7 +17,7 @@ final class OutcomeOperator extends SlotOperator<Order.Reply, Void> {
 
     @Override
     public void open() throws Exception {
-        replies = Replies.in(slot(), assignment);
+        replies = Replies.in(this, assignment);
     }
 
     @Override

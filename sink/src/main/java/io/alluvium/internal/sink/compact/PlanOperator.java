@@ -1,7 +1,9 @@
 package io.alluvium.internal.sink.compact;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.sink.Audience;
 import io.alluvium.internal.sink.SlotOperator;
 import io.alluvium.internal.storage.TableLocation;
@@ -29,10 +31,15 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
         dispatcher = new Dispatcher(
                 assignment.rewriters(),
                 order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))),
-                slot().rewriters());
-        Replies.in(slot(), assignment).passTo(dispatcher::accept);
+                new RewriterPool(memory().part(Use.REWRITES)));
+        Replies.in(this, assignment).passTo(dispatcher::accept);
         Listener command = Audience.find(getMetricGroup(), Listener.class).orElse(Listener.SILENT);
         passes = new Passes(assignment, dispatcher, command, getMetricGroup());
+        own(() -> {
+            passes.cancel();
+            dispatcher.close();
+            passes.awaitEnd();
+        });
     }
 
     /** @param lagging whether the job is behind its input, and so needs the processors */
@@ -53,14 +60,5 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
     @Override
     public void finish() throws InterruptedException {
         await(dispatcher.stopSending());
-    }
-
-    @Override
-    protected void release() throws Exception {
-        if (passes != null) {
-            passes.cancel();
-            dispatcher.close();
-            passes.awaitEnd();
-        }
     }
 }

@@ -1,6 +1,6 @@
 package io.alluvium.internal.sink.compact;
 
-import io.alluvium.internal.sink.Slot;
+import io.alluvium.internal.sink.SlotOperator;
 import java.util.function.Consumer;
 
 /** The way back from the {@link OutcomeOperator} to the planner, which share a slot. Either may open first. */
@@ -8,8 +8,8 @@ final class Replies implements AutoCloseable {
     /** A reply to a planner that has closed is dropped, and vacuum takes its files. */
     private volatile Consumer<Order.Reply> planner = reply -> {};
 
-    static Replies in(Slot slot, Assignment assignment) throws Exception {
-        return slot.share(assignment.uid("outcomes"), Replies::new);
+    static Replies in(SlotOperator<?, ?> operator, Assignment assignment) throws Exception {
+        return operator.share(assignment.uid("outcomes"), Replies::new);
     }
 
     void passTo(Consumer<Order.Reply> receiver) {

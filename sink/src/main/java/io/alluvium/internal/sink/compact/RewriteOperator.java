@@ -1,6 +1,8 @@
 package io.alluvium.internal.sink.compact;
 
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.compaction.rewrite.Outcome;
+import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.sink.SlotOperator;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
@@ -18,38 +20,34 @@ final class RewriteOperator extends SlotOperator<Order, Order.Reply> {
     private static final int CLEAN_UP_SECONDS = 10;
 
     private transient Map<TableLocation, Table> tables;
+    private transient RewriterPool rewriters;
     private transient Phaser underWay;
     private transient volatile boolean closed;
 
     @Override
-    public void open() throws Exception {
-        // The slot's heap counts for the job's rewriters from the start.
-        var unused = slot();
+    public void open() {
+        rewriters = new RewriterPool(memory().part(Use.REWRITES));
         tables = new HashMap<>();
         underWay = new Phaser(1);
+        own(this::cancel);
     }
 
     @Override
-    public void processElement(StreamRecord<Order> element) throws Exception {
+    public void processElement(StreamRecord<Order> element) {
         Order order = element.getValue();
         Table table = tables.computeIfAbsent(order.table(), Table::open);
         underWay.register();
-        slot().rewriters()
-                .start(
-                        table,
-                        order.step(),
-                        () -> closed,
-                        outcome -> reply(table, new Order.Reply(order.id(), outcome)));
+        rewriters.start(
+                table, order.step(), () -> closed, outcome -> reply(table, new Order.Reply(order.id(), outcome)));
     }
 
     /** Waits for cancelled steps to delete their files, as the process may be about to end. */
-    @Override
-    protected void release() throws InterruptedException {
+    private void cancel() throws InterruptedException {
         closed = true;
         try {
-            if (underWay != null) {
-                underWay.awaitAdvanceInterruptibly(underWay.arrive(), CLEAN_UP_SECONDS, TimeUnit.SECONDS);
-            }
+
+            underWay.awaitAdvanceInterruptibly(underWay.arrive(), CLEAN_UP_SECONDS, TimeUnit.SECONDS);
+
         } catch (TimeoutException e) {
             LOG.info("A cancelled step is slow to end, so vacuum may have to delete its files");
         }

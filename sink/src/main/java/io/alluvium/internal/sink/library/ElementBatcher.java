@@ -2,6 +2,7 @@ package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
@@ -13,13 +14,13 @@ import io.alluvium.internal.sink.write.WriteOperator;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.rows.RowChecks;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.StagedRows;
 import java.util.BitSet;
-import java.util.Map;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Gathers a user's elements into batches, and checks those. */
+/** Gathers a user's elements into batches, and passes those through the row stage. */
 final class ElementBatcher<T> implements Batcher<T> {
     private static final int BATCH_ROWS = 1024;
     private static final int BATCH_BYTES = 1 << 20;
@@ -28,13 +29,10 @@ final class ElementBatcher<T> implements Batcher<T> {
     private final SinkPlan<T> plan;
     private final WriteOperator<T> writer;
     private final Table table;
-    private final boolean keyed;
     private final RowFormat.Batch<T> batch;
     private final BitSet deletes = new BitSet();
     private final StructVector noLetters = new StructVector(DeadLetters.SCHEMA);
-    private RowChecks checks;
-    private Map<String, String> constraints;
-    private boolean upserted;
+    private RowStage stage;
     private long oldestTime = CommitMetrics.NO_TIME;
 
     ElementBatcher(SinkPlan<T> plan, WriteOperator<T> writer) {
@@ -42,10 +40,8 @@ final class ElementBatcher<T> implements Batcher<T> {
         this.writer = writer;
         TableSnapshot snapshot = plan.destination().prepare(plan.format());
         table = snapshot.table();
-        keyed = !snapshot.primaryKey().isEmpty();
         batch = plan.format().newBatch(Destination.sourceSchema(snapshot));
-        checks = RowChecks.of(snapshot);
-        constraints = snapshot.constraints();
+        stage = plan.destination().stage(snapshot);
         if (Cadence.of(writer, plan.bounded()) == Cadence.TIMER) {
             Cadence.tick(writer, plan.commitInterval(), 0, time -> writer.flush());
         }
@@ -56,19 +52,14 @@ final class ElementBatcher<T> implements Batcher<T> {
         T element = record.getValue();
         FilterFunction<T> deleteWhen = plan.deletes();
         boolean delete = plan.format().retracts(element) || (deleteWhen != null && deleteWhen.filter(element));
-        if (delete && !keyed) {
-            throw refusal("It deletes or retracts a row, and the table has no primary key to find that by.");
-        }
         try {
             batch.append(element);
         } catch (BadMessageException e) {
-            throw refusal(e.getMessage());
+            throw refusal(Problem.of(e.getMessage()));
         }
         StructVector rows = batch.rows();
         if (delete) {
             deletes.set(rows.size() - 1);
-        } else {
-            upserted = true;
         }
         if (record.hasTimestamp()) {
             oldestTime = Math.min(oldestTime, record.getTimestamp());
@@ -81,20 +72,11 @@ final class ElementBatcher<T> implements Batcher<T> {
         }
     }
 
-    /** Also takes up the table's present constraints. */
+    /** Also takes up the table's present columns and constraints. */
     @Override
     public void drain() {
         endBatch();
-        TableSnapshot latest = table.snapshot();
-        if (upserted) {
-            // Another writer may have added a column.
-            plan.destination().checkUpserts(latest);
-            upserted = false;
-        }
-        if (!latest.constraints().equals(constraints)) {
-            checks = RowChecks.of(latest);
-            constraints = latest.constraints();
-        }
+        stage = stage.following(table.snapshot());
     }
 
     private void endBatch() {
@@ -102,21 +84,20 @@ final class ElementBatcher<T> implements Batcher<T> {
         if (rows.size() == 0) {
             return;
         }
-        for (RowChecks.Violation violation : checks.violations(rows)) {
-            if (!deletes.get(violation.row())) {
-                throw refusal("As it is, " + violation.reason() + ".");
-            }
+        StagedRows staged = stage.apply(rows, deletes);
+        if (!staged.faults().isEmpty()) {
+            throw refusal(staged.faults().values().iterator().next());
         }
         Tally tally = new Tally(rows.size(), rows.size(), 0, 0, 0);
-        DecodedRows checked = new DecodedRows(false, rows, deletes, noLetters, tally, constraints);
+        DecodedRows checked = DecodedRows.of(staged, false, noLetters, tally);
         writer.write(new RowBatch(table.location(), null, 0, oldestTime, checked));
         rows.clear();
         deletes.clear();
         oldestTime = CommitMetrics.NO_TIME;
     }
 
-    private AlluviumException refusal(String reason) {
-        return new AlluviumException("A row cannot be written to " + table.location() + ". " + reason
-                + " Correct or filter such rows ahead of the sink.");
+    private AlluviumException refusal(Problem fault) {
+        return new AlluviumException(fault.at("A row cannot be written to %s: ", table.location())
+                .remedy("Correct or filter such rows ahead of the sink."));
     }
 }

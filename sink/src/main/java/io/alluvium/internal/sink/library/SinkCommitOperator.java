@@ -62,6 +62,7 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("committer", BytePrimitiveArraySerializer.INSTANCE));
         byte[] restored = Iterables.getOnlyElement(state.get(), null);

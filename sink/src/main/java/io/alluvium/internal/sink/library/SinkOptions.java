@@ -1,7 +1,10 @@
 package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a sink, with the defaults. The builder or the SQL factory fills it in, unchecked. */
 public final class SinkOptions {
+    public final Wording wording;
     public final String table;
     public final Map<String, String> settings = new HashMap<>();
     public final Map<String, String> storage = new HashMap<>();
@@ -29,19 +33,22 @@ public final class SinkOptions {
     public boolean acceptDuplicates;
     public @Nullable String uid;
 
-    public SinkOptions(String table) {
+    public SinkOptions(Wording wording, String table) {
+        this.wording = wording;
         this.table = table;
     }
 
     Destination destination(StructType schema, Set<String> leftOut) {
         if (parallelism != null && parallelism < 1) {
-            throw new UsageException("The sink's parallelism is " + parallelism + ", and must be at least 1.");
+            throw new UsageException(
+                    Problem.of("The sink's %s is %d, and must be at least 1.", Option.PARALLELISM, parallelism));
         }
         if (memory != null && memory < 1 << 20) {
-            throw new UsageException("The sink's memory is " + memory + " bytes, and must be at least 1MB.");
+            throw new UsageException(
+                    Problem.of("The sink's %s is %d bytes, and must be at least 1MB.", Option.MEMORY, memory));
         }
         if (commitInterval.toMillis() < 1) {
-            throw new UsageException("The commit-interval must be at least 1ms.");
+            throw new UsageException(Problem.of("The sink's %s must be at least 1ms.", Option.COMMIT_INTERVAL));
         }
         return new Destination(
                 TableLocation.parse(table, storage),

@@ -1,9 +1,9 @@
 package io.alluvium.internal.sink.library;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.sink.compact.Assignment;
@@ -37,7 +37,7 @@ public final class SinkTopology {
     /**
      * @param leftOut the columns of the format that a statement gives no value
      * @param deletes picks the elements that delete their key, besides those that say so themselves
-     * @throws UsageException if the options or the rows do not suit the table
+     * @throws io.alluvium.internal.errors.AlluviumException if the options or the rows do not suit the table
      */
     @CanIgnoreReturnValue
     public static <T> DataStreamSink<?> attach(
@@ -48,23 +48,19 @@ public final class SinkTopology {
             SinkOptions options,
             String uid) {
         FlinkRelease.running().checkSupported();
-        Destination destination;
-        TableSnapshot table;
-        try {
-            destination = options.destination(format.schema(), leftOut);
-            table = destination.preview(format);
-        } catch (AlluviumException e) {
-            throw new UsageException(withoutFlags(String.valueOf(e.getMessage())), e.getCause());
-        }
+        Destination destination = options.destination(format.schema(), leftOut);
+        TableSnapshot table = destination.preview(format);
         List<String> key = table.primaryKey().columns();
         if (deletes != null && key.isEmpty()) {
-            throw new UsageException("deleteWhen needs a primary key, and " + destination.location() + " has none.");
+            throw new UsageException(
+                    Problem.of("deleteWhen needs a primary key, and %s has none.", destination.location())
+                            .remedy("Give a new table one with %s.", Option.PRIMARY_KEY));
         }
         SinkPlan<T> plan = new SinkPlan<>(
                 destination,
                 format,
                 deletes == null ? null : stream.getExecutionEnvironment().clean(deletes),
-                Wording.COMMAND_LINE,
+                options.wording,
                 options.commitInterval,
                 options.acceptDuplicates,
                 isBounded(stream),
@@ -87,13 +83,6 @@ public final class SinkTopology {
         int rewriters = plan.bounded() ? 0 : Math.max(1, writers.getParallelism());
         return commit(
                 writers, plan, options.inlineCompaction ? Assignment.inline(uid, rewriters) : Assignment.NONE, uid);
-    }
-
-    /** The table's messages speak of the commands' flags. The sink's options have those names, or no counterpart. */
-    private static String withoutFlags(String message) {
-        return message.replaceAll(" with --(columns|schema)", "")
-                .replaceAll("--(partition-by|primary-key|sequence-by|evolution)", "$1")
-                .replace("--storage", "storage options");
     }
 
     private static boolean isBounded(DataStream<?> stream) {

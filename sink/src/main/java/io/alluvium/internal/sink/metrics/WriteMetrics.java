@@ -1,7 +1,7 @@
 package io.alluvium.internal.sink.metrics;
 
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.metrics.Counter;
@@ -15,13 +15,13 @@ public final class WriteMetrics {
     private final Counter bytes;
     private volatile long flushMillis;
 
-    public WriteMetrics(MetricGroup operator, MemoryBudget budget) {
+    public WriteMetrics(MetricGroup operator, BufferPool buffers) {
         rows = operator.counter(MetricNames.NUM_RECORDS_SEND);
         deadLetters = operator.counter(MetricNames.NUM_RECORDS_SEND_ERRORS);
         bytes = operator.counter(MetricNames.NUM_BYTES_SEND);
         operator.gauge(MetricNames.CURRENT_SEND_TIME, () -> flushMillis);
-        MetricGroups.own(operator).gauge("bufferBytes", budget::held);
-        MetricGroups.own(operator).gauge("bufferLimitBytes", budget::limit);
+        MetricGroups.own(operator).gauge("bufferBytes", buffers::held);
+        MetricGroups.own(operator).gauge("bufferLimitBytes", buffers::limit);
     }
 
     /** Call once for a batch. */

@@ -35,7 +35,8 @@ final class CommitOperator extends PlanOperator<WriteResult> {
     public void open() throws Exception {
         super.open();
         committers = new LinkedHashMap<>();
-        Failures.endJobIfFinal(() -> hooks = sink.hooks().apply(getMetricGroup()));
+        Failures.endJobIfFinal(() -> hooks = own(sink.hooks().apply(getMetricGroup())));
+        own(() -> committers.values().forEach(TableCommitter::abort));
     }
 
     @Override
@@ -61,18 +62,6 @@ final class CommitOperator extends PlanOperator<WriteResult> {
         committers.forEach(this::commit);
         makeLastPasses();
         Failures.endJobIfFinal(() -> committers.values().forEach(TableCommitter::finish));
-    }
-
-    @Override
-    protected void release() throws Exception {
-        try {
-            if (hooks != null) {
-                committers.values().forEach(TableCommitter::abort);
-                hooks.close();
-            }
-        } finally {
-            super.release();
-        }
     }
 
     private void commit(TableLocation table, TableCommitter committer) {

@@ -1,7 +1,6 @@
 package io.alluvium.internal.sink.rows;
 
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
@@ -27,18 +26,11 @@ final class Appenders {
 
     static Appender of(LogicalType declared, Vector vector) {
         LogicalType type = FlinkTypes.physical(declared);
-        if (vector instanceof StructVector struct) {
-            RowAppender fields = new RowAppender(type, struct);
-            int arity = struct.schema().size();
-            return (row, position) -> fields.append(row.getRow(position, arity));
-        }
-        if (vector instanceof ListVector list) {
-            return list.type() instanceof MapType ? maps(type, list) : arrays(type, list);
-        }
-        if (vector.type() instanceof DecimalType decimal) {
-            return decimals(decimal, new DecimalColumn(vector));
-        }
-        return switch ((PrimitiveType) vector.type()) {
+        return switch (vector.type().kind()) {
+            case STRUCT -> structs(type, (StructVector) vector);
+            case ARRAY -> arrays(type, (ListVector) vector);
+            case MAP -> maps(type, (ListVector) vector);
+            case DECIMAL -> decimals((DecimalType) vector.type(), new DecimalColumn(vector));
             case BOOLEAN -> (row, position) -> ((IntVector) vector).append(row.getBoolean(position) ? 1 : 0);
             case BYTE -> (row, position) -> ((IntVector) vector).append(row.getByte(position));
             case SHORT -> (row, position) -> ((IntVector) vector).append(row.getShort(position));
@@ -55,6 +47,12 @@ final class Appenders {
                 yield (row, position) -> ((LongVector) vector).append(micros(row.getTimestamp(position, precision)));
             }
         };
+    }
+
+    private static Appender structs(LogicalType type, StructVector struct) {
+        RowAppender fields = new RowAppender(type, struct);
+        int arity = struct.schema().size();
+        return (row, position) -> fields.append(row.getRow(position, arity));
     }
 
     private static Appender strings(BytesVector vector) {

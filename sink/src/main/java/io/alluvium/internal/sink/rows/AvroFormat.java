@@ -1,6 +1,7 @@
 package io.alluvium.internal.sink.rows;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.util.List;
 import org.apache.avro.Schema;
@@ -19,8 +20,10 @@ public record AvroFormat<T extends IndexedRecord>(Schema avroSchema) implements 
     @Override
     public StructType schema() {
         if (avroSchema.getType() != Schema.Type.RECORD) {
-            throw new UsageException(
-                    "The Avro schema is of type " + avroSchema.getType().getName() + ". Give the schema of a record.");
+            throw new UsageException(Problem.of(
+                            "The Avro schema is of type %s.",
+                            avroSchema.getType().getName())
+                    .remedy("Give the schema of a record."));
         }
         return newBatch(StructType.of()).rows().schema();
     }

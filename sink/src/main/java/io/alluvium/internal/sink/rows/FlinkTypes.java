@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,20 +58,23 @@ final class FlinkTypes {
                 new MapType(convert(path + ".key", children.get(0)), convert(path + ".value", children.get(1)), true);
             case ROW, STRUCTURED_TYPE -> {
                 if (children.isEmpty()) {
-                    throw refusal(path, type, "Parquet cannot store a row without fields. Leave it out");
+                    throw refusal(path, type, "Parquet cannot store a row without fields", "Leave it out.");
                 }
                 yield struct(path + ".", type);
             }
             default ->
                 throw refusal(
-                        path, type, "Delta has no such type. Convert it to another, such as STRING, or leave it out");
+                        path,
+                        type,
+                        "Delta has no such type",
+                        "Convert it to another, such as STRING, or leave it out.");
         };
     }
 
     private static DataType timestamp(String path, LogicalType type, DataType stored) {
         if (LogicalTypeChecks.getPrecision(type) > MICROSECOND_DIGITS) {
             throw refusal(
-                    path, type, "Delta keeps microseconds. Cast it to precision 6, or to STRING to keep all digits");
+                    path, type, "Delta keeps microseconds", "Cast it to precision 6, or to STRING to keep all digits.");
         }
         return stored;
     }
@@ -81,7 +85,8 @@ final class FlinkTypes {
         for (String name : names) {
             if (fields.stream().map(Field::name).anyMatch(name::equalsIgnoreCase)) {
                 throw new UsageException(
-                        "Two columns are named " + prefix + name + ", since Delta ignores letter case. Rename one.");
+                        Problem.of("Two columns are named %s%s, since Delta ignores letter case.", prefix, name)
+                                .remedy("Rename one."));
             }
             fields.add(Field.nullable(
                     name, convert(prefix + name, type.getChildren().get(fields.size()))));
@@ -89,7 +94,8 @@ final class FlinkTypes {
         return new StructType(fields);
     }
 
-    private static UsageException refusal(String path, LogicalType type, String reason) {
-        return new UsageException("Column " + path + " is " + type.asSummaryString() + ", but " + reason + ".");
+    private static UsageException refusal(String path, LogicalType type, String reason, String remedy) {
+        return new UsageException(Problem.of("Column %s is %s, but %s.", path, type.asSummaryString(), reason)
+                .remedy("%s", remedy));
     }
 }

@@ -92,7 +92,7 @@ public final class AlluviumTableFactory implements DynamicTableSinkFactory {
     }
 
     private static SinkOptions options(ResolvedCatalogTable table, ReadableConfig given) {
-        SinkOptions options = new SinkOptions(given.get(PATH));
+        SinkOptions options = new SinkOptions(SqlWording.INSTANCE, given.get(PATH));
         table.getResolvedSchema().getPrimaryKey().ifPresent(key -> options.primaryKey = key.getColumns());
         options.partitionBy = partitioning(table.getPartitionKeys(), given);
         options.uid = given.get(UID);
@@ -119,7 +119,7 @@ public final class AlluviumTableFactory implements DynamicTableSinkFactory {
         if (option == null) {
             return declared;
         }
-        Partitioning parsed = Partitioning.parse(option);
+        Partitioning parsed = SqlWording.planning(() -> Partitioning.parse(option));
         for (String column : declared) {
             if (parsed.names().stream().noneMatch(column::equalsIgnoreCase)) {
                 throw new ValidationException("PARTITIONED BY names " + column + ", but 'partition-by' is '" + option

@@ -2,7 +2,6 @@ package io.alluvium.internal.sink.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.sink.library.SinkTopology;
@@ -78,17 +77,13 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(ProviderContext provider, DataStream<RowData> rows) {
-                try {
-                    return SinkTopology.attach(
-                            rows,
-                            new RowDataFormat(type),
-                            leftOut(),
-                            null,
-                            options,
-                            requireNonNullElse(options.uid, defaultUid()));
-                } catch (AlluviumException e) {
-                    throw new ValidationException(e.getMessage());
-                }
+                return SqlWording.planning(() -> SinkTopology.attach(
+                        rows,
+                        new RowDataFormat(type),
+                        leftOut(),
+                        null,
+                        options,
+                        requireNonNullElse(options.uid, defaultUid())));
             }
 
             @Override

@@ -10,7 +10,7 @@ import io.alluvium.internal.table.deadletters.LetterWriter;
 import io.alluvium.internal.table.keyed.ChangeWriter;
 import io.alluvium.internal.table.partition.PartitionCount;
 import io.alluvium.internal.table.progress.Range;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.HashMap;
@@ -32,17 +32,18 @@ public final class TableOutput {
     private Tally tally = Tally.NONE;
     private long oldestTime = CommitMetrics.NO_TIME;
 
-    public TableOutput(Table table, String pipeline, MemoryBudget budget) {
-        this(table, pipeline, budget, TableWriter.MAX_OPEN_PARTITIONS);
+    public TableOutput(Table table, String pipeline, BufferPool buffers) {
+        this(table, pipeline, buffers, TableWriter.MAX_OPEN_PARTITIONS);
     }
 
-    TableOutput(Table table, String pipeline, MemoryBudget budget, int maxPartitions) {
+    TableOutput(Table table, String pipeline, BufferPool buffers, int maxPartitions) {
         this.table = table;
         this.maxPartitions = maxPartitions;
         TableSnapshot snapshot = table.snapshot();
         partitions = new PartitionCount(snapshot.partitioning());
-        rows = ChangeWriter.of(snapshot, WriteMode.STREAMING, budget);
-        deadLetters = new LetterWriter(table, pipeline, budget);
+        rows = ChangeWriter.of(snapshot, WriteMode.STREAMING, buffers);
+        deadLetters =
+                new LetterWriter(table, pipeline, new io.alluvium.internal.table.write.MemoryBudget(buffers.limit()));
     }
 
     /** Hands over what came before the batch, if the two together have too many partitions for one commit. */

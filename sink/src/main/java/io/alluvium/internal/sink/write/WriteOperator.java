@@ -9,7 +9,7 @@ import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.WriteMetrics;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     private final @Nullable Long memory;
     private final Wording wording;
 
-    private transient MemoryBudget budget;
+    private transient BufferPool buffers;
     private transient WriteMetrics writeMetrics;
     private transient Map<TableLocation, TableOutput> outputs;
     private transient Batcher<T> batcher;
@@ -45,11 +45,12 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     }
 
     @Override
-    public void open() throws Exception {
+    public void open() {
         int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-        budget = slot().buffers(memory == null ? null : memory / writers);
-        writeMetrics = new WriteMetrics(getMetricGroup(), budget);
+        buffers = own(new BufferPool(memory(), memory == null ? null : memory / writers));
+        writeMetrics = new WriteMetrics(getMetricGroup(), buffers);
         outputs = new LinkedHashMap<>();
+        own(() -> outputs.values().forEach(TableOutput::abort));
         Failures.endJobIfFinal(wording, () -> batcher = batchers.open(this));
     }
 
@@ -65,7 +66,7 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     /** For the {@link Batcher}. */
     public void write(RowBatch batch) {
         TableOutput table = outputs.computeIfAbsent(
-                batch.table(), location -> new TableOutput(Table.open(location), pipeline, budget));
+                batch.table(), location -> new TableOutput(Table.open(location), pipeline, buffers));
         Stopwatch stopwatch = Stopwatch.createStarted();
         table.makeRoomFor(batch).ifPresent(result -> writeMetrics.flushed(send(result), stopwatch.elapsed()));
         table.write(batch);
@@ -94,13 +95,6 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     @Override
     public void endInput() {
         flush();
-    }
-
-    @Override
-    protected void release() {
-        if (outputs != null) {
-            outputs.values().forEach(TableOutput::abort);
-        }
     }
 
     private List<DataFile> send(WriteResult result) {

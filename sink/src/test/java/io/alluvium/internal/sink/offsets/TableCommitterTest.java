@@ -27,8 +27,10 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.Shaping;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -133,15 +135,11 @@ class TableCommitterTest {
 
     @Test
     void oneInputThatHasMetANewConstraintDoesNotVouchForAnother() {
-        TableOutput output = new TableOutput(table, "p", new MemoryBudget(1 << 20));
+        TableOutput output = new TableOutput(table, "p", new BufferPool(1 << 20));
         StructVector noLetters = new StructVector(DeadLetters.SCHEMA);
-        output.write(batch(new Range("a", 0, 1), Tables.ids(0, 1), noLetters, Map.of()));
+        output.write(batch(new Range("a", 0, 1), Tables.ids(0, 1), noLetters));
         Tables.set(table, "delta.constraints.positive=id > 0");
-        output.write(batch(
-                new Range("b", 0, 1),
-                Tables.ids(1, 2),
-                noLetters,
-                table.snapshot().constraints()));
+        output.write(batch(new Range("b", 0, 1), Tables.ids(1, 2), noLetters));
 
         assertThatThrownBy(() -> commit(1, output.flush()))
                 .isInstanceOf(CommitConflictException.class)
@@ -210,15 +208,20 @@ class TableCommitterTest {
     }
 
     private WriteResult write(Range range, StructVector rows, StructVector letters) {
-        TableOutput output = new TableOutput(table, "p", new MemoryBudget(1 << 20));
-        output.write(batch(range, rows, letters, Map.of()));
+        TableOutput output = new TableOutput(table, "p", new BufferPool(1 << 20));
+        output.write(batch(range, rows, letters));
         return output.flush();
     }
 
-    private RowBatch batch(Range range, StructVector rows, StructVector letters, Map<String, String> constraints) {
+    private RowBatch batch(Range range, StructVector rows, StructVector letters) {
         Tally tally = new Tally(range.to() - range.from(), rows.size(), letters.size(), 0, 0);
         return new RowBatch(
-                table.location(), range, 0, 0, new DecodedRows(false, rows, new BitSet(), letters, tally, constraints));
+                table.location(),
+                range,
+                0,
+                0,
+                DecodedRows.of(
+                        new RowStage(table.snapshot(), Shaping.NONE).apply(rows, new BitSet()), false, letters, tally));
     }
 
     private Progress progress() {

@@ -17,14 +17,15 @@ import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.progress.Range;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.Shaping;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,7 +41,7 @@ class TableOutputTest {
                 TableDefinition.of(SCHEMA)
                         .withPartitioning(Partitioning.parse("hour(ts)"))
                         .withPrimaryKey(keyed ? new PrimaryKey(List.of("id"), null) : PrimaryKey.NONE));
-        TableOutput output = new TableOutput(table, "p", new MemoryBudget(1 << 24), 5);
+        TableOutput output = new TableOutput(table, "p", new BufferPool(1 << 24), 5);
         List<WriteResult> results = new ArrayList<>();
 
         for (int from = 0; from < 20; from += 4) {
@@ -65,8 +66,11 @@ class TableOutputTest {
             Values.append(rows, List.of(id, Instant.ofEpochSecond(1800 * id)));
         }
         Tally tally = new Tally(rows.size(), rows.size(), 0, 0, 0);
-        DecodedRows decoded =
-                new DecodedRows(false, rows, new BitSet(), new StructVector(DeadLetters.SCHEMA), tally, Map.of());
+        DecodedRows decoded = DecodedRows.of(
+                new RowStage(table.snapshot(), Shaping.NONE).apply(rows, new BitSet()),
+                false,
+                new StructVector(DeadLetters.SCHEMA),
+                tally);
         return new RowBatch(table.location(), new Range("a", from, to), 0, 0, decoded);
     }
 }
