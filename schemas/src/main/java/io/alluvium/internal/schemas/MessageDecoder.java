@@ -1,27 +1,60 @@
 package io.alluvium.internal.schemas;
 
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.changes.Changes;
 import io.alluvium.internal.schemas.changes.KeyEncoding;
-import io.alluvium.internal.schemas.json.Shape;
+import io.alluvium.internal.schemas.changes.KeyReaders;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Appends the rows of messages to one reused batch. For one thread. */
 public final class MessageDecoder {
+    private final MessageFormat format;
     private final GrowingRows batch;
+    private final Changes changes;
     private final RowSource source;
-    private final Set<KeyEncoding> keyEncodings;
+    private final boolean keyed;
 
-    MessageDecoder(GrowingRows batch, RowSource source, Set<KeyEncoding> keyEncodings) {
-        this.keyEncodings = keyEncodings;
+    /**
+     * @param table null if there is no table yet, in which case the schema grows whatever the settings say
+     * @throws io.alluvium.internal.errors.AlluviumException if the table cannot take the declared schema
+     */
+    public MessageDecoder(DecoderSettings settings, @Nullable StructType table) {
+        this(settings.newBatch(table), settings);
+    }
+
+    MessageDecoder(GrowingRows batch, DecoderSettings settings) {
         this.batch = batch;
-        this.source = source;
+        format = settings.format();
+        keyed = !settings.keys().columns().isEmpty();
+        batch.declared().addColumns(batch, batch.projection());
+        changes = new Changes(
+                settings.keys(),
+                new KeyReaders(
+                        settings.keys(),
+                        batch,
+                        settings.registryClient(),
+                        format.holdsChanges(),
+                        format.needsSchema() && settings.registry() == null,
+                        MessageFormats::registeredKeys));
+        source = format.open(settings, batch, changes);
+    }
+
+    /** The columns of the user's schema, or null if there is none. */
+    public static @Nullable StructType declaredSchema(DecoderSettings settings) {
+        return settings.schema() == null
+                ? null
+                : new MessageDecoder(settings, null).rows().schema();
     }
 
     /**
@@ -41,8 +74,11 @@ public final class MessageDecoder {
                     "The message has " + length + " bytes, and the limit is " + (Limits.MESSAGE_BYTES >> 20) + "MB.");
         }
         try {
-            source.read(message);
-        } catch (BadMessageException | RuntimeException e) {
+            read(message);
+        } catch (BadMessageException e) {
+            batch.rollBack();
+            throw MessageFormats.hint(format, message.value(), e);
+        } catch (RuntimeException e) {
             batch.rollBack();
             throw e;
         }
@@ -69,20 +105,38 @@ public final class MessageDecoder {
 
     /** How the topic's keys have been seen to be encoded. The caller may add what it knows from elsewhere. */
     public Set<KeyEncoding> keyEncodings() {
-        return keyEncodings;
+        return changes.keyEncodings();
     }
 
     /** What the user should know of how fields are stored, each once. */
-    public List<String> takeNotices() {
-        return batch.takeNotices();
+    public List<Problem> drainNotices() {
+        return batch.drainNotices();
     }
+
+    // TRANSITION
+    public List<String> takeNotices() {
+        return batch.drainNotices().stream().map(Problem::toString).toList();
+    }
+    // END
 
     /** Takes back the last message, with the columns that it brought. */
     void undo() {
         batch.rollBack();
     }
 
-    void learn(Iterable<Message> sample, Shape.Strays strays) {
+    void learn(Iterable<Message> sample, Strays strays) {
         source.learn(sample, strays);
+    }
+
+    /** In a table with a primary key each row is an upsert, and a tombstone is a delete. */
+    private void read(Message message) throws BadMessageException {
+        if (format.holdsChanges() || (!keyed && !message.value().isNull())) {
+            source.read(message);
+        } else if (keyed && source.isTombstone(message)) {
+            changes.deleteKeyOf(message);
+        } else if (keyed) {
+            source.read(message);
+            changes.completeUpsert(message);
+        }
     }
 }

@@ -1,33 +1,91 @@
 package io.alluvium.internal.schemas;
 
-import io.alluvium.internal.errors.UsageException;
-import java.util.Arrays;
-import java.util.Locale;
+import com.google.common.primitives.Bytes;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.changes.Changes;
+import io.alluvium.internal.schemas.changes.KeyReader;
+import io.alluvium.internal.schemas.changes.KeyReaders;
+import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.registry.SchemaId;
+import io.alluvium.internal.schemas.rows.Declaration;
+import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.RowSource;
+import java.io.Serializable;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
-/** How the value of a message is encoded. Each prints as users type it. */
-public enum MessageFormat {
-    AVRO,
-    JSON,
-    CONNECT_JSON,
-    DEBEZIUM_JSON,
-    DEBEZIUM_AVRO;
+/**
+ * One way in which the values of messages are encoded. A format is a record without components, listed in {@link
+ * MessageFormats}. All that other code knows of it is here.
+ */
+@SuppressWarnings("ClassInitializationDeadlock")
+public interface MessageFormat extends Serializable {
+    // TRANSITION
+    MessageFormat AVRO = new AvroFormat();
+    MessageFormat JSON = new JsonFormat();
+    MessageFormat DEBEZIUM_JSON = new DebeziumFormat.InJson();
+    MessageFormat DEBEZIUM_AVRO = new DebeziumFormat.InAvro();
 
-    public static MessageFormat parse(String name) {
-        return Arrays.stream(values())
-                .filter(format ->
-                        format.toString().equalsIgnoreCase(name.strip().replace('_', '-')))
-                .findFirst()
-                .orElseThrow(() -> new UsageException(
-                        "There is no format '" + name + "'. Choose one of " + Arrays.toString(values()) + "."));
+    static MessageFormat parse(String name) {
+        return MessageFormats.parse(name);
+    }
+    // END
+
+    /** Its name, as users type it and as dead-letter tables store it. */
+    @Override
+    String toString();
+
+    /** What its bytes are, such as "Avro". In capitals, that is a registry's name for the type of its schemas. */
+    String encoding();
+
+    /**
+     * Reads the user's schema, and returns what it says of a row.
+     *
+     * @throws io.alluvium.internal.errors.UsageException if it is not valid
+     */
+    Declaration declaration(String schema);
+
+    /**
+     * Makes the reader that appends to this batch, which has the declared columns.
+     *
+     * @param changes for a format that {@link #holdsChanges}; the rows of any other are made upserts for it
+     */
+    RowSource open(DecoderSettings settings, GrowingRows batch, Changes changes);
+
+    /** Makes the reader for keys whose registered schema is of this encoding, whatever the format of the values. */
+    default KeyReader registeredKeys(KeyReaders topic) {
+        return topic::appendRegisteredText;
+    }
+
+    /** What a registry's serializer makes of the bare values of a schema. */
+    default UnaryOperator<byte[]> framing(SchemaId id, String schema) {
+        return value -> Bytes.concat(id.prefix(), value);
     }
 
     /** Whether messages are changes to rows, which need a table with a primary key. */
-    public boolean holdsChanges() {
-        return this == DEBEZIUM_JSON || this == DEBEZIUM_AVRO;
+    default boolean holdsChanges() {
+        return false;
     }
 
-    @Override
-    public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    /** Whether messages may have no schema at all, so that a sample types their fields and an absent one means null. */
+    default boolean infersTypes() {
+        return false;
+    }
+
+    /** Whether the bytes do not even name their fields, and only the writer's schema does. */
+    default boolean needsSchema() {
+        return !MessageFormats.plain(this).infersTypes();
+    }
+
+    /** Says so if a value on which a format of another encoding has failed looks like one of this. */
+    default BadMessageException recognise(Message.Part value, MessageFormat tried, BadMessageException failure) {
+        return failure;
+    }
+
+    /** Says so if the columns that another format of this encoding has found are the envelope of this one. */
+    default Optional<Problem> recognise(StructType columns, MessageFormat tried) {
+        return Optional.empty();
     }
 }

@@ -2,20 +2,52 @@ package io.alluvium.internal.schemas;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.json.Shape;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the columns of a sample, to which a bad message adds nothing. */
 public final class SampleSchema {
     private SampleSchema() {}
 
+    /**
+     * The schema that holds the declared columns and those of the sample's good messages. It has no fields if none of
+     * them gives one. Unlike a decoder, which must type a new field by its first value, this looks at all values. A
+     * registered schema that contradicts the first is left out, so that the job stops when it gets there, just as it would
+     * have had it been running all along.
+     */
+    public static StructType of(DecoderSettings settings, List<Message> sample) {
+        if (!settings.format().needsSchema()) {
+            return vote(settings, null, sample);
+        }
+        StructType first = sample.stream()
+                .map(message -> vote(settings, null, List.of(message)))
+                .filter(schema -> schema.size() > 0)
+                .findFirst()
+                .orElse(StructType.of());
+        try {
+            return first.size() == 0 ? first : vote(settings.withEvolution(true), first, sample);
+        } catch (AlluviumException e) {
+            return first;
+        }
+    }
+
+    /** The table's columns and those of records of which none may be bad: a field of mixed values is a string. */
+    public static StructType ofAll(DecoderSettings settings, @Nullable StructType table, Iterable<Message> records) {
+        MessageDecoder decoder = new MessageDecoder(settings, table);
+        decoder.learn(records, Strays.KEPT);
+        return decoder.rows().schema();
+    }
+
     /** Which messages are bad depends on the types, so these are inferred again until only good ones have had a say. */
-    static StructType of(Supplier<MessageDecoder> decoders, List<Message> sample) {
+    static StructType vote(DecoderSettings settings, @Nullable StructType table, List<Message> sample) {
+        Supplier<MessageDecoder> decoders =
+                () -> new MessageDecoder(settings.newBatch(table).asDraft(), settings);
         MessageDecoder judge = decoders.get();
         BitSet voters = new BitSet();
         for (int index = 0; index < sample.size(); index++) {
@@ -25,7 +57,7 @@ public final class SampleSchema {
         }
         for (boolean first = true; ; first = false) {
             MessageDecoder decoder = decoders.get();
-            decoder.learn(voters.stream().mapToObj(sample::get).toList(), Shape.Strays.OUTVOTED);
+            decoder.learn(voters.stream().mapToObj(sample::get).toList(), Strays.OUTVOTED);
             BitSet good = new BitSet();
             for (int index = 0; index < sample.size(); index++) {
                 // A message of nulls is good only among others. Once out after that it stays out, so that this ends.
@@ -41,7 +73,7 @@ public final class SampleSchema {
 
     /** Every field that the good messages have. One that is always null, and so has no column, shows as a string. */
     public static StructType fields(DecoderSettings settings, StructType columns, List<Message> sample) {
-        MessageDecoder decoder = MessageDecoders.create(
+        MessageDecoder decoder = new MessageDecoder(
                 settings.withEvolution(true).withWidening(true).withPrimaryKey(List.of()), columns);
         List<Message> good = new ArrayList<>();
         for (Message message : sample) {
@@ -54,7 +86,7 @@ public final class SampleSchema {
             }
             decoder.clear();
         }
-        decoder.learn(good, Shape.Strays.EVEN_NULLS);
+        decoder.learn(good, Strays.EVEN_NULLS);
         return decoder.rows().schema();
     }
 

@@ -41,7 +41,7 @@ class AdviceTest {
         try (LocalRegistry registry = LocalRegistry.start()) {
             DecoderSettings avro = AVRO.withRegistry(registry.settings());
             DecoderSettings json = JSON.withRegistry(registry.settings());
-            DecoderSettings declared = AVRO.withAvroSchema(ID.toString());
+            DecoderSettings declared = AVRO.withSchema(ID.toString());
             byte[] framed = registry.register("a-value", ID).frame(bare(ID, 7L));
             byte[] framedJson =
                     registry.register("j-value", "JSON", "{}", List.of()).frame(bytes("{'id':7}"));
@@ -57,7 +57,13 @@ class AdviceTest {
             follow(bare(ID, 7L), null, avro, "--schema and no --registry", declared, 7L);
             follow(single, null, AVRO, "give that schema as --schema", declared, 7L);
             follow("{'id':7}", null, declared, "--format json", JSON, 7L);
-            follow("{'id':7}", null, DecoderSettings.of(MessageFormat.CONNECT_JSON), "--format json", JSON, 7L);
+            follow(
+                    "{'id':7}",
+                    null,
+                    DecoderSettings.of(MessageFormats.parse("connect-json")),
+                    "--format json",
+                    JSON,
+                    7L);
         }
     }
 
@@ -150,7 +156,7 @@ class AdviceTest {
         byte[] unknown = avroOf(schema("at:" + logical("long", "timestamp-seconds")), 1L);
         Decoding decoding = Decoding.of(AVRO, null).accept(unknown, unknown);
 
-        assertThat(decoding.decoder().takeNotices()).singleElement().asString().contains("at", "timestamp-seconds");
+        assertThat(decoding.decoder().drainNotices()).singleElement().asString().contains("at", "timestamp-seconds");
         decoding.refuse(avroOf(schema("at:" + logical("long", "timestamp-nanos")), 1L), "long (timestamp-seconds)");
     }
 
@@ -161,7 +167,7 @@ class AdviceTest {
                         "{'type':'record','name':'Row','fields':[{'name':'at','type':'long','logicalType':'timestamp-millis'}]}"),
                 1000L);
 
-        assertThat(Decoding.of(AVRO, null).accept(message).decoder().takeNotices())
+        assertThat(Decoding.of(AVRO, null).accept(message).decoder().drainNotices())
                 .singleElement()
                 .asString()
                 .contains("beside its type", "--schema");
@@ -181,7 +187,7 @@ class AdviceTest {
             assertThat(Decoding.of(json, null)
                             .accept(message, message)
                             .decoder()
-                            .takeNotices())
+                            .drainNotices())
                     .singleElement()
                     .asString()
                     .contains("connect.data.Date", "--schema");
@@ -203,7 +209,7 @@ class AdviceTest {
     }
 
     private static DecoderSettings declaring(DecoderSettings settings, String field) {
-        return settings.withAvroSchema(schema(field).toString());
+        return settings.withSchema(schema(field).toString());
     }
 
     private static byte[] avroOf(Schema schema, Object... values) {

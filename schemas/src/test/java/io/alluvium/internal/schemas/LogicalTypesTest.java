@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A value of Connect's or Debezium's types keeps its meaning, in Avro and in JSON alike. */
 @ParameterizedClass
-@EnumSource(names = {"AVRO", "CONNECT_JSON"})
-record LogicalTypesTest(MessageFormat format) {
+@ValueSource(strings = {"avro", "connect-json"})
+record LogicalTypesTest(String format) {
     private static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999Z");
     private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
     private static final Instant MORNING = Instant.parse("2024-05-17T09:30:00.123456Z");
@@ -56,13 +56,14 @@ record LogicalTypesTest(MessageFormat format) {
         Message fine = time("MicroTime", 34200000123L);
 
         assertThat(Stream.of(List.of(coarse, fine), List.of(fine, coarse))
-                        .map(sample -> MessageDecoders.sampleSchema(DecoderSettings.of(format), null, sample)))
+                        .map(sample -> SampleSchema.of(DecoderSettings.of(MessageFormats.parse(format)), sample)))
                 .containsOnly(table("v:" + logical("long", "time-micros")));
     }
 
     @Test
     void aColumnWithoutAUnitLearnsItEvenWithEvolutionOff() {
-        Decoding decoding = Decoding.of(DecoderSettings.of(format).withEvolution(false), table("v:long"))
+        Decoding decoding = Decoding.of(
+                        DecoderSettings.of(MessageFormats.parse(format)).withEvolution(false), table("v:long"))
                 .accept(time("MicroTime", 34200000000L), time("Time", 34200000))
                 .hasRows(row(34200000000L), row(34200000000L));
 
@@ -194,12 +195,14 @@ record LogicalTypesTest(MessageFormat format) {
     }
 
     private Decoding decoding(StructType table) {
-        return Decoding.of(DecoderSettings.of(format), table);
+        return Decoding.of(DecoderSettings.of(MessageFormats.parse(format)), table);
     }
 
     private Decoding declared(String type, StructType table) {
         return Decoding.of(
-                DecoderSettings.of(format).withAvroSchema(schema("v:" + type).toString()), table);
+                DecoderSettings.of(MessageFormats.parse(format))
+                        .withSchema(schema("v:" + type).toString()),
+                table);
     }
 
     private Message plain(String type, Object value) {
@@ -226,7 +229,7 @@ record LogicalTypesTest(MessageFormat format) {
         BigDecimal number = new BigDecimal(digits);
         byte[] unscaled = number.unscaledValue().toByteArray();
         String name = "'io.debezium.data.VariableScaleDecimal'";
-        if (format == MessageFormat.CONNECT_JSON) {
+        if (format.equals("connect-json")) {
             String fields = "[{'field':'scale','type':'int32'},{'field':'value','type':'bytes'}]";
             String json = "{'scale':" + number.scale() + ",'value':" + base64(unscaled) + "}";
             return message("struct", ",'name':" + name + ",'fields':" + fields, null, json);
@@ -238,7 +241,7 @@ record LogicalTypesTest(MessageFormat format) {
 
     /** @param properties with an at sign where Avro has the prefix that Connect's converter gives them */
     private Message message(String type, String properties, Object avro, Object json) {
-        if (format == MessageFormat.AVRO) {
+        if (format.equals("avro")) {
             return avro(schema("v:{'type':'" + type + "'" + properties.replace("@", "connect.") + "}"), avro);
         }
         String connectType = type.equals("int") ? "int32" : type.equals("long") ? "int64" : type;

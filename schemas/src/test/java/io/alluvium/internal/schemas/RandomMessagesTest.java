@@ -49,7 +49,7 @@ class RandomMessagesTest {
     void theSameRecordsAsJsonGiveTheSameRows(@ForAll long seed) throws IOException {
         Generator type = new RandomAvro(new Random(seed)).record(0);
         List<Value> values = Stream.generate(type.values()).limit(30).toList();
-        Decoding decoding = Decoding.of(JSON.withAvroSchema(type.schema().toString()), null);
+        Decoding decoding = Decoding.of(JSON.withSchema(type.schema().toString()), null);
 
         for (Value value : values) {
             decoding.accept(JACKSON.writeValueAsBytes(value.json()));
@@ -66,7 +66,7 @@ class RandomMessagesTest {
         Value value = type.values().get();
 
         Decoding.of(
-                        AVRO.withAvroSchema(type.schema().toString())
+                        AVRO.withSchema(type.schema().toString())
                                 .withColumns(List.of(
                                         type.schema().getFields().get(kept).name())),
                         null)
@@ -98,10 +98,10 @@ class RandomMessagesTest {
         DecoderSettings settings = JSON;
         String text = "{\"id\":1,\"rest\":" + json.replaceAll("([{,])\"\":", "$1\"unnamed\":") + "}";
         if (random.nextBoolean()) {
-            settings = JSON.withAvroSchema(type.schema().toString());
+            settings = JSON.withSchema(type.schema().toString());
             text = json;
         } else if (random.nextBoolean()) {
-            settings = DecoderSettings.of(MessageFormat.DEBEZIUM_JSON).withPrimaryKey(List.of("id"));
+            settings = DecoderSettings.of(MessageFormats.parse("debezium-json")).withPrimaryKey(List.of("id"));
             text = "{\"schema\":null,\"payload\":{\"before\":{\"id\":2},\"after\":" + text + ",\"op\":\"u\"}}";
         }
 
@@ -117,7 +117,7 @@ class RandomMessagesTest {
                 assertThat(decoder.rows().size()).isEqualTo(before.size() + added);
                 decoder.rows().truncate(before.size());
             } catch (BadMessageException e) {
-                assertThat(e.reason()).isNotBlank().doesNotContain("\n");
+                assertThat(e.problem().cause().toString()).isNotBlank().doesNotContain("\n");
                 assertThat(decoding.rows()).isEqualTo(before);
             }
             Decoding.assertWhole(decoder.rows());

@@ -7,12 +7,11 @@ import io.alluvium.internal.load.files.AvroFile;
 import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.files.JsonFile;
 import io.alluvium.internal.load.files.SourceFile;
-import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.avro.AvroDeclaration;
+import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.avro.AvroSkipper;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
-import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -39,18 +38,14 @@ final class FileMessages {
     }
 
     private static void readAvro(SourceFile file, Receiver receiver) throws IOException {
-        GrowingRows allowance = new GrowingRows(DecoderSettings.of(MessageFormat.AVRO), null);
+
         byte[][] datum = new byte[1][];
         try (AvroFile container = AvroFile.open(file)) {
+            AvroDeclaration writer = AvroDeclaration.of(AvroSchemas.parseDeclared(container.schemaText()));
             for (AvroFile.Block block = container.nextBlock(); block != null; block = container.nextBlock()) {
                 while (block.recordsLeft() > 0) {
                     long record = block.nextRecord();
-                    block.readNext(input -> {
-                        int start = input.position();
-                        allowance.begin(input.remaining());
-                        AvroSkipper.skip(container.schema(), input, allowance);
-                        datum[0] = Arrays.copyOfRange(input.data(), start, input.position());
-                    });
+                    block.readNext(input -> datum[0] = AvroSkipper.copy(writer, input));
                     hand(receiver, datum[0], file, record);
                 }
             }

@@ -79,7 +79,9 @@ public record Produce(
         String schema = isAvro(file) ? schemaOf(file).toString() : null;
         byte[] prefix = registry == null || schema == null
                 ? new byte[0]
-                : RegistryClient.of(registry).register(topic + "-value", schema).prefix();
+                : RegistryClient.of(registry)
+                        .register(topic + "-value", "Avro", schema)
+                        .prefix();
         // A registry's serializer sends a value of this schema without its length.
         boolean raw = prefix.length > 0 && schemaOf(file).getType() == Schema.Type.BYTES;
         MessageDecoder keys = keyColumns.isEmpty()

@@ -2,10 +2,10 @@ package io.alluvium.internal.schemas.avro;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import io.alluvium.internal.schemas.rows.Projection;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +16,14 @@ public final class AvroBlockDecoder {
     private final ValueReader reader;
 
     /** @throws io.alluvium.internal.errors.AlluviumException if the table cannot take the writer's records */
-    public AvroBlockDecoder(Schema writer, DecoderSettings settings, @Nullable StructType tableSchema) {
+    public AvroBlockDecoder(AvroDeclaration writer, GrowingRows batch) {
+        this.batch = batch;
+        reader = new AvroRows(writer.schema(), true, batch.projection(), batch).admit();
+    }
 
-        batch = new GrowingRows(settings, tableSchema);
-        Schema declared = settings.avroSchema() == null ? null : AvroSchemas.parseDeclared(settings.avroSchema());
-        batch.declare(declared == null ? null : AvroRows.rowOf(declared));
-        reader = new AvroRows(writer, declared, new Projection(settings.columns()), batch).admit();
+    // TRANSITION
+    public AvroBlockDecoder(Schema writer, DecoderSettings settings, @Nullable StructType tableSchema) {
+        this(AvroDeclaration.of(writer), settings.newBatch(tableSchema));
     }
 
     public void read(AvroInput block) throws BadMessageException {
@@ -29,9 +31,9 @@ public final class AvroBlockDecoder {
         reader.read(block);
     }
 
-    /** What the user should know of how the writer's fields are stored. */
+    // TRANSITION
     public List<String> takeNotices() {
-        return batch.takeNotices();
+        return batch.drainNotices().stream().map(Problem::toString).toList();
     }
 
     public StructVector rows() {

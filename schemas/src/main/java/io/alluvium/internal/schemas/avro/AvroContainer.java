@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.avro.InvalidNumberEncodingException;
@@ -60,6 +61,11 @@ public final class AvroContainer {
         return to - from >= magic.length
                 && bytes[from] == magic[0]
                 && Arrays.equals(bytes, from, from + magic.length, magic, 0, magic.length);
+    }
+
+    /** The schema of its records. */
+    public AvroDeclaration writer() throws BadMessageException {
+        return AvroDeclaration.of(AvroSchemas.parse(List.of(schemaText)));
     }
 
     public String schemaText() {

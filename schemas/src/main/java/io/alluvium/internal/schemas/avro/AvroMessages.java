@@ -2,12 +2,12 @@ package io.alluvium.internal.schemas.avro;
 
 import com.google.common.cache.CacheBuilder;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.messages.Message;
-import io.alluvium.internal.schemas.registry.RegisteredSchema;
 import io.alluvium.internal.schemas.registry.RegistryClient;
-import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.schemas.registry.SchemaId;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.avro.Schema;
@@ -26,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the framing off a message, and hands each datum to the reader for the schema that it was written with. */
 public final class AvroMessages {
+    public static final String ENCODING = "Avro";
+
     private static final int SINGLE_OBJECT_PREFIX = 10;
     private static final int CACHED_READERS = 1000;
 
@@ -46,12 +47,12 @@ public final class AvroMessages {
 
     public AvroMessages(
             @Nullable Schema declared,
-            @Nullable RegistrySettings registry,
+            @Nullable RegistryClient registry,
             GrowingRows batch,
             Function<Schema, ValueReader> readers) {
         this.batch = batch;
         this.readers = readers;
-        this.registry = registry == null ? null : RegistryClient.of(registry);
+        this.registry = registry;
         this.declared = declared == null ? null : readers.apply(declared);
         declaresBytes = declared != null && declared.getType() == Schema.Type.BYTES;
         declaredFingerprint = declared == null ? 0 : SchemaNormalization.parsingFingerprint64(declared);
@@ -72,12 +73,17 @@ public final class AvroMessages {
             readDatum(declared, part, SINGLE_OBJECT_PREFIX);
         } else if (declared != null && registry == null) {
             readBare(declared, part);
+        } else if (registry == null) {
+            throw hinted(
+                    new BadMessageException(
+                            Problem.of("Avro outside a container needs %s or %s.", Option.SCHEMA, Option.REGISTRY)),
+                    part);
         } else {
-            throw new BadMessageException((registry == null
-                            ? "Avro outside a container needs --schema or --registry."
-                            : "The message lacks the Confluent framing that --registry expects: a zero byte and"
-                                    + " a schema id of 4 bytes. For bare Avro, give --schema and no --registry.")
-                    + hint(part));
+            Problem unframed = Problem.of(
+                            "The message lacks the Confluent framing that %s expects: a zero byte and a schema id of 4 bytes.",
+                            Option.REGISTRY)
+                    .remedy("For bare Avro, give %s and no %s.", Option.SCHEMA, Option.REGISTRY);
+            throw hinted(new BadMessageException(unframed), part);
         }
     }
 
@@ -98,21 +104,17 @@ public final class AvroMessages {
         try {
             readDatum(lastReader, part, header == null ? id.length() : 0);
         } catch (AlluviumException e) {
-            throw new AlluviumException("The table cannot take the registry's " + id + ". " + e.getMessage(), e);
+            throw new AlluviumException(e.problem().at("The table cannot take the registry's %s. ", id), e);
         }
         return true;
     }
 
     private ValueReader readerFor(RegistryClient client, Lookup lookup) throws BadMessageException {
-        SchemaId id = lookup.id();
+
         ValueReader reader = registered.get(lookup);
         if (reader == null) {
-            RegisteredSchema schema = client.fetch(id, lookup.subject());
-            if (!schema.type().equals("AVRO")) {
-                throw new BadMessageException("The registry's " + id + " is " + schema.type() + ", not Avro."
-                        + (schema.type().equals("JSON") ? " Give --format json." : ""));
-            }
-            Schema writer = AvroSchemas.parse(schema.texts());
+            Schema writer = AvroSchemas.parse(
+                    client.fetch(lookup.id(), lookup.subject(), ENCODING).texts());
             reader = writer.getType() == Schema.Type.BYTES
                     ? withoutLength(readers.apply(writer))
                     : readers.apply(writer);
@@ -141,7 +143,7 @@ public final class AvroMessages {
         try {
             readDatum(reader, part, 0);
         } catch (BadMessageException e) {
-            throw new BadMessageException(e.reason() + hint(part)).within(e.field());
+            throw hinted(e, part);
         }
     }
 
@@ -168,13 +170,13 @@ public final class AvroMessages {
                     new ByteArrayInputStream(part.bytes(), part.offset(), part.length()), Limits.MESSAGE_BYTES);
             ValueReader reader = embedded.get(container.schemaText());
             if (reader == null) {
-                reader = readers.apply(AvroSchemas.parse(List.of(container.schemaText())));
+                reader = readers.apply(container.writer().schema());
                 embedded.put(container.schemaText(), reader);
             }
             readBlocks(container, reader);
         } catch (AlluviumException e) {
             // Nobody has vouched for a schema that comes inside a message.
-            throw new BadMessageException(String.valueOf(e.getMessage()));
+            throw new BadMessageException(e.problem());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -203,19 +205,14 @@ public final class AvroMessages {
     }
 
     /** Names the framing that a message seems to have, which is only worth saying once it has failed. */
-    private String hint(Message.Part part) {
-        int first = part.bytes()[part.offset()];
-        int last = part.bytes()[part.end() - 1];
+    private BadMessageException hinted(BadMessageException failure, Message.Part part) {
         if (isSingleObject(part)) {
-            return " It starts like Avro's single-object encoding, of a schema with the fingerprint "
-                    + Long.toHexString(fingerprint(part)) + ": give that schema as --schema.";
+            return failure.remedy(
+                    "It starts like Avro's single-object encoding, of a schema with the fingerprint %x: give that schema as %s.",
+                    fingerprint(part), Option.SCHEMA);
         }
-        if (registry == null && (part.schemaHeader() != null || (first == 0 && part.length() > 5))) {
-            return " If the topic has Confluent framing, as this message suggests, give --registry.";
-        }
-        return (first == '{' || first == '[') && (last == '}' || last == ']' || last == '\n')
-                ? " The message looks like JSON: give --format json."
-                : "";
+        boolean framed = part.schemaHeader() != null || (part.bytes()[part.offset()] == 0 && part.length() > 5);
+        return registry == null && framed ? failure.remedy(SchemaId.NEEDS_REGISTRY, Option.REGISTRY) : failure;
     }
 
     private static boolean isSingleObject(Message.Part part) {

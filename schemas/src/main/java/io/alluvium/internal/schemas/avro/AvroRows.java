@@ -19,10 +19,10 @@ public final class AvroRows extends ValueReader {
     private @Nullable StructVector boundTo;
     private @Nullable ValueReader reader;
 
-    /** @param declared the batch's declared schema if its defaults are to fill what the writer lacks, or else null */
-    public AvroRows(Schema writer, @Nullable Schema declared, Projection projection, GrowingRows batch) {
+    /** @param fillsDefaults whether the declared defaults stand in for fields that the writer lacks */
+    public AvroRows(Schema writer, boolean fillsDefaults, Projection projection, GrowingRows batch) {
         this.writer = writer;
-        fillsDefaults = declared != null;
+        this.fillsDefaults = fillsDefaults;
         this.projection = projection;
         this.batch = batch;
     }
@@ -56,7 +56,7 @@ public final class AvroRows extends ValueReader {
     public ValueReader admit() {
         Schema record = rowOf(writer);
         Plan plan = new Planner(batch, fillsDefaults)
-                .record(record, Place.root(batch), projection)
+                .record(record, batch.root(), projection)
                 .toPlan();
         if (((StructType) plan.type()).size() == 0 && projection.names().isEmpty()) {
             throw new AlluviumException("Record " + record.getFullName() + " has no field that can hold a value.");

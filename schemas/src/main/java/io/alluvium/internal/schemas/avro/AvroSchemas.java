@@ -1,6 +1,7 @@
 package io.alluvium.internal.schemas.avro;
 
 import com.google.common.base.Throwables;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.util.List;
@@ -13,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class AvroSchemas {
     private AvroSchemas() {}
 
-    /** Parses the text of {@code --schema}. */
+    /** Parses the schema that the user has declared. */
     public static Schema parseDeclared(String text) {
         try {
             return parse(List.of(text.startsWith("\uFEFF") ? text.substring(1) : text));
         } catch (BadMessageException e) {
-            throw new UsageException("--schema: " + e.getMessage(), e);
+            throw new UsageException(e.problem().at("%s: ", Option.SCHEMA), e);
         }
     }
 
@@ -45,8 +46,8 @@ public final class AvroSchemas {
                 .stream().filter(branch -> branch.getType() != Schema.Type.NULL).toList();
     }
 
-    public static @Nullable Schema withoutNull(@Nullable Schema schema) {
-        if (schema == null || !schema.isUnion()) {
+    public static Schema withoutNull(Schema schema) {
+        if (!schema.isUnion()) {
             return schema;
         }
         List<Schema> branches = branches(schema);
@@ -55,7 +56,7 @@ public final class AvroSchemas {
 
     /** The field of a record that has this name, in any case, or else this alias. */
     public static Schema.@Nullable Field fieldOf(@Nullable Schema schema, String name) {
-        Schema record = withoutNull(schema);
+        Schema record = schema == null ? null : withoutNull(schema);
         if (record == null || record.getType() != Schema.Type.RECORD) {
             return null;
         }
@@ -71,7 +72,7 @@ public final class AvroSchemas {
 
     /** The elements of an array, or the values of a map. */
     public static @Nullable Schema itemOf(@Nullable Schema schema) {
-        Schema container = withoutNull(schema);
+        Schema container = schema == null ? null : withoutNull(schema);
         if (container == null) {
             return null;
         }
@@ -80,16 +81,6 @@ public final class AvroSchemas {
             case MAP -> container.getValueType();
             default -> null;
         };
-    }
-
-    /** The alternative of a union that has this {@link #branchName}. */
-    public static @Nullable Schema branchOf(@Nullable Schema union, String name) {
-        return union == null || !union.isUnion()
-                ? null
-                : union.getTypes().stream()
-                        .filter(branch -> branchName(union, branch).equalsIgnoreCase(name))
-                        .findFirst()
-                        .orElse(null);
     }
 
     /** A type's name, unlike its position, stays the same when the union gains another. */

@@ -3,6 +3,7 @@ package io.alluvium.internal.schemas.avro;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.avro.Schema;
 
@@ -12,6 +13,13 @@ public final class AvroSkipper {
 
     public static void skip(Schema schema, AvroInput input, GrowingRows batch) throws BadMessageException {
         skip(schema, input, batch, 0);
+    }
+
+    /** Moves past the next record, and returns its bytes. */
+    public static byte[] copy(AvroDeclaration writer, AvroInput input) throws BadMessageException {
+        int start = input.position();
+        skip(writer.schema(), input, GrowingRows.scratch(input.remaining()));
+        return Arrays.copyOfRange(input.data(), start, input.position());
     }
 
     static void checkDepth(int depth) throws BadMessageException {

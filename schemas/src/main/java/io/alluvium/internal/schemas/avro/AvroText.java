@@ -6,6 +6,7 @@ import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Meaning;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -76,9 +77,9 @@ final class AvroText {
 
     private void writeBytes(Schema schema, int length) throws IOException, BadMessageException {
         int start = input.take(length);
-        if (Meaning.of(schema) == Meaning.DECIMAL) {
-            out.writeNumber(
-                    DecimalColumn.toText(DecimalColumn.toNumber(input.data(), start, length, Meaning.scale(schema))));
+        if (LogicalTypes.meaning(schema) == Meaning.DECIMAL) {
+            out.writeNumber(DecimalColumn.toText(
+                    DecimalColumn.toNumber(input.data(), start, length, LogicalTypes.scale(schema))));
         } else {
             out.writeBinary(input.data(), start, length);
         }

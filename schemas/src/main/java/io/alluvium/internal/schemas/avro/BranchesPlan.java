@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.schemas.rows.Place;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +24,9 @@ final class BranchesPlan {
                 throw new AlluviumException("Field " + place.path() + " has two alternatives that would both be named "
                         + name + ". Rename one of the types.");
             }
-            plans.put(name, planner.plan(branch, place.field(name, AvroSchemas.branchOf(place.declared(), name))));
+            plans.put(
+                    name,
+                    planner.plan(branch, place.field(name, place.declared().branch(name))));
         }
         List<Field> fields = new ArrayList<>();
         plans.forEach((name, plan) -> fields.add(plan.column(name)));

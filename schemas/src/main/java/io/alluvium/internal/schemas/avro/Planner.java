@@ -5,10 +5,15 @@ import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.schemas.rows.Scalar;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,11 +39,13 @@ final class Planner {
 
     Plan plan(Schema writer, Place place) {
         if (place.depth() > Limits.DEPTH) {
-            throw new AlluviumException("Field " + place.path() + " is nested more than " + Limits.DEPTH
-                    + " levels deep. Leave it out with --columns.");
+            throw new AlluviumException(
+                    Problem.of("Field %s is nested more than %d levels deep.", place.path(), Limits.DEPTH)
+                            .remedy("Leave it out with %s.", Option.COLUMNS));
         }
-        if (Meaning.isScalar(writer)) {
-            return counted(ScalarPlans.of(writer, place, batch), place);
+        Scalar scalar = LogicalTypes.scalarOf(writer);
+        if (scalar != null) {
+            return counted(ScalarPlans.of(writer, scalar, place, batch), place);
         }
         if (isDeclaredText(place) && !writer.isUnion()) {
             return asJson(writer, place);
@@ -72,14 +79,17 @@ final class Planner {
     }
 
     private static boolean isDeclaredText(Place place) {
-        Schema declared = AvroSchemas.withoutNull(place.declared());
-        return place.existing() == PrimitiveType.STRING && declared != null && declared.getType() == Schema.Type.STRING;
+        Scalar declared = place.declared().scalar();
+        return place.existing() == PrimitiveType.STRING
+                && declared != null
+                && declared.carrier() == PrimitiveType.STRING
+                && place.declared().kind() == Declaration.Kind.TEXT;
     }
 
     /** Named types can be used many times over, so a small schema can stand for any number of columns. */
     private Plan counted(Plan plan, Place place) {
         if (++columns > Limits.COLUMNS) {
-            throw new AlluviumException("Field " + place.path() + " " + Evolution.PAST_THE_LIMIT);
+            throw new AlluviumException(Evolution.pastTheLimit("Field " + place.path()));
         }
         return plan;
     }

@@ -5,15 +5,19 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -35,23 +39,30 @@ final class RecordPlan {
         this.batch = batch;
         fillsDefaults = planner.fillsDefaults();
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Predicate<String> inWriter = name -> writer.getField(name) != null;
         for (Schema.Field field : writer.getFields()) {
-            Schema.Field declared = declaredField(writer, field);
-            String column = columnName(writer, field, declared);
+            Declaration written = AvroDeclaration.of(field);
+            Declaration declared = place.declared(field.name(), inWriter);
+            String column = place.column(written.names(), inWriter);
             if (!projection.keeps(column) || AvroSchemas.isAlwaysNull(field.schema())) {
                 steps.add(new Step(field, column, null));
                 continue;
             }
-            Place inner = place.field(column, declared == null ? null : declared.schema());
+            Place inner = place.field(column, declared);
             if (!taken.add(column)) {
                 throw new AlluviumException("Field " + inner.path() + " has the same column as another field, since"
                         + " column names ignore letter case. Rename one of the two.");
             }
-            String misplaced = field.getProp(Meaning.LOGICAL_TYPE);
-            if (misplaced != null && (declared == null || declared.equals(field)) && !hasLogicalType(field.schema())) {
-                batch.notice("Field " + inner.path() + " has the logical type " + Excerpt.quoted(misplaced) + " beside"
-                        + " its type, where Avro ignores it. Its values are stored as they come, unless --schema"
-                        + " declares it inside the type when the column is created.");
+            String misplaced = field.getProp(LogicalTypes.LOGICAL_TYPE);
+            if (misplaced != null
+                    && (declared.equals(Declaration.NONE) || declared.equals(written))
+                    && !hasLogicalType(field.schema())) {
+                batch.notice(Problem.of(
+                                "Field %s has the logical type %s beside its type, where Avro ignores it.",
+                                inner.path(), Excerpt.quoted(misplaced))
+                        .remedy(
+                                "Its values are stored as they come, unless %s declares it inside the type when the column is created.",
+                                Option.SCHEMA));
             }
             steps.add(new Step(field, column, planner.plan(field.schema(), inner)));
         }
@@ -94,36 +105,16 @@ final class RecordPlan {
     private ValueReader filler(Field field, Vector out) {
         String column = field.name();
         boolean written = steps.stream().anyMatch(step -> step.column().equalsIgnoreCase(column));
-        Schema.Field declared = AvroSchemas.fieldOf(place.declared(), column);
-        Vector constant =
-                written || !fillsDefaults || !projection.keeps(column) ? null : AvroDefaults.valueOf(declared, field);
+
+        Vector constant = written || !fillsDefaults || !projection.keeps(column)
+                ? null
+                : place.declared().field(column).defaultFor(field);
         return constant == null
                 ? new NestedReaders.Nulls(out)
                 : ValueReader.of(input -> out.appendRange(constant, 0, 1));
     }
 
-    private Schema.@Nullable Field declaredField(Schema writer, Schema.Field field) {
-        Schema.Field declared = AvroSchemas.fieldOf(place.declared(), field.name());
-        return declared == null || isOtherField(writer, field, declared.name()) ? null : declared;
-    }
-
-    /** A renamed field stays in the column that one of its former names has. */
-    private String columnName(Schema writer, Schema.Field field, Schema.@Nullable Field declared) {
-        List<String> candidates = Stream.concat(Stream.ofNullable(declared), Stream.of(field))
-                .flatMap(named -> Stream.concat(Stream.of(named.name()), named.aliases().stream()))
-                .filter(name -> !isOtherField(writer, field, name))
-                .toList();
-        return candidates.stream()
-                .filter(name -> place.existing() instanceof StructType struct && struct.indexOf(name) >= 0)
-                .findFirst()
-                .orElse(candidates.get(0));
-    }
-
     private static boolean hasLogicalType(Schema schema) {
-        return AvroSchemas.branches(schema).stream().anyMatch(type -> type.getProp(Meaning.LOGICAL_TYPE) != null);
-    }
-
-    private static boolean isOtherField(Schema writer, Schema.Field field, String name) {
-        return !name.equals(field.name()) && writer.getField(name) != null;
+        return AvroSchemas.branches(schema).stream().anyMatch(type -> type.getProp(LogicalTypes.LOGICAL_TYPE) != null);
     }
 }

@@ -13,12 +13,16 @@ import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.Fit;
 import io.alluvium.internal.schemas.rows.Form;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.schemas.rows.Scalar;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -29,20 +33,21 @@ import org.apache.avro.Schema;
 final class ScalarPlans {
     private ScalarPlans() {}
 
-    static Plan of(Schema writer, Place place, GrowingRows batch) {
-        Fit fit = new Fit(writer, place);
+    static Plan of(Schema writer, Scalar scalar, Place place, GrowingRows batch) {
+        Fit fit = new Fit(scalar, place);
         Form column = fit.column(batch);
-        String ignored = Meaning.ignoredType(fit.schema());
+        String ignored = fit.scalar().ignoredType();
         if (ignored != null) {
-            batch.notice("Field " + place.path() + " has the logical type " + Excerpt.quoted(ignored) + ", which is not"
-                    + " known for " + writer.getType().getName() + ". Its values are stored as they come.");
+            batch.notice(Problem.of(
+                    "Field %s has the logical type %s, which is not known for %s. Its values are stored as they come.",
+                    place.path(), Excerpt.quoted(ignored), writer.getType().getName()));
         }
         return new Plan(column.type(), column.unit(), vector -> {
             Conversion conversion = fit.conversion(vector, column.unit());
             if (conversion == null) {
-                return reader(fit.schema(), vector);
+                return reader(writer, fit.scalar(), vector);
             }
-            ValueReader staging = reader(fit.schema(), conversion.staged());
+            ValueReader staging = reader(writer, fit.scalar(), conversion.staged());
             return ValueReader.of(input -> {
                 staging.read(input);
                 conversion.store();
@@ -60,15 +65,14 @@ final class ScalarPlans {
         return new Plan(STRING, vector -> text(vector, reader));
     }
 
-    private static ValueReader reader(Schema schema, Vector out) {
-        Meaning meaning = Meaning.of(schema);
-        return switch (meaning) {
+    private static ValueReader reader(Schema schema, Scalar scalar, Vector out) {
+        return switch (scalar.meaning()) {
             case PLAIN -> plain(schema, out);
-            case DATE -> dates(schema, (IntVector) out);
+            case DATE -> dates(scalar, (IntVector) out);
             case TIMESTAMP_MILLIS, TIMESTAMP_MICROS, LOCAL_TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MICROS ->
-                timestamps(schema, (LongVector) out, meaning.microsPerUnit());
+                timestamps(scalar, (LongVector) out);
             case TIMESTAMP_TEXT -> out.type() == STRING ? plain(schema, out) : timestampText((LongVector) out);
-            case DECIMAL -> decimal(schema, out);
+            case DECIMAL -> decimal(fixedSize(schema), scalar.scale(), out);
             case BIG_DECIMAL -> text(out, input -> DecimalColumn.toText(bigDecimal(input)));
             case VARIABLE_SCALE_DECIMAL -> text(out, input -> DecimalColumn.toText(variableScaleDecimal(input)));
             case UUID_BYTES -> text(out, ScalarPlans::uuid);
@@ -128,21 +132,17 @@ final class ScalarPlans {
         return ValueReader.of(input -> out.append(symbols[input.readIndex(symbols.length)]));
     }
 
-    private static ValueReader dates(Schema schema, IntVector out) {
-        return mayBeInfinite(schema)
+    private static ValueReader dates(Scalar scalar, IntVector out) {
+        return scalar.connect()
                 ? ValueReader.of(input -> out.append(Infinity.resolve(input.readInt())))
                 : new ScalarReaders.Ints(out);
     }
 
-    private static ValueReader timestamps(Schema schema, LongVector out, long microsPerUnit) {
-        return mayBeInfinite(schema)
+    private static ValueReader timestamps(Scalar scalar, LongVector out) {
+        long microsPerUnit = scalar.meaning().microsPerUnit();
+        return scalar.connect()
                 ? ValueReader.of(input -> out.append(TimeText.toFiniteMicros(input.readLong(), microsPerUnit)))
                 : new ScalarReaders.Timestamps(out, microsPerUnit);
-    }
-
-    /** Only what comes through Kafka Connect has stand-ins. */
-    private static boolean mayBeInfinite(Schema schema) {
-        return schema.getProp(Meaning.CONNECT_NAME) != null;
     }
 
     private static ValueReader timestampText(LongVector out) {
@@ -153,9 +153,7 @@ final class ScalarPlans {
         });
     }
 
-    private static ValueReader decimal(Schema schema, Vector out) {
-        int scale = Meaning.scale(schema);
-        int fixedSize = fixedSize(schema);
+    private static ValueReader decimal(int fixedSize, int scale, Vector out) {
         if (out.type() != STRING) {
             return new ScalarReaders.Decimals(new DecimalColumn(out), scale, fixedSize);
         }

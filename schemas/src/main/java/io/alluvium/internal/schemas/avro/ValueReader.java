@@ -8,11 +8,11 @@ public abstract class ValueReader {
 
     /** The body of a reader for a type that is too rare to deserve a class. */
     @FunctionalInterface
-    interface Body {
+    public interface Body {
         void read(AvroInput input) throws BadMessageException;
     }
 
-    static ValueReader of(Body body) {
+    public static ValueReader of(Body body) {
         return new ValueReader() {
             @Override
             public void read(AvroInput input) throws BadMessageException {

@@ -1,17 +1,11 @@
 package io.alluvium.internal.schemas.changes;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
-import io.alluvium.internal.schemas.json.JsonFraming;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import io.alluvium.internal.schemas.rows.Projection;
 import java.util.Set;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Makes upserts and deletes of the rows at the end of a batch, and sees to it that each has its whole key. */
@@ -23,35 +17,18 @@ public final class Changes {
     private final RowKeys keys;
     private final MessageKeys messageKeys;
     private final @Nullable String sequenceBy;
-    private final @Nullable JsonFraming json;
+
     private int keysCompared;
 
-    public Changes(DecoderSettings settings, @Nullable Schema declared, GrowingRows batch) {
-        this.batch = batch;
-        keys = new RowKeys(
-                settings.primaryKey().stream()
-                        .filter(column -> settings.reservedColumns().stream().noneMatch(column::equalsIgnoreCase))
-                        .toList(),
-                batch);
-        messageKeys = new MessageKeys(keys, declared, settings, batch);
+    public Changes(KeySettings settings, KeyReaders readers) {
+        keys = readers.keys();
+        batch = keys.batch();
+        messageKeys = new MessageKeys(readers, settings.format());
         sequenceBy = settings.sequenceBy();
-        boolean avro = settings.format() == MessageFormat.AVRO || settings.format() == MessageFormat.DEBEZIUM_AVRO;
-        json = avro ? null : new JsonFraming(settings.registry());
     }
 
     public Set<KeyEncoding> keyEncodings() {
         return messageKeys.seen();
-    }
-
-    /** Whether the message has no value, or the JSON that Connect's converter reads as none. */
-    public boolean isTombstone(Message message) throws BadMessageException {
-        Message.Part value = message.value();
-        if (value.isNull() || json == null || !endsInNull(value)) {
-            return value.isNull();
-        }
-        int from = json.start(value);
-        String text = new String(value.bytes(), from, value.end() - from, ISO_8859_1).strip();
-        return text.equals("null") || (text.contains("\"payload\"") && isWrappedNull(value, from));
     }
 
     /** Appends a delete of the message's key. */
@@ -74,10 +51,6 @@ public final class Changes {
 
     RowKeys keys() {
         return keys;
-    }
-
-    Projection keyProjection() {
-        return keys.projection();
     }
 
     MessageKeys messageKeys() {
@@ -132,8 +105,9 @@ public final class Changes {
             if (!messageKeys.append(message.key())) {
                 String column = keys.names().get(0);
                 throw new BadMessageException("Keys of this topic's messages have differed from their rows' " + column
-                        + ", so this one could change or delete the wrong row. If it is right, say how it is encoded"
-                        + " with --key-format. Otherwise send keys such as {\"" + column + "\": ...}.");
+                                + ", so this one could change or delete the wrong row.")
+                        .remedy("If it is right, say how it is encoded with %s.", Option.KEY_FORMAT)
+                        .remedy("Otherwise send keys such as {\"%s\": ...}.", column);
             }
             keys.mergeLastRow();
         }
@@ -144,24 +118,6 @@ public final class Changes {
                                 + " nor in the message's key.")
                         .within(missing);
             }
-        }
-    }
-
-    private static boolean endsInNull(Message.Part value) {
-        byte[] bytes = value.bytes();
-        int last = value.end() - 1;
-        while (last > value.offset() && (bytes[last] == '}' || (bytes[last] >= 0 && bytes[last] <= ' '))) {
-            last--;
-        }
-        return last >= value.offset() && bytes[last] == 'l';
-    }
-
-    private static boolean isWrappedNull(Message.Part value, int from) {
-        try {
-            JsonEnvelope envelope = new JsonEnvelope(value.bytes(), from, value.end());
-            return envelope.isWrapped() && envelope.payload == null;
-        } catch (BadMessageException severalRows) {
-            return false;
         }
     }
 }

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
-import io.alluvium.internal.schemas.avro.Meaning;
+import io.alluvium.internal.schemas.avro.LogicalTypes;
 import io.alluvium.internal.schemas.json.JsonText;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Excerpt;
@@ -68,10 +68,10 @@ final class ConnectSchemas<T> {
             default -> throw new BadMessageException("The embedded schema has the type " + Excerpt.quoted(type) + ".");
         }
         if (connect.path("name").isTextual()) {
-            avro.set(Meaning.CONNECT_NAME, connect.get("name"));
+            avro.set(LogicalTypes.CONNECT_NAME, connect.get("name"));
         }
         if (connect.path("parameters").isObject()) {
-            avro.set(Meaning.CONNECT_PARAMETERS, connect.get("parameters"));
+            avro.set(LogicalTypes.CONNECT_PARAMETERS, connect.get("parameters"));
         }
         return avro;
     }

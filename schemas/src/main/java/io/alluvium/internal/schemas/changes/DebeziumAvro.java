@@ -4,7 +4,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.schemas.avro.AvroDefaults;
+import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.avro.AvroInput;
 import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
@@ -13,8 +13,9 @@ import io.alluvium.internal.schemas.avro.AvroSkipper;
 import io.alluvium.internal.schemas.avro.ValueReader;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
-import io.alluvium.internal.schemas.registry.RegistrySettings;
-import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.schemas.registry.RegistryClient;
+import io.alluvium.internal.schemas.rows.Declaration;
+import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.HashMap;
 import java.util.List;
@@ -26,20 +27,17 @@ import org.jspecify.annotations.Nullable;
 /** Debezium's events as Avro. The operation comes after the images, so they are first skipped and then read. */
 public final class DebeziumAvro implements RowSource {
     private final DebeziumEvents events;
-    private final @Nullable Schema declaredRow;
-    private final Projection projection;
+    private final RowKeys keys;
+    private final GrowingRows batch;
     private final AvroMessages values;
     private Message message = new Message();
 
-    public DebeziumAvro(
-            DebeziumEvents events,
-            @Nullable Schema declared,
-            @Nullable RegistrySettings registry,
-            Projection projection) {
-        this.events = events;
-        this.projection = projection;
-        declaredRow = declared == null ? null : DebeziumEvents.rowSchema(declared);
-        values = new AvroMessages(declared, registry, events.batch(), EnvelopeReader::new);
+    /** @param declared the schema of events without framing */
+    public DebeziumAvro(Changes changes, @Nullable Schema declared, @Nullable RegistryClient registry) {
+        events = new DebeziumEvents(changes);
+        keys = changes.keys();
+        batch = keys.batch();
+        values = new AvroMessages(declared, registry, batch, EnvelopeReader::new);
     }
 
     @Override
@@ -82,7 +80,7 @@ public final class DebeziumAvro implements RowSource {
                     before = field.name().equals("before") && beforeReader != null ? beforeReader.at(input) : before;
                     after = field.name().equals("after") && afterReader != null ? afterReader.at(input) : after;
                 }
-                AvroSkipper.skip(schema, input, events.batch());
+                AvroSkipper.skip(schema, input, batch);
             }
             if (operation == null) {
                 throw DebeziumEvents.notAnEvent();
@@ -94,15 +92,15 @@ public final class DebeziumAvro implements RowSource {
     }
 
     private final class ImageReader {
-        private final Schema row;
+        private final Declaration row;
         private final AvroRows whole;
         private final AvroRows key;
         private final Map<Field, Optional<Object>> defaults = new HashMap<>();
 
         ImageReader(Schema row) {
-            this.row = row;
-            whole = new AvroRows(row, declaredRow, projection, events.batch());
-            key = new AvroRows(row, declaredRow, events.changes().keyProjection(), events.batch());
+            this.row = AvroDeclaration.of(row);
+            whole = new AvroRows(row, true, batch.projection(), batch);
+            key = new AvroRows(row, true, keys.projection(), batch);
         }
 
         RowImage at(AvroInput input) {
@@ -111,14 +109,14 @@ public final class DebeziumAvro implements RowSource {
 
         @Nullable
         Object defaultOf(String name) {
-            StructType columns = events.batch().rows().schema();
+            StructType columns = batch.rows().schema();
             return defaults.computeIfAbsent(columns.field(columns.indexOf(name)), this::findDefault)
                     .orElse(null);
         }
 
         private Optional<Object> findDefault(Field column) {
             try {
-                return Optional.ofNullable(AvroDefaults.valueOf(AvroSchemas.fieldOf(row, column.name()), column))
+                return Optional.ofNullable(row.field(column.name()).defaultFor(column))
                         .map(constant -> Values.get(constant, 0));
             } catch (UsageException noValueOfTheColumn) {
                 return Optional.empty();
@@ -134,7 +132,7 @@ public final class DebeziumAvro implements RowSource {
         }
 
         @Override
-        public Schema schema() {
+        public Declaration schema() {
             return reader.row;
         }
 

@@ -2,6 +2,7 @@ package io.alluvium.internal.schemas.changes;
 
 import com.google.common.collect.EvictingQueue;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What each of Debezium's operations does to the table, in either encoding. */
 public final class DebeziumEvents {
+    static final Option.Value DEAD_LETTER = Option.ON_BAD_RECORD.with("dead-letter");
+    static final String PASS_AND_UPDATE = "Then pass this message with %s, and update its row again.";
+
     /** A tombstone follows its delete at once, but other partitions' batches may come between them. */
     private static final int DELETES_TO_RECALL = 4096;
 
@@ -24,34 +28,27 @@ public final class DebeziumEvents {
     private final RowKeys keys;
     private final Queue<ByteBuffer> deleted = EvictingQueue.create(DELETES_TO_RECALL);
 
-    public DebeziumEvents(Changes changes, GrowingRows batch) {
+    DebeziumEvents(Changes changes) {
         this.changes = changes;
-        this.batch = batch;
         keys = changes.keys();
-    }
-
-    Changes changes() {
-        return changes;
-    }
-
-    GrowingRows batch() {
-        return batch;
+        batch = keys.batch();
     }
 
     /** The schema of the rows, given that of the events or that of the rows. */
     public static Schema rowSchema(Schema schema) {
         Schema.Field after = AvroSchemas.fieldOf(schema, "after");
         Schema.Field image = after == null ? AvroSchemas.fieldOf(schema, "before") : after;
-        Schema row = image == null || AvroSchemas.fieldOf(schema, "op") == null
-                ? null
+        return image == null || AvroSchemas.fieldOf(schema, "op") == null
+                ? schema
                 : AvroSchemas.withoutNull(image.schema());
-        return row == null ? schema : row;
     }
 
     static BadMessageException notAnEvent() {
         return new BadMessageException(
-                "The message is not a Debezium change event, which has the fields op, before"
-                        + " and after. For rows that a connector has flattened, give --format json or avro with --primary-key.");
+                        "The message is not a Debezium change event, which has the fields op, before and after.")
+                .remedy(
+                        "For rows that a connector has flattened, give %s or avro with %s.",
+                        Option.FORMAT.with("json"), Option.PRIMARY_KEY);
     }
 
     /** Debezium follows a delete with a tombstone, which matters only once Kafka has compacted the delete away. */
@@ -83,9 +80,9 @@ public final class DebeziumEvents {
     }
 
     static BadMessageException partialImage() {
-        return new BadMessageException("The event has only some of its row's columns, and the rest would become null."
-                + " Set binlog_row_image=FULL in MySQL. Then pass this message with --on-bad-record dead-letter, and"
-                + " update its row again.");
+        return new BadMessageException("The event has only some of its row's columns, and the rest would become null.")
+                .remedy("Set binlog_row_image=FULL in MySQL.")
+                .remedy(PASS_AND_UPDATE, DEAD_LETTER);
     }
 
     /** Returns whether the image had its whole key. */
@@ -182,10 +179,7 @@ public final class DebeziumEvents {
     }
 
     private void appendWhole(RowImage image) throws BadMessageException {
-        Schema schema = image.schema();
-        if (schema != null) {
-            changes.messageKeys().typeBy(schema);
-        }
+        changes.messageKeys().typeBy(image.schema());
         image.append(false);
     }
 
@@ -212,9 +206,11 @@ public final class DebeziumEvents {
     private BadMessageException formerKeyUnknown() {
         String key = String.join(", ", keys.names());
         return new BadMessageException("The event does not say what the row's " + key + " was before, and the message's"
-                + " key does not hold it, so the old row could stay. Run ALTER TABLE ... REPLICA IDENTITY FULL at the"
-                + " source, then pass this message with --on-bad-record dead-letter and correct its row. Or ingest"
-                + " into a table whose --primary-key is the source's.");
+                        + " key does not hold it, so the old row could stay.")
+                .remedy(
+                        "Run ALTER TABLE ... REPLICA IDENTITY FULL at the source, then pass this message with %s and correct its row.",
+                        DEAD_LETTER)
+                .remedy("Or ingest into a table whose %s is the source's.", Option.PRIMARY_KEY);
     }
 
     private int lastRow() {

@@ -4,59 +4,70 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.json.JsonFraming;
 import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.json.JsonText;
-import io.alluvium.internal.schemas.json.Shape;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.Declaration;
+import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import io.alluvium.internal.schemas.rows.RowSource;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's events as JSON, typed by the schema in each message or, without one, as other JSON is. */
 public final class DebeziumJson implements RowSource {
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    private static final Problem NO_SCHEMA = Problem.of(
+                    "The events have no schema, so a date, a time or a decimal is stored as the number or Base64 that carries it, unless its column has a type.")
+            .remedy("Set schemas.enable=true on the converter, or describe the row with %s.", Option.SCHEMA);
+
     private final DebeziumEvents events;
     private final JsonFraming framing;
-    private final Projection projection;
+    private final RowKeys keys;
+    private final GrowingRows batch;
     private final Readers withoutSchema;
     private final ConnectSchemas<Readers> embedded;
+    private boolean noticed;
 
-    public DebeziumJson(DebeziumEvents events, JsonFraming framing, @Nullable Schema declared, Projection projection) {
-        this.events = events;
+    public DebeziumJson(Changes changes, JsonFraming framing) {
         this.framing = framing;
-        this.projection = projection;
-        withoutSchema = new Readers(declared, false);
-        embedded = new ConnectSchemas<>(envelope -> new Readers(DebeziumEvents.rowSchema(envelope), true));
+        events = new DebeziumEvents(changes);
+        keys = changes.keys();
+        batch = keys.batch();
+        withoutSchema = new Readers(batch.declared(), Declaration.NONE);
+        embedded = new ConnectSchemas<>(envelope -> {
+            Declaration row = AvroDeclaration.of(DebeziumEvents.rowSchema(envelope));
+            return new Readers(row, row);
+        });
     }
 
     @Override
     public void read(Message message) throws BadMessageException {
         Message.Part value = message.value();
-        JsonEnvelope envelope = events.changes().isTombstone(message) ? null : envelope(value);
-        if (envelope == null || (envelope.isWrapped() && envelope.payload == null)) {
+        JsonEnvelope envelope = JsonEnvelope.isNull(value, framing) ? null : JsonEnvelope.of(value, framing);
+        if (envelope == null || envelope.wrapsNull()) {
             events.tombstone(message);
             return;
         }
         if (envelope.operation == null) {
             throw DebeziumEvents.notAnEvent();
         }
-        if (envelope.schema == null && events.batch().declared() == null) {
-            events.batch()
-                    .notice("The events have no schema, so a date, a time or a decimal is stored as the number or"
-                            + " Base64 that carries it, unless its column has a type. Set schemas.enable=true on the converter,"
-                            + " or describe the row with --schema.");
+        if (!noticed && envelope.schema == null && batch.declared().equals(Declaration.NONE)) {
+            noticed = true;
+            batch.notice(NO_SCHEMA);
         }
         Readers readers = envelope.schema == null ? withoutSchema : embedded.get(value.bytes(), envelope.schema);
-        requireWholeRow(envelope, readers.embeddedRow, value.bytes());
+        requireWholeRow(envelope, readers.embeddedFields, value.bytes());
         events.apply(
                 message,
                 envelope.operation,
@@ -65,41 +76,23 @@ public final class DebeziumJson implements RowSource {
     }
 
     @Override
-    public void learn(Iterable<Message> sample, Shape.Strays strays) {
-        JsonRows rows = withoutSchema.whole;
-        rows.beginSample();
-        for (Message message : sample) {
-            try {
-                JsonEnvelope envelope = envelope(message.value());
-                JsonEnvelope.Range image = envelope.after == null ? envelope.before : envelope.after;
-                if (envelope.schema != null) {
-                    // Declared types beat inferred ones, and decoding the sample finds them.
-                    return;
-                }
-                if (image != null) {
-                    rows.observe(message.value().bytes(), image.from(), image.to());
-                }
-            } catch (BadMessageException e) {
-                // It is reported when it is decoded.
-            }
-        }
-        rows.endSample(strays);
-    }
-
-    private JsonEnvelope envelope(Message.Part value) throws BadMessageException {
-        return new JsonEnvelope(value.bytes(), framing.start(value), value.end());
+    public void learn(Iterable<Message> sample, Strays strays) {
+        JsonEnvelope.learn(
+                sample,
+                strays,
+                framing,
+                withoutSchema.whole,
+                event -> event.after == null ? event.before : event.after);
     }
 
     /** MySQL can log an update as its key and the changed columns. Any other source's absent field means null. */
-    private void requireWholeRow(JsonEnvelope envelope, @Nullable Schema row, byte[] bytes) throws BadMessageException {
+    private void requireWholeRow(JsonEnvelope envelope, int embeddedFields, byte[] bytes) throws BadMessageException {
         JsonEnvelope.Range after = envelope.after;
         if (after == null) {
             return;
         }
         int expected = envelope.before == null ? after.members() : envelope.before.members();
-        expected = (row != null && row.getType() == Schema.Type.RECORD)
-                ? row.getFields().size()
-                : expected;
+        expected = embeddedFields > 0 ? embeddedFields : expected;
         if (after.members() != expected
                 && List.of("mysql", "mariadb").contains(envelope.connector(bytes))
                 && (after.members() < expected || lacksColumn(after, bytes))) {
@@ -109,8 +102,8 @@ public final class DebeziumJson implements RowSource {
 
     private boolean lacksColumn(JsonEnvelope.Range image, byte[] bytes) throws BadMessageException {
         Projection fields = new Projection(List.copyOf(image.read(bytes).keySet()));
-        return events.batch().rows().schema().names().stream()
-                .anyMatch(column -> projection.keeps(column) && !fields.keeps(column));
+        return batch.rows().schema().names().stream()
+                .anyMatch(column -> batch.projection().keeps(column) && !fields.keeps(column));
     }
 
     private static @Nullable RowImage image(
@@ -120,23 +113,27 @@ public final class DebeziumJson implements RowSource {
             return null;
         }
         if (bytes[range.from()] != '{') {
-            throw new BadMessageException("The event's before and after must be objects. MongoDB's are text: flatten"
-                    + " them with ExtractNewDocumentState, and give --format json.");
+            throw new BadMessageException("The event's before and after must be objects.")
+                    .remedy(
+                            "MongoDB's are text: flatten them with ExtractNewDocumentState, and give %s.",
+                            Option.FORMAT.with("json"));
         }
         return new Image(readers, envelope, bytes, range);
     }
 
     /** For the rows of one schema. */
     private final class Readers {
-        private final @Nullable Schema embeddedRow;
+        private final Declaration embeddedRow;
+        private final int embeddedFields;
         private final JsonRows whole;
         private final JsonRows key;
         private @Nullable Map<String, byte[]> defaults;
 
-        Readers(@Nullable Schema row, boolean isEmbedded) {
-            embeddedRow = isEmbedded ? row : null;
-            whole = new JsonRows(row, projection, events.batch(), true);
-            key = new JsonRows(row, events.changes().keyProjection(), events.batch(), true);
+        Readers(Declaration row, Declaration embeddedRow) {
+            this.embeddedRow = embeddedRow;
+            embeddedFields = embeddedRow.fields().size();
+            whole = new JsonRows(row, batch.projection(), batch, true);
+            key = new JsonRows(row, keys.projection(), batch, true);
         }
 
         @Nullable
@@ -146,15 +143,15 @@ public final class DebeziumJson implements RowSource {
             if (object == null) {
                 return null;
             }
-            int row = events.batch().rows().size();
+            int row = batch.rows().size();
             try {
                 whole.read(object, 0, object.length);
-                StructVector rows = events.batch().rows();
+                StructVector rows = batch.rows();
                 return Values.get(rows.child(rows.schema().indexOf(column)), row);
             } catch (BadMessageException noValueOfTheColumn) {
                 return null;
             } finally {
-                events.batch().rows().truncate(row);
+                batch.rows().truncate(row);
             }
         }
     }
@@ -185,16 +182,11 @@ public final class DebeziumJson implements RowSource {
             implements RowImage {
         @Override
         public void append(boolean keyOnly) throws BadMessageException {
-            try {
-                (keyOnly ? readers.key : readers.whole).read(bytes, range.from(), range.to());
-            } catch (AlluviumException e) {
-                // Nobody has vouched for a schema that comes inside a message.
-                throw new BadMessageException(String.valueOf(e.getMessage()));
-            }
+            (keyOnly ? readers.key : readers.whole).read(bytes, range.from(), range.to());
         }
 
         @Override
-        public @Nullable Schema schema() {
+        public Declaration schema() {
             return readers.embeddedRow;
         }
 

@@ -3,6 +3,7 @@ package io.alluvium.internal.schemas.changes;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -27,7 +28,7 @@ record Fillers(RowImage before, RowKeys keys, GrowingRows batch) {
         if (mayFill(column)) {
             return true;
         }
-        if (before.schema() != null) {
+        if (hasSchema()) {
             return false;
         }
         // The default is unknown, so the rest of the row has to show whether it is whole.
@@ -55,7 +56,11 @@ record Fillers(RowImage before, RowKeys keys, GrowingRows batch) {
         for (String column : batch.rows().schema().names()) {
             real += mayFill(column) ? 0 : 1;
         }
-        return before.schema() != null && real > sourceKeyColumns;
+        return hasSchema() && real > sourceKeyColumns;
+    }
+
+    private boolean hasSchema() {
+        return !before.schema().equals(Declaration.NONE);
     }
 
     private boolean mayFill(String column) throws BadMessageException {

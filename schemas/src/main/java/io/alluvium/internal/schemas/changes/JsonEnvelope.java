@@ -3,16 +3,21 @@ package io.alluvium.internal.schemas.changes;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.CharMatcher;
+import io.alluvium.internal.schemas.json.JsonFraming;
+import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.json.JsonText;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Where the parts of a Debezium event lie, with or without Kafka Connect's wrapper of a schema and a payload. */
-final class JsonEnvelope {
+public final class JsonEnvelope {
     private final int base;
     private boolean hasSchemaKey;
     private boolean hasPayloadKey;
@@ -69,6 +74,55 @@ final class JsonEnvelope {
         }
     }
 
+    /** Whether there is no value, or the JSON that Connect's converter reads as none. */
+    public static boolean isNull(Message.Part value, JsonFraming framing) throws BadMessageException {
+        if (value.isNull() || !endsInNull(value)) {
+            return value.isNull();
+        }
+        int from = framing.start(value);
+        String text = new String(value.bytes(), from, value.end() - from, StandardCharsets.ISO_8859_1).strip();
+        try {
+            return text.equals("null")
+                    || (text.contains("\"payload\"") && of(value, framing).wrapsNull());
+        } catch (BadMessageException severalRows) {
+            return false;
+        }
+    }
+
+    static JsonEnvelope of(Message.Part value, JsonFraming framing) throws BadMessageException {
+        return new JsonEnvelope(value.bytes(), framing.start(value), value.end());
+    }
+
+    /** Infers the types of the rows that {@code part} finds in a sample, unless its messages embed their schema. */
+    static void learn(
+            Iterable<Message> sample,
+            Strays strays,
+            JsonFraming framing,
+            JsonRows rows,
+            Function<JsonEnvelope, @Nullable Range> part) {
+        rows.beginSample();
+        for (Message message : sample) {
+            try {
+                JsonEnvelope envelope = of(message.value(), framing);
+                if (envelope.schema != null) {
+                    // Declared types beat inferred ones, and decoding the sample finds them.
+                    return;
+                }
+                Range row = part.apply(envelope);
+                if (row != null) {
+                    rows.observe(message.value().bytes(), row.from(), row.to());
+                }
+            } catch (BadMessageException e) {
+                // It is reported when it is decoded.
+            }
+        }
+        rows.endSample(strays);
+    }
+
+    boolean wrapsNull() {
+        return isWrapped() && payload == null;
+    }
+
     boolean isWrapped() {
         return hasSchemaKey && hasPayloadKey && keys == 2;
     }
@@ -82,6 +136,15 @@ final class JsonEnvelope {
         return source == null
                 ? ""
                 : CharMatcher.is('"').trimFrom(source.read(bytes).getOrDefault("connector", ""));
+    }
+
+    private static boolean endsInNull(Message.Part value) {
+        byte[] bytes = value.bytes();
+        int last = value.end() - 1;
+        while (last > value.offset() && (bytes[last] == '}' || (bytes[last] >= 0 && bytes[last] <= ' '))) {
+            last--;
+        }
+        return last >= value.offset() && bytes[last] == 'l';
     }
 
     private int readMembers(JsonParser parser, boolean outermost) throws IOException {

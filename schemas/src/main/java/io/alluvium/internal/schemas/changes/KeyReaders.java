@@ -7,56 +7,76 @@ import com.google.common.base.CharMatcher;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
-import io.alluvium.internal.schemas.avro.AvroInput;
-import io.alluvium.internal.schemas.avro.AvroMessages;
-import io.alluvium.internal.schemas.avro.AvroRows;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
-import io.alluvium.internal.schemas.avro.ValueReader;
+import io.alluvium.internal.schemas.changes.KeyReader.KeyFields;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegistryClient;
-import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.schemas.registry.SchemaId;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Utf8Check;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Base64;
-import org.apache.avro.Schema;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a message's key in a given encoding, as a row whose other columns are null. */
-final class KeyReaders {
+public final class KeyReaders {
     private final RowKeys keys;
     private final GrowingRows batch;
     private final TextKeys text;
     private final @Nullable RegistryClient registry;
-    private final AvroMessages registered;
-    private final @Nullable BareKeys bare;
-    private KeyFields registeredFields = KeyFields.LONE_VALUE;
+    private final BiFunction<String, KeyReaders, KeyReader> formats;
+    private final Map<String, KeyReader> registered = new HashMap<>();
+    private final @Nullable KeyReader bare;
 
-    KeyReaders(RowKeys keys, @Nullable Schema declared, DecoderSettings settings, GrowingRows batch) {
-        RegistrySettings server = settings.registry();
-        this.keys = keys;
+    /**
+     * @param connect whether Kafka Connect wrote the keys
+     * @param bareValues whether the values are written by the declared schema alone, so that the keys may be too
+     * @param formats makes the reader for a registry's type of schema
+     */
+    public KeyReaders(
+            KeySettings settings,
+            GrowingRows batch,
+            @Nullable RegistryClient registry,
+            boolean connect,
+            boolean bareValues,
+            BiFunction<String, KeyReaders, KeyReader> formats) {
         this.batch = batch;
-        text = new TextKeys(keys, declared, settings.format().holdsChanges(), batch);
-        registry = server == null ? null : RegistryClient.of(server);
-        registered = new AvroMessages(null, server, batch, this::readerOf);
-        boolean likeValues = server == null
-                && keys.names().size() == 1
-                && (settings.format() == MessageFormat.AVRO || settings.format() == MessageFormat.DEBEZIUM_AVRO);
-        boolean told = settings.keyFormat() == KeyFormat.AVRO;
-        bare = told || likeValues ? BareKeys.of(declared, keys.projection(), batch) : null;
+        this.registry = registry;
+        this.formats = formats;
+        keys = new RowKeys(settings.columns(), batch);
+        text = new TextKeys(keys, connect);
+        boolean told = settings.format() == KeyFormat.AVRO;
+        bare = told || (bareValues && keys.names().size() == 1) ? AvroKeys.bare(keys) : null;
         if (told && bare == null) {
-            throw new UsageException("--key-format avro needs a --schema that has every column of the primary key,"
-                    + " which is " + String.join(", ", keys.names()) + ".");
+            throw new UsageException(Problem.of(
+                    "%s needs a %s that has every column of the primary key, which is %s.",
+                    Option.KEY_FORMAT.with(KeyFormat.AVRO), Option.SCHEMA, String.join(", ", keys.names())));
         }
-        if (settings.keyFormat() == KeyFormat.REGISTRY && server == null) {
-            throw new UsageException("--key-format registry needs --registry.");
+        if (settings.format() == KeyFormat.REGISTRY && registry == null) {
+            throw new UsageException(
+                    Problem.of("%s needs %s.", Option.KEY_FORMAT.with(KeyFormat.REGISTRY), Option.REGISTRY));
         }
+    }
+
+    public RowKeys keys() {
+        return keys;
+    }
+
+    public @Nullable RegistryClient registry() {
+        return registry;
+    }
+
+    /** Reads a key that is text, or a JSON object, behind a registry's framing. */
+    public KeyFields appendRegisteredText(Message.Part key) throws BadMessageException {
+        String json = textOf(key, hasHeader(key) ? 0 : requireNonNull(idOf(key)).length());
+        return TextKeys.hasFields(json) ? text.appendFields(json) : text.appendText(json);
     }
 
     TextKeys text() {
@@ -129,37 +149,19 @@ final class KeyReaders {
                                 ? '"' + Base64.getEncoder().encodeToString(bytesOf(key)) + '"'
                                 : textOf(key));
             case NUMBER, SHORT -> text.appendText(new BigInteger(bytesOf(key)).toString());
-            case AVRO -> {
-                requireNonNull(bare).append(key);
-                yield new KeyFields(keys.names().size(), false);
-            }
+            case AVRO -> requireNonNull(bare).append(key);
             case REGISTERED -> readRegistered(key);
             case UNRELATED -> throw new IllegalArgumentException("no key is written so");
         };
     }
 
     private KeyFields readRegistered(Message.Part key) throws BadMessageException {
-        SchemaId id = requireNonNull(idOf(key));
-        if (requireNonNull(registry).fetch(id, key.subject()).type().equals("JSON")) {
-            String json = textOf(key, hasHeader(key) ? 0 : id.length());
-            return TextKeys.hasFields(json) ? text.appendFields(json) : text.appendText(json);
-        }
-        registered.read(key);
-        return registeredFields;
-    }
-
-    private ValueReader readerOf(Schema key) {
-        AvroRows rows = new AvroRows(text.asRecord(key), null, keys.projection(), batch);
-        KeyFields fields = AvroRows.isRecord(key)
-                ? new KeyFields(AvroSchemas.branches(key).get(0).getFields().size(), !text.isRenamed(key))
-                : KeyFields.LONE_VALUE;
-        return new ValueReader() {
-            @Override
-            public void read(AvroInput input) throws BadMessageException {
-                rows.read(input);
-                registeredFields = fields;
-            }
-        };
+        String type = requireNonNull(registry)
+                .fetch(requireNonNull(idOf(key)), key.subject())
+                .type();
+        return registered
+                .computeIfAbsent(type, absent -> formats.apply(type, this))
+                .append(key);
     }
 
     private @Nullable SchemaId idOf(Message.Part key) {

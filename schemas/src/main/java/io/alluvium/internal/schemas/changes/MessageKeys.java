@@ -3,19 +3,21 @@ package io.alluvium.internal.schemas.changes;
 import static io.alluvium.internal.schemas.changes.KeyEncoding.FIELDS;
 import static io.alluvium.internal.schemas.changes.KeyEncoding.REGISTERED;
 import static io.alluvium.internal.schemas.changes.KeyEncoding.UNRELATED;
-import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.changes.KeyReader.KeyFields;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,18 +35,18 @@ final class MessageKeys {
     /** @param fields of the key, as far as it could be read */
     record Comparison(boolean holdsRowsKey, int fields) {}
 
-    MessageKeys(RowKeys keys, @Nullable Schema declared, DecoderSettings settings, GrowingRows batch) {
-        this.keys = keys;
-        this.batch = batch;
-        readers = new KeyReaders(keys, declared, settings, batch);
-        format = settings.keyFormat();
+    MessageKeys(KeyReaders readers, KeyFormat format) {
+        this.readers = readers;
+        this.format = format;
+        keys = readers.keys();
+        batch = keys.batch();
     }
 
     Set<KeyEncoding> seen() {
         return seen;
     }
 
-    void typeBy(Schema row) {
+    void typeBy(Declaration row) {
         readers.text().typeBy(row);
     }
 
@@ -171,27 +173,31 @@ final class MessageKeys {
     }
 
     private BadMessageException ambiguous(List<KeyEncoding> readings) {
+        Phrase choices = readings.stream()
+                .map(encoding -> Phrase.of("%s", Option.KEY_FORMAT.with(KeyFormat.naming(encoding))))
+                .reduce((first, second) -> Phrase.of("%s or %s", first, second))
+                .orElseThrow();
         return new BadMessageException(
-                "The message's key is one " + keys.names().get(0) + " in one encoding and"
-                        + " another in a second, and the topic's other keys do not settle it. Say which with "
-                        + readings.stream()
-                                .map(encoding -> "--key-format " + KeyFormat.naming(encoding))
-                                .collect(joining(" or "))
-                        + ".");
+                        "The message's key is one " + keys.names().get(0)
+                                + " in one encoding and another in a second, and the topic's other keys do not settle it.")
+                .remedy("Say which with %s.", choices);
     }
 
     private BadMessageException unreadable(Message.Part key) {
-        String cause;
+        Problem problem;
         if (failure != null) {
-            boolean mayBeNumber =
-                    format.allowsGuessing() && readers.isUsual(KeyEncoding.NUMBER) && fits(KeyEncoding.NUMBER, key);
-            cause = failure.getMessage() + (mayBeNumber ? " If keys are big-endian, give --key-format number." : "");
+            problem = failure.problem();
+            if (format.allowsGuessing() && readers.isUsual(KeyEncoding.NUMBER) && fits(KeyEncoding.NUMBER, key)) {
+                problem = problem.remedy("If keys are big-endian, give %s.", Option.KEY_FORMAT.with(KeyFormat.NUMBER));
+            }
         } else if (format.allowsGuessing()) {
-            cause = "It is neither JSON, text nor a number. Avro keys need --registry, or --key-format avro if they"
-                    + " are bare.";
+            problem = Problem.of("It is neither JSON, text nor a number.")
+                    .remedy(
+                            "Avro keys need %s, or %s if they are bare.",
+                            Option.REGISTRY, Option.KEY_FORMAT.with(KeyFormat.AVRO));
         } else {
-            cause = "It is not what --key-format " + format + " says.";
+            problem = Problem.of("It is not what %s says.", Option.KEY_FORMAT.with(format));
         }
-        return new BadMessageException("The message's key cannot be read. " + cause);
+        return new BadMessageException(problem.at("The message's key cannot be read. "));
     }
 }

@@ -1,7 +1,7 @@
 package io.alluvium.internal.schemas.changes;
 
 import io.alluvium.internal.schemas.messages.BadMessageException;
-import org.apache.avro.Schema;
+import io.alluvium.internal.schemas.rows.Declaration;
 import org.jspecify.annotations.Nullable;
 
 /** The row before or after a change, in one event. */
@@ -9,9 +9,8 @@ interface RowImage {
     /** Appends exactly one row. */
     void append(boolean keyOnly) throws BadMessageException;
 
-    /** The schema that came with the event. */
-    @Nullable
-    Schema schema();
+    /** The schema that came with the event, if any did. */
+    Declaration schema();
 
     /** The source's default for a column that the batch has; null if it has none, or the event has no schema. */
     @Nullable

@@ -7,28 +7,48 @@ import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The primary key of each row of a batch, which may not have all of the key's columns yet. */
-final class RowKeys {
+public final class RowKeys {
     private final GrowingRows batch;
     private final List<String> names;
     private @Nullable StructVector boundTo;
     private int[] columns = new int[0];
 
-    RowKeys(List<String> names, GrowingRows batch) {
-        this.names = names;
+    RowKeys(List<String> primaryKey, GrowingRows batch) {
+        names = primaryKey.stream()
+                .filter(column -> !batch.evolution().isReserved(column))
+                .toList();
         this.batch = batch;
     }
 
-    List<String> names() {
+    public GrowingRows batch() {
+        return batch;
+    }
+
+    public List<String> names() {
         return names;
     }
 
-    Projection projection() {
+    public Projection projection() {
         return new Projection(names);
+    }
+
+    /** Whether the rows may be MongoDB's documents, whose {@code _id} Debezium's key calls just {@code id}. */
+    boolean areDocuments() {
+        return names.stream().anyMatch(column -> column.startsWith("_id"));
+    }
+
+    boolean areRenamed(Collection<String> fields) {
+        return areDocuments() && fields.stream().noneMatch(projection()::keeps);
+    }
+
+    String columnOf(String field) {
+        return field.startsWith("id") && names.contains("_" + field) ? "_" + field : field;
     }
 
     /** Null unless the key is one column, which the batch has. */

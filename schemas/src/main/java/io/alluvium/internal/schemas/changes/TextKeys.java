@@ -6,10 +6,11 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.avro.AvroRows;
+import io.alluvium.internal.schemas.avro.AvroDeclaration;
+import io.alluvium.internal.schemas.changes.KeyReader.KeyFields;
 import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,6 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Appends keys that are text: a JSON object, what Connect's StringConverter makes of a struct, or a lone value. */
@@ -30,23 +30,23 @@ final class TextKeys {
 
     private final RowKeys keys;
     private final GrowingRows batch;
-    private final boolean mongo;
+
     private final ConnectSchemas<JsonRows> embedded;
     private JsonRows json;
-    private @Nullable Schema typedBy;
+    private Declaration typedBy = Declaration.NONE;
 
-    TextKeys(RowKeys keys, @Nullable Schema declared, boolean connect, GrowingRows batch) {
+    TextKeys(RowKeys keys, boolean connect) {
         this.keys = keys;
-        this.batch = batch;
-        mongo = keys.names().stream().anyMatch(column -> column.startsWith("_id"));
-        json = new JsonRows(declared, keys.projection(), batch, connect);
-        embedded = new ConnectSchemas<>(key -> new JsonRows(asRecord(key), keys.projection(), batch, true));
+        batch = keys.batch();
+        json = new JsonRows(batch.declared(), keys.projection(), batch, connect);
+        embedded = new ConnectSchemas<>(
+                key -> new JsonRows(AvroDeclaration.of(AvroKeys.asRecord(key, keys)), keys.projection(), batch, true));
     }
 
     /** A key without a schema does not say that 19000 is a date, but the schema of the event's row does. */
-    @SuppressWarnings("ReferenceEquality") // Each event comes here, and equals would walk the whole schema.
-    void typeBy(Schema row) {
-        if (row != typedBy) {
+    void typeBy(Declaration row) {
+        // Each event comes here, and equals would walk the whole schema.
+        if (row != typedBy && row != Declaration.NONE) {
             typedBy = row;
             json = new JsonRows(row, keys.projection(), batch, true);
         }
@@ -77,13 +77,9 @@ final class TextKeys {
             return appendObject(json, bytes, new JsonEnvelope.Range(0, bytes.length, envelope.members()));
         }
         JsonRows rows = envelope.schema == null ? json : embedded.get(bytes, envelope.schema);
-        try {
-            return bytes[payload.from()] == '{'
-                    ? appendObject(rows, bytes, payload)
-                    : appendLone(rows, new String(bytes, payload.from(), payload.to() - payload.from(), UTF_8));
-        } catch (AlluviumException e) {
-            throw new BadMessageException(String.valueOf(e.getMessage()));
-        }
+        return bytes[payload.from()] == '{'
+                ? appendObject(rows, bytes, payload)
+                : appendLone(rows, new String(bytes, payload.from(), payload.to() - payload.from(), UTF_8));
     }
 
     KeyFields appendText(String text) throws BadMessageException {
@@ -91,44 +87,16 @@ final class TextKeys {
         return appendLone(json, quoted ? text : asJson(text, keys.soleType()));
     }
 
-    /** A record of the same encoding whose fields have the names of the table's columns. */
-    Schema asRecord(Schema key) {
-        if (!AvroRows.isRecord(key)) {
-            return AvroRows.asRecord(key, keys.names().get(0));
-        }
-        return isRenamed(key)
-                ? Schema.createRecord(
-                        "Key",
-                        null,
-                        "io.alluvium",
-                        false,
-                        key.getFields().stream()
-                                .map(field -> new Schema.Field(columnOf(field.name()), field.schema()))
-                                .toList())
-                : key;
-    }
-
-    boolean isRenamed(Schema key) {
-        return mongo
-                && key.getType() == Schema.Type.RECORD
-                && key.getFields().stream().noneMatch(field -> keys.projection().keeps(field.name()));
-    }
-
-    /** Debezium's key calls a MongoDB document's {@code _id} just {@code id}. */
-    private String columnOf(String field) {
-        return field.startsWith("id") && keys.names().contains("_" + field) ? "_" + field : field;
-    }
-
     private KeyFields appendObject(JsonRows rows, byte[] bytes, JsonEnvelope.Range object) throws BadMessageException {
-        Map<String, String> members = mongo ? object.read(bytes) : Map.of();
-        if (!mongo || members.keySet().stream().anyMatch(keys.projection()::keeps)) {
+        Map<String, String> members = keys.areDocuments() ? object.read(bytes) : Map.of();
+        if (!keys.areRenamed(members.keySet())) {
             rows.read(bytes, object.from(), object.to());
             return new KeyFields(object.members(), true);
         }
         Map<String, String> renamed = new TreeMap<>();
         members.forEach((name, value) -> {
             Matcher id = OBJECT_ID.matcher(value);
-            renamed.put(columnOf(name), id.matches() ? quote(id.group(1)) : value);
+            renamed.put(keys.columnOf(name), id.matches() ? quote(id.group(1)) : value);
         });
         append(rows, renamed);
         return new KeyFields(members.size(), false);
@@ -140,12 +108,12 @@ final class TextKeys {
         boolean named = true;
         boolean afterText = false;
         for (List<String> field : fields) {
-            String column = columnOf(field.get(0));
+            String column = keys.columnOf(field.get(0));
             if (field.size() < 2
                     || members.containsKey(column)
                     || (afterText && !keys.projection().keeps(column))) {
-                throw new BadMessageException("StringConverter does not show where a field of a struct ends. Use"
-                        + " JsonConverter as the connector's key.converter.");
+                throw new BadMessageException("StringConverter does not show where a field of a struct ends.")
+                        .remedy("Use JsonConverter as the connector's key.converter.");
             }
             if (keys.projection().keeps(column)) {
                 int index = batch.rows().schema().indexOf(column);

@@ -38,9 +38,9 @@ final class UnavailableValue {
         for (int column = 0; column < rows.schema().size(); column++) {
             for (int row = from; row < rows.size(); row++) {
                 if (isAt(rows.child(column), row)) {
-                    throw new BadMessageException("The source left this unchanged value out of the update. Set REPLICA"
-                                    + " IDENTITY FULL in Postgres, or binlog_row_image=FULL in MySQL. Then pass this"
-                                    + " message with --on-bad-record dead-letter, and update its row again.")
+                    throw new BadMessageException("The source left this unchanged value out of the update.")
+                            .remedy("Set REPLICA IDENTITY FULL in Postgres, or binlog_row_image=FULL in MySQL.")
+                            .remedy(DebeziumEvents.PASS_AND_UPDATE, DebeziumEvents.DEAD_LETTER)
                             .within(rows.schema().field(column).name());
                 }
             }

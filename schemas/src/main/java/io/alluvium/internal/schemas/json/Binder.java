@@ -3,23 +3,22 @@ package io.alluvium.internal.schemas.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.MapType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
-import io.alluvium.internal.schemas.avro.Fit;
-import io.alluvium.internal.schemas.avro.Meaning;
-import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Conversion;
+import io.alluvium.internal.schemas.rows.Declaration;
+import io.alluvium.internal.schemas.rows.Fit;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.Meaning;
+import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.schemas.rows.Scalar;
 import java.io.IOException;
-import org.apache.avro.Schema;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,46 +28,40 @@ import org.jspecify.annotations.Nullable;
  * @param connect whether Kafka Connect wrote the JSON, which spells dates as days and decimals in Base64
  */
 record Binder(GrowingRows batch, NewFields newFields, boolean connect) {
-    JsonReader bind(Vector vector, @Nullable Schema writer, Place place) {
-        Schema schema = AvroSchemas.withoutNull(writer);
-        if (schema != null && schema.isUnion() && vector instanceof StructVector branches) {
-            return new UnionReaders.Branches(branches, schema, this, place);
+    JsonReader bind(Vector vector, Declaration writer, Place place) {
+        List<Declaration> branches = writer.branches();
+        if (branches.size() > 1 && vector instanceof StructVector struct) {
+            return new UnionReaders.Branches(struct, writer, this, place);
         }
-        boolean scalar = !(vector instanceof StructVector || vector instanceof ListVector);
-        Fit fit = scalar && schema != null && Meaning.isScalar(schema) ? new Fit(schema, place) : null;
+        Scalar scalar = vector.type().isNested() ? null : writer.scalar();
+        Fit fit = scalar == null ? null : new Fit(scalar, place);
         Conversion conversion = fit == null ? null : fit.conversion(vector, place.unit());
         JsonReader reader = bindValue(
-                conversion == null ? vector : conversion.staged(), fit == null ? schema : fit.schema(), place);
-        if (writer != null && writer.isUnion() && schema != null) {
-            reader = UnionReaders.optional(reader, schema);
+                conversion == null ? vector : conversion.staged(), writer, fit == null ? null : fit.scalar(), place);
+        if (branches.size() == 1) {
+            reader = UnionReaders.optional(reader, branches.get(0));
         }
         return conversion == null ? reader : new Converted(vector, reader, conversion);
     }
 
-    private JsonReader bindValue(Vector vector, @Nullable Schema schema, Place place) {
-        if (vector instanceof StructVector struct) {
-            return new ObjectReader(struct, schema, Projection.ALL, this, place);
+    private JsonReader bindValue(Vector vector, Declaration writer, @Nullable Scalar scalar, Place place) {
+        Meaning meaning = scalar == null ? Meaning.PLAIN : scalar.meaning();
+        if (scalar != null && meaning == Meaning.DECIMAL) {
+            return new NumberReaders.Decimals(
+                    vector, scalar.connect() ? NumberReaders.Text.BASE64 : decimalText(), scalar.scale());
         }
-        if (vector instanceof ListVector list) {
-            return list.type() instanceof MapType
-                    ? new ListReaders.Maps(list, AvroSchemas.itemOf(schema), this, place)
-                    : new ListReaders.Arrays(list, AvroSchemas.itemOf(schema), this, place);
-        }
-        Meaning meaning = schema == null ? Meaning.PLAIN : Meaning.of(schema);
-        if (schema != null && meaning == Meaning.DECIMAL) {
-            NumberReaders.Text text = Meaning.isConnectDecimal(schema) ? NumberReaders.Text.BASE64 : decimalText();
-            return new NumberReaders.Decimals(vector, text, Meaning.scale(schema));
-        }
-        if (vector.type() instanceof DecimalType decimal) {
-            return new NumberReaders.Decimals(vector, decimalText(), decimal.scale());
-        }
-        return switch ((PrimitiveType) vector.type()) {
+        return switch (vector.type().kind()) {
+            case STRUCT -> new ObjectReader((StructVector) vector, writer, Projection.ALL, this, place);
+            case MAP -> new ListReaders.Maps((ListVector) vector, writer.item(), this, place);
+            case ARRAY -> new ListReaders.Arrays((ListVector) vector, writer.item(), this, place);
+            case DECIMAL -> new NumberReaders.Decimals(vector, decimalText(), ((DecimalType) vector.type()).scale());
             case BOOLEAN -> new NumberReaders.Booleans(vector);
             case BYTE, SHORT, INTEGER, LONG -> new NumberReaders.WholeNumbers(vector);
             case FLOAT, DOUBLE -> new NumberReaders.FloatingPoint(vector);
             case STRING ->
                 meaning == Meaning.VARIABLE_SCALE_DECIMAL
-                                || (schema == null && place.unit().equals(Unit.DECIMAL_TEXT))
+                                || (writer.equals(Declaration.NONE)
+                                        && place.unit().equals(Unit.DECIMAL_TEXT))
                         ? new NumberReaders.Decimals(vector, NumberReaders.Text.DIGITS, 0)
                         : new TextReaders.Strings((BytesVector) vector);
             case BINARY -> new TextReaders.Binaries((BytesVector) vector);

@@ -6,6 +6,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ abstract class JsonReader {
 
     /** A type that holds just the fields which this reader has met and has no column for, or null if there are none. */
     @Nullable
-    DataType additions(Shape.Strays strays) {
+    DataType additions(Strays strays) {
         return null;
     }
 

@@ -4,19 +4,18 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.avro.AvroRows;
-import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON objects as rows. Text with a new field is read twice: to find the field's type, and into its column. */
 public final class JsonRows {
-    private final @Nullable Schema declared;
+    private final Declaration writer;
     private final Projection projection;
     private final GrowingRows batch;
     private final NewFields newFields = new NewFields();
@@ -25,8 +24,8 @@ public final class JsonRows {
     private int width;
 
     /** @param connect whether Kafka Connect wrote the JSON */
-    public JsonRows(@Nullable Schema declared, Projection projection, GrowingRows batch, boolean connect) {
-        this.declared = declared;
+    public JsonRows(Declaration writer, Projection projection, GrowingRows batch, boolean connect) {
+        this.writer = writer;
         this.projection = projection;
         this.batch = batch;
         binder = new Binder(batch, newFields, connect);
@@ -37,12 +36,12 @@ public final class JsonRows {
         int before = batch.rows().size();
         readOnce(bytes, from, to);
         if (newFields.hasValues()) {
-            StructType additions = additions(Shape.Strays.KEPT);
+            StructType additions = additions(Strays.KEPT);
             batch.rows().truncate(before);
             try {
                 batch.admit(additions);
             } catch (AlluviumException e) {
-                throw new BadMessageException(String.valueOf(e.getMessage()));
+                throw new BadMessageException(e.problem());
             }
             readOnce(bytes, from, to);
         }
@@ -67,26 +66,33 @@ public final class JsonRows {
     }
 
     /** Adds the columns that the sample needs, if the table may change. */
-    public void endSample(Shape.Strays strays) {
+    public void endSample(Strays strays) {
         batch.admitIfAllowed(additions(strays));
     }
 
     private void readOnce(byte[] bytes, int from, int to) throws BadMessageException {
-        ObjectReader reader = bind();
+        ObjectReader reader;
+        try {
+            reader = bind();
+        } catch (AlluviumException e) {
+            if (binder.connect()) {
+                // Nobody has vouched for a schema that comes inside a message.
+                throw new BadMessageException(e.problem());
+            }
+            throw e;
+        }
         newFields.reset(width, false);
         parse(reader, bytes, from, to);
     }
 
-    private StructType additions(Shape.Strays strays) {
+    private StructType additions(Strays strays) {
         return bind().additions(strays) instanceof StructType added ? added : StructType.of();
     }
 
     private ObjectReader bind() {
         if (root == null || root.vector != batch.rows()) {
-            if (declared != null) {
-                new AvroRows(declared, null, projection, batch).admit();
-            }
-            root = new ObjectReader(batch.rows(), declared, projection, binder, Place.root(batch));
+            writer.addColumns(batch, projection);
+            root = new ObjectReader(batch.rows(), writer, projection, binder, batch.root());
             width = Evolution.width(batch.rows().schema());
         }
         return root;

@@ -9,13 +9,14 @@ import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.MapKeys;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The readers of arrays, and of objects as maps. */
@@ -27,7 +28,7 @@ final class ListReaders {
         private final GrowingRows batch;
         private final int width;
 
-        Arrays(ListVector out, @Nullable Schema declaredElement, Binder binder, Place place) {
+        Arrays(ListVector out, Declaration declaredElement, Binder binder, Place place) {
             super(out);
             elements = binder.bind(out.elements(), declaredElement, place.item());
             batch = binder.batch();
@@ -48,7 +49,7 @@ final class ListReaders {
 
         @Override
         @Nullable
-        DataType additions(Shape.Strays strays) {
+        DataType additions(Strays strays) {
             DataType added = elements.additions(strays);
             return added == null ? null : new ArrayType(added, true);
         }
@@ -61,7 +62,7 @@ final class ListReaders {
         private final GrowingRows batch;
         private final int width;
 
-        Maps(ListVector out, @Nullable Schema declaredValue, Binder binder, Place place) {
+        Maps(ListVector out, Declaration declaredValue, Binder binder, Place place) {
             super(out);
             entries = (StructVector) out.elements();
             keys = entries.child(0).type() == PrimitiveType.STRING
@@ -99,7 +100,7 @@ final class ListReaders {
 
         @Override
         @Nullable
-        DataType additions(Shape.Strays strays) {
+        DataType additions(Strays strays) {
             DataType added = values.additions(strays);
             return added == null ? null : new MapType(PrimitiveType.STRING, added, true);
         }

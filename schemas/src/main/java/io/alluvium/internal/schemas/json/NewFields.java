@@ -8,6 +8,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.Evolution;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.io.IOException;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ final class NewFields {
         return anyValue;
     }
 
-    List<Field> of(ObjectReader object, Shape.Strays strays) {
+    List<Field> of(ObjectReader object, Strays strays) {
         Shape shape = byObject.get(object);
         return shape == null ? List.of() : shape.fields(strays);
     }
@@ -58,7 +59,7 @@ final class NewFields {
 
     void takeColumn() throws BadMessageException {
         if (columnsLeft <= 0) {
-            throw new BadMessageException("It " + Evolution.PAST_THE_LIMIT);
+            throw new BadMessageException(Evolution.pastTheLimit("It"));
         }
         columnsLeft--;
     }

@@ -53,14 +53,15 @@ final class NumberReaders {
     }
 
     static final class WholeNumbers extends Numbers {
+        /** Of a column that is held in ints. */
         private final long most;
 
         WholeNumbers(Vector vector) {
             super(vector);
-            most = switch ((PrimitiveType) vector.type()) {
+            most = switch (vector.type().kind()) {
                 case BYTE -> Byte.MAX_VALUE;
                 case SHORT -> Short.MAX_VALUE;
-                case LONG, TIMESTAMP, TIMESTAMP_NTZ -> Long.MAX_VALUE;
+
                 default -> Integer.MAX_VALUE;
             };
         }

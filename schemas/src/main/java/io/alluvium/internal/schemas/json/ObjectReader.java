@@ -9,13 +9,13 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.avro.AvroDefaults;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
-import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +66,7 @@ final class ObjectReader extends JsonReader {
         }
     }
 
-    ObjectReader(StructVector out, @Nullable Schema writer, Projection projection, Binder binder, Place place) {
+    ObjectReader(StructVector out, Declaration writer, Projection projection, Binder binder, Place place) {
         super(out);
         this.out = out;
         this.projection = projection;
@@ -76,32 +75,24 @@ final class ObjectReader extends JsonReader {
         columns = new Column[out.schema().size()];
         for (int index = 0; index < columns.length; index++) {
             Field field = out.schema().field(index);
-            Schema.Field declared = AvroSchemas.fieldOf(place.declared(), field.name());
-            Schema.Field known = written(writer, field.name(), declared);
-            Place inner = place.field(field.name(), declared == null ? null : declared.schema());
-            columns[index] = new Column(
-                    binder.bind(out.child(index), known == null ? null : known.schema(), inner),
-                    projection.keeps(field.name()) ? AvroDefaults.valueOf(known, field) : null);
-            columnsByName.put(field.name(), columns[index]);
-            if (known != null) {
-                columnsByName.putIfAbsent(known.name(), columns[index]);
-                for (String alias : known.aliases()) {
-                    columnsByName.putIfAbsent(alias, columns[index]);
-                }
-            }
+            Declaration declared = place.declared().field(field.name());
+            Declaration known = written(writer, field.name(), declared);
+            Column column = new Column(
+                    binder.bind(out.child(index), known, place.field(field.name(), declared)),
+                    projection.keeps(field.name()) ? known.defaultFor(field) : null);
+            columns[index] = column;
+            columnsByName.put(field.name(), column);
+            known.names().forEach(name -> columnsByName.putIfAbsent(name, column));
         }
     }
 
     /** The writer's field for a column, which may go by a name that the user has declared an alias. */
-    private static Schema.@Nullable Field written(
-            @Nullable Schema writer, String column, Schema.@Nullable Field declared) {
-        Stream<String> others = declared == null
-                ? Stream.empty()
-                : Stream.concat(Stream.of(declared.name()), declared.aliases().stream());
-        return Stream.concat(Stream.of(column), others)
-                .flatMap(name -> Stream.ofNullable(AvroSchemas.fieldOf(writer, name)))
+    private static Declaration written(Declaration writer, String column, Declaration declared) {
+        return Stream.concat(Stream.of(column), declared.names().stream())
+                .map(writer::field)
+                .filter(field -> !field.equals(Declaration.NONE))
                 .findFirst()
-                .orElse(null);
+                .orElse(Declaration.NONE);
     }
 
     @Override
@@ -209,7 +200,7 @@ final class ObjectReader extends JsonReader {
 
     @Override
     @Nullable
-    DataType additions(Shape.Strays strays) {
+    DataType additions(Strays strays) {
         List<Field> added = new ArrayList<>();
         for (int index = 0; index < columns.length; index++) {
             DataType inner = columns[index].reader.additions(strays);

@@ -10,9 +10,11 @@ import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,16 +25,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the values of one field have looked like, and the widest type that this suggests. */
-public final class Shape {
-    /** What becomes of the few values that are of another kind than the rest. */
-    public enum Strays {
-        /** They make the column a string, which holds anything. */
-        KEPT,
-        /** They are bad messages, if nine values in ten agree. */
-        OUTVOTED,
-        /** As {@link #KEPT}, and a field that has had no real value is a string too. */
-        EVEN_NULLS
-    }
+final class Shape {
 
     private enum Kind {
         BOOLEAN,
@@ -84,8 +77,8 @@ public final class Shape {
     void observe(JsonParser parser, int depth) throws IOException, BadMessageException {
         JsonToken token = parser.currentToken();
         if (depth > Limits.DEPTH) {
-            throw new BadMessageException("The value is nested more than " + Limits.DEPTH + " levels deep. Declare it"
-                    + " as a string with --schema, or leave it out with --columns.");
+            throw new BadMessageException("The value is nested more than " + Limits.DEPTH + " levels deep.")
+                    .remedy("Declare it as a string with %s, or leave it out with %s.", Option.SCHEMA, Option.COLUMNS);
         }
         if (token == JsonToken.START_OBJECT) {
             count(Kind.OBJECT);

@@ -10,8 +10,9 @@ import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.avro.Meaning;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.rows.Meaning;
 import io.alluvium.internal.schemas.rows.TimeText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -138,8 +139,8 @@ final class TextReaders {
                 out.append(times.toMicros(
                         parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength(), zoned));
             } else if (token.isNumeric() && microsPerUnit == 0) {
-                throw new BadMessageException(describe(parser) + " is a time in an unknown unit. Declare the field as"
-                        + " timestamp-millis or timestamp-micros with --schema.");
+                throw new BadMessageException(describe(parser) + " is a time in an unknown unit.")
+                        .remedy("Declare the field as timestamp-millis or timestamp-micros with %s.", Option.SCHEMA);
             } else {
                 out.append(TimeText.toFiniteMicros(counts.toLong(parser, token), microsPerUnit));
             }

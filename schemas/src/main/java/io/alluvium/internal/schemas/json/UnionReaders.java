@@ -7,14 +7,14 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
-import io.alluvium.internal.schemas.avro.Place;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.rows.Declaration;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a declared union, either as a plain value or as Avro's tools print it: {@code {"string": "x"}}. */
@@ -24,17 +24,24 @@ final class UnionReaders {
     private UnionReaders() {}
 
     /** For a union of null and one type. */
-    static JsonReader optional(JsonReader value, Schema schema) {
-        boolean anyObject = schema.getType() == Schema.Type.MAP || schema.getType() == Schema.Type.RECORD;
-        return anyObject && !(value instanceof ObjectReader) ? value : new Optional(new Branch("", schema, value));
+    static JsonReader optional(JsonReader value, Declaration type) {
+        Branch branch = new Branch(type, value);
+        return branch.holdsObjects() && !(value instanceof ObjectReader) ? value : new Optional(branch);
     }
 
-    private record Branch(String column, Schema schema, JsonReader reader) {
+    private record Branch(List<String> names, Declaration.Kind kind, JsonReader reader) {
+        Branch(Declaration type, JsonReader reader) {
+            this(type.names(), type.kind(), reader);
+        }
+
+        boolean holdsObjects() {
+            return kind == Declaration.Kind.RECORD || kind == Declaration.Kind.MAP;
+        }
+
         /** Whether the key at which the parser stands names this branch, and is not one of its own fields. */
         boolean isNamedBy(JsonParser parser) throws IOException {
             String key = parser.hasToken(JsonToken.FIELD_NAME) ? parser.currentName() : "";
-            return (key.equals(schema.getFullName()) || key.equals(schema.getName()))
-                    && !(reader instanceof ObjectReader record && record.hasColumn(key));
+            return names.contains(key) && !(reader instanceof ObjectReader record && record.hasColumn(key));
         }
 
         void readWrapped(JsonParser parser) throws IOException, BadMessageException {
@@ -65,12 +72,12 @@ final class UnionReaders {
         }
 
         boolean suits(JsonToken token) {
-            return switch (schema.getType()) {
+            return switch (kind) {
                 case BOOLEAN -> token.isBoolean();
-                case INT, LONG, FLOAT, DOUBLE -> token.isNumeric();
-                case STRING, ENUM, BYTES, FIXED -> token == JsonToken.VALUE_STRING;
-                case ARRAY -> token == JsonToken.START_ARRAY;
-                default -> false;
+                case NUMBER -> token.isNumeric();
+                case TEXT -> token == JsonToken.VALUE_STRING;
+                case LIST -> token == JsonToken.START_ARRAY;
+                case RECORD, MAP, OTHER -> false;
             };
         }
     }
@@ -99,7 +106,7 @@ final class UnionReaders {
 
         @Override
         @Nullable
-        DataType additions(Shape.Strays strays) {
+        DataType additions(Strays strays) {
             return branch.reader().additions(strays);
         }
     }
@@ -110,21 +117,16 @@ final class UnionReaders {
         private final List<Vector> children;
         private final List<Branch> branches = new ArrayList<>();
 
-        Branches(StructVector out, Schema union, Binder binder, Place place) {
+        Branches(StructVector out, Declaration union, Binder binder, Place place) {
             super(out);
             this.out = out;
             children = out.children();
             for (int index = 0; index < children.size(); index++) {
                 String column = out.schema().field(index).name();
-                Schema schema = AvroSchemas.branchOf(union, column);
-                if (schema != null) {
-                    branches.add(new Branch(
-                            column,
-                            schema,
-                            binder.bind(
-                                    children.get(index),
-                                    schema,
-                                    place.field(column, AvroSchemas.branchOf(place.declared(), column)))));
+                Declaration type = union.branch(column);
+                if (!type.equals(Declaration.NONE)) {
+                    Place inner = place.field(column, place.declared().branch(column));
+                    branches.add(new Branch(type, binder.bind(children.get(index), type, inner)));
                 }
             }
         }
@@ -150,12 +152,12 @@ final class UnionReaders {
                     return true;
                 }
             }
-            if (branches.stream().filter(Branches::holdsObjects).count() > 1) {
+            if (branches.stream().filter(Branch::holdsObjects).count() > 1) {
                 throw new BadMessageException(
                         "The object could be several of the union's types. Wrap it, as in {\"TypeName\": {...}}.");
             }
             for (Branch branch : branches) {
-                if (holdsObjects(branch) && branch.readOpened(parser)) {
+                if (branch.holdsObjects() && branch.readOpened(parser)) {
                     return true;
                 }
             }
@@ -179,19 +181,14 @@ final class UnionReaders {
             return false;
         }
 
-        private static boolean holdsObjects(Branch branch) {
-            return branch.schema().getType() == Schema.Type.RECORD
-                    || branch.schema().getType() == Schema.Type.MAP;
-        }
-
         @Override
         @Nullable
-        DataType additions(Shape.Strays strays) {
+        DataType additions(Strays strays) {
             List<Field> added = new ArrayList<>();
             for (Branch branch : branches) {
                 DataType inner = branch.reader().additions(strays);
                 if (inner != null) {
-                    added.add(Field.nullable(branch.column(), inner));
+                    added.add(Field.nullable(branch.names().get(0), inner));
                 }
             }
             return added.isEmpty() ? null : new StructType(added);

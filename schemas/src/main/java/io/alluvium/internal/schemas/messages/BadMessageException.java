@@ -1,16 +1,31 @@
 package io.alluvium.internal.schemas.messages;
 
+import com.google.errorprone.annotations.FormatMethod;
+import io.alluvium.internal.errors.Problem;
+import org.jspecify.annotations.Nullable;
+
 /** A message that cannot become rows, whereas its neighbours may. It has no stack trace, as floods of these happen. */
 public class BadMessageException extends Exception {
-    private static final long serialVersionUID = 1;
+    private static final long serialVersionUID = 2;
 
-    private final String reason;
+    private Problem problem;
     private String field = "";
 
-    /** @param reason the cause and the way out, as sentences that also read well after a field's name and a colon */
-    public BadMessageException(String reason) {
+    /** @param cause sentences that also read well after a field's name and a colon */
+    public BadMessageException(String cause) {
+        this(Problem.of(cause));
+    }
+
+    public BadMessageException(Problem problem) {
         super(null, null, false, false);
-        this.reason = reason;
+        this.problem = problem;
+    }
+
+    /** Adds a way out, as {@link Problem#remedy} does. */
+    @FormatMethod
+    public BadMessageException remedy(String sentence, @Nullable Object... arguments) {
+        problem = problem.remedy(sentence, arguments);
+        return this;
     }
 
     /** Adds the name of an enclosing field to the path, as the exception passes through that field's reader. */
@@ -24,12 +39,13 @@ public class BadMessageException extends Exception {
         return field;
     }
 
-    public String reason() {
-        return reason;
+    /** Its cause begins with the field. */
+    public Problem problem() {
+        return field.isEmpty() ? problem : problem.at("Field %s: ", field);
     }
 
     @Override
     public String getMessage() {
-        return field.isEmpty() ? reason : "Field " + field + ": " + reason;
+        return problem().toString();
     }
 }

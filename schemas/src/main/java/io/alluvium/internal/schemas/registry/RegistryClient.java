@@ -2,6 +2,7 @@ package io.alluvium.internal.schemas.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.UrlEscapers;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks schemas up, and remembers them. The threads of a process share one client for each registry. */
 public final class RegistryClient {
+    private static final String DEFAULT_TYPE = "AVRO";
     private static final int MOST_REFERENCES = 1000;
     private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
     private static final Map<RegistrySettings, RegistryClient> CLIENTS = CacheBuilder.newBuilder()
@@ -75,16 +78,29 @@ public final class RegistryClient {
         }
         List<String> texts = new ArrayList<>();
         collect(answer, new HashSet<>(), texts);
-        schema = new RegisteredSchema(answer.path("schemaType").asText("AVRO"), List.copyOf(texts));
+        schema = new RegisteredSchema(answer.path("schemaType").asText(DEFAULT_TYPE), List.copyOf(texts));
         known.put(lookup, schema);
         return schema;
     }
 
-    /** Returns the id of an Avro schema, which is added to the subject unless it is there. */
-    public SchemaId register(String subject, String schema) {
-        String body =
-                JsonNodeFactory.instance.objectNode().put("schema", schema).toString();
-        return SchemaId.of(connection.post(versionsOf(subject), body).path("id").asInt());
+    /** As {@link #fetch(SchemaId, String)}, for a message that has to be in this encoding. */
+    public RegisteredSchema fetch(SchemaId id, String subject, String encoding) throws BadMessageException {
+        RegisteredSchema schema = fetch(id, subject);
+        if (!schema.type().equalsIgnoreCase(encoding)) {
+            throw new OtherEncodingException(id, schema.type(), encoding);
+        }
+        return schema;
+    }
+
+    /** Returns the id of a schema, which is added to the subject unless it is there. */
+    public SchemaId register(String subject, String encoding, String schema) {
+        ObjectNode body = JsonNodeFactory.instance.objectNode().put("schema", schema);
+        // A registry that knows only the default type refuses the field.
+        if (!encoding.equalsIgnoreCase(DEFAULT_TYPE)) {
+            body.put("schemaType", encoding.toUpperCase(Locale.ROOT));
+        }
+        return SchemaId.of(
+                connection.post(versionsOf(subject), body.toString()).path("id").asInt());
     }
 
     private @Nullable JsonNode await(Lookup lookup) {

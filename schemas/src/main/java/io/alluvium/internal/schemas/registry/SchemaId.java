@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How a message names its schema: a zero byte and a number of 4 bytes, or a one and a GUID of 16. */
 public final class SchemaId {
+    public static final String NEEDS_REGISTRY =
+            "If the topic has Confluent framing, as this message suggests, give %s.";
+
     private static final int NUMBER_LENGTH = 5;
     private static final int GUID_LENGTH = 17;
 

@@ -15,6 +15,7 @@ import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Form.Kind;
 import java.math.BigDecimal;
@@ -76,12 +77,12 @@ public final class Conversion {
                 storeTime(seconds(value));
             }
         } catch (ArithmeticException | DateTimeException e) {
-            throw new BadMessageException(Excerpt.quoted(String.valueOf(value))
+            BadMessageException inexact = new BadMessageException(Excerpt.quoted(String.valueOf(value))
                     + (from.unit().isNone() || from.unit().isText() ? "" : " as " + from.unit())
-                    + " does not fit the column exactly, which is " + to + "."
-                    + (toKind == Kind.MOMENT && to.type() != DATE && to.unit().isNone() && !cuts
-                            ? " " + TimeText.CUT_ON_REQUEST
-                            : ""));
+                    + " does not fit the column exactly, which is " + to + ".");
+            boolean mayCut =
+                    toKind == Kind.MOMENT && to.type() != DATE && to.unit().isNone() && !cuts;
+            throw mayCut ? inexact.remedy(TimeText.CUT_ON_REQUEST, Option.SCHEMA) : inexact;
         }
     }
 
@@ -114,7 +115,7 @@ public final class Conversion {
 
     private void storeNumber(Object value) throws BadMessageException {
         BigDecimal number = value instanceof BigDecimal exact ? exact : TextValues.number(value.toString());
-        if (to.isBinaryFraction()) {
+        if (to.type().isFloating()) {
             storeFraction(number, value.toString());
         } else if (number == null) {
             throw new ArithmeticException();
@@ -148,7 +149,7 @@ public final class Conversion {
         } else {
             ((IntVector) out)
                     .append(
-                            switch ((PrimitiveType) out.type()) {
+                            switch (out.type().kind()) {
                                 case BYTE -> number.byteValueExact();
                                 case SHORT -> number.shortValueExact();
                                 default -> number.intValueExact();

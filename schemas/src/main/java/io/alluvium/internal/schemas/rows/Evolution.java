@@ -1,20 +1,29 @@
 package io.alluvium.internal.schemas.rows;
 
-import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.Limits;
+import java.io.Serializable;
 import java.util.List;
 
 /** The changes to a table's schema that incoming rows may cause. */
-public record Evolution(boolean enabled, boolean widening, List<String> reservedColumns) {
-    public static final String PAST_THE_LIMIT = "would take the table past the limit of " + Limits.COLUMNS
-            + " columns. Keep fewer with --columns. An object"
-            + " with ever-new keys takes few columns if --schema declares it as a map before the table has it.";
+public record Evolution(boolean enabled, boolean widening, List<String> reservedColumns) implements Serializable {
+    /** For rows that have no table yet. */
+    public static final Evolution FREE = new Evolution(true, true, List.of());
+
+    /** @param subject what the sentence is about, such as a field */
+    public static Problem pastTheLimit(String subject) {
+        return Problem.of("%s would take the table past the limit of %d columns.", subject, Limits.COLUMNS)
+                .remedy("Keep fewer with %s.", Option.COLUMNS)
+                .remedy(
+                        "An object with ever-new keys takes few columns if %s declares it as a map before the table has it.",
+                        Option.SCHEMA);
+    }
 
     public StructType withoutReserved(StructType schema) {
         return new StructType(schema.fields().stream()
@@ -30,8 +39,9 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
     public StructType grow(StructType existing, StructType incoming) {
         for (String name : incoming.names()) {
             if (isReserved(name)) {
-                throw new AlluviumException("Field " + name + " has the name of a column that Alluvium fills itself."
-                        + " Rename the field, or leave it out with --columns.");
+                throw new AlluviumException(
+                        Problem.of("Field %s has the name of a column that Alluvium fills itself.", name)
+                                .remedy("Rename the field, or leave it out with %s.", Option.COLUMNS));
             }
         }
         StructType grown = Schemas.merge(existing, Schemas.inUnitsOf(existing, incoming), widening);
@@ -40,51 +50,45 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
         }
         // A column that only learns its unit stays what it was.
         if (!enabled && !grown.toString().equals(existing.toString())) {
-            throw new AlluviumException("Field " + firstChange("", existing, grown) + ", and --evolution is off."
-                    + " Turn it on, or leave the field out with --columns.");
+            throw new AlluviumException(
+                    Problem.of("Field %s, and %s is off.", firstChange("", existing, grown), Option.EVOLUTION)
+                            .remedy("Turn it on, or leave the field out with %s.", Option.COLUMNS));
         }
         if (width(grown) > Math.max(Limits.COLUMNS, width(existing))) {
-            throw new AlluviumException("Field " + firstChange("", existing, grown) + ", and " + PAST_THE_LIMIT);
+            throw new AlluviumException(pastTheLimit("Field " + firstChange("", existing, grown) + ", and"));
         }
         return grown;
     }
 
     /** The columns that a value of this type takes. */
     public static int width(DataType type) {
-        if (type instanceof StructType struct) {
-            return struct.fields().stream()
-                    .mapToInt(field -> width(field.type()))
-                    .sum();
-        }
-        if (type instanceof MapType map) {
-            return width(map.entry());
-        }
-        return type instanceof ArrayType array ? width(array.element()) : 1;
+        return type.isNested()
+                ? type.children().stream()
+                        .mapToInt(child -> width(child.type()))
+                        .sum()
+                : 1;
     }
 
-    private boolean isReserved(String name) {
+    public boolean isReserved(String name) {
         return reservedColumns.stream().anyMatch(name::equalsIgnoreCase);
     }
 
     private static String firstChange(String path, DataType before, DataType after) {
-        if (before instanceof StructType old && after instanceof StructType grown) {
-            int index = 0;
-            while (index < old.size()
-                    && old.field(index).toString().equals(grown.field(index).toString())) {
-                index++;
-            }
-            Field field = grown.field(index);
-            String name = path.isEmpty() ? field.name() : path + "." + field.name();
-            return index == old.size()
-                    ? name + " is not in the table"
-                    : firstChange(name, old.field(index).type(), field.type());
+        if (!before.isNested() || before.kind() != after.kind()) {
+            return path + " is " + after + ", but the table's column is " + before;
         }
-        if (before instanceof ArrayType old && after instanceof ArrayType grown) {
-            return firstChange(path, old.element(), grown.element());
+        List<Field> old = before.children();
+        List<Field> grown = after.children();
+        int index = 0;
+        while (index < old.size()
+                && old.get(index).toString().equals(grown.get(index).toString())) {
+            index++;
         }
-        if (before instanceof MapType old && after instanceof MapType grown) {
-            return firstChange(path, old.entry(), grown.entry());
-        }
-        return path + " is " + after + ", but the table's column is " + before;
+        Field field = grown.get(index);
+        String name =
+                before.kind() == DataType.Kind.ARRAY ? path : path.isEmpty() ? field.name() : path + "." + field.name();
+        return index == old.size()
+                ? name + " is not in the table"
+                : firstChange(name, old.get(index).type(), field.type());
     }
 }

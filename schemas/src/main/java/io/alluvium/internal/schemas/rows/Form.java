@@ -3,8 +3,6 @@ package io.alluvium.internal.schemas.rows;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.Unit;
 
@@ -34,7 +32,7 @@ public record Form(DataType type, Unit unit) {
     /** Whether the {@link Conversion} to a column is plain from what the two are, so that nobody has to ask for it. */
     public boolean convertsUnasked(Form column) {
         boolean marked = !unit.isNone() || !column.unit.isNone();
-        boolean rounds = isBinaryFraction() || column.isBinaryFraction();
+        boolean rounds = type.isFloating() || column.type.isFloating();
         return marked
                 ? !rounds && kind() != Kind.TEXT && column.kind() != Kind.TEXT && convertsTo(column)
                 : Schemas.widens(type, column.type);
@@ -67,20 +65,16 @@ public record Form(DataType type, Unit unit) {
         if (unit.isText()) {
             return unit.equals(Unit.TIME_TEXT) ? Kind.TIME_TEXT : Kind.NUMBER;
         }
-        if (!unit.isNone() || !(type instanceof PrimitiveType primitive)) {
-            return type instanceof DecimalType && unit.isNone() ? Kind.NUMBER : Kind.OTHER;
+        if (!unit.isNone()) {
+            return Kind.OTHER;
         }
-        return switch (primitive) {
-            case BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE -> Kind.NUMBER;
+        return switch (type.kind()) {
+            case BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> Kind.NUMBER;
             case DATE, TIMESTAMP, TIMESTAMP_NTZ -> Kind.MOMENT;
             case STRING -> Kind.TEXT;
             case BOOLEAN -> Kind.BOOLEAN;
-            case BINARY -> Kind.OTHER;
+            case BINARY, STRUCT, ARRAY, MAP -> Kind.OTHER;
         };
-    }
-
-    boolean isBinaryFraction() {
-        return type == PrimitiveType.FLOAT || type == PrimitiveType.DOUBLE;
     }
 
     @Override

@@ -4,7 +4,7 @@ import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import java.util.ArrayList;
@@ -12,8 +12,6 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.avro.Schema;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of rows to which each message is added whole or not at all, with the columns that it brings. Readers are
@@ -22,22 +20,30 @@ import org.jspecify.annotations.Nullable;
 public final class GrowingRows {
     private final Evolution evolution;
     private final BitSet deletes = new BitSet();
-    private final Set<String> noticed = new HashSet<>();
-    private final List<String> notices = new ArrayList<>();
-    private @Nullable Schema declared;
+    private final Set<Problem> noticed = new HashSet<>();
+    private final List<Problem> notices = new ArrayList<>();
+    private final Declaration declared;
+    private final Projection projection;
     private boolean draft;
     private StructVector rows;
     private StructVector rowsBefore;
     private int sizeBefore;
     private long valuesLeft;
 
-    public GrowingRows(DecoderSettings settings, @Nullable StructType tableSchema) {
-        evolution = new Evolution(
-                settings.evolution() || tableSchema == null,
-                settings.widening() || tableSchema == null,
-                settings.reservedColumns());
-        rows = new StructVector(tableSchema == null ? StructType.of() : evolution.withoutReserved(tableSchema));
+    /** @param declared holds for every writer, of values and of keys */
+    public GrowingRows(StructType columns, Evolution evolution, Declaration declared, Projection projection) {
+        this.evolution = evolution;
+        this.declared = declared;
+        this.projection = projection;
+        rows = new StructVector(evolution.withoutReserved(columns));
         rowsBefore = rows;
+    }
+
+    /** For reading one value of this many bytes, outside any table, within the limits of a message. */
+    public static GrowingRows scratch(int bytes) {
+        GrowingRows batch = new GrowingRows(StructType.of(), Evolution.FREE, Declaration.NONE, Projection.ALL);
+        batch.begin(bytes);
+        return batch;
     }
 
     /** For finding the schema of a table that has no rows yet, whose columns may still take a finer unit. */
@@ -46,34 +52,37 @@ public final class GrowingRows {
         return this;
     }
 
-    public boolean isDraft() {
+    boolean isDraft() {
         return draft;
     }
 
-    /** Sets the record with which the user has described the rows. It holds for every writer, of values and of keys. */
-    public void declare(@Nullable Schema record) {
-        declared = record;
-    }
-
-    public @Nullable Schema declared() {
+    public Declaration declared() {
         return declared;
     }
 
-    /** Whether a column may take a wider type. */
-    public boolean widens() {
-        return evolution.enabled() && evolution.widening();
+    public Projection projection() {
+        return projection;
+    }
+
+    public Evolution evolution() {
+        return evolution;
+    }
+
+    /** The top level of the rows as they are. */
+    public Place root() {
+        return Place.root(declared, rows.schema());
     }
 
     /** Notes something that the user should know of how a field is stored. */
-    public void notice(String text) {
-        if (noticed.size() < Limits.COLUMNS && noticed.add(text)) {
-            notices.add(text);
+    public void notice(Problem notice) {
+        if (noticed.size() < Limits.COLUMNS && noticed.add(notice)) {
+            notices.add(notice);
         }
     }
 
     /** Those since the last call. Each comes once. */
-    public List<String> takeNotices() {
-        List<String> taken = List.copyOf(notices);
+    public List<Problem> drainNotices() {
+        List<Problem> taken = List.copyOf(notices);
         notices.clear();
         return taken;
     }

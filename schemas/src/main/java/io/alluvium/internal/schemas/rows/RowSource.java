@@ -1,15 +1,29 @@
 package io.alluvium.internal.schemas.rows;
 
-import io.alluvium.internal.schemas.json.Shape;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 
 /** The part of a decoder that knows a format. It appends to the {@link GrowingRows} that it was made with. */
 @FunctionalInterface
 public interface RowSource {
+    /** What becomes of the few values of a sample that are of another kind than the rest. */
+    enum Strays {
+        /** They make the column a string, which holds anything. */
+        KEPT,
+        /** They are bad messages, if nine values in ten agree. */
+        OUTVOTED,
+        /** As {@link #KEPT}, and a field that has had no real value is a string too. */
+        EVEN_NULLS
+    }
+
     /** May leave half a row behind when it throws. */
     void read(Message message) throws BadMessageException;
 
+    /** Whether the message deletes its key, in a table that has one. */
+    default boolean isTombstone(Message message) throws BadMessageException {
+        return message.value().isNull();
+    }
+
     /** Adds columns for the fields of a sample, if the format leaves their types to be inferred. */
-    default void learn(Iterable<Message> sample, Shape.Strays strays) {}
+    default void learn(Iterable<Message> sample, Strays strays) {}
 }

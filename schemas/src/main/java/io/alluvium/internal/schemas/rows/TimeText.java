@@ -1,6 +1,7 @@
 package io.alluvium.internal.schemas.rows;
 
 import io.alluvium.internal.columnar.type.Infinity;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.time.LocalDate;
 import java.time.Month;
@@ -13,7 +14,7 @@ import java.time.Year;
  */
 public final class TimeText {
     static final String CUT_ON_REQUEST =
-            "To drop digits below a microsecond, declare the field as timestamp-micros with --schema.";
+            "To drop digits below a microsecond, declare the field as timestamp-micros with %s.";
 
     private static final long MICROS_PER_SECOND = 1_000_000;
     private static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
@@ -40,7 +41,7 @@ public final class TimeText {
         this(false);
     }
 
-    /** @param typed whether the writer's schema calls the texts timestamps, so that {@code --schema} converts them */
+    /** @param typed whether the writer's schema calls the texts timestamps, so that a declaration converts them */
     public TimeText(boolean typed) {
         this.typed = typed;
     }
@@ -55,15 +56,16 @@ public final class TimeText {
         if (Infinity.signOf(other) != 0) {
             return Infinity.micros(Infinity.signOf(other));
         }
-        throw new BadMessageException(Excerpt.quoted(other)
-                + switch (kind) {
-                    case TOO_PRECISE ->
-                        " has digits below a microsecond, which a timestamp cannot hold."
-                                + (typed ? " " + CUT_ON_REQUEST : "")
-                                + " To keep them, declare the field a string with --schema before the table has it.";
-                    case INSTANT -> " has an offset, which a timestamp_ntz column cannot hold.";
-                    default -> " is not a timestamp like 2024-05-17T09:30:00.250Z.";
-                });
+        if (kind != Kind.TOO_PRECISE) {
+            throw new BadMessageException(Excerpt.quoted(other)
+                    + (kind == Kind.INSTANT
+                            ? " has an offset, which a timestamp_ntz column cannot hold."
+                            : " is not a timestamp like 2024-05-17T09:30:00.250Z."));
+        }
+        BadMessageException tooFine = new BadMessageException(
+                Excerpt.quoted(other) + " has digits below a microsecond, which a timestamp cannot hold.");
+        throw (typed ? tooFine.remedy(CUT_ON_REQUEST, Option.SCHEMA) : tooFine)
+                .remedy("To keep them, declare the field a string with %s before the table has it.", Option.SCHEMA);
     }
 
     public int toDays(char[] chars, int from, int length) throws BadMessageException {

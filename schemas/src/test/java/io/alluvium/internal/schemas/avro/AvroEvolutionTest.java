@@ -107,7 +107,7 @@ class AvroEvolutionTest {
                 "tags:{'type':'array','items':'string'},'default':['new']",
                 "note:['null','string'],'default':null");
 
-        Decoding.of(settings.withAvroSchema(declared.toString()), null)
+        Decoding.of(settings.withSchema(declared.toString()), null)
                 .accept(framed(V1, 1, "a"))
                 .hasColumns("n long, title string, tags array<string>, note string")
                 .hasRows(row(1L, "a", List.of("new"), null));

@@ -99,7 +99,7 @@ class AvroTypesTest {
         Arrays.fill(endless, (byte) 2);
 
         Decoding.avro(LINKED).refuse(endless, "Field next", "nested more than 500 levels");
-        Decoding.of(AVRO.withAvroSchema(LINKED.toString()).withColumns(List.of("n")), null)
+        Decoding.of(AVRO.withSchema(LINKED.toString()).withColumns(List.of("n")), null)
                 .refuse(endless, "nested more than 500 levels");
         Decoding.avro(schema("n:int", "self:Row")).refuse(endless, "nested more than 500 levels");
     }
@@ -162,14 +162,14 @@ class AvroTypesTest {
         }
         String text = type.replace('\'', '"');
 
-        assertThatThrownBy(() -> Decoding.of(AVRO.withAvroSchema(text), null))
+        assertThatThrownBy(() -> Decoding.of(AVRO.withSchema(text), null))
                 .hasMessageContaining("past the limit of 2000 columns");
     }
 
     @Test
     void aSchemaThatDoesNotParseIsAWrongCall() {
         for (String text : List.of("", "{\"type\":", "{\"type\":\"record\"}", "\"lung\"", "{\"a\":1}")) {
-            assertThatThrownBy(() -> Decoding.of(AVRO.withAvroSchema(text), null))
+            assertThatThrownBy(() -> Decoding.of(AVRO.withSchema(text), null))
                     .isInstanceOf(UsageException.class)
                     .hasMessageStartingWith("--schema: The Avro schema is not valid: ")
                     .hasMessageNotContainingAny("java.", "\n");

@@ -8,9 +8,10 @@ import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static io.alluvium.internal.schemas.testing.Decoding.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageDecoders;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
+import io.alluvium.internal.schemas.SampleSchema;
 import io.alluvium.internal.schemas.testing.Decoding;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -19,7 +20,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ConnectJsonTest {
-    private static final DecoderSettings CONNECT = DecoderSettings.of(MessageFormat.CONNECT_JSON);
+    private static final DecoderSettings CONNECT = DecoderSettings.of(MessageFormats.parse("connect-json"));
     private static final String SCHEMA = "{'type':'struct','fields':[{'field':'id','type':'int32'},"
             + "{'field':'day','type':'int32','name':'org.apache.kafka.connect.data.Date'},"
             + "{'field':'price','type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2'}}]}";
@@ -57,7 +58,7 @@ class ConnectJsonTest {
                         "{'type':'record','name':'Row','fields':[{'name':'number','type':'long','aliases':['id']}]}")
                 .toString();
 
-        Decoding.of(CONNECT.withAvroSchema(declared).withColumns(List.of("number")), null)
+        Decoding.of(CONNECT.withSchema(declared).withColumns(List.of("number")), null)
                 .accept(ROW)
                 .hasColumns("number long")
                 .hasRows(row(7L));
@@ -65,7 +66,7 @@ class ConnectJsonTest {
 
     @Test
     void withoutASchemaADeclaredDecimalHasItsOwnScaleAndTakesAVariableOne() {
-        DecoderSettings settings = CONNECT.withAvroSchema(
+        DecoderSettings settings = CONNECT.withSchema(
                 schema("price:['null'," + decimal(10, 2) + "]").toString());
 
         Decoding.of(settings, table("price:" + decimal(14, 4)))
@@ -85,8 +86,8 @@ class ConnectJsonTest {
     }
 
     private static Optional<String> hint(String json) {
-        return FormatHint.of(
-                MessageFormat.JSON, MessageDecoders.sampleSchema(Decoding.JSON, null, List.of(Decoding.message(json))));
+        return MessageFormats.hint(MessageFormats.JSON, SampleSchema.of(Decoding.JSON, List.of(Decoding.message(json))))
+                .map(Problem::toString);
     }
 
     private static String wrapped(String schema, String payload) {

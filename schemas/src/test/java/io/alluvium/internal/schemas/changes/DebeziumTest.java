@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageDecoders;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
+import io.alluvium.internal.schemas.SampleSchema;
 import io.alluvium.internal.schemas.messages.TruncateException;
 import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.Decoding;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class DebeziumTest {
     private static final DecoderSettings JSON =
-            DecoderSettings.of(MessageFormat.DEBEZIUM_JSON).withPrimaryKey(List.of("id"));
+            DecoderSettings.of(MessageFormats.parse("debezium-json")).withPrimaryKey(List.of("id"));
     private static final String TYPED_COLUMNS = "id integer, at timestamp, millis timestamp, zoned timestamp,"
             + " day date, price decimal(10,2), any string, time long";
     private static final String TYPED_ROW = "[1, 2023-11-14T22:13:20.123456Z, 2023-11-14T22:13:20.123Z,"
@@ -157,8 +157,8 @@ class DebeziumTest {
                 + "{'name':'v','type':'int','default':100}]}");
         Schema envelope = parse("{'type':'record','name':'Envelope','fields':[{'name':'before','type':['null'," + row
                 + "]},{'name':'after','type':['null','Row']},{'name':'op','type':'string'}]}");
-        DecoderSettings settings = DecoderSettings.of(MessageFormat.DEBEZIUM_AVRO)
-                .withAvroSchema(envelope.toString())
+        DecoderSettings settings = DecoderSettings.of(MessageFormats.parse("debezium-avro"))
+                .withSchema(envelope.toString())
                 .withPrimaryKey(List.of("id"))
                 .withSequenceBy("v");
 
@@ -261,7 +261,7 @@ class DebeziumTest {
                 "price:" + AvroData.decimal(10, 2),
                 "count:" + AvroData.decimal(10, 0));
 
-        Decoding.of(JSON.withAvroSchema(declared.toString()), null)
+        Decoding.of(JSON.withSchema(declared.toString()), null)
                 .accept(event("c", null, "{'id':1,'at':1,'day':1,'price':'MDk=','count':'MDk='}"))
                 .accept(event("c", null, "{'id':2,'price':'1.50','count':'12345'}"))
                 .refuse(event("c", null, "{'id':3,'count':'1234'}"), "could be digits or Base64")
@@ -272,9 +272,8 @@ class DebeziumTest {
 
     @Test
     void aSampleOfEventsIsTypedByAllItsRows() {
-        assertThat(MessageDecoders.sampleSchema(
+        assertThat(SampleSchema.of(
                         JSON,
-                        null,
                         Stream.of(event("c", null, "{'id':1,'weight':1}"), event("d", "{'id':1,'weight':0.5}", null))
                                 .map(Decoding::message)
                                 .toList()))
@@ -302,7 +301,7 @@ class DebeziumTest {
         try (LocalRegistry registry = LocalRegistry.start()) {
             LocalRegistry.Entry values = registry.register("t-value", envelope);
             byte[] keyFive = registry.register("t-key", key).frame(bare(key, 5));
-            DecoderSettings settings = DecoderSettings.of(MessageFormat.DEBEZIUM_AVRO)
+            DecoderSettings settings = DecoderSettings.of(MessageFormats.parse("debezium-avro"))
                     .withRegistry(registry.settings())
                     .withPrimaryKey(List.of("id"));
             String rest = ", null".repeat(7) + "]";

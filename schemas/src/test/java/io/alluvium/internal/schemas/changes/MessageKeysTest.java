@@ -13,7 +13,7 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.common.primitives.Shorts;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
 import java.util.List;
@@ -285,8 +285,8 @@ class MessageKeysTest {
     }
 
     private static DecoderSettings avroByKey(Schema row, String... key) {
-        return DecoderSettings.of(MessageFormat.AVRO)
-                .withAvroSchema(row.toString())
+        return DecoderSettings.of(MessageFormats.AVRO)
+                .withSchema(row.toString())
                 .withPrimaryKey(List.of(key));
     }
 }

@@ -6,7 +6,7 @@ import static io.alluvium.internal.schemas.testing.Decoding.table;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.SampleSchema;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.messages.Message;
@@ -115,7 +115,7 @@ class JsonMessagesTest {
                 .map(value -> Decoding.message("{'v':" + value + "}"))
                 .toList();
 
-        Decoding.of(JSON, MessageDecoders.sampleSchema(JSON, null, sample))
+        Decoding.of(JSON, SampleSchema.of(JSON, sample))
                 .accept(sample.toArray())
                 .hasColumns("v " + type);
     }
@@ -125,9 +125,8 @@ class JsonMessagesTest {
         List<Message> sample = new ArrayList<>(List.of(Decoding.message("{'n':'x'}"), Decoding.message("{'junk':1,")));
         sample.addAll(Collections.nCopies(9, Decoding.message("{'n':1}")));
 
-        assertThat(MessageDecoders.sampleSchema(JSON, null, sample)).hasToString("struct<n long>");
-        assertThat(MessageDecoders.schemaForAll(JSON, null, sample.subList(0, 1)))
-                .hasToString("struct<n string>");
+        assertThat(SampleSchema.of(JSON, sample)).hasToString("struct<n long>");
+        assertThat(SampleSchema.ofAll(JSON, null, sample.subList(0, 1))).hasToString("struct<n string>");
     }
 
     @Test

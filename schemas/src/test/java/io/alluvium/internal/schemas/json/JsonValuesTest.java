@@ -191,6 +191,6 @@ class JsonValuesTest {
     }
 
     private static Decoding declared(String... fields) {
-        return Decoding.of(JSON.withAvroSchema(schema(fields).toString()), null);
+        return Decoding.of(JSON.withSchema(schema(fields).toString()), null);
     }
 }

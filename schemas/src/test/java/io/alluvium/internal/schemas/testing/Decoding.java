@@ -11,8 +11,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
-import io.alluvium.internal.schemas.MessageDecoders;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import java.util.Arrays;
@@ -22,21 +21,21 @@ import org.apache.avro.Schema;
 
 /** A decoder under test. A message is a {@link Message}, bytes, or JSON with single quotes for double ones. */
 public record Decoding(MessageDecoder decoder) {
-    public static final DecoderSettings AVRO = DecoderSettings.of(MessageFormat.AVRO);
-    public static final DecoderSettings JSON = DecoderSettings.of(MessageFormat.JSON);
+    public static final DecoderSettings AVRO = DecoderSettings.of(MessageFormats.AVRO);
+    public static final DecoderSettings JSON = DecoderSettings.of(MessageFormats.JSON);
 
     public static Decoding of(DecoderSettings settings, StructType table) {
-        return new Decoding(MessageDecoders.create(settings, table));
+        return new Decoding(new MessageDecoder(settings, table));
     }
 
     public static Decoding avro(Schema schema) {
-        return of(AVRO.withAvroSchema(schema.toString()), null);
+        return of(AVRO.withSchema(schema.toString()), null);
     }
 
     /** The schema of a table made from these Avro fields. */
     public static StructType table(String... fields) {
-        return MessageDecoders.declaredSchema(
-                AVRO.withAvroSchema(AvroData.schema(fields).toString()));
+        return MessageDecoder.declaredSchema(
+                AVRO.withSchema(AvroData.schema(fields).toString()));
     }
 
     public static List<Object> row(Object... values) {

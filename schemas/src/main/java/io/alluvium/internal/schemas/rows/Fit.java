@@ -1,4 +1,4 @@
-package io.alluvium.internal.schemas.avro;
+package io.alluvium.internal.schemas.rows;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
@@ -11,34 +11,31 @@ import io.alluvium.internal.columnar.type.TypeConflictException;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.schemas.rows.Conversion;
-import io.alluvium.internal.schemas.rows.Form;
-import io.alluvium.internal.schemas.rows.GrowingRows;
-import org.apache.avro.Schema;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import org.jspecify.annotations.Nullable;
 
-/** How the values of one scalar get into their column: as they are, or by a conversion. Avro and JSON both ask it. */
+/** How the values of one scalar get into their column: as they are, or by a conversion. Every format asks it. */
 public final class Fit {
-    private final Schema schema;
+    private final Scalar scalar;
     private final Place place;
-    private final @Nullable Schema declared;
+    private final @Nullable Scalar declared;
     /** Null if no column holds every value. */
     private final @Nullable Form natural;
 
-    public Fit(Schema writer, Place place) {
+    public Fit(Scalar writer, Place place) {
         this.place = place;
-        Schema asked = AvroSchemas.withoutNull(place.declared());
-        declared = asked != null && Meaning.isScalar(asked) ? asked : null;
-        schema = reading(writer);
-        natural = Meaning.form(schema);
+        declared = place.declared().scalar();
+        scalar = reading(writer);
+        natural = scalar.form();
     }
 
-    /** The schema that says what the writer's values mean. */
-    public Schema schema() {
-        return schema;
+    /** What the writer's values mean. */
+    public Scalar scalar() {
+        return scalar;
     }
 
-    /** What takes the values into this column, or null if the reader of {@link #schema} can append to it. */
+    /** What takes the values into this column, or null if the reader of {@link #scalar} can append to it. */
     public @Nullable Conversion conversion(Vector column, Unit unit) {
         return isDirect(new Form(column.type(), unit)) ? null : new Conversion(staging(), column, unit, cuts());
     }
@@ -46,15 +43,16 @@ public final class Fit {
     /**
      * The form of the column that the values need. If the table's is another, evolution changes it or refuses.
      *
-     * @throws AlluviumException if only {@code --schema} can settle it
+     * @throws AlluviumException if only a declaration can settle it
      */
-    Form column(GrowingRows batch) {
+    public Form column(GrowingRows batch) {
         if (place.existing() == null) {
             return requireNatural();
         }
         if (cuts()) {
-            batch.notice("Field " + place.path()
-                    + " is declared a timestamp, which ends at microseconds. Any finer digits are dropped.");
+            batch.notice(Problem.of(
+                    "Field %s is declared a timestamp, which ends at microseconds. Any finer digits are dropped.",
+                    place.path()));
         }
         Form column = new Form(place.existing(), place.unit());
         Form source = natural == null ? Form.DECIMAL_TEXT : natural;
@@ -79,10 +77,11 @@ public final class Fit {
             return column;
         }
         if (source.convertsTo(column) && !isOwnDeclaration() && !Schemas.widens(column.type(), source.type())) {
-            throw new TypeConflictException("Field " + place.path() + " is " + source + ", but the table's column is "
-                    + column
-                    + ". To convert its values, declare the column's type with --schema. Or, if the table has no primary key,"
-                    + " leave the field out with --columns.");
+            throw new TypeConflictException(
+                    Problem.of("Field %s is %s, but the table's column is %s.", place.path(), source, column)
+                            .remedy("To convert its values, declare the column's type with %s.", Option.SCHEMA)
+                            .remedy("Or, if the table has no primary key, leave the field out with %s.", Option.COLUMNS)
+                            .toString());
         }
         return requireNatural();
     }
@@ -95,7 +94,8 @@ public final class Fit {
                     && values.unit().scalesTo(column.unit())
                     && values.unit().nanos() < column.unit().nanos();
         }
-        return batch.widens()
+        return batch.evolution().enabled()
+                && batch.evolution().widening()
                 && (asked
                         ? Schemas.widens(column.type(), values.type())
                         : !Schemas.widens(values.type(), column.type())
@@ -125,7 +125,7 @@ public final class Fit {
 
     /** The form that holds each value as it was written. */
     private Form staging() {
-        return switch (Meaning.of(schema)) {
+        return switch (scalar.meaning()) {
             case TIMESTAMP_TEXT -> Form.TIME_TEXT;
             case DECIMAL -> Form.DECIMAL_TEXT;
             default -> requireNatural();
@@ -134,44 +134,42 @@ public final class Fit {
 
     private boolean cuts() {
         return declared != null
-                && Meaning.of(declared).microsPerUnit() > 0
-                && (Meaning.of(schema) == Meaning.TIMESTAMP_TEXT
-                        || Meaning.unit(schema).isTimestamp()
-                        || Meaning.unit(schema).equals(Unit.TIME_TEXT));
+                && declared.meaning().microsPerUnit() > 0
+                && (scalar.meaning() == Meaning.TIMESTAMP_TEXT
+                        || scalar.unit().isTimestamp()
+                        || scalar.unit().equals(Unit.TIME_TEXT));
     }
 
     private boolean isDeclared(Form column) {
-        Form asked = declared == null ? null : Meaning.form(declared);
+        Form asked = declared == null ? null : declared.form();
         return asked != null && (asked.type().equals(column.type()) || Schemas.widens(asked.type(), column.type()));
     }
 
     private boolean isOwnDeclaration() {
-        return schema.equals(declared);
+        return scalar.equals(declared);
     }
 
-    private Schema reading(Schema writer) {
-        boolean wholeNumber = writer.getType() == Schema.Type.INT || writer.getType() == Schema.Type.LONG;
-        boolean meansNothing = Meaning.of(writer) == Meaning.PLAIN && !Meaning.isKnown(Meaning.unit(writer));
-        if (wholeNumber && meansNothing && declared != null && declared.getType() == writer.getType()) {
+    private Scalar reading(Scalar writer) {
+        boolean meansNothing = writer.carrier().isWhole() && !Scalar.isUnderstood(writer.meaning(), writer.unit());
+        if (meansNothing && declared != null && declared.carrier().equals(writer.carrier())) {
             return declared;
         }
         // Avro's own library takes a decimal that breaks its rules for bytes, and tables hold such fields as those.
-        if (place.existing() == BINARY && Meaning.isIrregularDecimal(writer)) {
-            return writer.getType() == Schema.Type.FIXED
-                    ? Schema.createFixed("Raw", null, null, writer.getFixedSize())
-                    : Schema.create(Schema.Type.BYTES);
-        }
-        return writer;
+        return place.existing() == BINARY && writer.irregular() ? Scalar.plain(BINARY) : writer;
     }
 
     private Form requireNatural() {
         if (natural == null) {
-            throw new AlluviumException("Field " + place.path() + " is decimal(" + Meaning.precision(schema) + ","
-                    + Meaning.scale(schema)
-                    + "), but a Delta decimal has at most 38 digits. Leave it out with --columns."
-                    + (isOwnDeclaration()
-                            ? ""
-                            : " Or declare it with --schema as a string, or as a decimal that holds its values."));
+            Problem problem = Problem.of(
+                            "Field %s is decimal(%d,%d), but a Delta decimal has at most 38 digits.",
+                            place.path(), scalar.precision(), scalar.scale())
+                    .remedy("Leave it out with %s.", Option.COLUMNS);
+            throw new AlluviumException(
+                    isOwnDeclaration()
+                            ? problem
+                            : problem.remedy(
+                                    "Or declare it with %s as a string, or as a decimal that holds its values.",
+                                    Option.SCHEMA));
         }
         return natural;
     }

@@ -1,0 +1,83 @@
+package io.alluvium.internal.schemas.rows;
+
+import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.Unit;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a value lies, and what is known about that place besides the schema that the value was written with.
+ *
+ * @param declared the user's schema, which gives aliases, defaults and the types to convert to
+ * @param existing the type of the table's column
+ * @param unit of that column
+ */
+public record Place(
+        String path,
+        int depth,
+        Declaration declared,
+        @Nullable DataType existing,
+        Unit unit) {
+    public static Place root(Declaration declared, StructType columns) {
+        return new Place("", 0, declared, columns, Unit.NONE);
+    }
+
+    /**
+     * What is declared of a source's field, unless it is declared an alias of another that the source has too.
+     *
+     * @param inSource whether the source has a field of this name
+     */
+    public Declaration declared(String field, Predicate<String> inSource) {
+        Declaration found = declared.field(field);
+        return found.names().stream().limit(1).allMatch(isFreeFor(field, inSource)) ? found : Declaration.NONE;
+    }
+
+    /**
+     * The column of a source's field. A renamed one stays in the column that one of its former names has.
+     *
+     * @param names its name in the source, and the aliases that the source gives it
+     */
+    public String column(List<String> names, Predicate<String> inSource) {
+        List<String> candidates = Stream.concat(declared(names.get(0), inSource).names().stream(), names.stream())
+                .filter(isFreeFor(names.get(0), inSource))
+                .toList();
+        return candidates.stream()
+                .filter(name -> existing(name) != null)
+                .findFirst()
+                .orElse(candidates.get(0));
+    }
+
+    /** The table's column of this name. */
+    public @Nullable Field existing(String name) {
+        int index = existing instanceof StructType struct ? struct.indexOf(name) : -1;
+        return existing == null || index < 0 ? null : existing.children().get(index);
+    }
+
+    public Place field(String name, Declaration declaredField) {
+        Field column = existing(name);
+        return new Place(
+                path.isEmpty() ? name : path + "." + name,
+                depth + 1,
+                declaredField,
+                column == null ? null : column.type(),
+                column == null ? Unit.NONE : column.unit());
+    }
+
+    /** Of the elements of an array, or the values of a map. */
+    public Place item() {
+        DataType column = existing instanceof ArrayType array
+                ? array.element()
+                : existing instanceof MapType map ? map.value() : null;
+        return new Place(path, depth + 1, declared.item(), column, unit);
+    }
+
+    private static Predicate<String> isFreeFor(String field, Predicate<String> inSource) {
+        return name -> name.equalsIgnoreCase(field) || !inSource.test(name);
+    }
+}
