@@ -29,7 +29,8 @@ record Destination(TableLocation location, TableDefinition definition, StructTyp
     TableSnapshot preview(RowFormat<?> format) {
         TableSnapshot table = Table.open(location).preview(definition);
         table.checkWritable();
-        Features.checkSchema(location, table.protocol(), Metadata.create(fit(table, format), List.of(), 0));
+        Features.TIMESTAMP_NTZ.checkColumns(
+                location, table.protocol(), Metadata.create(fit(table, format), List.of(), 0));
         stage(table).checkSupplied();
         return table;
     }

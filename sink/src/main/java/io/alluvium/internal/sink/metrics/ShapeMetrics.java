@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,6 +26,10 @@ import org.slf4j.LoggerFactory;
  * up neither a checkpoint nor a reporter.
  */
 public final class ShapeMetrics {
+    /** False in a task manager whose metrics nobody can read, which spares a committer the list of its table's files. */
+    public static final ConfigOption<Boolean> WANTED =
+            ConfigOptions.key("alluvium.metrics.shape").booleanType().defaultValue(true);
+
     private static final Logger LOG = LoggerFactory.getLogger(ShapeMetrics.class);
     private static final Duration SHORTEST_REST = Duration.ofSeconds(5);
     private static final Duration LONGEST_REST = Duration.ofMinutes(5);
