@@ -3,11 +3,16 @@ package io.alluvium.internal.table;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.table.commit.Attempt;
+import io.alluvium.internal.table.commit.ConflictRule;
+import io.alluvium.internal.table.commit.Holdings;
+import io.alluvium.internal.table.commit.Operation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that are to become one version. A commit that changes nothing makes none. */
@@ -22,12 +27,9 @@ public final class Commit {
     final Map<String, Long> transactions = new LinkedHashMap<>();
     final Map<String, String> settings = new LinkedHashMap<>();
     final Map<String, String> properties = new LinkedHashMap<>();
-    final List<String> attemptFiles = new ArrayList<>();
-    final List<String> spentFiles = new ArrayList<>();
     boolean dataChange = true;
     boolean sparedByVacuum;
     boolean survivesAppends;
-    boolean renewal;
 
     @Nullable
     TableSnapshot restored;
@@ -46,13 +48,6 @@ public final class Commit {
 
     public static Commit none() {
         return new Commit("");
-    }
-
-    /** Changes nothing, and yet makes a version if transactions are due for renewal. */
-    static Commit renewal() {
-        Commit commit = new Commit("RENEW TRANSACTIONS");
-        commit.renewal = true;
-        return commit;
     }
 
     @CanIgnoreReturnValue
@@ -128,13 +123,6 @@ public final class Commit {
         return this;
     }
 
-    /** Puts back the schema of an earlier version, and lets this commit add that version's files however old. */
-    @CanIgnoreReturnValue
-    public Commit restoreSchema(TableSnapshot earlier) {
-        restored = earlier;
-        return sparedByVacuum();
-    }
-
     /** Says that vacuum has other grounds to leave the added files alone, so its horizon does not apply to them. */
     @CanIgnoreReturnValue
     public Commit sparedByVacuum() {
@@ -160,33 +148,82 @@ public final class Commit {
         return this;
     }
 
-    /** Names a file that was written for this attempt alone, and is deleted if the attempt is known to have failed. */
+    public static final ThreadLocal<Attempt> ATTEMPT = new ThreadLocal<>();
+    public final List<DataFile> spent = new ArrayList<>();
+
     @CanIgnoreReturnValue
-    public Commit deleteIfUncommitted(String storagePath) {
-        attemptFiles.add(storagePath);
+    public Commit note(Notes notes) {
+        parameters.putAll(notes.parameters());
+        notes.metrics().forEach(this::metric);
+        transactions.putAll(notes.transactions());
+        properties.putAll(notes.properties());
         return this;
     }
 
-    /** Takes these files over from an attempt that has lost its race. False if that does not own them any more. */
-    public boolean takeOver(Commit lost, List<String> storagePaths) {
-        boolean owned = lost.attemptFiles.containsAll(storagePaths);
-        if (owned) {
-            lost.attemptFiles.removeAll(storagePaths);
-            attemptFiles.addAll(storagePaths);
+    static CommitResult run(
+            Table table, @Nullable TableDefinition definition, Function<TableSnapshot, Commit> planner) {
+        Operation operation = new Operation() {
+            Commit commit = none();
+
+            @Override
+            public ConflictRule rule() {
+                return new ConflictRule(
+                        !commit.dataChange && !commit.removed.isEmpty()
+                                ? ConflictRule.Effect.MOVES
+                                : commit.parameters.containsKey("predicate")
+                                        ? ConflictRule.Effect.CHANGES
+                                        : ConflictRule.Effect.UPSERTS,
+                        commit.survivesAppends
+                                ? ConflictRule.AfterLostRace.KEEPS_PLAN
+                                : ConflictRule.AfterLostRace.PLANS_AGAIN,
+                        commit.sparedByVacuum ? ConflictRule.OldFiles.SPARED : ConflictRule.OldFiles.CONFLICT);
+            }
+
+            @Override
+            public Holdings holdings() {
+                return new Holdings(List.of(), commit.spent, Map.of());
+            }
+
+            @Override
+            public Map<String, String> settings() {
+                return commit.settings;
+            }
+
+            @Override
+            public Actions plan(Attempt attempt) {
+                Attempt outer = ATTEMPT.get();
+                ATTEMPT.set(attempt);
+                try {
+                    commit = planner.apply(attempt.snapshot());
+                } finally {
+                    ATTEMPT.set(outer);
+                }
+                if (commit.checkedConstraints != null
+                        && !commit.added.isEmpty()
+                        && !commit.checkedConstraints
+                                .entrySet()
+                                .containsAll(attempt.snapshot().constraints().entrySet())) {
+                    throw table.conflict("a CHECK constraint was added while the rows were being written");
+                }
+                return new Actions(
+                        commit.added,
+                        commit.removed,
+                        commit.changeFiles,
+                        commit.schemas,
+                        new Notes(
+                                commit.operation,
+                                commit.parameters,
+                                commit.metrics,
+                                commit.transactions,
+                                commit.properties));
+            }
+        };
+        try {
+            return definition == null
+                    ? operation.commit(table)
+                    : operation.commit(table, definition, attempt -> Notes.NONE);
+        } catch (io.alluvium.internal.deltalog.CommitOutcomeUnknownException e) {
+            throw new CommitOutcomeUnknownException(e.getMessage(), new java.io.IOException(e.getMessage()));
         }
-        return owned;
-    }
-
-    /** Names a file that the commit is made from, and that nothing needs once it has been made. */
-    @CanIgnoreReturnValue
-    public Commit deleteIfCommitted(String storagePath) {
-        spentFiles.add(storagePath);
-        return this;
-    }
-
-    /** Deletes the files of this attempt. The commit loop does that, unless the planner throws. */
-    public void abandon(Table table) {
-        table.deleteUncommitted(attemptFiles);
-        attemptFiles.clear();
     }
 }

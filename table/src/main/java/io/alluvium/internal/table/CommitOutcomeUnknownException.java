@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 public final class CommitOutcomeUnknownException extends UncheckedIOException {
     private static final long serialVersionUID = 1;
 
-    CommitOutcomeUnknownException(String message, IOException cause) {
+    public CommitOutcomeUnknownException(String message, IOException cause) {
         super(message, cause);
     }
 }

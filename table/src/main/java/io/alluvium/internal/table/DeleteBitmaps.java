@@ -75,17 +75,17 @@ public final class DeleteBitmaps {
     }
 
     /**
-     * Stores the bitmaps in one new file, which is deleted again if this attempt at the commit fails.
+     * Stores the bitmaps in one new file.
      *
      * @param bitmaps all deleted rows of each file, those deleted earlier too; not to be changed afterwards
      * @return the files with their new deletion vectors, for the caller to add
      */
-    public List<DataFile> write(Map<DataFile, RoaringBitmap> bitmaps, Commit commit) {
+    public List<DataFile> write(Map<DataFile, RoaringBitmap> bitmaps, OwnedFiles owner) {
         if (bitmaps.isEmpty()) {
             return List.of();
         }
         UUID id = FileNames.newId(clock);
-        commit.deleteIfUncommitted(DeletionVector.fileName(id));
+        owner.add(DeletionVector.fileName(id));
         List<DataFile> files = new ArrayList<>();
         try (DataOutputStream out = new DataOutputStream(storage.create(DeletionVector.fileName(id)))) {
             out.write(FILE_VERSION);
@@ -103,6 +103,11 @@ public final class DeleteBitmaps {
             throw new UncheckedIOException("Cannot write a deletion vector to " + location + ": " + e, e);
         }
         return files;
+    }
+
+    public List<DataFile> write(Map<DataFile, RoaringBitmap> bitmaps, Commit commit) {
+        return write(
+                bitmaps, java.util.Objects.requireNonNull(Commit.ATTEMPT.get()).files());
     }
 
     private ByteBuffer bytes(DataFile file, DeletionVector vector) throws IOException {

@@ -26,16 +26,24 @@ public final class LoadIds {
     }
 
     public static void record(Commit commit, String id) {
-        commit.transaction(PREFIX + id, 1);
+        commit.note(record(id));
     }
 
-    /** Makes {@code commit} put the ids back to what they were in {@code target}. */
     public static void restore(Commit commit, TableSnapshot current, TableSnapshot target) {
-        changes(actual(current), actual(target)).forEach(commit::transaction);
+        commit.note(restore(current, target));
+    }
+
+    public static Notes record(String id) {
+        return Notes.NONE.transaction(PREFIX + id, 1);
+    }
+
+    /** Puts the ids back to what they were in {@code target}. */
+    public static Notes restore(TableSnapshot current, TableSnapshot target) {
+        return Notes.NONE.transactions(changes(actual(current), actual(target)));
     }
 
     /** The transactions that other engines' restores have made untrue since our last commit, with their true values. */
-    static Map<String, Long> corrections(TableSnapshot snapshot) {
+    public static Map<String, Long> corrections(TableSnapshot snapshot) {
         return snapshot.state().lastCommit().isOwn() ? Map.of() : changes(stored(snapshot), actual(snapshot));
     }
 

@@ -6,6 +6,7 @@ import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
@@ -33,6 +34,16 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
         return columns.isEmpty();
     }
 
+    /** The key's columns, as a table's schema has them. */
+    public StructType columnsIn(StructType schema) {
+        return new StructType(
+                columns.stream().map(name -> fieldIn(schema, name)).toList());
+    }
+
+    public @Nullable Field sequenceIn(StructType schema) {
+        return sequenceBy == null ? null : fieldIn(schema, sequenceBy);
+    }
+
     static PrimaryKey of(Map<String, String> properties) {
         return new PrimaryKey(
                 ColumnList.parse(properties.getOrDefault(COLUMNS_PROPERTY, "")), properties.get(SEQUENCE_PROPERTY));
@@ -55,6 +66,15 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
             }
             properties.put(SEQUENCE_PROPERTY, sequence.name());
         }
+    }
+
+    private static Field fieldIn(StructType schema, String name) {
+        int index = schema.indexOf(name);
+        if (index < 0) {
+            throw new AlluviumException(
+                    "The table's primary key needs the column " + name + ", which its schema has lost.");
+        }
+        return schema.field(index).asNullable();
     }
 
     private static Field find(StructType schema, String column, String option) {

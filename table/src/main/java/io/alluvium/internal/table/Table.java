@@ -1,16 +1,19 @@
 package io.alluvium.internal.table;
 
 import com.google.common.collect.Streams;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.commit.Annotate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
@@ -20,8 +23,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A Delta table, which may not exist yet. An instance follows the log from the last version that it saw, so keep it
@@ -34,18 +35,18 @@ public final class Table {
      */
     public static final String VACUUM_HORIZON = "alluvium.vacuum.horizon";
 
-    private static final Logger LOG = LoggerFactory.getLogger(Table.class);
-
     private final TableLocation location;
     private final Storage storage;
     private final Clock clock;
+    private final MemoryBudget memory;
     private final DeltaLog log;
     private final DeleteBitmaps deleteBitmaps;
 
     private final AtomicLong arrivalOrder = new AtomicLong();
     private final Turns turns = new Turns(this);
 
-    private Table(TableLocation location, Clock clock) {
+    private Table(TableLocation location, Clock clock, MemoryBudget memory) {
+        this.memory = memory;
         this.location = location;
         this.clock = clock;
         storage = Storage.of(location);
@@ -59,7 +60,27 @@ public final class Table {
 
     /** @param clock dates commits, tombstones and the arrival of rows */
     public static Table open(TableLocation location, Clock clock) {
-        return new Table(location, clock);
+        return new Table(location, clock, MemoryBudget.PROCESS);
+    }
+
+    /** @param memory the budget of the slot that works on it */
+    public static Table open(TableLocation location, MemoryBudget memory) {
+        return new Table(location, Clock.systemUTC(), memory);
+    }
+
+    /** Another table, with this one's clock and budget. */
+    public Table sibling(TableLocation other) {
+        return new Table(other, clock, memory);
+    }
+
+    /** For a caller that will ask for the files: they are read along with the rest, rather than in a second pass. */
+    public Table withFiles() {
+        log.followFiles();
+        return this;
+    }
+
+    public MemoryBudget memory() {
+        return memory;
     }
 
     public TableLocation location() {
@@ -106,14 +127,12 @@ public final class Table {
         if (version == latest.version()) {
             return latest;
         }
-        LogState state = unchecked(() -> log.at(version));
-        Features.checkWasReadable(location, state);
-        return new TableSnapshot(this, state);
+        return new TableSnapshot(this, unchecked(() -> log.at(version)));
     }
 
-    /** The table as {@link #create} would leave it, with nothing changed. A writer can start from it. */
+    /** The table as a commit with this definition would leave it, with nothing changed. A writer can start from it. */
     public TableSnapshot preview(TableDefinition definition) {
-        return withSettings(latestOrNew(definition), definition);
+        return latestOrNew(definition).withSettings(definition);
     }
 
     /** Creates the table if it is absent, and otherwise checks it against the definition and applies its settings. */
@@ -130,15 +149,12 @@ public final class Table {
      * @throws CommitOutcomeUnknownException if it may have been made; after any other exception or error it was not
      */
     public CommitResult commit(Function<TableSnapshot, Commit> planner) {
-        return unchecked(() -> new CommitLoop(this).run(this::snapshot, planner));
+        return Commit.run(this, null, planner);
     }
 
     /** Does {@link #create} and {@link #commit(Function)} in one version. */
     public CommitResult commit(TableDefinition definition, Function<TableSnapshot, Commit> planner) {
-        return unchecked(() -> new CommitLoop(this)
-                .run(
-                        () -> latestOrNew(definition),
-                        base -> planner.apply(withSettings(base, definition)).settings(definition.settings())));
+        return Commit.run(this, definition, planner);
     }
 
     /** Throws a {@link CommitOverwrittenException} if a snapshot has shown that a commit of this instance is lost. */
@@ -153,11 +169,7 @@ public final class Table {
 
     /** Keeps our transactions from expiring while there is nothing else to commit. It costs nothing unless it is due. */
     public void renewTransactions(TableSnapshot latest) {
-        if (latest.transactionsExpire()
-                && !NextEntry.dueForRenewal(latest.state(), latest.properties(), clock.millis())
-                        .isEmpty()) {
-            commit(snapshot -> Commit.renewal());
-        }
+        Annotate.renewTransactions(latest);
     }
 
     /** Every version that the log still holds, newest first. */
@@ -202,21 +214,26 @@ public final class Table {
 
     /** As {@link #discard}, by path. */
     public void deleteUncommitted(Collection<String> storagePaths) {
-        for (String path : storagePaths) {
-            try {
-                storage.delete(path);
-            } catch (IOException | RuntimeException | Error e) {
-                // This follows commits too, which nothing may report as failed.
-                LOG.warn("Could not delete the uncommitted file {} of {}: {}", path, location, e.toString());
-            }
+        try (OwnedFiles files = new OwnedFiles(this)) {
+            storagePaths.forEach(files::add);
         }
+    }
+
+    /** Those of these paths that storage does not have. */
+    public List<String> missing(List<String> storagePaths) {
+        return unchecked(() -> storage.missing(storagePaths));
+    }
+
+    /** @param reason why a commit no longer applies to this table */
+    public CommitConflictException conflict(String reason) {
+        return new CommitConflictException(Problem.of("Nothing was committed to %s: %s.", location, reason)
+                .remedy("Run again.")
+                .toString());
     }
 
     /** An I/O error, with the table that it struck. */
     public UncheckedIOException failure(IOException error) {
-        // A subclass's name is often all that says what happened.
-        Object cause = error.getClass() == IOException.class ? error.getMessage() : error;
-        return new UncheckedIOException("Storage failed for the table " + location + ": " + cause, error);
+        return location.failure(error);
     }
 
     private void reportOverwritten(boolean lookAgain) {
@@ -225,12 +242,8 @@ public final class Table {
         });
     }
 
-    private TableSnapshot withSettings(TableSnapshot base, TableDefinition definition) {
-        MetadataChange change = MetadataChange.of(base, Commit.none().settings(definition.settings()));
-        return new TableSnapshot(this, base.state().with(change.protocol(), change.metadata()));
-    }
-
-    private TableSnapshot latestOrNew(TableDefinition definition) {
+    /** The latest version, which must match the definition, or else the new table before its settings are applied. */
+    public TableSnapshot latestOrNew(TableDefinition definition) {
         Optional<LogState> latest = unchecked(log::latest);
         if (latest.isPresent()) {
             TableSnapshot snapshot = new TableSnapshot(this, latest.get());

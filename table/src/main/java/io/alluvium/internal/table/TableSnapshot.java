@@ -1,10 +1,7 @@
 package io.alluvium.internal.table;
 
-import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
@@ -13,6 +10,7 @@ import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.deltalog.Transaction;
 import io.alluvium.internal.deltalog.features.Features;
+import io.alluvium.internal.deltalog.features.TableFeature;
 import io.alluvium.internal.deltalog.versions.BytesWritten;
 import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
@@ -26,10 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a table. It never changes. */
 public final class TableSnapshot {
@@ -39,7 +37,7 @@ public final class TableSnapshot {
     private final LogState state;
     private final Supplier<List<Tombstone>> tombstones = Suppliers.memoize(this::readTombstones);
 
-    TableSnapshot(Table table, LogState state) {
+    public TableSnapshot(Table table, LogState state) {
         Features.checkReadable(table.location(), state.protocol(), state.metadata());
         this.table = table;
         this.state = state;
@@ -84,7 +82,7 @@ public final class TableSnapshot {
     }
 
     public Settings settings() {
-        return state.metadata().settings();
+        return new Settings(properties());
     }
 
     public Map<String, String> properties() {
@@ -93,13 +91,7 @@ public final class TableSnapshot {
 
     /** The SQL of each CHECK constraint, by name. */
     public Map<String, String> constraints() {
-        ImmutableSortedMap.Builder<String, String> constraints = ImmutableSortedMap.naturalOrder();
-        properties().forEach((key, sql) -> {
-            if (key.startsWith(CONSTRAINT_PREFIX)) {
-                constraints.put(key.substring(CONSTRAINT_PREFIX.length()), sql);
-            }
-        });
-        return constraints.buildOrThrow();
+        return Features.CHECK_CONSTRAINTS.of(state.metadata());
     }
 
     public Protocol protocol() {
@@ -108,7 +100,11 @@ public final class TableSnapshot {
 
     /** Whether a deleted row is marked in a bitmap, rather than left out of a rewritten file. */
     public boolean usesDeletionVectors() {
-        return settings().get(Settings.DELETION_VECTORS) && protocol().supports("deletionVectors");
+        return uses(Features.DELETION_VECTORS);
+    }
+
+    public boolean uses(TableFeature feature) {
+        return feature.isActive(protocol(), state.metadata());
     }
 
     /** The live files. */
@@ -183,7 +179,7 @@ public final class TableSnapshot {
         Features.checkWritable(table.location(), state.protocol(), state.metadata());
     }
 
-    void checkUnbroken() {
+    public void checkUnbroken() {
         state.overwritten().ifPresent(version -> {
             throw new AlluviumException("Cannot write to " + table.location() + ": another engine overwrote version "
                     + version + " after later versions had been built on it, so rows may be missing or doubled. "
@@ -194,19 +190,44 @@ public final class TableSnapshot {
     }
 
     /** The features that this version's schema and these of its files need, and that {@code later} has dropped. */
-    public Set<String> featuresDroppedBy(TableSnapshot later, List<DataFile> files) {
-        return Features.dropped(later.protocol(), state.metadata(), files);
+    public List<TableFeature> featuresDroppedBy(TableSnapshot later, List<DataFile> files) {
+        return Features.lacking(later.protocol(), state.metadata(), files);
     }
 
     /** Refuses to go on if the table is append-only. Every commit that removes rows checks this too. */
     public void checkDeletable() {
-        if (settings().get(Settings.APPEND_ONLY)) {
-            throw new AlluviumException("Cannot delete or change rows of " + table.location()
-                    + ": it is append-only. Set delta.appendOnly=false to allow it.");
-        }
+        Features.APPEND_ONLY.checkDeletable(table.location(), state.metadata());
     }
 
-    LogState state() {
+    /** Whether files that were written for this version suit the other as well. */
+    public boolean hasSameRules(TableSnapshot other) {
+        return tableId().equals(other.tableId())
+                && schema().equals(other.schema())
+                && properties().equals(other.properties())
+                && Objects.equals(
+                        transactions().get(Table.VACUUM_HORIZON),
+                        other.transactions().get(Table.VACUUM_HORIZON));
+    }
+
+    public TableSnapshot withSettings(TableDefinition definition) {
+        return new TableSnapshot(table, altered(definition.settings(), Map.of(), List.of(), null));
+    }
+
+    /** This version with the protocol and the metadata that such a commit would give it. */
+    public LogState altered(
+            Map<String, String> settings,
+            Map<String, String> properties,
+            List<StructType> schemas,
+            @Nullable TableSnapshot restored) {
+        Commit commit = Commit.none().settings(settings);
+        commit.properties.putAll(properties);
+        commit.schemas.addAll(schemas);
+        commit.restored = restored;
+        MetadataChange change = MetadataChange.of(this, commit);
+        return state.with(change.protocol(), change.metadata());
+    }
+
+    public LogState state() {
         return state;
     }
 

@@ -1,6 +1,7 @@
 package io.alluvium.internal.table;
 
 import com.google.common.collect.Comparators;
+import io.alluvium.internal.table.commit.Turn;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -37,35 +38,34 @@ public final class Turns {
         return until(snapshot) > snapshot.table().clock().millis();
     }
 
-    /** Holds other writers back for work that took this long the last time. Call {@link #end} if it makes no commit. */
     public void take(Duration work) {
-        Duration length = Comparators.min(work.multipliedBy(2).plus(MARGIN), LONGEST);
-        LOG.info("Other writers of {} keep coming first, and are asked to wait up to {}", table.location(), length);
-        table.commit(snapshot -> {
-            own = Math.max(table.clock().millis() + length.toMillis(), until(snapshot) + 1);
-            return Commit.of("TAKE TURN").transaction(TRANSACTION, own);
-        });
+        Turn.take(table, work);
     }
 
-    /** Lets the other writers go on, if they still wait for this one. */
     public void end() {
-        if (own == NONE) {
-            return;
-        }
-        try {
-            if (isOwn(table.snapshot())) {
-                table.commit(snapshot ->
-                        isOwn(snapshot) ? Commit.of("END TURN").transaction(TRANSACTION, NONE) : Commit.none());
-            }
-        } catch (RuntimeException e) {
-            LOG.info("Could not end the turn in {}, which will run out instead", table.location(), e);
-        } finally {
-            own = NONE;
-        }
+        Turn.end(table);
+    }
+
+    /** Holds other writers back for work that took this long the last time. */
+    public Notes taking(TableSnapshot snapshot, Duration work) {
+        Duration length = Comparators.min(work.multipliedBy(2).plus(MARGIN), LONGEST);
+        LOG.info("Other writers of {} keep coming first, and are asked to wait up to {}", table.location(), length);
+        own = Math.max(table.clock().millis() + length.toMillis(), until(snapshot) + 1);
+        return Notes.NONE.transaction(TRANSACTION, own);
+    }
+
+    /** Ends this writer's turn, if it has one. */
+    public Notes ending(TableSnapshot snapshot) {
+        return isOwn(snapshot) ? Notes.NONE.transaction(TRANSACTION, NONE) : Notes.NONE;
+    }
+
+    /** Whether the other writers still wait for this one. */
+    public boolean isHeld() {
+        return own != NONE && isOwn(table.snapshot());
     }
 
     /** The latest version, as soon as it is no other writer's turn. */
-    TableSnapshot await(Supplier<TableSnapshot> latest) {
+    public TableSnapshot await(Supplier<TableSnapshot> latest) {
         TableSnapshot snapshot = latest.get();
         while (until(snapshot) != NONE && until(snapshot) != outwaited && !isOwn(snapshot)) {
             long turn = until(snapshot);
@@ -82,13 +82,6 @@ public final class Turns {
             outwaited = turn;
         }
         return snapshot;
-    }
-
-    /** Makes a commit of files end this writer's turn. */
-    void endWith(Commit commit, TableSnapshot snapshot) {
-        if (isOwn(snapshot) && !(commit.added.isEmpty() && commit.removed.isEmpty())) {
-            commit.transaction(TRANSACTION, NONE);
-        }
     }
 
     private void pause() {

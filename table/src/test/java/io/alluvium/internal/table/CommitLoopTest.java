@@ -20,6 +20,7 @@ import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
+import io.alluvium.internal.table.commit.Restore;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.KernelReader;
@@ -114,17 +115,14 @@ class CommitLoopTest {
             throw new IOException("timeout");
         });
 
-        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE")
-                        .add(files)
-                        .deleteIfUncommitted(files.files().get(0).storagePath())))
+        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(files)))
                 .isInstanceOf(CommitOutcomeUnknownException.class)
                 .hasMessageContaining("version 1", "may or may not be committed");
         assertThat(Tables.readIds(rival)).containsExactly(0L, 1L);
     }
 
     @ParameterizedTest
-    @CsvSource({"CREATE_IF_ABSENT,.json", "READ,1.json", "CREATE_IF_ABSENT,.checkpoint", "REPLACE,_last", "DELETE,spent"
-    })
+    @CsvSource({"CREATE_IF_ABSENT,.json", "READ,1.json", "CREATE_IF_ABSENT,.checkpoint", "REPLACE,_last"})
     void noErrorThatFollowsACommitIsReportedAsItsFailure(FaultyStorage.Call call, String path) {
         WrittenFiles files = Tables.write(table, ids(0, 2));
         AtomicBoolean struck = new AtomicBoolean();
@@ -133,11 +131,8 @@ class CommitLoopTest {
             throw new OutOfMemoryError("Java heap space");
         });
 
-        CommitResult result = table.commit(snapshot -> Commit.of("WRITE")
-                .add(files)
-                .settings(Map.of("delta.checkpointInterval", "1"))
-                .deleteIfUncommitted(files.files().get(0).storagePath())
-                .deleteIfCommitted("spent.parquet"));
+        CommitResult result = table.commit(
+                snapshot -> Commit.of("WRITE").add(files).settings(Map.of("delta.checkpointInterval", "1")));
 
         assertThat(struck).isTrue();
         assertThat(result.committed()).isTrue();
@@ -152,7 +147,8 @@ class CommitLoopTest {
         faults.after(CREATE_IF_ABSENT, ".json", 100, exhaust);
         faults.before(FaultyStorage.Call.READ, "1.json", 100, exhaust);
 
-        assertThatThrownBy(() -> Tables.append(table, ids(0, 1))).isInstanceOf(CommitOutcomeUnknownException.class);
+        assertThatThrownBy(() -> Tables.append(table, ids(0, 1)))
+                .isInstanceOf(io.alluvium.internal.deltalog.CommitOutcomeUnknownException.class);
     }
 
     @Test
@@ -248,7 +244,7 @@ class CommitLoopTest {
         assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(orphan)))
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining("before a vacuum");
-        table.commit(snapshot -> Commit.of("RESTORE").add(known));
+        new Restore(table.snapshot(1), false).commit(table);
         assertThat(Tables.readIds(table)).containsExactly(0L);
     }
 

@@ -3,10 +3,11 @@ package io.alluvium.internal.compaction.vacuum;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Garbage;
 import io.alluvium.internal.storage.StoredFile;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import java.io.IOException;
 import java.time.Duration;
@@ -62,8 +63,8 @@ public final class Vacuum {
             List<Garbage> garbage = survey.result.garbage();
             Map<String, Long> fences = fencesFor(garbage);
             if (!fences.isEmpty()) {
-                garbage = survey.confirm(
-                        sweep.makingRoom(garbage, () -> table.commit(snapshot -> raise(fences, snapshot))));
+                garbage = survey.confirm(sweep.makingRoom(
+                        garbage, () -> Annotate.NOTES.commit(table, attempt -> raise(fences, attempt.snapshot()))));
             }
             sweep.delete(garbage, cancelled);
             return new VacuumResult(sweep.deleted(), survey.result.retainedFiles(), survey.result.retainedBytes());
@@ -151,16 +152,13 @@ public final class Vacuum {
     }
 
     /** A commit that raises none is not made. */
-    private static Commit raise(Map<String, Long> fences, TableSnapshot snapshot) {
-        Commit commit = Commit.of("VACUUM");
-        fences.forEach((name, time) -> {
-            if (snapshot.transactions().getOrDefault(name, -1L) < time) {
-                commit.transaction(name, time)
+    private static Notes raise(Map<String, Long> fences, TableSnapshot snapshot) {
+        return Notes.all(fences.entrySet().stream()
+                .filter(fence -> snapshot.transactions().getOrDefault(fence.getKey(), -1L) < fence.getValue())
+                .map(fence -> Notes.of("VACUUM")
+                        .transaction(fence.getKey(), fence.getValue())
                         .parameter(
-                                name.substring(name.lastIndexOf('.') + 1),
-                                Instant.ofEpochMilli(time).toString());
-            }
-        });
-        return commit;
+                                fence.getKey().substring(fence.getKey().lastIndexOf('.') + 1),
+                                Instant.ofEpochMilli(fence.getValue()).toString())));
     }
 }

@@ -35,7 +35,7 @@ final class ErasedKeys {
         if (rows > MAX_KEYS) {
             return;
         }
-        StructType key = key(snapshot);
+        StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
         try (TableReader reader = TableReader.open(snapshot, file, key, positions)) {
             for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
                 BytesVector encoded = encoder.encode(key, batch);
@@ -57,7 +57,7 @@ final class ErasedKeys {
 
     private RoaringBitmap search(TableSnapshot snapshot, DataFile file, RoaringBitmap positions) {
         RoaringBitmap hits = new RoaringBitmap();
-        StructType key = key(snapshot);
+        StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
         try (TableReader reader = TableReader.open(snapshot, file, key, positions)) {
             for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
                 BytesVector encoded = encoder.encode(key, batch);
@@ -69,12 +69,5 @@ final class ErasedKeys {
             }
         }
         return hits;
-    }
-
-    private static StructType key(TableSnapshot snapshot) {
-        StructType schema = snapshot.schema();
-        return new StructType(snapshot.primaryKey().columns().stream()
-                .map(name -> schema.field(schema.indexOf(name)))
-                .toList());
     }
 }

@@ -9,8 +9,10 @@ import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.read.TableReader;
@@ -29,7 +31,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -37,23 +38,23 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The rows that one attempt at a commit adds to a snapshot and deletes from it. Collect them, then {@link #applyTo}
- * the commit: it writes the delete bitmaps, or the rewritten files, and the change data feed.
+ * The rows that one attempt at a commit adds to a snapshot and deletes from it. Collect them, then {@link #write}
+ * the delete bitmaps, or the rewritten files, and the change data feed.
  */
 public final class RowChanges {
     private static final long REWRITE_MEMORY = Runtime.getRuntime().maxMemory() / 4;
 
     private final TableSnapshot snapshot;
     private final List<ChangedFile> files = new ArrayList<>();
-    private final List<String> spentFiles = new ArrayList<>();
+    private final List<DataFile> spentFiles = new ArrayList<>();
     private final Map<String, Copy> copies = new HashMap<>();
     private final List<FeedFile> feedFiles = new ArrayList<>();
     private final Supplier<Map<String, ChangedFile>> byId = Suppliers.memoize(this::index);
     private final boolean feed;
     private StructType schema;
     private boolean keyAlone;
+    private boolean written;
     private @Nullable RowChanges lost;
-    private @Nullable Commit applied;
 
     /** What copy-on-write has made of these rows of a file. */
     private record Copy(RoaringBitmap rows, WrittenFiles written) {}
@@ -64,7 +65,7 @@ public final class RowChanges {
 
     /** @param lost the last attempt at the same changes, of whose work all that still holds is used again */
     public RowChanges(TableSnapshot snapshot, @Nullable RowChanges lost) {
-        this.lost = lost != null && lost.applied != null && haveSameRules(lost.snapshot, snapshot) ? lost : null;
+        this.lost = lost != null && lost.snapshot.hasSameRules(snapshot) && lost.written ? lost : null;
         this.snapshot = snapshot;
         schema = snapshot.schema();
         feed = snapshot.settings().get(Settings.CHANGE_DATA_FEED);
@@ -132,7 +133,7 @@ public final class RowChanges {
 
     /** Names a writer's file that has served its purpose once the commit is made. */
     public void spend(DataFile file) {
-        spentFiles.add(file.storagePath());
+        spentFiles.add(file);
     }
 
     /** The rows of the snapshot that are deleted or replaced. */
@@ -145,100 +146,91 @@ public final class RowChanges {
 
     @CanIgnoreReturnValue
     public Commit applyTo(Commit commit) {
-        if (deletedRows() > 0) {
-            snapshot.checkDeletable();
-            commit.metric("numDeletedRows", deletedRows());
-        }
-        boolean changesRows = deletedRows() > 0 || files.stream().anyMatch(ChangedFile::isAdded);
-        spentFiles.forEach(commit::deleteIfCommitted);
-        try {
-            boolean wholeFiles = applyToFiles(commit);
-            // Readers derive the feed from the actions themselves when whole files only come and go.
-            if (feed
-                    && changesRows
-                    && (keyAlone || !wholeFiles || files.stream().anyMatch(ChangedFile::hasUpdates))) {
-                writeFeed(commit);
-            }
-        } catch (RuntimeException e) {
-            commit.abandon(snapshot.table());
-            throw e;
-        }
-        lost = null;
-        applied = commit;
-        return commit.mergeSchema(schema).dataChange(changesRows);
+        Actions actions =
+                write(java.util.Objects.requireNonNull(Commit.ATTEMPT.get()).files());
+        commit.spent.addAll(spentFiles);
+        files.stream().filter(ChangedFile::isAdded).forEach(file -> commit.spent.add(file.file()));
+        actions.schemas().forEach(commit::mergeSchema);
+        return commit.note(actions.notes())
+                .add(actions.added())
+                .remove(actions.removed())
+                .addChangeFiles(actions.changeFiles())
+                .dataChange(deletedRows() > 0 || files.stream().anyMatch(ChangedFile::isAdded));
     }
 
-    private static boolean haveSameRules(TableSnapshot one, TableSnapshot other) {
-        return one.tableId().equals(other.tableId())
-                && one.schema().equals(other.schema())
-                && one.properties().equals(other.properties())
-                && Objects.equals(
-                        one.transactions().get(Table.VACUUM_HORIZON),
-                        other.transactions().get(Table.VACUUM_HORIZON));
+    /** @param owner gets the new files, and still has those of the lost attempt */
+    public Actions write(OwnedFiles owner) {
+        Notes notes = Notes.NONE;
+        if (deletedRows() > 0) {
+            snapshot.checkDeletable();
+            notes = notes.metric(Actions.DELETED_ROWS, deletedRows());
+        }
+        List<DataFile> added = new ArrayList<>();
+        List<DataFile> removed = new ArrayList<>();
+        Map<DataFile, RoaringBitmap> bitmaps = new LinkedHashMap<>();
+        for (ChangedFile changed : files) {
+            boolean whole = changed.deletedNow() == 0 && !changed.isPurged();
+            if (whole && changed.isAdded()) {
+                added.add(changed.file());
+            } else if (!whole && !changed.isAdded()) {
+                removed.add(changed.file());
+            }
+            if (whole || !changed.hasLiveRows()) {
+                continue;
+            }
+            if (snapshot.usesDeletionVectors() && !changed.isPurged()) {
+                bitmaps.put(changed.file(), changed.allDeleted());
+            } else {
+                WrittenFiles copy = rewrite(changed, owner);
+                added.addAll(copy.files());
+                notes = notes.metric("numCopiedRows", copy.rows());
+            }
+        }
+        added.addAll(snapshot.table().deleteBitmaps().write(bitmaps, owner));
+        if (feed && needsFeedFiles(!bitmaps.isEmpty() || !copies.isEmpty())) {
+            writeFeed(owner);
+        }
+        lost = null;
+        written = true;
+        return new Actions(added, removed, Lists.transform(feedFiles, FeedFile::file), List.of(schema), notes);
+    }
+
+    /** Readers derive the feed from the actions themselves when whole files only come and go. */
+    private boolean needsFeedFiles(boolean partsOfFiles) {
+        boolean changesRows = deletedRows() > 0 || files.stream().anyMatch(ChangedFile::isAdded);
+        return changesRows && (keyAlone || partsOfFiles || files.stream().anyMatch(ChangedFile::hasUpdates));
     }
 
     private Map<String, ChangedFile> index() {
         return files.stream().collect(toMap(file -> file.file().id(), file -> file, (live, again) -> live));
     }
 
-    private void writeFeed(Commit commit) {
+    private void writeFeed(OwnedFiles owner) {
         FeedPlan plan = new FeedPlan(snapshot, files);
         for (FeedFile file : lost == null ? List.<FeedFile>of() : lost.feedFiles) {
-            if (plan.fits(file) && takeOver(commit, List.of(file.file()))) {
+            if (plan.fits(file) && owner.contains(file.file().storagePath())) {
                 plan.include(file);
                 feedFiles.add(file);
             }
         }
         plan.writeRest(schema, keyAlone, file -> {
-            commit.deleteIfUncommitted(file.file().storagePath());
+            owner.add(file.file().storagePath());
             feedFiles.add(file);
         });
-        commit.addChangeFiles(Lists.transform(feedFiles, FeedFile::file));
     }
 
-    private boolean takeOver(Commit commit, List<DataFile> written) {
-        return lost != null
-                && lost.applied != null
-                && commit.takeOver(lost.applied, Lists.transform(written, DataFile::storagePath));
-    }
-
-    /** Returns false if some file keeps only a part of its rows. */
-    private boolean applyToFiles(Commit commit) {
-        Map<DataFile, RoaringBitmap> bitmaps = new LinkedHashMap<>();
-        boolean rewritten = false;
-        for (ChangedFile changed : files) {
-            DataFile file = changed.file();
-            if (changed.deletedNow() == 0 && !changed.isPurged()) {
-                commit.add(changed.isAdded() ? List.of(file) : List.of());
-                continue;
-            }
-            commit.remove(changed.isAdded() ? List.of() : List.of(file));
-            if (changed.hasLiveRows() && snapshot.usesDeletionVectors() && !changed.isPurged()) {
-                bitmaps.put(file, changed.allDeleted());
-                continue;
-            }
-            if (changed.isAdded()) {
-                commit.deleteIfCommitted(file.storagePath());
-            }
-            if (changed.hasLiveRows()) {
-                rewrite(changed, commit);
-                rewritten = true;
-            }
-        }
-        commit.add(snapshot.table().deleteBitmaps().write(bitmaps, commit));
-        return bitmaps.isEmpty() && !rewritten;
-    }
-
-    private void rewrite(ChangedFile changed, Commit commit) {
+    private WrittenFiles rewrite(ChangedFile changed, OwnedFiles owner) {
         DataFile file = changed.file();
         RoaringBitmap rows = changed.liveRows();
         Copy copy = lost == null ? null : lost.copies.get(file.id());
-        if (copy == null || !copy.rows.equals(rows) || !takeOver(commit, copy.written.files())) {
+        if (copy == null
+                || !copy.rows.equals(rows)
+                || !owner.contains(copy.written.files().get(0).storagePath())) {
             copy = new Copy(rows, copy(file, rows));
-            copy.written.files().forEach(written -> commit.deleteIfUncommitted(written.storagePath()));
+            owner.addAll(copy.written.files());
         }
         copies.put(file.id(), copy);
-        commit.add(copy.written).metric("numCopiedRows", copy.written.rows());
+        return copy.written;
     }
 
     /** Copy-on-write. A delta file keeps its place in the deltastore, and clustered rowgroups keep their bounds. */

@@ -11,11 +11,15 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.progress.Progress;
 import java.net.URI;
 import java.util.List;
@@ -47,7 +51,7 @@ public final class DeadLetters {
         return places(main)
                 .flatMap(places -> places.all().stream())
                 .distinct()
-                .map(location -> Table.open(location, main.table().clock()))
+                .map(main.table()::sibling)
                 .filter(Table::exists)
                 .toList();
     }
@@ -71,17 +75,28 @@ public final class DeadLetters {
                 URI.create(template.uri().toString().replace(ESCAPED_TOPIC, topic)), template.options());
     }
 
-    /** Makes {@code commit} send new letters to this place. Those that are elsewhere stay the table's. */
+    /** Sends new letters to this place. Those that are elsewhere stay the table's. */
+    public static Notes remember(Progress progress, TableLocation location) {
+        return new Places(progress).choose(location);
+    }
+
     public static void remember(Commit commit, Progress progress, TableLocation location) {
-        new Places(progress).choose(commit, location);
+        commit.note(remember(progress, location));
+    }
+
+    /** Whether a keyed row may be waiting in a dead letter. Replay learns from the history that it has been deleted. */
+    public static boolean mayHoldKeys(TableSnapshot main) {
+        return !main.primaryKey().isEmpty()
+                && of(main).stream().anyMatch(letters -> letters.snapshot().liveRows() > 0);
     }
 
     /** Refuses a place that is taken by anything but dead letters, and changes nothing. */
     public static TableSnapshot check(Table letters) {
         TableSnapshot snapshot = letters.preview(TableDefinition.of(SCHEMA));
         if (!snapshot.schema().equals(SCHEMA)) {
-            throw new AlluviumException(letters.location() + " cannot hold dead letters, as it is a table with other"
-                    + " columns. Choose another place with --dead-letters.");
+            throw new AlluviumException(
+                    Problem.of("%s cannot hold dead letters, as it is a table with other columns.", letters.location())
+                            .remedy("Choose another place with %s.", Option.DEAD_LETTERS));
         }
         return snapshot;
     }
@@ -89,7 +104,7 @@ public final class DeadLetters {
     /** Creates the table if it is absent. */
     public static TableSnapshot create(Table letters) {
         TableSnapshot snapshot = check(letters);
-        return snapshot.version() >= 0 ? snapshot : letters.create(TableDefinition.of(SCHEMA));
+        return snapshot.version() >= 0 ? snapshot : Alter.define(letters, TableDefinition.of(SCHEMA));
     }
 
     /**

@@ -7,8 +7,10 @@ import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.function.Function;
 
@@ -16,8 +18,7 @@ import java.util.function.Function;
  * Changes a dead-letter table exactly when its main table commits. The main commit decides:
  *
  * <ol>
- *   <li>{@link #prepare} makes the change durable as a manifest.
- *   <li>{@link #decide} names the manifest in a {@code txn} of the main commit.
+ *   <li>{@link #decide} makes the change durable as a manifest, and names that in a {@code txn} of the main commit.
  *   <li>{@link #finish} applies it, under a {@code txn} of the same version. Anyone may do that, any number of times.
  * </ol>
  *
@@ -73,7 +74,15 @@ public final class Ledger {
         return main.transactions().getOrDefault(decision.apply(main), 0L);
     }
 
-    /** Returns the manifest's id. */
+    /** Gives the notes by which the attempt decides the change. Its manifest is deleted unless it is committed. */
+    public Notes decide(Attempt attempt, Manifest manifest) {
+        TableSnapshot main = attempt.snapshot();
+        finish(main);
+        long id = prepare(main, manifest);
+        attempt.filesIn(letters).add(Manifests.path(name, id));
+        return Notes.NONE.transaction(decision.apply(main), id);
+    }
+
     public long prepare(TableSnapshot main, Manifest manifest) {
         long id = Math.max(decided(main) + 1, Values.micros(letters.clock().instant()));
         while (!manifests.create(name, id, manifest)) {
@@ -111,7 +120,13 @@ public final class Ledger {
         long id = decided(main);
         if (id > finished) {
             manifests.read(name, id).ifPresent(manifest -> {
-                letters.commit(snapshot -> apply(snapshot, id, manifest));
+                String applied = APPLIED + name;
+                new Delivery(manifest)
+                        .commit(
+                                letters,
+                                attempt -> attempt.snapshot().transactions().getOrDefault(applied, 0L) < id
+                                        ? Notes.NONE.transaction(applied, id)
+                                        : attempt.withdraw());
                 manifests.deleteUpTo(name, id);
             });
             finished = id;
@@ -125,20 +140,5 @@ public final class Ledger {
 
     private static String nameOf(Progress progress) {
         return progress.snapshot().tableId() + ".add." + progress.pipeline();
-    }
-
-    private Commit apply(TableSnapshot snapshot, long id, Manifest manifest) {
-        String transaction = APPLIED + name;
-        if (snapshot.transactions().getOrDefault(transaction, 0L) >= id) {
-            return Commit.none();
-        }
-        Commit commit = manifest.replayed().isEmpty()
-                ? Commit.of("STREAMING UPDATE")
-                : LetterIds.delete(snapshot, manifest.replayed());
-        if (!manifest.added().isEmpty()) {
-            commit.add(manifest.added()).sparedByVacuum();
-        }
-        manifest.properties().forEach(commit::property);
-        return commit.transaction(transaction, id);
     }
 }

@@ -3,14 +3,18 @@ package io.alluvium.internal.table.deadletters;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.progress.Progress;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The {@link Ledger}s through which a pipeline adds its letters, one for each of its dead-letter tables. */
 public final class Ledgers {
@@ -45,8 +49,35 @@ public final class Ledgers {
         });
         return (commit, latest) -> manifests.forEach((ledger, id) -> {
             ledger.decide(commit, latest, id);
-            places(latest).noteAddress(commit, ledger.letters().location(), id);
+            commit.note(places(latest).noteAddress(ledger.letters().location(), id));
         });
+    }
+
+    /** The files of a {@link LetterWriter}, for the operation that is to own them. */
+    public Map<Table, List<DataFile>> byTable(List<DataFile> files) {
+        return LetterWriter.byPlace(files, main).entrySet().stream()
+                .collect(Collectors.toMap(place -> main.sibling(place.getKey()), Map.Entry::getValue));
+    }
+
+    /**
+     * Gives the notes by which the attempt decides these letters.
+     *
+     * @param files of a {@link LetterWriter}; there may be none
+     * @param properties gives those to set on a dead-letter table
+     */
+    public Notes decide(
+            Attempt attempt, List<DataFile> files, Function<TableSnapshot, Map<String, String>> properties) {
+        return Notes.all(LetterWriter.byPlace(files, main).entrySet().stream().map(added -> {
+            Ledger ledger = ledger(attempt.snapshot(), added.getKey());
+            Notes decision = ledger.decide(
+                    attempt,
+                    Manifest.adding(
+                            added.getValue(), properties.apply(ledger.letters().snapshot())));
+            return decision.and(places(attempt.snapshot())
+                    .noteAddress(
+                            added.getKey(),
+                            Collections.max(decision.transactions().values())));
+        }));
     }
 
     /** Applies all that this version has decided and that is outstanding. */

@@ -4,16 +4,16 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -36,46 +36,41 @@ public final class LetterIds {
                 .collect(Collectors.joining(" "));
     }
 
-    /** Writes the files that hold any of these letters again, without them. */
-    static Commit delete(TableSnapshot letters, Set<String> ids) {
-        List<DataFile> touched = letters.files().stream()
-                .filter(file -> holdsAny(letters, file, ids))
-                .toList();
-        try (TableWriter writer = new TableWriter(letters, WriteMode.LOAD, new MemoryBudget(REWRITE_MEMORY))) {
-            touched.forEach(file -> copyOthers(letters, file, ids, writer));
-            WrittenFiles others = writer.flush();
-            Commit commit = Commit.of("DELETE").remove(touched).add(others).metric("numReplayedLetters", ids.size());
-            others.files().forEach(file -> commit.deleteIfUncommitted(file.storagePath()));
-            return commit;
-        }
-    }
-
-    private static boolean holdsAny(TableSnapshot letters, DataFile file, Set<String> ids) {
-        try (TableReader reader = TableReader.open(letters, FileSlice.of(file), COLUMNS)) {
-            for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                if (others(batch, ids).length < batch.size()) {
-                    return true;
+    /** Shows the action the id of each live letter in these files. */
+    static void forEach(TableSnapshot letters, List<DataFile> files, Consumer<String> action) {
+        for (DataFile file : files) {
+            try (TableReader reader = TableReader.open(letters, FileSlice.of(file), COLUMNS)) {
+                for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
+                    for (int row = 0; row < batch.size(); row++) {
+                        action.accept(of(batch, row));
+                    }
                 }
             }
-            return false;
         }
     }
 
-    private static void copyOthers(TableSnapshot letters, DataFile file, Set<String> ids, TableWriter writer) {
+    /** Writes those of these files' letters to new files that pass the test. */
+    static List<DataFile> copy(TableSnapshot letters, List<DataFile> files, Predicate<String> test, OwnedFiles owner) {
+        try (TableWriter writer = new TableWriter(letters, WriteMode.LOAD, new MemoryBudget(REWRITE_MEMORY))) {
+            files.forEach(file -> copy(letters, file, test, writer));
+            List<DataFile> copies = writer.flush().files();
+            owner.addAll(copies);
+            return copies;
+        }
+    }
+
+    private static void copy(TableSnapshot letters, DataFile file, Predicate<String> test, TableWriter writer) {
         StructVector kept = new StructVector(letters.schema());
         try (TableReader reader = TableReader.open(letters, file)) {
             for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                int[] rows = others(batch, ids);
                 kept.clear();
-                kept.appendSelected(batch, rows, 0, rows.length);
+                for (int row = 0; row < batch.size(); row++) {
+                    if (test.test(of(batch, row))) {
+                        kept.appendRange(batch, row, row + 1);
+                    }
+                }
                 writer.write(kept);
             }
         }
-    }
-
-    private static int[] others(StructVector batch, Set<String> ids) {
-        return IntStream.range(0, batch.size())
-                .filter(row -> !ids.contains(of(batch, row)))
-                .toArray();
     }
 }

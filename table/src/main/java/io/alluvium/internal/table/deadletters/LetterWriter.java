@@ -8,7 +8,7 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.progress.Progress;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.net.URI;
@@ -28,11 +28,11 @@ public final class LetterWriter {
 
     private final Table main;
     private final String pipeline;
-    private final MemoryBudget budget;
+    private final BufferPool budget;
     private final Map<String, TableWriter> byTopic = new HashMap<>();
     private final Map<TableLocation, TableWriter> byPlace = new LinkedHashMap<>();
 
-    public LetterWriter(Table main, String pipeline, MemoryBudget budget) {
+    public LetterWriter(Table main, String pipeline, BufferPool budget) {
         this.main = main;
         this.pipeline = pipeline;
         this.budget = budget;
@@ -79,6 +79,6 @@ public final class LetterWriter {
     private TableWriter open(String topic) {
         return byPlace.computeIfAbsent(
                 DeadLetters.forTopic(DeadLetters.locationOf(new Progress(main.snapshot(), pipeline)), topic),
-                place -> new TableWriter(DeadLetters.create(Table.open(place)), WriteMode.STREAMING, budget));
+                place -> new TableWriter(DeadLetters.create(main.sibling(place)), WriteMode.STREAMING, budget));
     }
 }

@@ -69,7 +69,7 @@ record Manifests(Table letters) {
         }
     }
 
-    private static String path(String ledger, long id) {
+    static String path(String ledger, long id) {
         return String.format(Locale.ROOT, "%s/%s@%020d%s", FOLDER, ledger, id, SUFFIX);
     }
 }

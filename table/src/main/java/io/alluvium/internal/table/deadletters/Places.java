@@ -1,7 +1,7 @@
 package io.alluvium.internal.table.deadletters;
 
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.progress.Progress;
 import java.net.URI;
@@ -49,10 +49,10 @@ record Places(Progress progress) {
     }
 
     /** Notes the usual place's address, only so that it can be told to whoever moves the table without it. */
-    void noteAddress(Commit commit, TableLocation place, long manifest) {
-        if (isSame(place, usual())) {
-            commit.transaction(progress.key(FORMER_ADDRESS + place.uri()), manifest);
-        }
+    Notes noteAddress(TableLocation place, long manifest) {
+        return isSame(place, usual())
+                ? Notes.NONE.transaction(progress.key(FORMER_ADDRESS + place.uri()), manifest)
+                : Notes.NONE;
     }
 
     /** The addresses at which the usual place had letters while the table was elsewhere, the latest first. */
@@ -65,31 +65,29 @@ record Places(Progress progress) {
     }
 
     /** Call it with no manifest outstanding. */
-    void choose(Commit commit, TableLocation place) {
+    Notes choose(TableLocation place) {
         TableLocation before = chosen();
         if (isSame(place, before)) {
-            return;
+            return Notes.NONE;
         }
-        commit.property(
+        Notes notes = Notes.NONE.property(
                 progress.key(CHOSEN), isSame(place, usual()) ? "" : place.uri().toString());
         long leftBehind = decided(before);
         long resumed = decided(place);
         if (resumed > 0) {
-            commit.transaction(otherDecision(place), 0);
+            notes = notes.transaction(otherDecision(place), 0);
         }
         if (leftBehind > 0 && !open(before).exists()) {
             // The letters have been moved, and this may be where to.
             resumed = Math.max(resumed, open(place).exists() ? leftBehind : 0);
         } else if (leftBehind > 0 && open(before).snapshot().liveRows() > 0) {
-            commit.transaction(otherDecision(before), leftBehind);
+            notes = notes.transaction(otherDecision(before), leftBehind);
         }
-        if (resumed != leftBehind) {
-            commit.transaction(progress.key(CHOSEN), resumed);
-        }
+        return resumed == leftBehind ? notes : notes.transaction(progress.key(CHOSEN), resumed);
     }
 
     Table open(TableLocation place) {
-        return Table.open(place, progress.snapshot().table().clock());
+        return progress.snapshot().table().sibling(place);
     }
 
     Optional<Table> find(TableLocation place) {

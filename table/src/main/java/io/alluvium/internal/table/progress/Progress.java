@@ -5,7 +5,10 @@ import static com.google.common.collect.ImmutableSortedSet.toImmutableSortedSet;
 import com.google.common.collect.Sets;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.Comparator;
 import java.util.Map;
@@ -54,25 +57,15 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
                 .collect(toImmutableSortedSet(Comparator.naturalOrder()));
     }
 
-    /**
-     * Makes {@code commit} put every pipeline back to where it was in {@code target}, unless {@code keepPositions}, and
-     * fence their running copies either way.
-     */
-    public static void restore(Commit commit, TableSnapshot current, TableSnapshot target, boolean keepPositions) {
-        for (String pipeline : pipelines(current)) {
-            Progress now = new Progress(current, pipeline);
-            now.fence(commit);
-            if (!keepPositions) {
-                now.putBack(commit, new Progress(target, pipeline));
-            }
-        }
+    /** Fences the running copies of every pipeline. */
+    public static Notes fenceAll(TableSnapshot snapshot) {
+        return Notes.all(pipelines(snapshot).stream().map(pipeline -> new Progress(snapshot, pipeline).fence()));
     }
 
-    /** Makes {@code commit} give {@code copy} the positions of every pipeline of {@code original}. */
-    public static void copy(Commit commit, TableSnapshot copy, TableSnapshot original) {
-        for (String pipeline : pipelines(original)) {
-            new Progress(copy, pipeline).putBack(commit, new Progress(original, pipeline));
-        }
+    /** Gives a table the positions that another version or table has, for the pipelines of either. */
+    public static Notes copy(TableSnapshot copy, TableSnapshot original) {
+        return Notes.all(Sets.union(pipelines(copy), pipelines(original)).stream()
+                .map(pipeline -> new Progress(copy, pipeline).putBack(new Progress(original, pipeline))));
     }
 
     /** The next position of every input that has one. */
@@ -91,17 +84,18 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         return present(entry.transactions().getOrDefault(key(POSITION + input), NONE));
     }
 
-    public void setPosition(Commit commit, String input, long position) {
-        setPosition(commit, input, position, Range.NO_LEADER_EPOCH);
+    public Notes setPosition(String input, long position) {
+        return setPosition(input, position, Range.NO_LEADER_EPOCH);
     }
 
-    public void setPosition(Commit commit, String input, long position, int leaderEpoch) {
-        commit.transaction(key(POSITION + input), position);
+    public Notes setPosition(String input, long position, int leaderEpoch) {
+        Notes notes = setTransaction(POSITION + input, position);
         if (leaderEpoch != Range.NO_LEADER_EPOCH) {
-            setLeaderEpoch(commit, input, position, leaderEpoch);
-        } else if (transaction(LEADER_EPOCH + input).isPresent()) {
-            commit.transaction(key(LEADER_EPOCH + input), NONE);
+            return notes.and(setLeaderEpoch(input, position, leaderEpoch));
         }
+        return transaction(LEADER_EPOCH + input).isPresent()
+                ? notes.and(setTransaction(LEADER_EPOCH + input, NONE))
+                : notes;
     }
 
     /**
@@ -116,14 +110,13 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
                 : Range.NO_LEADER_EPOCH;
     }
 
-    public void setLeaderEpoch(Commit commit, String input, long position, int leaderEpoch) {
-        commit.transaction(
-                key(LEADER_EPOCH + input),
-                ((long) leaderEpoch << Integer.SIZE) | Integer.toUnsignedLong((int) position));
+    public Notes setLeaderEpoch(String input, long position, int leaderEpoch) {
+        return setTransaction(
+                LEADER_EPOCH + input, ((long) leaderEpoch << Integer.SIZE) | Integer.toUnsignedLong((int) position));
     }
 
-    public void clearPosition(Commit commit, String input) {
-        setPosition(commit, input, NONE);
+    public Notes clearPosition(String input) {
+        return setPosition(input, NONE);
     }
 
     /** What tells a source from another of the same name, to which its positions do not apply. */
@@ -131,8 +124,8 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         return Optional.ofNullable(snapshot.properties().get(key(IDENTITY + source)));
     }
 
-    public void setIdentity(Commit commit, String source, String identity) {
-        commit.property(key(IDENTITY + source), identity);
+    public Notes setIdentity(String source, String identity) {
+        return Notes.NONE.property(key(IDENTITY + source), identity);
     }
 
     /** The sources that have an identity. */
@@ -145,8 +138,8 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         return Integer.parseInt(snapshot.properties().getOrDefault(key(INPUTS + source), "0"));
     }
 
-    public void setInputCount(Commit commit, String source, int count) {
-        commit.property(key(INPUTS + source), count == 0 ? "" : Integer.toString(count));
+    public Notes setInputCount(String source, int count) {
+        return Notes.NONE.property(key(INPUTS + source), count == 0 ? "" : Integer.toString(count));
     }
 
     /** An epoch above the table's. It is also the time, so that it is above those that are not committed yet. */
@@ -157,35 +150,32 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
     /** Ends a copy of the pipeline that has been superseded. */
     public void checkNotFenced(long ownEpoch) {
         if (epoch() > ownEpoch) {
-            throw new AlluviumException("This copy of the pipeline '" + pipeline + "' is fenced, and stops: a newer"
-                    + " copy, reset-offsets or restore has taken over its offsets in "
-                    + snapshot.table().location()
-                    + ". No row is lost or doubled. Start it again if it should run, under another --name if it"
-                    + " should run beside the other.");
+            throw new AlluviumException(Problem.of(
+                            "This copy of the pipeline '%s' is fenced, and stops: a newer copy, reset-offsets or restore has"
+                                    + " taken over its offsets in %s. No row is lost or doubled.",
+                            pipeline, snapshot.table().location())
+                    .remedy(
+                            "Start it again if it should run, under another %s if it should run beside the other.",
+                            Option.NAME));
         }
     }
 
-    /** Makes {@code commit} fence the copies of the pipeline that are older than the caller. */
-    public void claim(Commit commit, long ownEpoch) {
+    /** Fences the copies of the pipeline that are older than the caller. */
+    public Notes claim(long ownEpoch) {
         checkNotFenced(ownEpoch);
-        if (epoch() < ownEpoch) {
-            commit.transaction(key("epoch"), ownEpoch);
-        }
+        return epoch() < ownEpoch ? setTransaction("epoch", ownEpoch) : Notes.NONE;
     }
 
-    /** Makes {@code commit} fence every copy of the pipeline that runs now. */
-    public void fence(Commit commit) {
-        claim(commit, nextEpoch());
+    /** Fences every copy of the pipeline that runs now. */
+    public Notes fence() {
+        return claim(nextEpoch());
     }
 
-    /** Makes {@code commit} fence the pipeline, and leave it as if it had never run. */
-    public void forget(Commit commit) {
-        fence(commit);
-        positions().keySet().forEach(input -> clearPosition(commit, input));
-        for (String source : sources()) {
-            setIdentity(commit, source, "");
-            setInputCount(commit, source, 0);
-        }
+    /** Fences the pipeline, and leaves it as if it had never run. */
+    public Notes forget() {
+        return fence().and(Notes.all(positions().keySet().stream().map(this::clearPosition)))
+                .and(Notes.all(
+                        sources().stream().map(source -> setIdentity(source, "").and(setInputCount(source, 0)))));
     }
 
     /** The name of a {@code txn} or property that belongs to this pipeline. */
@@ -205,14 +195,17 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         return version == NONE ? OptionalLong.empty() : OptionalLong.of(version);
     }
 
-    private void putBack(Commit commit, Progress then) {
-        for (String input : Sets.union(positions().keySet(), then.positions().keySet())) {
-            setPosition(commit, input, then.position(input).orElse(NONE), then.leaderEpoch(input));
-        }
-        for (String source : Sets.union(sources(), then.sources())) {
-            setIdentity(commit, source, then.identity(source).orElse(""));
-            setInputCount(commit, source, then.inputCount(source));
-        }
+    private Notes setTransaction(String item, long version) {
+        return Notes.NONE.transaction(key(item), version);
+    }
+
+    private Notes putBack(Progress then) {
+        return Notes.all(Stream.concat(
+                Sets.union(positions().keySet(), then.positions().keySet()).stream()
+                        .map(input -> setPosition(input, then.position(input).orElse(NONE), then.leaderEpoch(input))),
+                Sets.union(sources(), then.sources()).stream()
+                        .map(source -> setIdentity(source, then.identity(source).orElse(""))
+                                .and(setInputCount(source, then.inputCount(source))))));
     }
 
     private static <V> SortedMap<String, V> under(String prefix, Map<String, V> all) {
@@ -223,5 +216,45 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
             }
         });
         return found;
+    }
+
+    public static void copy(Commit commit, TableSnapshot a, TableSnapshot b) {
+        commit.note(copy(a, b));
+    }
+
+    public void setPosition(Commit commit, String a, long b) {
+        commit.note(setPosition(a, b));
+    }
+
+    public void setPosition(Commit commit, String a, long b, int c) {
+        commit.note(setPosition(a, b, c));
+    }
+
+    public void setLeaderEpoch(Commit commit, String a, long b, int c) {
+        commit.note(setLeaderEpoch(a, b, c));
+    }
+
+    public void clearPosition(Commit commit, String a) {
+        commit.note(clearPosition(a));
+    }
+
+    public void setIdentity(Commit commit, String a, String b) {
+        commit.note(setIdentity(a, b));
+    }
+
+    public void setInputCount(Commit commit, String a, int b) {
+        commit.note(setInputCount(a, b));
+    }
+
+    public void claim(Commit commit, long a) {
+        commit.note(claim(a));
+    }
+
+    public void fence(Commit commit) {
+        commit.note(fence());
+    }
+
+    public void forget(Commit commit) {
+        commit.note(forget());
     }
 }

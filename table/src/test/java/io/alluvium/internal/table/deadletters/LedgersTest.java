@@ -11,7 +11,7 @@ import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -146,7 +146,7 @@ class LedgersTest {
     }
 
     private LetterWriter write(String... topics) {
-        LetterWriter writer = new LetterWriter(main, PIPELINE, new MemoryBudget(1 << 24));
+        LetterWriter writer = new LetterWriter(main, PIPELINE, new BufferPool(1 << 24));
         for (String topic : topics) {
             writer.write(Rows.of(StructType.of(DeadLetters.SCHEMA.field(0)), List.of(topic)));
         }

@@ -3,13 +3,13 @@ package io.alluvium.internal.table.progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,7 +29,7 @@ class ProgressTest {
 
     @Test
     void theStoredLeaderEpochHoldsTheLowHalfOfItsOffset() {
-        commit(commit -> commit.transaction(OFFSET, 200).transaction(LEADER_EPOCH, 30_064_771_272L));
+        commit(Notes.NONE.transaction(OFFSET, 200).transaction(LEADER_EPOCH, 30_064_771_272L));
 
         assertThat(progress().leaderEpoch("t:0")).isEqualTo(7);
     }
@@ -38,7 +38,7 @@ class ProgressTest {
     @ValueSource(longs = {0, 1L << 31, (1L << 32) - 1, Long.MAX_VALUE})
     void anyOffsetKeepsAnyLeaderEpoch(long offset) {
         for (int epoch : new int[] {0, Integer.MAX_VALUE}) {
-            commit(commit -> progress().setPosition(commit, "t:0", offset, epoch));
+            commit(progress().setPosition("t:0", offset, epoch));
 
             assertThat(progress().leaderEpoch("t:0")).isEqualTo(epoch);
         }
@@ -46,27 +46,27 @@ class ProgressTest {
 
     @Test
     void aLeaderEpochIsIgnoredOnceAWriterThatKnowsNoneHasMovedTheOffset() {
-        commit(commit -> progress().setPosition(commit, "t:0", 200, 7));
-        commit(commit -> commit.transaction(OFFSET, 300));
+        commit(progress().setPosition("t:0", 200, 7));
+        commit(Notes.NONE.transaction(OFFSET, 300));
 
         assertThat(progress().leaderEpoch("t:0")).isEqualTo(Range.NO_LEADER_EPOCH);
     }
 
     @Test
     void settingTheSameOffsetWithoutALeaderEpochDropsTheOldOne() {
-        commit(commit -> progress().setPosition(commit, "t:0", 200, 7));
-        commit(commit -> progress().setPosition(commit, "t:0", 200));
+        commit(progress().setPosition("t:0", 200, 7));
+        commit(progress().setPosition("t:0", 200));
 
         assertThat(progress().leaderEpoch("t:0")).isEqualTo(Range.NO_LEADER_EPOCH);
     }
 
     @Test
     void aRestoreBringsBackTheLeaderEpochWithItsOffset() {
-        commit(commit -> progress().setPosition(commit, "t:0", 100, 3));
+        commit(progress().setPosition("t:0", 100, 3));
         TableSnapshot earlier = table.snapshot();
-        commit(commit -> progress().setPosition(commit, "t:0", 200, 7));
+        commit(progress().setPosition("t:0", 200, 7));
 
-        commit(commit -> Progress.restore(commit, table.snapshot(), earlier, false));
+        commit(Progress.copy(table.snapshot(), earlier));
 
         assertThat(progress().position("t:0")).hasValue(100);
         assertThat(progress().leaderEpoch("t:0")).isEqualTo(3);
@@ -74,18 +74,14 @@ class ProgressTest {
 
     @Test
     void aPipelineIsKnownByItsPropertiesAlone() {
-        commit(commit -> commit.property("alluvium.v1:p:source:t", "c/i").property("alluvium.v1:p:inputs:t", "3"));
+        commit(Notes.NONE.property("alluvium.v1:p:source:t", "c/i").property("alluvium.v1:p:inputs:t", "3"));
 
         assertThat(Progress.pipelines(table.snapshot())).containsExactly("p");
         assertThat(progress().inputCount("t")).isEqualTo(3);
     }
 
-    private void commit(Consumer<Commit> change) {
-        table.commit(snapshot -> {
-            Commit commit = Commit.of("TEST");
-            change.accept(commit);
-            return commit;
-        });
+    private void commit(Notes notes) {
+        Annotate.NOTES.commit(table, attempt -> notes);
     }
 
     private Progress progress() {

@@ -2,10 +2,12 @@ package io.alluvium.internal.table.testing;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Rewrite;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.keyed.KeyedWriter;
@@ -16,6 +18,8 @@ import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Short ways for tests to change keyed tables. */
 public final class KeyedTables {
@@ -25,7 +29,8 @@ public final class KeyedTables {
         try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 30))) {
             writer.write(rows);
             KeyedChanges changes = writer.flush();
-            return table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")))
+            return new Upsert(Tables.rows(table, List.of(changes)), merger)
+                    .commit(table, attempt -> Notes.of("MERGE"))
                     .snapshot();
         }
     }
@@ -43,10 +48,17 @@ public final class KeyedTables {
                 }
             }
             WrittenFiles files = writer.flush();
-            table.commit(snapshot -> Commit.of("OPTIMIZE")
-                    .dataChange(false)
-                    .remove(before.files())
-                    .add(files));
+            new Rewrite(List.of(part(before.files(), files))).commit(table, attempt -> Notes.of("OPTIMIZE"));
         }
+    }
+
+    /** A part of a rewrite that no delete can be carried over to. */
+    public static Rewrite.Part part(List<DataFile> inputs, WrittenFiles outputs) {
+        return new Rewrite.Part(
+                "test",
+                inputs,
+                outputs,
+                List.of(),
+                snapshot -> inputs.stream().allMatch(snapshot::isLive) ? Optional.of(Map.of()) : Optional.empty());
     }
 }

@@ -8,12 +8,23 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.changes.MatchingRows;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.Delete;
+import io.alluvium.internal.table.commit.NewRows;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;
@@ -23,6 +34,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Short ways for tests to make, fill and read tables. */
 public final class Tables {
@@ -38,7 +50,7 @@ public final class Tables {
 
     public static Table create(TableLocation location, TableDefinition definition) {
         Table table = Table.open(location);
-        table.create(definition);
+        Alter.define(table, definition);
         return table;
     }
 
@@ -51,7 +63,7 @@ public final class Tables {
     }
 
     public static void set(Table table, String... settings) {
-        table.commit(snapshot -> Commit.of("SET TBLPROPERTIES").settings(settings(settings)));
+        Alter.settings(settings(settings)).commit(table);
     }
 
     /** Rows with the ids {@code from} (inclusive) to {@code to} (exclusive). */
@@ -73,8 +85,55 @@ public final class Tables {
     }
 
     public static TableSnapshot append(Table table, StructVector rows) {
-        WrittenFiles files = write(table, rows);
-        return table.commit(snapshot -> Commit.of("WRITE").add(files)).snapshot();
+        return append(table, write(table, rows));
+    }
+
+    /** Ignores a primary key, as another engine does. */
+    public static TableSnapshot append(Table table, WrittenFiles files) {
+        return commit(
+                        table,
+                        snapshot -> new Actions(
+                                files.files(), List.of(), List.of(), List.of(files.schema()), Notes.of("WRITE")))
+                .snapshot();
+    }
+
+    public static TableSnapshot remove(Table table, List<DataFile> files) {
+        return commit(table, snapshot -> Actions.of(List.of(), files, Notes.of("DELETE")))
+                .snapshot();
+    }
+
+    /** Commits any actions, as another engine might, and deletes no file. */
+    public static CommitResult commit(Table table, Function<TableSnapshot, Actions> actions) {
+        return new Arbitrary(attempt -> actions.apply(attempt.snapshot())).commit(table);
+    }
+
+    /** Returns the number of rows. */
+    public static long delete(Table table, String predicate) {
+        return Delete.of(matching(table, predicate), DeadLetters::mayHoldKeys)
+                .commit(table)
+                .deletedRows();
+    }
+
+    public static MatchingRows matching(Table table, String predicate) {
+        return new MatchingRows(RowFilter.parse(predicate, table.snapshot().schema()));
+    }
+
+    /** The files as an operation takes them, as if they had passed the table's present constraints. */
+    public static NewRows rows(Table table, WrittenFiles files) {
+        return NewRows.of(List.of(CheckedRows.of(files, table.snapshot().constraints())));
+    }
+
+    public static NewRows rows(Table table, List<KeyedChanges> changes) {
+        Map<String, String> constraints = table.snapshot().constraints();
+        return NewRows.of(
+                changes.stream().map(part -> new CheckedRows(part, constraints)).toList());
+    }
+
+    /** Deletes files from storage, whether or not a version names them. */
+    public static void lose(Table table, List<DataFile> files) {
+        try (OwnedFiles lost = new OwnedFiles(table)) {
+            lost.addAll(files);
+        }
     }
 
     /** The live rows, shaped as {@link Rows#toList} does. */

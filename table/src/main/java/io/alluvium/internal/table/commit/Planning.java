@@ -1,11 +1,13 @@
-package io.alluvium.internal.table;
+package io.alluvium.internal.table.commit;
 
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -21,67 +23,57 @@ final class Planning implements AutoCloseable {
     private static final int MAX_TURNS = 10;
 
     private final Table table;
-    private final Turns turns;
     private final Supplier<TableSnapshot> latest;
-    private final Function<TableSnapshot, Commit> planner;
+    private final Function<TableSnapshot, Plan> planner;
     private TableSnapshot snapshot;
-    private Commit commit = Commit.none();
+    private Plan plan;
     private Duration spent = Duration.ZERO;
     private Duration longest = Duration.ZERO;
     private int plans;
     private int turnsTaken;
 
-    Planning(Table table, Turns turns, Supplier<TableSnapshot> latest, Function<TableSnapshot, Commit> planner) {
+    Planning(Table table, Supplier<TableSnapshot> latest, Function<TableSnapshot, Plan> planner) {
         this.table = table;
-        this.turns = turns;
         this.latest = latest;
         this.planner = planner;
-        snapshot = turns.await(latest);
-        plan();
+        snapshot = table.turns().await(latest);
+        plan = timedPlan();
     }
 
-    /** The version that {@link #commit} is to follow. */
+    /** The version that {@link #plan} is to follow. */
     TableSnapshot snapshot() {
         return snapshot;
     }
 
-    Commit commit() {
-        return commit;
+    Plan plan() {
+        return plan;
     }
 
-    /** Moves on to the latest version after a lost race. A new plan may take over files of the one that lost. */
-    void catchUp(Predicate<TableSnapshot> stillApplies) {
-        Commit lost = commit;
-        boolean kept = false;
-        try {
-            snapshot = turns.await(latest);
-            kept = stillApplies.test(snapshot);
-            if (!kept) {
-                takeTurnIfDue();
-                plan();
-            }
-        } finally {
-            if (!kept) {
-                lost.abandon(table);
-            }
+    /** Moves on to the latest version after a lost race. */
+    void catchUp() {
+        TableSnapshot planned = snapshot;
+        snapshot = table.turns().await(latest);
+        if (!plan.survives(planned, snapshot)) {
+            takeTurnIfDue();
+            plan = timedPlan();
         }
     }
 
     @Override
     public void close() {
         if (turnsTaken > 0) {
-            turns.end();
+            Turn.end(table);
         }
     }
 
-    private void plan() {
+    private Plan timedPlan() {
         Instant start = table.clock().instant();
-        commit = planner.apply(snapshot);
-        turns.endWith(commit, snapshot);
+        Plan next = planner.apply(snapshot);
         Duration took = Duration.between(start, table.clock().instant());
         spent = spent.plus(took);
         longest = Comparators.max(longest, took);
         plans++;
+        return next;
     }
 
     private void takeTurnIfDue() {
@@ -89,16 +81,20 @@ final class Planning implements AutoCloseable {
             return;
         }
         if (turnsTaken == MAX_TURNS) {
-            throw new CommitConflictException("Nothing was committed to " + table.location() + ": another writer"
-                    + " commits faster than this change can be prepared, and does not wait when asked to, as another"
-                    + " engine or an older Alluvium does not. Pause that writer, and run again.");
+            throw new CommitConflictException(Problem.of(
+                            "Nothing was committed to %s: another writer commits faster than this change can be prepared,"
+                                    + " and does not wait when asked to, as another engine or an older Alluvium does not.",
+                            table.location())
+                    .remedy("Pause that writer, and run again.")
+                    .toString());
         }
         turnsTaken++;
-        turns.take(longest);
+        Turn.take(table, longest);
         snapshot = latest.get();
     }
 
     private boolean isLarge() {
-        return Stream.of(commit.added, commit.removed).anyMatch(files -> CommitChecks.liveRows(files) >= MANY_ROWS);
+        return Stream.of(plan.actions().added(), plan.actions().removed())
+                .anyMatch(files -> Plan.liveRows(files) >= MANY_ROWS);
     }
 }

@@ -1,4 +1,4 @@
-package io.alluvium.internal.table;
+package io.alluvium.internal.table.commit;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -6,59 +6,52 @@ import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;
-import java.io.IOException;
-import java.util.ArrayList;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BooleanSupplier;
 
-/** Checks a commit's files against the version that it would follow. */
+/** Checks a plan's files against the version that it would follow. */
 final class CommitChecks {
     private final TableSnapshot snapshot;
-    private final Commit commit;
+    private final Plan plan;
+    private final Actions actions;
+    private final Custody custody;
     private final long horizon;
-    private final List<String> newPaths = new ArrayList<>();
+    private final Set<String> newPaths = new LinkedHashSet<>();
 
-    CommitChecks(TableSnapshot snapshot, Commit commit) {
+    CommitChecks(TableSnapshot snapshot, Plan plan, Custody custody) {
         this.snapshot = snapshot;
-        this.commit = commit;
+        this.plan = plan;
+        this.custody = custody;
+        actions = plan.actions();
         horizon = snapshot.transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
     }
 
-    void run(TableSnapshot after) throws IOException {
+    void run(TableSnapshot after) {
         Set<String> removed = checkRemoved();
         checkAdded(removed, after.partitioning().names());
-        List<String> missing = snapshot.table().storage().missing(newPaths);
+        List<String> missing = snapshot.table().missing(List.copyOf(newPaths));
         if (!missing.isEmpty()) {
             throw conflict("the file " + missing.get(0) + " is missing");
         }
-        if (!commit.dataChange) {
+        if (!plan.changesRows()) {
             checkArgument(
-                    liveRows(commit.added) == liveRows(commit.removed),
+                    Plan.liveRows(actions.added()) == Plan.liveRows(actions.removed()),
                     "a commit that changes no data would turn %s rows into %s",
-                    liveRows(commit.removed),
-                    liveRows(commit.added));
-        } else if (!removed.isEmpty()) {
-            snapshot.checkDeletable();
+                    Plan.liveRows(actions.removed()),
+                    Plan.liveRows(actions.added()));
         }
-        if (commit.checkedConstraints != null
-                && !commit.added.isEmpty()
-                && !commit.checkedConstraints
-                        .entrySet()
-                        .containsAll(after.constraints().entrySet())) {
-            throw conflict("a CHECK constraint was added while the rows were being written");
-        }
-    }
-
-    static long liveRows(List<DataFile> files) {
-        return files.stream().mapToLong(DataFile::liveRows).sum();
     }
 
     private Set<String> checkRemoved() {
         Set<String> removed = new HashSet<>();
-        for (DataFile file : commit.removed) {
+        for (DataFile file : actions.removed()) {
             checkArgument(removed.add(file.id()), "%s is removed twice", file.path());
             if (!snapshot.isLive(file)) {
                 throw conflict("another writer has removed " + file.path() + " or deleted rows from it");
@@ -72,14 +65,17 @@ final class CommitChecks {
         Set<String> vectorFiles = new HashSet<>();
         Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         columns.addAll(partitionColumns);
-        for (DataFile file : commit.added) {
+        for (DataFile file : actions.added()) {
             checkArgument(added.add(file.id()), "%s is added twice", file.path());
             if (!removed.contains(file.id())) {
-                if (snapshot.file(file.id()).isPresent()) {
+                // An append reads none of the table's files, so that its cost does not depend on their number.
+                if (plan.rule().effect() != ConflictRule.Effect.APPENDS
+                        && snapshot.file(file.id()).isPresent()) {
+                    custody.keepAll();
                     throw new AlluviumException("The file " + file.path() + " is already part of "
                             + snapshot.table().location() + ", so it is not committed again.");
                 }
-                checkNew(file);
+                checkNew(file.storagePath());
             }
             if (!columns.equals(file.partition().values().keySet())) {
                 throw conflict("the table's partition columns have changed");
@@ -89,35 +85,26 @@ final class CommitChecks {
                 vector.storagePath().ifPresent(vectorFiles::add);
             }
         }
-        for (DataFile file : commit.changeFiles) {
-            checkNew(file);
+        for (DataFile file : actions.changeFiles()) {
+            checkNew(file.storagePath());
         }
         for (String path : vectorFiles) {
-            if (commit.attemptFiles.contains(path) && !snapshot.usesDeletionVectors()) {
-                throw conflict("deletion vectors have been turned off");
+            newPaths.add(path);
+            if (custody.written().contains(path)) {
+                checkNew(path);
             }
-            checkNew(path, () -> !commit.attemptFiles.contains(path));
         }
     }
 
-    private void checkNew(DataFile file) {
-        checkNew(
-                file.storagePath(),
-                () -> snapshot.tombstones().stream()
-                        .anyMatch(tombstone -> tombstone.file().id().equals(file.id())));
-    }
-
-    /** @param known whether the log already names the file, so that vacuum cannot take it for an orphan */
-    private void checkNew(String path, BooleanSupplier known) {
+    private void checkNew(String path) {
         newPaths.add(path);
         boolean fenced = FileNames.creationTime(path).orElse(Long.MAX_VALUE) <= horizon;
-        if (fenced && !commit.sparedByVacuum && !known.getAsBoolean()) {
+        if (fenced && plan.rule().oldFiles() == ConflictRule.OldFiles.CONFLICT) {
             throw conflict("the file " + path + " was begun before a vacuum that may delete it");
         }
     }
 
     private CommitConflictException conflict(String reason) {
-        return new CommitConflictException(
-                "Nothing was committed to " + snapshot.table().location() + ": " + reason + ". Run again.");
+        return snapshot.table().conflict(reason);
     }
 }

@@ -1,0 +1,107 @@
+package io.alluvium.internal.table.changes;
+
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.skipping.Pruner;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The rows that a predicate matches. It searches each file once, however often a commit is planned. For one thread. */
+public final class MatchingRows {
+    private final RowFilter filter;
+
+    /** The matching positions of each file, among all its stored rows. */
+    private final Map<String, RoaringBitmap> matches = new HashMap<>();
+
+    private final ErasedKeys erased = new ErasedKeys();
+
+    /** How many of a file's live rows match, and how many of its deleted ones a purge would erase. */
+    public record FileMatch(DataFile file, long matchingRows, long hiddenRows) {}
+
+    public MatchingRows(RowFilter filter) {
+        this.filter = filter;
+    }
+
+    public String predicate() {
+        return filter.toString();
+    }
+
+    /** The files with matching rows, whether those are live or hidden by a deletion vector. */
+    public List<FileMatch> find(TableSnapshot snapshot) {
+        noteKeys(snapshot);
+        List<FileMatch> found = new ArrayList<>();
+        for (DataFile file : snapshot.files()) {
+            RoaringBitmap matching = matches(snapshot, file);
+            long live = matching.isEmpty()
+                    ? 0
+                    : RoaringBitmap.andNotCardinality(
+                            matching, snapshot.table().deleteBitmaps().read(file));
+            long hidden = hidden(snapshot, file).getLongCardinality();
+            if (live + hidden > 0) {
+                found.add(new FileMatch(file, live, hidden));
+            }
+        }
+        return found;
+    }
+
+    /** Deletes those of the snapshot. Added files are left alone. */
+    public void delete(RowChanges rows) {
+        rows.files().stream()
+                .filter(file -> !file.isAdded())
+                .forEach(file -> file.delete(matches(rows.snapshot(), file.file())));
+    }
+
+    /** Deletes them, so that the change data feed tells their keys alone, and remembers those for the purge. */
+    public void erase(RowChanges rows) {
+        delete(rows);
+        rows.reportKeysAlone();
+        noteKeys(rows.snapshot());
+    }
+
+    /** Has the first file rewritten whose deletion vector hides a matching row, or another version of one. */
+    public void purgeOne(RowChanges rows) {
+        noteKeys(rows.snapshot());
+        rows.purgeFirst(file -> !hidden(rows.snapshot(), file).isEmpty());
+    }
+
+    private void noteKeys(TableSnapshot snapshot) {
+        snapshot.files().forEach(file -> erased.include(snapshot, file, matches(snapshot, file)));
+    }
+
+    private RoaringBitmap hidden(TableSnapshot snapshot, DataFile file) {
+        if (file.deletedRows() == 0) {
+            return new RoaringBitmap();
+        }
+        RoaringBitmap matching = RoaringBitmap.and(
+                matches(snapshot, file), snapshot.table().deleteBitmaps().read(file));
+        return RoaringBitmap.or(matching, erased.hiddenIn(snapshot, file));
+    }
+
+    private RoaringBitmap matches(TableSnapshot snapshot, DataFile file) {
+        return matches.computeIfAbsent(file.id(), id -> search(snapshot, file));
+    }
+
+    private RoaringBitmap search(TableSnapshot snapshot, DataFile file) {
+        // Another engine may have narrowed the statistics to the live rows; the footer speaks of them all.
+        if (file.deletedRows() == 0 && Pruner.of(filter).skips(file).isPresent()) {
+            return new RoaringBitmap();
+        }
+        if (file.deletedRows() == 0 && Pruner.of(filter).matchesAll(file)) {
+            return RoaringBitmap.bitmapOfRange(0, file.rows());
+        }
+        RoaringBitmap found = new RoaringBitmap();
+        try (TableReader reader = TableReader.open(
+                snapshot, file, filter.columns(), TableReader.candidates(snapshot.table(), file, Pruner.of(filter)))) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                filter.matches(rows).stream().forEach(row -> found.add(reader.position(row)));
+            }
+        }
+        return found;
+    }
+}

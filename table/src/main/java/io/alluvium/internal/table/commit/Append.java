@@ -1,0 +1,27 @@
+package io.alluvium.internal.table.commit;
+
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
+import io.alluvium.internal.table.commit.ConflictRule.Effect;
+import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
+
+/** Adds rows without a look at the table's own, so no other writer's rows conflict with it. A primary key does. */
+public record Append(NewRows rows) implements Operation {
+    @Override
+    public ConflictRule rule() {
+        return new ConflictRule(Effect.APPENDS, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
+    }
+
+    @Override
+    public Holdings holdings() {
+        return rows.holdings();
+    }
+
+    @Override
+    public Actions plan(Attempt attempt) {
+        if (!attempt.snapshot().primaryKey().isEmpty()) {
+            throw attempt.snapshot().table().conflict("it got a primary key while the rows were being written");
+        }
+        return rows.appendTo(attempt.snapshot());
+    }
+}

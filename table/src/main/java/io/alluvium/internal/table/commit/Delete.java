@@ -1,0 +1,57 @@
+package io.alluvium.internal.table.commit;
+
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.changes.MatchingRows;
+import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
+import io.alluvium.internal.table.commit.ConflictRule.Effect;
+import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
+import java.util.function.Predicate;
+
+/** Deletes the matching rows. Those that a race's winners have appended stay. */
+public final class Delete implements Operation {
+    /** The {@code txn} by which a delete that has found no row still gets into the history. */
+    public static final String TRANSACTION = "alluvium.delete.v1";
+
+    private final MatchingRows rows;
+    private final boolean erasing;
+    private final Predicate<TableSnapshot> worthRecording;
+
+    private Delete(MatchingRows rows, boolean erasing, Predicate<TableSnapshot> worthRecording) {
+        this.rows = rows;
+        this.erasing = erasing;
+        this.worthRecording = worthRecording;
+    }
+
+    /** @param worthRecording whether the history needs the predicate even though no row matches */
+    public static Delete of(MatchingRows rows, Predicate<TableSnapshot> worthRecording) {
+        return new Delete(rows, false, worthRecording);
+    }
+
+    /** Keeps the predicate out of the history, and all but the keys out of the change data feed. A {@link Purge} follows. */
+    public static Delete erasing(MatchingRows rows) {
+        return new Delete(rows, true, snapshot -> false);
+    }
+
+    @Override
+    public ConflictRule rule() {
+        return new ConflictRule(Effect.CHANGES, AfterLostRace.KEEPS_PLAN, OldFiles.CONFLICT);
+    }
+
+    @Override
+    public Holdings holdings() {
+        return Holdings.NONE;
+    }
+
+    @Override
+    public Actions plan(Attempt attempt) {
+        Actions actions =
+                attempt.changeRows(erasing ? rows::erase : rows::delete).with(Notes.of("DELETE"));
+        if (!actions.hasFiles() && worthRecording.test(attempt.snapshot())) {
+            actions = actions.with(
+                    Notes.NONE.transaction(TRANSACTION, attempt.snapshot().version()));
+        }
+        return erasing ? actions : actions.with(Notes.NONE.parameter("predicate", rows.predicate()));
+    }
+}

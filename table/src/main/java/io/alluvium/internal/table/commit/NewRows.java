@@ -1,0 +1,115 @@
+package io.alluvium.internal.table.commit;
+
+import com.google.common.collect.Lists;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rows.RowChecks;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The files that an {@link Append}, an {@link Upsert} or a {@link Replace} brings, earliest first. */
+public final class NewRows {
+    private final List<CheckedRows> parts;
+    private final boolean onlyCopy;
+    private final Map<Table, List<DataFile>> letters;
+
+    private NewRows(List<CheckedRows> parts, boolean onlyCopy, Map<Table, List<DataFile>> letters) {
+        this.parts = List.copyOf(parts);
+        this.onlyCopy = onlyCopy;
+        this.letters = Map.copyOf(letters);
+    }
+
+    /** Rows that can be read again from their source. A constraint that is newer than they are is a conflict. */
+    public static NewRows of(List<CheckedRows> parts) {
+        return of(parts, Map.of());
+    }
+
+    /** @param letters the files of their dead letters, which share their fate */
+    public static NewRows of(List<CheckedRows> parts, Map<Table, List<DataFile>> letters) {
+        return new NewRows(parts, false, letters);
+    }
+
+    /** Rows whose only copy is these files. Those outlive a failed commit, and are read for a newer constraint. */
+    public static NewRows checkpointed(List<CheckedRows> parts) {
+        return new NewRows(parts, true, Map.of());
+    }
+
+    /** An upsert if the table has a primary key, and otherwise an append. */
+    public Operation into(TableSnapshot table, KeyedMerger merger) {
+        return table.primaryKey().isEmpty() ? new Append(this) : new Upsert(this, merger);
+    }
+
+    Holdings holdings() {
+        List<DataFile> files =
+                parts.stream().flatMap(part -> part.changes().files().stream()).toList();
+        return onlyCopy ? new Holdings(List.of(), files, letters) : new Holdings(files, List.of(), letters);
+    }
+
+    /** Adds the files as they are. */
+    Actions appendTo(TableSnapshot snapshot) {
+        check(snapshot);
+        List<WrittenFiles> written = parts.stream().flatMap(NewRows::upserts).toList();
+        return new Actions(
+                written.stream().flatMap(files -> files.files().stream()).toList(),
+                List.of(),
+                List.of(),
+                written.stream().map(WrittenFiles::schema).toList(),
+                Notes.NONE);
+    }
+
+    /** Adds the files, and deletes the rows that have their keys. */
+    void mergeInto(RowChanges rows, KeyedMerger merger) {
+        check(rows.snapshot());
+        if (rows.snapshot().primaryKey().isEmpty()) {
+            parts.stream().flatMap(NewRows::upserts).forEach(rows::add);
+        } else {
+            merger.resolve(rows, Lists.transform(parts, CheckedRows::changes));
+        }
+    }
+
+    private static Stream<WrittenFiles> upserts(CheckedRows part) {
+        return part.changes().upserts().stream()
+                .filter(written -> !written.files().isEmpty());
+    }
+
+    private void check(TableSnapshot snapshot) {
+        Set<Map.Entry<String, String>> constraints = snapshot.constraints().entrySet();
+        List<DataFile> unchecked = parts.stream()
+                .filter(part -> !part.constraints().entrySet().containsAll(constraints))
+                .flatMap(NewRows::upserts)
+                .flatMap(written -> written.files().stream())
+                .toList();
+        if (!unchecked.isEmpty() && !onlyCopy) {
+            throw snapshot.table().conflict("a CHECK constraint was added while the rows were being written");
+        }
+        unchecked.forEach(file -> checkLate(snapshot, file));
+    }
+
+    private static void checkLate(TableSnapshot snapshot, DataFile file) {
+        RowChecks checks = RowChecks.of(snapshot);
+        try (TableReader reader = TableReader.open(snapshot, file)) {
+            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
+                List<RowChecks.Violation> violations = checks.violations(rows);
+                if (!violations.isEmpty()) {
+                    throw new AlluviumException(Problem.of(
+                                    "A constraint was added to %s while a row was waiting for its commit, and %s.",
+                                    snapshot.table().location(),
+                                    violations.get(0).reason())
+                            .remedy("Drop the constraint, and restore the last checkpoint."));
+                }
+            }
+        }
+    }
+}

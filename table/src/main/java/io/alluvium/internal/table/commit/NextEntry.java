@@ -1,0 +1,129 @@
+package io.alluvium.internal.table.commit;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.deltalog.Transaction;
+import io.alluvium.internal.deltalog.versions.LogState;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.settings.TransactionRetention;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Spells a plan as the entry that follows a version. */
+final class NextEntry {
+    private static final String OWN_TRANSACTIONS = "alluvium.";
+
+    private NextEntry() {}
+
+    /** Null if it changes nothing. */
+    static @Nullable LogEntry of(TableSnapshot snapshot, Plan plan) {
+        LogState state = snapshot.state();
+        Actions actions = plan.actions();
+        Notes notes = actions.notes();
+        LogState changed = snapshot.altered(
+                plan.settings(),
+                notes.properties(),
+                actions.schemas(),
+                plan.operation().restored());
+        long now = snapshot.table().clock().millis();
+        Map<String, Long> due = dueForRenewal(changed, now);
+        boolean creates = snapshot.version() < 0;
+        boolean newProtocol = creates || !changed.protocol().equals(state.protocol());
+        boolean newMetadata = creates || !changed.metadata().equals(state.metadata());
+        boolean newTransactions = !snapshot.transactions()
+                        .entrySet()
+                        .containsAll(notes.transactions().entrySet())
+                || (plan.rule().effect() == ConflictRule.Effect.RENEWS && !due.isEmpty());
+        // Only a restore gets this far in a broken log, which it mends.
+        if (!newProtocol
+                && !newMetadata
+                && !actions.hasFiles()
+                && !newTransactions
+                && state.overwritten().isEmpty()) {
+            return null;
+        }
+        Map<String, Long> set = new LinkedHashMap<>(LoadIds.corrections(snapshot));
+        set.putAll(notes.transactions());
+        due.keySet().removeIf(set::containsKey);
+        set.putAll(due);
+        CommitInfo info = new CommitInfo(
+                UUID.randomUUID().toString(),
+                state.lastCommit().id(),
+                Instant.ofEpochMilli(now),
+                !notes.operation().isEmpty() ? notes.operation() : creates ? "CREATE TABLE" : "SET TBLPROPERTIES",
+                notes.parameters(),
+                metrics(actions),
+                CommitInfo.OWN_ENGINE,
+                isBlindAppend(snapshot, plan),
+                due.keySet());
+        return new LogEntry(
+                snapshot.version() + 1,
+                info,
+                newProtocol ? changed.protocol() : null,
+                newMetadata ? changed.metadata() : null,
+                ImmutableMap.copyOf(Maps.transformValues(set, version -> new Transaction(version, now))),
+                actions.added(),
+                actions.removed().stream().map(file -> new Tombstone(file, now)).toList(),
+                actions.changeFiles(),
+                plan.changesRows());
+    }
+
+    /**
+     * Our transactions that have no date, or are halfway to their expiry. A quiet partition's offset is as true as a
+     * busy one's, so any commit renews them.
+     */
+    static Map<String, Long> dueForRenewal(LogState state, long now) {
+        long oldest = TransactionRetention.of(state.metadata().properties())
+                .map(retention -> now - retention.toMillis() / 2)
+                .orElse(Long.MIN_VALUE);
+        Map<String, Long> due = new TreeMap<>();
+        state.transactions().forEach((id, transaction) -> {
+            Long updated = transaction.lastUpdated();
+            if ((updated == null || updated < oldest) && id.startsWith(OWN_TRANSACTIONS)) {
+                due.put(id, transaction.version());
+            }
+        });
+        return due;
+    }
+
+    /** An upsert or an overwrite has looked at the table's rows, even if it found none to replace. */
+    private static boolean isBlindAppend(TableSnapshot snapshot, Plan plan) {
+        return plan.actions().removed().isEmpty()
+                && switch (plan.rule().effect()) {
+                    case NONE, RENEWS, APPENDS -> true;
+                    case UPSERTS ->
+                        plan.actions().added().isEmpty()
+                                || snapshot.primaryKey().isEmpty();
+                    case CHANGES, MOVES -> false;
+                };
+    }
+
+    private static Map<String, String> metrics(Actions actions) {
+        Map<String, String> metrics = new LinkedHashMap<>();
+        count(metrics, "Added", actions.added());
+        count(metrics, "Removed", actions.removed());
+        actions.notes().metrics().forEach((name, value) -> metrics.put(name, value.toString()));
+        return metrics;
+    }
+
+    private static void count(Map<String, String> metrics, String verb, List<DataFile> files) {
+        if (!files.isEmpty()) {
+            long bytes = files.stream().mapToLong(DataFile::size).sum();
+            metrics.put("num" + verb + "Files", Integer.toString(files.size()));
+            metrics.put("num" + verb + "Rows", Long.toString(Plan.liveRows(files)));
+            metrics.put("num" + verb + "Bytes", Long.toString(bytes));
+        }
+    }
+}

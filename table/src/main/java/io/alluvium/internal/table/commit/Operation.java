@@ -1,0 +1,65 @@
+package io.alluvium.internal.table.commit;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.deltalog.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable change to a table, which becomes one version, or none if it changes nothing. It owns the files that it
+ * is made with, so its caller deletes none of them, and commits or abandons it once.
+ */
+public interface Operation {
+    ConflictRule rule();
+
+    Holdings holdings();
+
+    /** Called on the latest version. It throws a {@link CommitConflictException} if it no longer applies there. */
+    Actions plan(Attempt attempt);
+
+    /** The settings that it changes, as users type them. */
+    default Map<String, String> settings() {
+        return Map.of();
+    }
+
+    /** The version whose columns, partitioning and key it puts back. */
+    default @Nullable TableSnapshot restored() {
+        return null;
+    }
+
+    @CanIgnoreReturnValue
+    default CommitResult commit(Table table) {
+        return commit(table, attempt -> Notes.NONE);
+    }
+
+    /**
+     * Makes the next version.
+     *
+     * @param notes asked before each plan, so that it can check the caller's own conditions, and throw or withdraw
+     * @throws CommitConflictException if the operation does not apply to the latest version
+     * @throws CommitOverwrittenException if an earlier commit through this {@link Table} is lost
+     * @throws CommitOutcomeUnknownException if it may have been made; after any other exception or error it was not
+     */
+    @CanIgnoreReturnValue
+    default CommitResult commit(Table table, Function<Attempt, Notes> notes) {
+        return new CommitLoop(table, null, this, notes).run();
+    }
+
+    /** Also creates the table if it is absent, and otherwise checks it and applies the definition's settings. */
+    @CanIgnoreReturnValue
+    default CommitResult commit(Table table, TableDefinition definition, Function<Attempt, Notes> notes) {
+        return new CommitLoop(table, definition, this, notes).run();
+    }
+
+    /** For one whose commit is never tried. Its files go as after a failed one. */
+    default void abandon(Table table) {
+        new Custody(table, this).close();
+    }
+}

@@ -1,0 +1,39 @@
+package io.alluvium.internal.table.commit;
+
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.changes.MatchingRows;
+import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
+import io.alluvium.internal.table.commit.ConflictRule.Effect;
+import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
+
+/** Rewrites one file whose deletion vector hides a matching row, or another version of one. */
+public record Purge(MatchingRows rows) implements Operation {
+    /**
+     * Returns the number of files. Each has a commit of its own, so that a stream of upserts to the others cannot keep
+     * undoing the work.
+     */
+    public int commitAll(Table table) {
+        int files = 0;
+        while (commit(table).committed()) {
+            files++;
+        }
+        return files;
+    }
+
+    @Override
+    public ConflictRule rule() {
+        return new ConflictRule(Effect.MOVES, AfterLostRace.KEEPS_PLAN, OldFiles.CONFLICT);
+    }
+
+    @Override
+    public Holdings holdings() {
+        return Holdings.NONE;
+    }
+
+    @Override
+    public Actions plan(Attempt attempt) {
+        return attempt.changeRows(rows::purgeOne).with(Notes.of("REORG").parameter("applyPurge", "true"));
+    }
+}

@@ -1,0 +1,30 @@
+package io.alluvium.internal.table.commit;
+
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
+import io.alluvium.internal.table.commit.ConflictRule.Effect;
+import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
+import io.alluvium.internal.table.keyed.KeyedMerger;
+
+/**
+ * Adds rows, and deletes those that have their keys, so that no version holds a key twice. After a lost race it decides
+ * the winners' keys again. To a table that has lost its key it appends.
+ *
+ * @param merger keep one per table, for its indexes
+ */
+public record Upsert(NewRows rows, KeyedMerger merger) implements Operation {
+    @Override
+    public ConflictRule rule() {
+        return new ConflictRule(Effect.UPSERTS, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
+    }
+
+    @Override
+    public Holdings holdings() {
+        return rows.holdings();
+    }
+
+    @Override
+    public Actions plan(Attempt attempt) {
+        return attempt.changeRows(changes -> rows.mergeInto(changes, merger));
+    }
+}
