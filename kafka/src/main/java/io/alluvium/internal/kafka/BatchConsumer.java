@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.LogTruncationException;
@@ -37,14 +38,34 @@ public final class BatchConsumer implements AutoCloseable {
     private ConsumerRecords<ByteBuffer, ByteBuffer> fetched = ConsumerRecords.empty();
 
     public BatchConsumer(KafkaConnection connection) {
-        this(connection, PollLimit.MAX_BYTES);
+        this(new KafkaCluster(connection), Map.of(), PollLimit.MAX_BYTES);
     }
 
     /** @param pollBytes the uncompressed size past which a poll takes no further message */
-    public BatchConsumer(KafkaConnection connection, long pollBytes) {
+    private BatchConsumer(Cluster cluster, Map<String, String> defaults, long pollBytes) {
         limit = new PollLimit(pollBytes);
-        this.connection = connection;
-        consumer = connection.consumer(limit, poll -> fetched = poll);
+        connection = cluster.connection();
+        consumer = cluster.consumer(defaults, limit, poll -> fetched = poll);
+    }
+
+    /** For a look at some messages, which fetches this many bytes of a partition at a time. */
+    public static BatchConsumer fetching(long partitionBytes, Cluster cluster) {
+        return new BatchConsumer(
+                cluster,
+                Map.of(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, Long.toString(partitionBytes)),
+                PollLimit.MAX_BYTES);
+    }
+
+    /**
+     * Keeps what it has asked for within a budget, as it fetches from each broker at once. A broker still sends a batch
+     * that is larger by itself.
+     */
+    public static BatchConsumer within(long bytes, int brokerCount, Cluster cluster) {
+        long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
+        return new BatchConsumer(
+                cluster,
+                Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker))),
+                bytes / 2);
     }
 
     public void read(TopicPartition partition, long from, long stop) {

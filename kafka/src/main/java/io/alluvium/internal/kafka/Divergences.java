@@ -17,8 +17,7 @@ public final class Divergences {
     private Divergences() {}
 
     /** For each log that has diverged, the first offset that differs, or empty if Kafka cannot name that. */
-    public static Map<TopicPartition, OptionalLong> find(
-            KafkaCluster cluster, Map<TopicPartition, Position> positions) {
+    public static Map<TopicPartition, OptionalLong> find(Cluster cluster, Map<TopicPartition, Position> positions) {
         Map<TopicPartition, Position> verifiable = Maps.filterValues(positions, Position::hasLeaderEpoch);
         Map<TopicPartition, OptionalLong> diverged = new HashMap<>();
         Map<TopicPartition, Position> underNewLeader = new HashMap<>();
@@ -32,17 +31,15 @@ public final class Divergences {
             }
         });
         if (!underNewLeader.isEmpty()) {
-            validate(cluster.connection(), underNewLeader, diverged);
+            validate(cluster, underNewLeader, diverged);
         }
         return diverged;
     }
 
     private static void validate(
-            KafkaConnection connection,
-            Map<TopicPartition, Position> positions,
-            Map<TopicPartition, OptionalLong> diverged) {
+            Cluster cluster, Map<TopicPartition, Position> positions, Map<TopicPartition, OptionalLong> diverged) {
         try (Consumer<ByteBuffer, ByteBuffer> consumer =
-                connection.consumer(new ByteBufferDeserializer(), poll -> {})) {
+                cluster.consumer(Map.of(), new ByteBufferDeserializer(), poll -> {})) {
             consumer.assign(positions.keySet());
             // A consumer gives no position while any of its partitions lacks one.
             positions.forEach((partition, position) -> consumer.seek(partition, position.offset()));
@@ -59,7 +56,7 @@ public final class Divergences {
                 }
             });
         } catch (KafkaException e) {
-            throw connection.explain(e);
+            throw cluster.connection().explain(e);
         }
     }
 }

@@ -1,9 +1,11 @@
 package io.alluvium.internal.kafka;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
 import io.alluvium.internal.errors.AlluviumException;
-import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -20,6 +22,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
@@ -32,19 +35,22 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a cluster knows about its topics. Thread-safe; every call blocks until the cluster answers or times out. */
-public final class KafkaCluster implements AutoCloseable {
+/** A real cluster. It connects when it is first asked. */
+public final class KafkaCluster implements Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaCluster.class);
-    private static final int TOPICS_TO_NAME = 10;
 
     private static final Duration PAUSE = Duration.ofMillis(250);
 
     private final KafkaConnection connection;
     private final Duration patience;
-    private volatile Admin admin;
+    private @Nullable Admin admin;
+    private @Nullable LogHoles holes;
+    private boolean closed;
 
     public KafkaCluster(KafkaConnection connection) {
         this(connection, Duration.ofSeconds(2));
@@ -54,7 +60,6 @@ public final class KafkaCluster implements AutoCloseable {
     private KafkaCluster(KafkaConnection connection, Duration patience) {
         this.connection = connection;
         this.patience = patience;
-        admin = connection.admin();
     }
 
     /** For topics that are known to have existed, of which it takes longer to believe that they are gone. */
@@ -62,24 +67,22 @@ public final class KafkaCluster implements AutoCloseable {
         return new KafkaCluster(connection, Duration.ofSeconds(20));
     }
 
+    @Override
     public KafkaConnection connection() {
         return connection;
     }
 
-    public String brokers() {
-        return connection.brokers();
-    }
-
+    @Override
     public int brokerCount() {
-        return await(admin.describeCluster().nodes()).size();
+        return await(admin().describeCluster().nodes()).size();
     }
 
-    /** Kafka's own topics are left out. */
+    @Override
     public SortedSet<String> topicNames() {
-        return new TreeSet<>(await(admin.listTopics().names()));
+        return new TreeSet<>(await(admin().listTopics().names()));
     }
 
-    /** Describes those of the topics that exist. */
+    @Override
     public List<Topic> find(Collection<String> names) {
         Patience attempts = new Patience(patience, PAUSE);
         List<Topic> found = describe(names);
@@ -89,46 +92,39 @@ public final class KafkaCluster implements AutoCloseable {
         return found;
     }
 
-    public Topic topic(String name) {
-        return find(List.of(name)).stream().findFirst().orElseThrow(() -> missing(name));
-    }
-
+    @Override
     public Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions) {
         return offsets(partitions, OffsetSpec.earliest());
     }
 
-    /** The last stable offsets: nothing below them belongs to an open transaction. */
+    @Override
     public Map<TopicPartition, Long> latest(Collection<TopicPartition> partitions) {
         return offsets(partitions, OffsetSpec.latest());
     }
 
-    /** The high watermarks, past open transactions too, each with the epoch of its present leader. */
+    @Override
     public Map<TopicPartition, Position> ends(Collection<TopicPartition> partitions) {
         return positions(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
-    /** The first message of each partition that is not older than {@code time}, or else the partition's end. */
-    public Map<TopicPartition, Long> at(Collection<TopicPartition> partitions, Instant time) {
-        // The ends come first, so that a message which arrives between the two calls is not passed over.
-        Map<TopicPartition, Long> found = latest(partitions);
-        offsets(partitions, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())))
-                .forEach((partition, offset) -> {
-                    if (offset >= 0) {
-                        found.put(partition, offset);
-                    }
-                });
-        return found;
+    @Override
+    public Map<TopicPartition, Long> firstSince(Collection<TopicPartition> partitions, Instant time) {
+        return Maps.filterValues(
+                offsets(partitions, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli()))), offset -> offset >= 0);
     }
 
-    /** How long the topic keeps a tombstone, or empty if it is not compacted. Kafka's default, if we may not ask. */
+    @Override
     public Optional<Duration> tombstoneRetention(String topic) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Map<String, String> config = new HashMap<>();
         try {
-            await(admin.describeConfigs(List.of(resource)).all())
+            await(admin().describeConfigs(List.of(resource)).all())
                     .values()
                     .forEach(found -> found.entries().forEach(entry -> config.put(entry.name(), entry.value())));
         } catch (AlluviumException e) {
+            if (e.problem().passes()) {
+                throw e;
+            }
             LOG.warn("Topic {} is taken to keep tombstones for a day. {}", topic, e.getMessage());
         }
         String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
@@ -138,8 +134,23 @@ public final class KafkaCluster implements AutoCloseable {
                 : Optional.of(millis == null ? Duration.ofDays(1) : Duration.ofMillis(Long.parseLong(millis)));
     }
 
-    Node leader(TopicPartition partition) {
-        return await(admin.describeTopics(List.of(partition.topic())).allTopicNames()).values().stream()
+    @Override
+    public synchronized Optional<LogHoles.Hole> firstHole(TopicPartition partition, long from, long to) {
+        long start = earliest(List.of(partition)).getOrDefault(partition, from);
+        Node leader = leader(partition);
+        LogHoles log = holes == null ? new LogHoles(connection) : holes;
+        holes = log;
+        return LogHoles.first(offset -> log.fetch(leader, partition, offset), start, from, to);
+    }
+
+    @Override
+    public Consumer<ByteBuffer, ByteBuffer> consumer(
+            Map<String, String> defaults, Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
+        return connection.withDefaults(defaults).consumer(values, polls);
+    }
+
+    private Node leader(TopicPartition partition) {
+        return await(admin().describeTopics(List.of(partition.topic())).allTopicNames()).values().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .filter(state -> state.partition() == partition.partition()
                         && state.leader() != null
@@ -149,16 +160,18 @@ public final class KafkaCluster implements AutoCloseable {
                 .orElseThrow(() -> connection.explain(new LeaderNotAvailableException(partition + " has no leader")));
     }
 
-    /** Gives a consumer group these offsets, without waiting. */
+    @Override
     public CompletableFuture<Void> copyToGroup(String group, Map<TopicPartition, Long> offsets) {
-        return admin.alterConsumerGroupOffsets(group, Maps.transformValues(offsets, OffsetAndMetadata::new))
+        return admin().alterConsumerGroupOffsets(group, Maps.transformValues(offsets, OffsetAndMetadata::new))
                 .all()
                 .toCompletionStage()
                 .toCompletableFuture();
     }
 
     /** For requests that have no method here. Pass their futures to {@link #await}. */
-    public Admin admin() {
+    public synchronized Admin admin() {
+        checkState(!closed, "The client of %s is closed", connection);
+        admin = admin == null ? connection.admin() : admin;
         return admin;
     }
 
@@ -173,14 +186,18 @@ public final class KafkaCluster implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        admin.close(Duration.ZERO);
+    public synchronized void close() {
+        closed = true;
+        disconnect();
+        if (holes != null) {
+            holes.close();
+        }
     }
 
     private List<Topic> describe(Collection<String> names) {
-        KafkaFuture<String> clusterId = admin.describeCluster().clusterId();
+        KafkaFuture<String> clusterId = admin().describeCluster().clusterId();
         Map<String, KafkaFuture<TopicDescription>> described =
-                admin.describeTopics(names).topicNameValues();
+                admin().describeTopics(names).topicNameValues();
         return names.stream()
                 .flatMap(name -> awaitIfKnown(described.getOrDefault(name, KafkaFuture.completedFuture(null))).stream())
                 .map(topic -> Topic.of(
@@ -202,13 +219,14 @@ public final class KafkaCluster implements AutoCloseable {
         while (true) {
             try {
                 return Maps.transformValues(
-                        await(admin.listOffsets(
+                        await(admin().listOffsets(
                                         Maps.toMap(partitions, partition -> spec), new ListOffsetsOptions(isolation))
                                 .all()),
                         found -> Position.of(found.offset(), found.leaderEpoch()));
-            } catch (UncheckedIOException e) {
+            } catch (AlluviumException e) {
                 if (Throwables.getRootCause(e) instanceof TimeoutException) {
-                    forgetLeaders();
+                    // An admin client remembers the leaders, and waits in vain for one that has left the cluster.
+                    disconnect();
                 }
                 if (!isUnknownTopic(e) || !attempts.pause()) {
                     throw e;
@@ -217,11 +235,11 @@ public final class KafkaCluster implements AutoCloseable {
         }
     }
 
-    /** An admin client remembers the leaders, and waits in vain for one that has left the cluster. */
-    private synchronized void forgetLeaders() {
-        Admin old = admin;
-        admin = connection.admin();
-        old.close(Duration.ZERO);
+    private synchronized void disconnect() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+            admin = null;
+        }
     }
 
     private static boolean isUnknownTopic(RuntimeException failure) {
@@ -237,17 +255,5 @@ public final class KafkaCluster implements AutoCloseable {
             }
             throw e;
         }
-    }
-
-    private AlluviumException missing(String name) {
-        List<String> others = List.copyOf(topicNames());
-        String present = others.isEmpty()
-                ? "It has no topics yet; alluvium produce creates one."
-                : "Create it, or name one of its topics: "
-                        + String.join(", ", others.subList(0, Math.min(others.size(), TOPICS_TO_NAME)))
-                        + (others.size() > TOPICS_TO_NAME
-                                ? " and " + (others.size() - TOPICS_TO_NAME) + " more."
-                                : ".");
-        return new AlluviumException("Topic " + name + " does not exist in " + connection + ". " + present);
     }
 }

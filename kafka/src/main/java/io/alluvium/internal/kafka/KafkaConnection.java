@@ -1,5 +1,6 @@
 package io.alluvium.internal.kafka;
 
+import io.alluvium.internal.errors.AlluviumException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -62,20 +63,16 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
         return new KafkaConnection(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers));
     }
 
+    /** The same, with these brokers unless it names its own. */
+    public KafkaConnection orAt(String brokers) {
+        return withDefaults(to(brokers).properties);
+    }
+
     /** The user's own properties still win. */
     public KafkaConnection withDefaults(Map<String, String> defaults) {
         Map<String, String> all = new HashMap<>(defaults);
         all.putAll(properties);
         return new KafkaConnection(all);
-    }
-
-    /**
-     * Keeps what a consumer has asked for within a budget, as it fetches from each broker at once. A broker still sends
-     * a batch that is larger by itself.
-     */
-    public KafkaConnection withFetchBudget(long bytes, int brokerCount) {
-        long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
-        return withDefaults(Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker))));
     }
 
     public String brokers() {
@@ -101,7 +98,6 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
         });
     }
 
-    /** A consumer without a group, whose keys and values are views of the fetched bytes. */
     Consumer<ByteBuffer, ByteBuffer> consumer(Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
         return create(CONSUMER_DEFAULTS, config -> {
             config.putAll(FIXED);
@@ -129,8 +125,10 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
     }
 
     /** Puts a client's failure into words for a user, as final or as worth trying again. */
-    public RuntimeException explain(Throwable failure) {
-        return KafkaErrors.explain(brokers(), usesTokens(), failure);
+    public AlluviumException explain(Throwable failure) {
+        boolean usesTokens =
+                properties.getOrDefault(SaslConfigs.SASL_MECHANISM, "").strip().equals("OAUTHBEARER");
+        return KafkaErrors.explain(this, usesTokens, failure);
     }
 
     private <C> C create(Map<String, String> defaults, Function<Map<String, Object>, C> client) {
@@ -148,10 +146,6 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
                 }
             }
         }
-    }
-
-    private boolean usesTokens() {
-        return properties.getOrDefault(SaslConfigs.SASL_MECHANISM, "").strip().equals("OAUTHBEARER");
     }
 
     @Override

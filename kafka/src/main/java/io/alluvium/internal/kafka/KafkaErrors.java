@@ -1,11 +1,14 @@
 package io.alluvium.internal.kafka;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -14,79 +17,90 @@ import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
 
-/** Kafka's exceptions in a user's words. What may pass is an I/O error; the rest is final. */
+/** Kafka's exceptions in a user's words. Each says whether it may pass. */
 final class KafkaErrors {
+    private static final int TOPICS_TO_NAME = 10;
+
     private KafkaErrors() {}
 
-    static RuntimeException explain(String brokers, boolean usesTokens, Throwable failure) {
-        String kafka = "Kafka at " + brokers;
+    static AlluviumException explain(KafkaConnection kafka, boolean usesTokens, Throwable failure) {
         for (Throwable cause : Throwables.getCausalChain(failure)) {
-            if (cause instanceof TimeoutException) {
-                return passing(
-                        kafka + " does not answer. Check the address, that the broker is running, and that"
-                                + " security.protocol matches its listener.",
-                        cause);
-            }
-            if (cause instanceof SslAuthenticationException) {
-                return new AlluviumException(
-                        "The TLS handshake with " + kafka + " failed: " + rootMessage(cause)
-                                + ". Check ssl.truststore.location and the host name.",
-                        cause);
-            }
-            if (cause instanceof AuthenticationException && usesTokens) {
-                // A token runs out while its endpoint is away, and the next one may be accepted.
-                return passing(
-                        kafka + " refused the login: " + message(cause) + ". Check the token's scope and audience.",
-                        cause);
-            }
-            if (cause instanceof AuthenticationException) {
-                return new AlluviumException(
-                        kafka + " refused the login: " + message(cause) + ". Check sasl.mechanism and"
-                                + " sasl.jaas.config.",
-                        cause);
-            }
-            if (cause instanceof AuthorizationException) {
-                return new AlluviumException(
-                        kafka + " denied access: " + message(cause) + ". Grant this user the permission.", cause);
-            }
             if (cause instanceof InvalidTopicException) {
                 return new UsageException(
                         "A topic's name may hold only letters, digits, '.', '_' and '-': " + message(cause), cause);
             }
-            if (cause instanceof UnsupportedVersionException) {
-                return new AlluviumException(kafka + " is too old: " + message(cause) + ".", cause);
+            Problem problem = problemOf(cause, kafka, usesTokens);
+            if (problem != null) {
+                return new AlluviumException(problem, cause);
             }
         }
-        return passing(kafka + " failed: " + rootMessage(failure) + ".", failure);
+        return new AlluviumException(
+                Problem.of("%s failed: %s.", kafka, rootMessage(failure)).passing(), failure);
     }
 
-    static RuntimeException explainCreation(String brokers, KafkaException failure) {
+    private static @Nullable Problem problemOf(Throwable cause, KafkaConnection kafka, boolean usesTokens) {
+        if (cause instanceof TimeoutException) {
+            return Problem.of("%s does not answer.", kafka)
+                    .remedy(
+                            "Check the address, that the broker is running, and that security.protocol matches its listener.")
+                    .passing();
+        }
+        if (cause instanceof SslAuthenticationException) {
+            return Problem.of("The TLS handshake with %s failed: %s.", kafka, rootMessage(cause))
+                    .remedy("Check ssl.truststore.location and the host name.");
+        }
+        if (cause instanceof AuthenticationException) {
+            Problem refused = Problem.of("%s refused the login: %s.", kafka, message(cause));
+            // A token runs out while its endpoint is away, and the next one may be accepted.
+            return usesTokens
+                    ? refused.remedy("Check the token's scope and audience.").passing()
+                    : refused.remedy("Check sasl.mechanism and sasl.jaas.config.");
+        }
+        if (cause instanceof AuthorizationException) {
+            return Problem.of("%s denied access: %s.", kafka, message(cause)).remedy("Grant this user the permission.");
+        }
+        return cause instanceof UnsupportedVersionException
+                ? Problem.of("%s is too old: %s.", kafka, message(cause))
+                : null;
+    }
+
+    static AlluviumException explainCreation(String brokers, KafkaException failure) {
         String cause = rootMessage(failure);
         if (cause.contains("No resolvable bootstrap urls")) {
-            return passing("No host of " + brokers + " can be found. Check the spelling of --brokers.", failure);
+            Problem problem = Problem.of("No host of %s can be found.", brokers);
+            return new AlluviumException(
+                    problem.remedy("Check the spelling of %s.", Option.BROKERS).passing(), failure);
         }
         if (isTokenOutage(failure)) {
-            return passing(
-                    "The OAuth token endpoint gives no token: " + cause + ". Check that it is running, and"
-                            + " sasl.oauthbearer.token.endpoint.url.",
-                    failure);
+            Problem problem = Problem.of("The OAuth token endpoint gives no token: %s.", cause)
+                    .remedy("Check that it is running, and sasl.oauthbearer.token.endpoint.url.");
+            return new AlluviumException(problem.passing(), failure);
         }
         if (wasThrownIn("HttpJwtRetriever", failure) && !wasThrownIn("ConfigurationUtils", failure)) {
-            return new AlluviumException(
-                    "The OAuth token endpoint refused the login: " + cause
-                            + ". Check the client's id, secret and scope,"
-                            + " and sasl.oauthbearer.token.endpoint.url.",
-                    failure);
+            Problem problem = Problem.of("The OAuth token endpoint refused the login: %s.", cause)
+                    .remedy("Check the client's id, secret and scope, and sasl.oauthbearer.token.endpoint.url.");
+            return new AlluviumException(problem, failure);
         }
         if (wasThrownIn("JaasConfig", failure)) {
             // The parser's message quotes the text at which it stopped, which may be a password.
-            return new UsageException("sasl.jaas.config is malformed. It should read: LOGIN_MODULE required"
-                    + " username=\"NAME\" password=\"PASSWORD\";");
+            return new UsageException(Problem.of("sasl.jaas.config is malformed.")
+                    .remedy("It should read: LOGIN_MODULE required username=\"NAME\" password=\"PASSWORD\";"));
         }
+        Problem problem = Problem.of("The Kafka client cannot start: %s.", cause);
         return new UsageException(
-                "The Kafka client cannot start: " + cause + ". Check --brokers, --kafka and" + " --kafka-config.",
-                failure);
+                problem.remedy("Check %s, %s and %s.", Option.BROKERS, Option.KAFKA, Option.KAFKA_CONFIG), failure);
+    }
+
+    static AlluviumException missingTopic(String name, KafkaConnection kafka, List<String> others) {
+        Problem missing = Problem.of("Topic %s does not exist in %s.", name, kafka);
+        String some = String.join(", ", Iterables.limit(others, TOPICS_TO_NAME));
+        String rest = others.size() > TOPICS_TO_NAME ? " and " + (others.size() - TOPICS_TO_NAME) + " more" : "";
+        return new AlluviumException(
+                others.isEmpty()
+                        ? missing.remedy("It has no topics yet; %s creates one.", Command.of("produce"))
+                        : missing.remedy("Create it, or name one of its topics: %s%s.", some, rest));
     }
 
     /** Whether a client could not start for want of a token, which its endpoint has not refused for good. */
@@ -99,10 +113,6 @@ final class KafkaErrors {
     /** Goes by the text, as the JDK's login keeps nothing else of a cause. */
     private static boolean wasThrownIn(String className, Throwable failure) {
         return Throwables.getStackTraceAsString(failure).contains("." + className + ".");
-    }
-
-    private static UncheckedIOException passing(String message, Throwable cause) {
-        return new UncheckedIOException(message, new IOException(message, cause));
     }
 
     private static String rootMessage(Throwable failure) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import org.apache.kafka.clients.ApiVersions;
 import org.apache.kafka.clients.ClientUtils;
 import org.apache.kafka.clients.DefaultHostResolver;
@@ -43,36 +44,35 @@ public final class LogHoles implements AutoCloseable {
     /** @param notBefore the timestamp of the message before it, or 0 if none was found */
     public record Hole(long offset, long notBefore) {}
 
-    private final KafkaCluster cluster;
+    private final KafkaConnection connection;
+
     private final Metrics metrics = new Metrics();
     private final NetworkClient client;
 
-    public LogHoles(KafkaCluster cluster) {
-        this.cluster = cluster;
-        client = cluster.connection()
-                .create(config -> ClientUtils.createNetworkClient(
-                        config,
-                        "alluvium-holes",
-                        metrics,
-                        "holes",
-                        new LogContext(),
-                        new ApiVersions(),
-                        Time.SYSTEM,
-                        1,
-                        TIMEOUT_MILLIS,
-                        new ManualMetadataUpdater(),
-                        new DefaultHostResolver()));
+    LogHoles(KafkaConnection connection) {
+        this.connection = connection;
+
+        client = connection.create(config -> ClientUtils.createNetworkClient(
+                config,
+                "alluvium-holes",
+                metrics,
+                "holes",
+                new LogContext(),
+                new ApiVersions(),
+                Time.SYSTEM,
+                1,
+                TIMEOUT_MILLIS,
+                new ManualMetadataUpdater(),
+                new DefaultHostResolver()));
     }
 
-    /** The first offset from {@code from} up to {@code to} that the log lacks. */
-    public Optional<Hole> first(TopicPartition partition, long from, long to) {
-        Node leader = cluster.leader(partition);
-        long next =
-                Math.max(from - LOOK_BACK, cluster.earliest(List.of(partition)).getOrDefault(partition, from));
+    /** @param log gives the batches from the one with an offset on, which is no less than {@code start} */
+    static Optional<Hole> first(LongFunction<List<RecordBatch>> log, long start, long from, long to) {
+        long next = Math.max(from - LOOK_BACK, start);
         long expected = from;
         long time = 0;
         while (next < to) {
-            for (RecordBatch batch : fetch(leader, partition, next)) {
+            for (RecordBatch batch : log.apply(next)) {
                 for (Record record : batch) {
                     if (record.offset() > expected || expected == to) {
                         return expected == to ? Optional.empty() : Optional.of(new Hole(expected, time));
@@ -92,7 +92,7 @@ public final class LogHoles implements AutoCloseable {
         metrics.close();
     }
 
-    private List<RecordBatch> fetch(Node leader, TopicPartition partition, long offset) {
+    List<RecordBatch> fetch(Node leader, TopicPartition partition, long offset) {
         FetchRequest.PartitionData wanted = new FetchRequest.PartitionData(
                 Uuid.ZERO_UUID, offset, FetchRequest.INVALID_LOG_START_OFFSET, FETCH_BYTES, Optional.empty());
         FetchRequest.Builder request = FetchRequest.Builder.forConsumer(FETCH_VERSION, 0, 1, Map.of(partition, wanted));
@@ -117,7 +117,7 @@ public final class LogHoles implements AutoCloseable {
             }
             return batches;
         } catch (IOException | KafkaException e) {
-            throw cluster.connection().explain(e);
+            throw connection.explain(e);
         }
     }
 }

@@ -21,7 +21,7 @@ public final class RawPolls implements ConsumerInterceptor<ByteBuffer, ByteBuffe
     private @Nullable Receiver receiver;
 
     /** Gets each poll that is not empty, on the polling thread. */
-    interface Receiver {
+    public interface Receiver {
         void fetched(ConsumerRecords<ByteBuffer, ByteBuffer> poll);
     }
 

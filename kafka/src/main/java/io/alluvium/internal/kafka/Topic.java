@@ -1,5 +1,6 @@
 package io.alluvium.internal.kafka;
 
+import io.alluvium.internal.errors.Problem;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -15,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param identity the ids of the cluster and the topic, which differ for a recreated topic of the same name
  */
 public record Topic(String name, String identity, int partitionCount) implements Serializable {
-    public static final String NO_IDS =
-            "These brokers give topics no ids, as those before Kafka 2.8 do not, so a topic that"
-                    + " is deleted and recreated may go unnoticed. If you recreate one, run reset-offsets.";
+    public static final Problem NO_IDS = Problem.of(
+                    "These brokers give topics no ids, as those before Kafka 2.8 do not,"
+                            + " so a topic that is deleted and recreated may go unnoticed.")
+            .remedy("If you recreate one, run reset-offsets.");
 
     private static final String UNKNOWN_CLUSTER = "null";
     private static final String UNKNOWN_TOPIC = Uuid.ZERO_UUID.toString();

@@ -4,6 +4,7 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.flink.EmbeddedFlink;
 import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.jobs.ingest.DryRun;
@@ -68,8 +69,8 @@ public final class IngestCommand implements Action {
 
     private record Shown(Terminal terminal, ProgressLine line) implements IngestListener {
         @Override
-        public void notice(String text) {
-            terminal.notice(text);
+        public void notice(Problem notice) {
+            terminal.notice(notice);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.ingest;
 
+import com.google.common.base.Joiner;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.status.Lag;
@@ -17,7 +18,7 @@ public final class LagComplaint {
     /** Empty if the table keeps up, or Kafka was not asked. */
     public static Optional<String> of(TableStatus status) {
         return Optional.ofNullable(status.lag()).flatMap(lag -> switch (status.state()) {
-            case BROKEN -> Optional.of(String.join("\n", lag.problems()));
+            case BROKEN -> Optional.of(Joiner.on("\n").join(lag.problems()));
             case BEHIND, STALLED -> Optional.of(describe(status, lag));
             case CAUGHT_UP, ON_TIME, UNKNOWN -> Optional.empty();
         });

@@ -8,6 +8,7 @@ import io.alluvium.internal.jobs.pipeline.KafkaOptions;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
@@ -48,7 +49,7 @@ public final class OffsetsCommand implements Action {
     public void run(Terminal terminal) throws IOException {
         TableSnapshot snapshot = table.open().snapshot();
         List<Offsets> pipelines = Progress.pipelines(snapshot).stream()
-                .map(name -> new Offsets(new Progress(snapshot, name)))
+                .map(name -> new Offsets(snapshot, name))
                 .toList();
         Optional<KafkaConnection> connection = kafka.optionalConnection();
         if (connection.isEmpty()) {
@@ -92,7 +93,7 @@ public final class OffsetsCommand implements Action {
                 terminal.warn("Topic " + name + " has no lag to show: it was deleted or recreated, or these brokers"
                         + " are another cluster.");
             } else {
-                offsets.obstacle(found.get(0), cluster).ifPresent(terminal::warn);
+                new Obstacles(offsets, found.get(0), cluster).find().ifPresent(terminal::warn);
                 ends.putAll(cluster.latest(found.get(0).partitions()));
             }
         }

@@ -9,6 +9,8 @@ import io.alluvium.internal.jobs.pipeline.DecodingOptions;
 import io.alluvium.internal.jobs.pipeline.KafkaOptions;
 import io.alluvium.internal.jobs.replay.Replay;
 import io.alluvium.internal.jobs.replay.ReplayTally;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import java.util.List;
@@ -39,7 +41,9 @@ public final class ReplayCommand implements Action {
     @Override
     public void run(Terminal terminal) {
         Table main = table.open();
-        ReplayTally tally = new Replay(main, decoding::over, kafka.properties(), dryRun).run();
+        KafkaConnection given = new KafkaConnection(kafka.properties());
+        ReplayTally tally =
+                new Replay(main, decoding::over, brokers -> new KafkaCluster(given.orAt(brokers)), dryRun).run();
         List<String> missing = DeadLetters.missing(main.snapshot());
         if (tally.replayed() + tally.kept() > 0) {
             print(terminal, tally);

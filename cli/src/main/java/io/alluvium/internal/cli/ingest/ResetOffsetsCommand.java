@@ -55,7 +55,8 @@ public final class ResetOffsetsCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        ResetTarget target = ResetTarget.parse(String.join(",", to));
+        ResetTarget target = ResetTarget.parse(
+                String.join(",", to), "--to takes earliest, latest, PARTITION=OFFSET with commas between, or");
         if (emptyTable && (topic != null || target.moment() == null)) {
             throw new UsageException("--empty-table deletes the rows of every topic and partition, so all must move:"
                     + " leave out --topic, and give --to earliest, latest or a time.");

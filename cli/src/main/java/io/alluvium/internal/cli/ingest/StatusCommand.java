@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.ingest;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.cli.shell.Output;
@@ -8,6 +9,7 @@ import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.TableShape;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.jobs.pipeline.KafkaOptions;
@@ -143,7 +145,7 @@ public final class StatusCommand implements Action {
                 deadLetters,
                 shape.dueSteps(),
                 shape.dueBytes(),
-                lag.map(Lag::problems).orElse(List.of()));
+                Lists.transform(lag.map(Lag::problems).orElse(List.of()), Problem::toString));
     }
 
     private static void checkLastCommit(Row row, Duration limit) {

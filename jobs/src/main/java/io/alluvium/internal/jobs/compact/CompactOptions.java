@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.compact;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.PortOptions;
@@ -49,7 +50,7 @@ public final class CompactOptions {
     }
 
     /** What the user should hear about these options before the job starts. */
-    public List<String> doubts() {
+    public List<Problem> doubts() {
         return FlinkOptions.doubts(flink);
     }
 

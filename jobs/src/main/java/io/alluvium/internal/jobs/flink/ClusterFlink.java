@@ -5,7 +5,10 @@ import static org.apache.flink.configuration.CheckpointingOptions.MIN_PAUSE_BETW
 import static org.apache.flink.configuration.RestartStrategyOptions.RESTART_STRATEGY;
 
 import com.google.common.base.Ascii;
+import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.text.Durations;
 import java.time.Duration;
 import java.util.Optional;
@@ -24,10 +27,10 @@ import org.apache.flink.util.ExceptionUtils;
 public final class ClusterFlink implements JobRunner {
     private final ReadableConfig cluster =
             StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration();
-    private final Consumer<String> notices;
+    private final Consumer<Problem> notices;
 
     /** @param notices is told where the job and the cluster's configuration are at odds */
-    public ClusterFlink(Consumer<String> notices) {
+    public ClusterFlink(Consumer<Problem> notices) {
         this.notices = notices;
     }
 
@@ -57,7 +60,7 @@ public final class ClusterFlink implements JobRunner {
     }
 
     /** What the job lays over the cluster's configuration. */
-    static Configuration configuration(FlinkJob job, ReadableConfig cluster, Consumer<String> notices) {
+    static Configuration configuration(FlinkJob job, ReadableConfig cluster, Consumer<Problem> notices) {
         ProgramOptions program = new ProgramOptions(cluster);
         Configuration own = program.differing(job.configuration());
         Configuration merged = Configuration.fromMap(cluster.toMap());
@@ -67,17 +70,21 @@ public final class ClusterFlink implements JobRunner {
             if (RestartStrategyType.NO_RESTART_STRATEGY
                     .getAllAvailableValues()
                     .contains(Ascii.toLowerCase(merged.get(RESTART_STRATEGY)))) {
-                notices.accept("Flink's " + RESTART_STRATEGY.key() + " allows no restart, so the job ends on an I/O"
-                        + " error or a lost machine. --flink " + RESTART_STRATEGY.key()
-                        + "=exponential-delay lets it carry on.");
+                notices.accept(Problem.of(
+                                "Flink's %s allows no restart, so the job ends on an I/O error or a lost machine.",
+                                RESTART_STRATEGY.key())
+                        .remedy(
+                                "%s lets it carry on.",
+                                Option.FLINK.with(RESTART_STRATEGY.key() + "=exponential-delay")));
             }
         } else if (commitInterval.isEmpty()) {
             // Flink restarts by default only a job that has checkpoints.
             if (program.allows(RESTART_STRATEGY.key())) {
                 own.set(RESTART_STRATEGY, "exponential-delay");
             } else if (!merged.contains(CHECKPOINTING_INTERVAL)) {
-                notices.accept("The job ends on an I/O error or a lost machine, unless the cluster's configuration has "
-                        + RESTART_STRATEGY.key() + ": exponential-delay.");
+                notices.accept(Problem.of(
+                        "The job ends on an I/O error or a lost machine, unless the cluster's configuration has %s: exponential-delay.",
+                        RESTART_STRATEGY.key()));
             }
         }
         commitInterval.ifPresent(interval -> reviewPace(interval, cluster, merged, notices));
@@ -85,16 +92,18 @@ public final class ClusterFlink implements JobRunner {
     }
 
     private static void reviewPace(
-            Duration interval, ReadableConfig cluster, Configuration merged, Consumer<String> notices) {
+            Duration interval, ReadableConfig cluster, Configuration merged, Consumer<Problem> notices) {
         cluster.getOptional(CHECKPOINTING_INTERVAL)
                 .filter(other ->
                         !other.equals(interval) && new ProgramOptions(cluster).allows(CHECKPOINTING_INTERVAL.key()))
-                .ifPresent(other -> notices.accept("The job checkpoints at its --commit-interval of "
-                        + Durations.format(interval) + ", not at the cluster's " + Durations.format(other) + "."));
+                .ifPresent(other -> notices.accept(Problem.of(
+                        "The job checkpoints at its %s of %s, not at the cluster's %s.",
+                        Option.COMMIT_INTERVAL, Durations.format(interval), Durations.format(other))));
         Duration pause = merged.get(MIN_PAUSE_BETWEEN_CHECKPOINTS);
         if (pause.compareTo(interval) > 0) {
-            notices.accept("Flink's " + MIN_PAUSE_BETWEEN_CHECKPOINTS.key() + " holds commits "
-                    + Durations.format(pause) + " apart, which is more than --commit-interval.");
+            notices.accept(Problem.of(
+                    "Flink's %s holds commits %s apart, which is more than %s.",
+                    MIN_PAUSE_BETWEEN_CHECKPOINTS.key(), Durations.format(pause), Option.COMMIT_INTERVAL));
         }
     }
 }

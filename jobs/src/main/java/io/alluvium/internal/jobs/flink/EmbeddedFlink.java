@@ -7,6 +7,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.sink.Audience;
+import io.alluvium.internal.sink.metrics.ShapeMetrics;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -93,6 +94,9 @@ public final class EmbeddedFlink implements JobRunner {
             configuration.set(TaskManagerOptions.NUM_TASK_SLOTS, graph.getMaximumParallelism());
             ports.web().ifPresent(port -> configuration.set(RestOptions.BIND_PORT, Integer.toString(port.number())));
             boolean servesWeb = ports.web().isPresent() || job.configuration().contains(RestOptions.BIND_PORT);
+            boolean reports = configuration.keySet().stream().anyMatch(key -> key.startsWith("metrics.reporter"));
+            configuration.set(
+                    ShapeMetrics.WANTED, servesWeb || reports || ports.metrics().isPresent());
             WebGuard.guard(configuration);
             try (LocalCluster cluster =
                     new LocalCluster(configuration, ports, servesWeb, notices, new Audience(job.listener()))) {

@@ -13,8 +13,4 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * @param listener what they {@link Audience#find find} if they run in this JVM
  */
 public record FlinkJob(
-        String name, Configuration configuration, Consumer<StreamExecutionEnvironment> topology, Object listener) {
-    FlinkJob(String name, Configuration configuration, Consumer<StreamExecutionEnvironment> topology) {
-        this(name, configuration, topology, name);
-    }
-}
+        String name, Configuration configuration, Consumer<StreamExecutionEnvironment> topology, Object listener) {}

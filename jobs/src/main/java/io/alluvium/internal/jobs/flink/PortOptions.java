@@ -1,5 +1,8 @@
 package io.alluvium.internal.jobs.flink;
 
+import static io.alluvium.internal.errors.Option.METRICS_PORT;
+import static io.alluvium.internal.errors.Option.WEB_PORT;
+
 import io.alluvium.internal.errors.UsageException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -7,17 +10,15 @@ import picocli.CommandLine.Option;
 
 /** The options by which a job on embedded Flink can be watched. */
 public final class PortOptions {
-    private static final String METRICS = "--metrics-port";
-    private static final String WEB = "--web-port";
 
     @Option(
-            names = METRICS,
+            names = "--metrics-port",
             paramLabel = "P",
             description = "Serves metrics for Prometheus on this port of 127.0.0.1; 0 picks one. Default: off.")
     private @Nullable Integer metrics;
 
     @Option(
-            names = WEB,
+            names = "--web-port",
             paramLabel = "P",
             description = "Serves Flink's web UI on this port of 127.0.0.1; 0 picks one. Default: off.")
     private @Nullable Integer web;
@@ -26,21 +27,23 @@ public final class PortOptions {
     public Optional<String> noticeOnCluster() {
         return metrics == null && web == null
                 ? Optional.empty()
-                : Optional.of(METRICS + " and " + WEB + " are for embedded Flink, and are ignored here: a cluster has"
-                        + " its own web UI and metric reporters.");
+                : Optional.of(
+                        "--metrics-port and --web-port are for embedded Flink, and are ignored here: a cluster has"
+                                + " its own web UI and metric reporters.");
     }
 
     Optional<LocalPort> metrics() {
-        return Optional.ofNullable(metrics).map(number -> new LocalPort(METRICS, number));
+        return Optional.ofNullable(metrics).map(number -> new LocalPort(METRICS_PORT, number));
     }
 
     Optional<LocalPort> web() {
-        return Optional.ofNullable(web).map(number -> new LocalPort(WEB, number));
+        return Optional.ofNullable(web).map(number -> new LocalPort(WEB_PORT, number));
     }
 
     void checkFree() {
         if (metrics != null && metrics != 0 && metrics.equals(web)) {
-            throw new UsageException(METRICS + " and " + WEB + " are both " + web + ". Give each a port of its own.");
+            throw new UsageException(
+                    "--metrics-port and --web-port are both " + web + ". Give each a port of its own.");
         }
         metrics().ifPresent(LocalPort::checkFree);
         web().ifPresent(LocalPort::checkFree);

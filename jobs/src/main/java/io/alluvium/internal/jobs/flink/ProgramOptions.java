@@ -5,8 +5,12 @@ import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_EN
 import static org.apache.flink.configuration.DeploymentOptions.PROGRAM_CONFIG_WILDCARDS;
 
 import com.google.common.collect.Sets;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.text.Durations;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +28,7 @@ record ProgramOptions(ReadableConfig cluster) {
         Configuration differing = new Configuration(wanted);
         Map<String, String> given = cluster.toMap();
         wanted.toMap().forEach((key, value) -> {
-            ConfigOption<?> option = KnownOptions.BY_KEY.get(key);
+            ConfigOption<?> option = FlinkOptions.known(key);
             if (option == null
                     ? value.equals(given.get(key))
                     : Objects.equals(wanted.get(option), cluster.get(option))) {
@@ -59,24 +63,25 @@ record ProgramOptions(ReadableConfig cluster) {
         if (keys.isEmpty()) {
             return;
         }
-        StringBuilder message = new StringBuilder("This Flink lets no job set its own options, as "
-                + PROGRAM_CONFIG_ENABLED.key() + " is false. Set these outside the job, in the cluster's or the"
-                + " application's configuration, and submit it again:");
+        Phrase list = Phrase.of(
+                "Set these outside the job, in the cluster's or the application's configuration, and submit it again:");
         for (String key : keys) {
             String value = wanted.get(key);
-            message.append("\n  ")
-                    .append(key)
-                    .append(
-                            value == null
-                                    ? " must not be set"
-                                    : ": " + (GlobalConfiguration.isSensitive(key) ? "as given to --flink" : value));
+            Object shown = GlobalConfiguration.isSensitive(key) ? Phrase.of("as given to %s", Option.FLINK) : value;
+            list = value == null
+                    ? Phrase.of("%s\n  %s must not be set", list, key)
+                    : Phrase.of("%s\n  %s: %s", list, key, shown);
         }
-        if (keys.contains(CHECKPOINTING_INTERVAL.key()) && wanted.containsKey(CHECKPOINTING_INTERVAL.key())) {
-            cluster.getOptional(CHECKPOINTING_INTERVAL)
-                    .filter(interval -> !interval.isZero())
-                    .ifPresent(interval -> message.append("\nOr keep the cluster's interval, with --commit-interval ")
-                            .append(Durations.format(interval)));
+        Duration interval = cluster.getOptional(CHECKPOINTING_INTERVAL).orElse(Duration.ZERO);
+        if (keys.contains(CHECKPOINTING_INTERVAL.key())
+                && wanted.containsKey(CHECKPOINTING_INTERVAL.key())
+                && !interval.isZero()) {
+            list = Phrase.of(
+                    "%s\nOr keep the cluster's interval, with %s",
+                    list, Option.COMMIT_INTERVAL.with(Durations.format(interval)));
         }
-        throw new UsageException(message.toString());
+        throw new UsageException(
+                Problem.of("This Flink lets no job set its own options, as %s is false.", PROGRAM_CONFIG_ENABLED.key())
+                        .remedy(list));
     }
 }

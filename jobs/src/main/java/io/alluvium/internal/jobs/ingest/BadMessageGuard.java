@@ -1,6 +1,8 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;
@@ -10,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.SortedMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether the job goes on past the bad messages that one writer meets in one topic. */
 final class BadMessageGuard {
@@ -31,20 +34,24 @@ final class BadMessageGuard {
         return messages >= BadMessages.WINDOW && bad * 100.0 > maxPercent * messages;
     }
 
-    static AlluviumException flood(long bad, long messages, double maxPercent, String example) {
-        return new AlluviumException(bad + " of " + messages + " messages in a row are bad, which is more than"
-                + " --max-bad-percent "
-                + BigDecimal.valueOf(maxPercent).stripTrailingZeros().toPlainString()
-                + " allows, so the job stops before it commits them. " + example
-                + "Check --format, --schema and --registry, or raise the limit to keep them as dead letters.");
+    static AlluviumException flood(long bad, long messages, double maxPercent, @Nullable Problem last) {
+        String limit = BigDecimal.valueOf(maxPercent).stripTrailingZeros().toPlainString();
+        Problem flood = Problem.of(
+                "%d of %d messages in a row are bad, which is more than %s allows, so the job stops before it commits them.",
+                bad, messages, Option.MAX_BAD_PERCENT.with(limit));
+        return new AlluviumException((last == null ? flood : last.at("%s ", flood.cause()))
+                .remedy(
+                        "Check %s, %s and %s, or raise the limit to keep them as dead letters.",
+                        Option.FORMAT, Option.SCHEMA, Option.REGISTRY));
     }
 
-    /** @param rejections the reasons, by index into {@code records} */
-    void check(List<? extends ConsumerRecord<?, ?>> records, SortedMap<Integer, String> rejections) {
-        rejections.forEach((index, reason) -> {
+    /** @param faults the reasons, by index into {@code records} */
+    void check(List<? extends ConsumerRecord<?, ?>> records, SortedMap<Integer, Problem> faults) {
+        faults.forEach((index, reason) -> {
             if (stopsAtFirst) {
-                throw new AlluviumException("Bad message at " + Letters.place(records.get(index)) + ": " + reason
-                        + " The job stops before it. --on-bad-record dead-letter sets such messages aside.");
+                throw new AlluviumException(reason.at("Bad message at %s: ", Letters.place(records.get(index)))
+                        .remedy("The job stops before it.")
+                        .remedy("%s sets such messages aside.", Option.ON_BAD_RECORD.with("dead-letter")));
             }
             long serial = messages + index;
             recent.addLast(serial);
@@ -56,7 +63,7 @@ final class BadMessageGuard {
                         recent.size(),
                         BadMessages.WINDOW,
                         maxPercent,
-                        "The last is at " + Letters.place(records.get(index)) + ": " + reason + " ");
+                        reason.at("The last is at %s: ", Letters.place(records.get(index))));
             }
         });
         messages += records.size();

@@ -1,31 +1,33 @@
 package io.alluvium.internal.jobs.ingest;
 
+import io.alluvium.internal.columnar.memory.Use;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.sink.SlotOperator;
 import io.alluvium.internal.sink.write.RowBatch;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Polled batches to rows. It reuses its vectors, so it must be chained to the writer. */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
-final class DecodeOperator extends AbstractStreamOperator<RowBatch>
-        implements OneInputStreamOperator<PolledBatch, RowBatch> {
+final class DecodeOperator extends SlotOperator<PolledBatch, RowBatch> {
     private static final long serialVersionUID = 1;
 
-    private final Submission submission;
+    private final Pipeline pipeline;
     private transient LiveRun run;
     private transient Map<String, TopicDecoder> decoders;
 
-    DecodeOperator(Submission submission) {
-        this.submission = submission;
+    DecodeOperator(Pipeline pipeline) {
+        this.pipeline = pipeline;
     }
 
     @Override
     public void open() {
-        run = LiveRun.find(submission.id());
+        // For the reader that is chained to this, to which Flink gives no way to its slot.
+        own(memory().lend(Use.FETCHES)).fill();
+        run = LiveRun.find(getMetricGroup(), pipeline);
         decoders = new HashMap<>();
     }
 
@@ -34,7 +36,7 @@ final class DecodeOperator extends AbstractStreamOperator<RowBatch>
         PolledBatch batch = element.getValue();
         Failures.endJobIfFinal(() -> {
             TopicDecoder decoder = decoders.computeIfAbsent(
-                    batch.partition().topic(), topic -> new TopicDecoder(submission.pipeline(), topic, run));
+                    batch.partition().topic(), topic -> new TopicDecoder(pipeline, topic, run));
             output.collect(new StreamRecord<>(decoder.decode(batch)));
         });
     }

@@ -7,40 +7,39 @@ import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.RowMaker;
 import io.alluvium.internal.jobs.decode.Sample;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Sampler;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.table.TableSnapshot;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Shows what a pipeline would do, and fails where it would fail at once. It changes nothing. */
-public final class DryRun {
+public record DryRun(Pipeline pipeline, Cluster cluster, Consumer<String> out) {
     private static final int FAULTS_TO_SHOW = 3;
 
-    private final Pipeline pipeline;
-    private final KafkaCluster cluster;
-    private final Consumer<String> out;
-
-    private DryRun(Pipeline pipeline, KafkaCluster cluster, Consumer<String> out) {
-        this.pipeline = pipeline;
-        this.cluster = cluster;
-        this.out = out;
+    public static void run(Pipeline pipeline, Consumer<String> out, IngestListener listener) {
+        try (Cluster cluster = new KafkaCluster(pipeline.kafka())) {
+            new DryRun(pipeline, cluster, out).run(listener);
+        }
     }
 
-    public static void run(Pipeline pipeline, Consumer<String> out, IngestListener listener) {
+    void run(IngestListener listener) {
         IngestJob.configuration(pipeline.execution());
-        try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
-            RegistrySettings registry = pipeline.decoding().decoder().registry();
-            if (registry != null) {
-                RegistryClient.of(registry).check();
-                out.accept("The registry at " + registry + " answers.");
-            }
-            Ingest.plan(pipeline, cluster, listener).forEach(new DryRun(pipeline, cluster, out)::show);
+        RegistrySettings registry = pipeline.decoding().decoder().registry();
+        if (registry != null) {
+            RegistryClient.of(registry).check();
+            out.accept("The registry at " + registry + " answers.");
         }
+        List<TopicPlan> plans = Ingest.plan(pipeline, cluster, listener);
+        Ingest.checkSomeMatch(pipeline, plans, listener);
+        plans.forEach(this::show);
         out.accept("This was a dry run: nothing was changed.");
     }
 
@@ -61,7 +60,7 @@ public final class DryRun {
             showSample(
                     plan.topic().name(),
                     plan.table().preview(pipeline.definition(plan.schema())),
-                    Sample.take(pipeline.kafka(), plan.starts(), ends));
+                    new Sample(new Sampler(cluster).next(plan.starts(), ends)));
         }
     }
 
@@ -78,11 +77,11 @@ public final class DryRun {
         Tally tally = decoded.tally();
         out.accept("Sample: messages " + tally.messages() + ", rows " + tally.rows() + ", dead letters "
                 + tally.deadLetters() + (decoding.where() == null ? "" : ", filtered out " + tally.filtered()));
-        maker.rejections().entrySet().stream()
+        maker.faults().entrySet().stream()
                 .limit(FAULTS_TO_SHOW)
                 .forEach(fault -> out.accept(
                         "  " + Letters.place(sample.records().get(fault.getKey())) + ": " + fault.getValue()));
         new BadMessageGuard(pipeline.badMessages(), !table.primaryKey().isEmpty())
-                .check(sample.records(), maker.rejections());
+                .check(sample.records(), maker.faults());
     }
 }

@@ -3,6 +3,8 @@ package io.alluvium.internal.jobs.ingest;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.expressions.SqlPredicate;
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.decode.NamedFields;
@@ -12,8 +14,8 @@ import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageDecoders;
-import io.alluvium.internal.schemas.changes.FormatHint;
+import io.alluvium.internal.schemas.MessageDecoder;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.Settings;
@@ -26,7 +28,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a topic's new table: the declared ones, or else those of its first good messages. */
-record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String> notices) {
+record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<Problem> notices) {
     /** Null while no message has given a column. */
     @Nullable
     StructType find(TopicSamples samples) {
@@ -35,10 +37,10 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String>
                 pipeline.layout().partitioning(),
                 pipeline.layout().primaryKey(),
                 Settings.parse(pipeline.layout().settings()));
-        StructType declared = MessageDecoders.declaredSchema(settings);
+        StructType declared = MessageDecoder.declaredSchema(settings);
         Sample sample = declared == null ? samples.next() : Sample.EMPTY;
         StructType decoded = declared == null ? sample.schema(settings) : declared;
-        FormatHint.of(settings.format(), decoded).ifPresent(notices);
+        MessageFormats.hint(settings.format(), decoded).ifPresent(notices);
         StructType stored = decoding.storedSchema(decoded);
         if (decoded.size() == 0) {
             refuseMisspelling(sample, settings);
@@ -47,7 +49,7 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String>
                 return null;
             }
         }
-        if (declared != null && !decoding.hasOnlyDeclaredFields()) {
+        if (declared != null && !decoding.decoder().hasOnlyDeclaredFields()) {
             return stored;
         }
         // A misspelt name in --columns would otherwise show as a key or partition column that is missing.
@@ -64,7 +66,7 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String>
         DecoderSettings anyRow = settings.withPrimaryKey(List.of()).withColumns(List.of());
         StructType fields = sample.schema(anyRow);
         if (fields.size() > 0) {
-            FormatHint.of(settings.format(), fields).ifPresent(notices);
+            MessageFormats.hint(settings.format(), fields).ifPresent(notices);
             new NamedFields(pipeline.decoding(), settings, fields).check(sample);
             table.preview(pipeline.definition(pipeline.decoding().withAddedColumns(fields)));
         }
@@ -82,9 +84,9 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String>
             // A registered schema contradicts the first, and the job stops when it gets there.
             return Optional.empty();
         }
-        StructType good = maker.rejections().isEmpty()
+        StructType good = maker.faults().isEmpty()
                 ? StructType.of()
-                : sample.without(maker.rejections().keySet()).schema(settings);
+                : sample.without(maker.faults().keySet()).schema(settings);
         if (good.size() == 0) {
             return Optional.empty();
         }
@@ -104,17 +106,21 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<String>
     /** A live topic is waited for, since its first message being bad must not stop the job. */
     private void explainNoSchema(Sample sample, Optional<String> fault) {
         boolean hopeless = pipeline.until() != null || sample.records().size() >= BadMessages.WINDOW;
-        String cause = sample.records().isEmpty()
-                ? "Topic " + topic.name() + " has no message to take a schema from."
-                : "No message of topic " + topic.name() + " gives a column when read as "
-                        + pipeline.decoding().decoder().format() + ". "
-                        + fault.map(first -> "The first bad one is at " + first + " ")
-                                .orElse("")
-                        + "Check --format, --schema, --registry and --columns.";
+        Problem problem = sample.records().isEmpty()
+                ? Problem.of("Topic %s has no message to take a schema from.", topic.name())
+                : Problem.of(
+                                "No message of topic %s gives a column when read as %s.%s",
+                                topic.name(),
+                                pipeline.decoding().decoder().format(),
+                                fault.map(first -> " The first bad one is at " + first)
+                                        .orElse(""))
+                        .remedy(
+                                "Check %s, %s, %s and %s.",
+                                Option.FORMAT, Option.SCHEMA, Option.REGISTRY, Option.COLUMNS);
         if (hopeless && !sample.records().isEmpty()) {
-            throw new AlluviumException(cause);
+            throw new AlluviumException(problem);
         }
-        notices.accept(
-                cause + (hopeless ? " No table is created." : " Its table is created with the first good message."));
+        notices.accept(problem.remedy(
+                "%s", hopeless ? "No table is created." : "Its table is created with the first good message."));
     }
 }

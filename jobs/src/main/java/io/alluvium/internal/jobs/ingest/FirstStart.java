@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.jobs.pipeline.Route;
 import io.alluvium.internal.kafka.Topic;
@@ -84,7 +86,8 @@ final class FirstStart {
         try {
             JsonNode json = JSON.readTree(Storage.of(folder).read(file));
             if (json.path("format").asInt() > FORMAT) {
-                throw new AlluviumException(this + " was written by a newer Alluvium. Upgrade.");
+                throw new AlluviumException(
+                        Problem.of("%s was written by a newer Alluvium.", this).remedy("Upgrade."));
             }
             return Optional.of(JSON.readerFor(Stored.class)
                     .with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
@@ -92,11 +95,10 @@ final class FirstStart {
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (JsonProcessingException | IllegalArgumentException e) {
+            Problem damage =
+                    Problem.of("%s, which says where %s began, is damaged.", this, Option.START.with("latest"));
             throw new AlluviumException(
-                    this
-                            + ", which says where --start latest began, is damaged. Delete it, and give --start the time of"
-                            + " the first run.",
-                    e);
+                    damage.remedy("Delete it, and give %s the time of the first run.", Option.START), e);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot read " + this + ": " + e, e);
         }

@@ -3,13 +3,15 @@ package io.alluvium.internal.jobs.ingest;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.decode.RowMaker;
-import io.alluvium.internal.jobs.decode.WholeRows;
+import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.schemas.MessageDecoders;
+import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -23,21 +25,22 @@ record FitCheck(Pipeline pipeline, TableSnapshot table) {
     void run(String topic) {
         table.checkWritable();
         Decoding decoding = pipeline.decoding();
-        StructType declared = MessageDecoders.declaredSchema(
+        StructType declared = MessageDecoder.declaredSchema(
                 decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings()));
         if (declared != null
                 && declared.names().stream()
                         .allMatch(name -> table.schema().indexOf(name) < 0 && !decoding.names(name))) {
-            throw new AlluviumException(
-                    "--schema does not match the table " + table.table().location()
-                            + ": it has none of the columns "
-                            + String.join(", ", table.schema().names())
-                            + ". Check the schema and the table's path.");
+            throw new AlluviumException(Problem.of(
+                            "%s does not match the table %s: it has none of the columns %s.",
+                            Option.SCHEMA,
+                            table.table().location(),
+                            String.join(", ", table.schema().names()))
+                    .remedy("Check the schema and the table's path."));
         }
         StructType decoded =
                 new RowMaker(decoding, table, topic).make(List.of()).rows().schema();
         checkGrowth(Schemas.merge(table.schema(), decoded, table.settings().get(Settings.TYPE_WIDENING)));
-        new WholeRows(decoding, table).checkOptions();
+        new SuppliedColumns(decoding, table).checkOptions();
         TableLocation letters = pipeline.route()
                 .deadLettersOf(topic)
                 .orElseGet(() -> DeadLetters.locationOf(new Progress(table, pipeline.name())));
@@ -49,13 +52,16 @@ record FitCheck(Pipeline pipeline, TableSnapshot table) {
         if (decoding.decoder().evolution()) {
             return;
         }
+        Option.Value off = Option.EVOLUTION.with("off");
         if (grown.size() > table.schema().size()) {
-            throw new UsageException("--kafka-columns would add columns to "
-                    + table.table().location() + ", which --evolution off forbids. Leave one of them out.");
+            throw new UsageException(Problem.of(
+                            "%s would add columns to %s, which %s forbids.",
+                            Option.KAFKA_COLUMNS, table.table().location(), off)
+                    .remedy("Leave one of them out."));
         }
         if (!decoding.filterOnly().isEmpty()) {
-            throw new UsageException("With --evolution off, --where can use only the table's columns. Add "
-                    + String.join(", ", decoding.filterOnly()) + " to --columns.");
+            throw new UsageException(Problem.of("With %s, %s can use only the table's columns.", off, Option.WHERE)
+                    .remedy("Add %s to %s.", String.join(", ", decoding.filterOnly()), Option.COLUMNS));
         }
     }
 }

@@ -1,22 +1,25 @@
 package io.alluvium.internal.jobs.ingest;
 
+import com.google.common.base.Ticker;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.JobRunner;
 import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.GroupCopy;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.progress.Progress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.kafka.common.TopicPartition;
 
@@ -31,11 +34,16 @@ public final class Ingest {
     private Ingest() {}
 
     public static Summary run(Pipeline pipeline, JobRunner runner, IngestListener listener) throws Exception {
+        return run(pipeline, new KafkaCluster(pipeline.kafka()), runner, listener);
+    }
+
+    /** @param cluster is closed before the job starts */
+    static Summary run(Pipeline pipeline, Cluster cluster, JobRunner runner, IngestListener listener) throws Exception {
         Configuration configuration = IngestJob.configuration(pipeline.execution());
         List<TopicPlan> plans;
         Submission submission;
-        try (KafkaCluster cluster = new KafkaCluster(pipeline.kafka())) {
-            plans = planTopics(pipeline, cluster, listener);
+        try (cluster) {
+            plans = plan(pipeline, cluster, listener);
             Starts.remember(pipeline, plans);
             checkSomeMatch(pipeline, plans, listener);
             submission = submission(pipeline, plans, cluster.brokerCount());
@@ -52,11 +60,12 @@ public final class Ingest {
                 && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
             return new Summary(Outcome.FINISHED, Tally.NONE, tables, keyed);
         }
-        try (LiveRun run = LiveRun.watch(submission, listener)) {
+        try (LiveRun run = LiveRun.watch(pipeline, listener, Ticker.systemTicker())) {
             Outcome outcome = runner.run(IngestJob.of(
                     submission,
                     ready.stream().flatMap(plan -> plan.splits().stream()).toList(),
-                    configuration));
+                    configuration,
+                    run));
             if (outcome == Outcome.FINISHED) {
                 ready.forEach(plan -> checkComplete(pipeline, plan));
             }
@@ -65,52 +74,47 @@ public final class Ingest {
     }
 
     /** Changes nothing. */
-    static List<TopicPlan> plan(Pipeline pipeline, KafkaCluster cluster, IngestListener listener) {
-        List<TopicPlan> plans = planTopics(pipeline, cluster, listener);
-        checkSomeMatch(pipeline, plans, listener);
-        return plans;
-    }
+    static List<TopicPlan> plan(Pipeline pipeline, Cluster cluster, IngestListener listener) {
 
-    private static List<TopicPlan> planTopics(Pipeline pipeline, KafkaCluster cluster, IngestListener listener) {
         FlinkOptions.doubts(pipeline.execution().flink()).forEach(listener::notice);
         pipeline.kafka().ignoredProperties().forEach(listener::notice);
         return new Starts(pipeline, cluster, listener::notice)
-                .plan(pipeline.route().find(cluster), new TopicPlanner(pipeline, cluster, listener::notice));
+                .plan(pipeline.route().find(cluster));
     }
 
-    private static void checkSomeMatch(Pipeline pipeline, List<TopicPlan> plans, IngestListener listener) {
+    static void checkSomeMatch(Pipeline pipeline, List<TopicPlan> plans, IngestListener listener) {
         if (plans.isEmpty()) {
-            String none = "No topic of " + pipeline.kafka() + " matches --topic-pattern "
-                    + pipeline.route().pattern() + ", which must match a whole name.";
+            Problem none = Problem.of(
+                    "No topic of %s matches %s %s, which must match a whole name.",
+                    pipeline.kafka(), Option.TOPIC_PATTERN, pipeline.route().pattern());
             if (pipeline.until() != null) {
                 throw new AlluviumException(none);
             }
-            listener.notice(none + " The job waits for one.");
+            listener.notice(none.remedy("The job waits for one."));
         }
     }
 
     private static Submission submission(Pipeline pipeline, List<TopicPlan> plans, int brokerCount) {
         long epoch = plans.stream()
                 .filter(plan -> plan.table().exists())
-                .mapToLong(plan -> progress(pipeline, plan).nextEpoch())
+                .mapToLong(plan -> offsets(pipeline, plan).progress().nextEpoch())
                 .max()
                 .orElseGet(System::currentTimeMillis);
         Map<TopicPartition, Long> waitingStarts = new HashMap<>();
         plans.stream().filter(plan -> !plan.isReady()).forEach(plan -> waitingStarts.putAll(plan.starts()));
         List<Topic> opened =
                 plans.stream().filter(TopicPlan::isReady).map(TopicPlan::topic).toList();
-        return new Submission(UUID.randomUUID(), pipeline, epoch, brokerCount, opened, waitingStarts);
+        return new Submission(pipeline, epoch, brokerCount, opened, waitingStarts);
     }
 
-    private static void open(
-            Submission submission, List<TopicPlan> plans, KafkaCluster cluster, IngestListener listener) {
+    private static void open(Submission submission, List<TopicPlan> plans, Cluster cluster, IngestListener listener) {
         Pipeline pipeline = submission.pipeline();
         TopicOpener opener = new TopicOpener(pipeline, cluster, submission.epoch(), listener::notice);
-        GroupCopy group = new GroupCopy(pipeline, cluster, listener::notice);
+        GroupCopy group = new GroupCopy(pipeline.group(), cluster, listener::notice);
         for (TopicPlan plan : plans) {
             if (plan.isReady()) {
                 opener.open(plan, true);
-                group.send(progress(pipeline, plan));
+                group.send(offsets(pipeline, plan));
             }
         }
         plans.stream()
@@ -127,18 +131,20 @@ public final class Ingest {
 
     private static void checkComplete(Pipeline pipeline, TopicPlan plan) {
         if (!isComplete(pipeline, plan)) {
-            throw new AlluviumException("The job has ended, but " + plan.table().location() + " has not reached the end"
-                    + " of topic " + plan.topic().name() + ". Run again to read the rest.");
+            throw new AlluviumException(Problem.of(
+                            "The job has ended, but %s has not reached the end of topic %s.",
+                            plan.table().location(), plan.topic().name())
+                    .remedy("Run again to read the rest."));
         }
     }
 
     private static boolean isComplete(Pipeline pipeline, TopicPlan plan) {
-        Map<TopicPartition, Long> offsets = new Offsets(progress(pipeline, plan)).all();
+        Map<TopicPartition, Long> offsets = offsets(pipeline, plan).all();
         return plan.stops().entrySet().stream()
                 .allMatch(stop -> offsets.getOrDefault(stop.getKey(), -1L) >= stop.getValue());
     }
 
-    private static Progress progress(Pipeline pipeline, TopicPlan plan) {
-        return new Progress(plan.table().snapshot(), pipeline.name());
+    private static Offsets offsets(Pipeline pipeline, TopicPlan plan) {
+        return new Offsets(plan.table().snapshot(), pipeline.name());
     }
 }

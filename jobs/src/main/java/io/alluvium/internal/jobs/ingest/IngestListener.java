@@ -1,8 +1,14 @@
 package io.alluvium.internal.jobs.ingest;
 
+import io.alluvium.internal.errors.Problem;
+
 /** Hears how an ingest job is doing, on any thread. Of a job on a cluster it hears only what precedes submission. */
 public interface IngestListener {
-    void notice(String text);
+    void notice(Problem notice);
+
+    default void notice(String text) {
+        notice(Problem.of(text));
+    }
 
     /**
      * @param rows taken in so far, committed or not

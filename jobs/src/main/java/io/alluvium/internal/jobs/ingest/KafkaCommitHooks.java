@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.toSet;
 import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.offsets.GroupCopy;
+import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.offsets.CommitHooks;
@@ -22,17 +24,18 @@ import java.util.Set;
 final class KafkaCommitHooks implements CommitHooks {
     private final Pipeline pipeline;
     private final LiveRun run;
-    private final KafkaCluster cluster;
+    private final Cluster cluster;
     private final GroupCopy group;
 
     /** The version of each table up to which no other engine has restored it unnoticed. */
     private final Map<TableLocation, Long> checked = new HashMap<>();
 
-    KafkaCommitHooks(Submission submission) {
-        pipeline = submission.pipeline();
-        run = LiveRun.find(submission.id());
-        cluster = KafkaCluster.ofRunningJob(pipeline.kafka());
-        group = new GroupCopy(pipeline, cluster, run::notice);
+    /** @param cluster is closed with the hooks */
+    KafkaCommitHooks(Pipeline pipeline, Cluster cluster, LiveRun run) {
+        this.pipeline = pipeline;
+        this.cluster = cluster;
+        this.run = run;
+        group = new GroupCopy(pipeline.group(), cluster, run::notice);
     }
 
     @Override
@@ -43,7 +46,7 @@ final class KafkaCommitHooks implements CommitHooks {
         if (last == null
                 || table.entries(snapshot.version(), last + 1)
                         .anyMatch(entry -> entry.info().operation().equals(CommitInfo.RESTORE))) {
-            new Offsets(progress).checkNotRolledBack(cluster);
+            Obstacles.checkNotRolledBack(new Offsets(progress), cluster);
         }
         checked.put(table.location(), snapshot.version());
     }
@@ -53,10 +56,11 @@ final class KafkaCommitHooks implements CommitHooks {
         // A flood that is spread over the writers may be too thin for any one of them to see.
         double maxPercent = pipeline.badMessages().maxPercent();
         if (BadMessageGuard.isFlood(tally.deadLetters(), tally.messages(), maxPercent)) {
-            throw BadMessageGuard.flood(tally.deadLetters(), tally.messages(), maxPercent, "");
+            throw BadMessageGuard.flood(tally.deadLetters(), tally.messages(), maxPercent, null);
         }
         // A consumer follows a topic's name, and would read a recreated topic on from the old one's offsets.
-        topics(inputs).forEach(topic -> new Offsets(progress).checkIdentity(cluster.topic(topic), cluster));
+        topics(inputs)
+                .forEach(topic -> new Obstacles(new Offsets(progress), cluster.topic(topic), cluster).checkIdentity());
     }
 
     @Override
@@ -64,7 +68,8 @@ final class KafkaCommitHooks implements CommitHooks {
         TableSnapshot main = progress.snapshot();
         Set<String> topics = topics(inputs);
         topics.forEach(topic -> Recipe.checkOwner(deadLetters, topic, main));
-        Recipe recipe = new Recipe(main.tableId(), pipeline.name(), cluster.brokers(), pipeline.decoding());
+        Recipe recipe =
+                new Recipe(main.tableId(), pipeline.name(), pipeline.kafka().brokers(), pipeline.decoding());
         return topics.stream().map(recipe::toProperty).collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
@@ -72,7 +77,7 @@ final class KafkaCommitHooks implements CommitHooks {
     public void committed(Progress progress, Tally tally) {
         checked.put(progress.snapshot().table().location(), progress.snapshot().version());
         run.committed(tally);
-        group.send(progress);
+        group.send(new Offsets(progress));
     }
 
     @Override

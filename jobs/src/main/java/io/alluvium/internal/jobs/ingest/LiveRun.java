@@ -4,32 +4,28 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.jobs.pipeline.Route;
+import io.alluvium.internal.sink.Audience;
 import io.alluvium.internal.sink.Tally;
-import java.time.Duration;
+import io.alluvium.internal.storage.TableLocation;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The line from a job's operators to whoever submitted it, when both are in one JVM. Flink's own counters reach a
- * client only with heartbeats, which is too seldom for a progress line. On a cluster, notices go to the log.
- */
-final class LiveRun implements AutoCloseable {
+/** What a job's operators tell whoever submitted it, when both are in one JVM. On a cluster, notices go to the log. */
+final class LiveRun implements IngestListener, Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LiveRun.class);
-    private static final Map<UUID, LiveRun> WATCHED = new ConcurrentHashMap<>();
 
-    private final UUID id;
     private final IngestListener listener;
     private final SlowCommits slowCommits;
     private final Map<TopicPartition, Long> backlogs = new HashMap<>();
@@ -39,34 +35,33 @@ final class LiveRun implements AutoCloseable {
     private long unread;
     private String lastTopic = "";
 
-    private LiveRun(UUID id, IngestListener listener, SlowCommits slowCommits) {
-        this.id = id;
+    private LiveRun(Pipeline pipeline, IngestListener listener, Ticker clock) {
         this.listener = listener;
-        this.slowCommits = slowCommits;
-    }
-
-    static LiveRun watch(Submission submission, IngestListener listener) {
-        return watch(submission.id(), submission.pipeline(), listener, Ticker.systemTicker());
+        slowCommits = new SlowCommits(pipeline.execution().commitInterval(), pipeline.until() != null, clock);
     }
 
     /** Slow commits are noticed by a timer, since the operators are silent for as long as they write the files. */
-    static LiveRun watch(UUID id, Pipeline pipeline, IngestListener listener, Ticker clock) {
-        LiveRun run = new LiveRun(
-                id, listener, new SlowCommits(pipeline.execution().commitInterval(), pipeline.until() != null, clock));
+    static LiveRun watch(Pipeline pipeline, IngestListener listener, Ticker clock) {
+        LiveRun run = new LiveRun(pipeline, listener, clock);
         run.timer = Executors.newSingleThreadScheduledExecutor(
                 new ThreadFactoryBuilder().setDaemon(true).build());
         var unused = run.timer.scheduleWithFixedDelay(() -> run.review(pipeline.route()), 1, 1, SECONDS);
-        WATCHED.put(run.id, run);
         return run;
     }
 
-    static LiveRun find(UUID id) {
-        return WATCHED.getOrDefault(
-                id, new LiveRun(id, LOG::warn, new SlowCommits(Duration.ZERO, false, Ticker.systemTicker())));
+    static LiveRun find(MetricGroup asker, Pipeline pipeline) {
+        return Audience.find(asker, LiveRun.class)
+                .orElseGet(() -> new LiveRun(pipeline, notice -> LOG.warn("{}", notice), Ticker.systemTicker()));
     }
 
-    void notice(String text) {
-        listener.notice(text);
+    @Override
+    public void notice(Problem notice) {
+        listener.notice(notice);
+    }
+
+    @Override
+    public void failed(TableLocation table, String message) {
+        notice("Compaction of " + table + " will try again. " + message);
     }
 
     synchronized void read(TopicPartition partition, Tally tally, long backlog) {
@@ -101,7 +96,6 @@ final class LiveRun implements AutoCloseable {
         if (timer != null) {
             timer.shutdown();
         }
-        WATCHED.remove(id);
     }
 
     private long uncommitted() {
@@ -115,13 +109,12 @@ final class LiveRun implements AutoCloseable {
     private synchronized void review(Route route) {
         slowCommits
                 .overdue()
-                .ifPresent(waited -> notice(String.format(
-                        Locale.ROOT,
-                        "A commit is taking long. Messages that were read and are not in the table after %ds: %,d. The"
-                                + " usual cause is a file for each of very many partitions. To check for that once it is"
-                                + " done: %s",
-                        waited.toSeconds(),
-                        uncommitted(),
-                        ShellWords.line("alluvium", "advise", route.tableOf(lastTopic)))));
+                .ifPresent(waited -> notice(Problem.of(
+                                "A commit is taking long. Messages that were read and are not in the table after %ds: %,d. The"
+                                        + " usual cause is a file for each of very many partitions.",
+                                waited.toSeconds(), uncommitted())
+                        .remedy(
+                                "To check for that once it is done: %s",
+                                Command.of("advise", route.tableOf(lastTopic)))));
     }
 }

@@ -1,13 +1,15 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.jobs.pipeline.Moment;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.progress.Progress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,19 +20,11 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /** Applies {@code --start}, which holds for a pipeline's first start alone, to the topics that are there at submission. */
-final class Starts {
-    private final Pipeline pipeline;
-    private final KafkaCluster cluster;
-    private final Consumer<String> notices;
-
-    Starts(Pipeline pipeline, KafkaCluster cluster, Consumer<String> notices) {
-        this.pipeline = pipeline;
-        this.cluster = cluster;
-        this.notices = notices;
-    }
+record Starts(Pipeline pipeline, Cluster cluster, Consumer<Problem> notices) {
 
     /** All topics are planned before any is opened, since that gives a table offsets. It changes nothing. */
-    List<TopicPlan> plan(List<Topic> topics, TopicPlanner planner) {
+    List<TopicPlan> plan(List<Topic> topics) {
+        TopicPlanner planner = new TopicPlanner(pipeline, cluster, notices);
         Map<TableLocation, Table> tables = new LinkedHashMap<>();
         topics.forEach(topic -> tables.computeIfAbsent(pipeline.route().tableOf(topic.name()), Table::open));
         List<Table> begun = pipeline.start() == null
@@ -38,8 +32,9 @@ final class Starts {
                 : tables.values().stream()
                         .filter(table -> !topicsOf(table).isEmpty())
                         .toList();
-        begun.forEach(table -> notices.accept("--start is ignored, as " + table.location()
-                + " has offsets already. alluvium reset-offsets moves them."));
+        begun.forEach(table ->
+                notices.accept(Problem.of("%s is ignored, as %s has offsets already.", Option.START, table.location())
+                        .remedy("%s moves them.", Command.of("reset-offsets"))));
         return topics.stream()
                 .map(topic -> {
                     Table table = tables.computeIfAbsent(pipeline.route().tableOf(topic.name()), Table::open);
@@ -73,8 +68,9 @@ final class Starts {
         FirstStart first =
                 pattern == null ? FirstStart.ofTopic(pipeline, topic.name()) : FirstStart.ofPattern(pipeline, pattern);
         return first.read().map(stored -> {
-            notices.accept(
-                    "Topic " + topic.name() + " is read from where --start latest first began, as " + first + " says.");
+            notices.accept(Problem.of(
+                    "Topic %s is read from where %s first began, as %s says.",
+                    topic.name(), Option.START.with("latest"), first));
             return stored.of(topic);
         });
     }
@@ -88,6 +84,6 @@ final class Starts {
     }
 
     private Set<String> topicsOf(Table table) {
-        return table.exists() ? new Offsets(new Progress(table.snapshot(), pipeline.name())).topics() : Set.of();
+        return table.exists() ? new Offsets(table.snapshot(), pipeline.name()).topics() : Set.of();
     }
 }

@@ -5,7 +5,6 @@ import io.alluvium.internal.kafka.Topic;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -15,10 +14,5 @@ import org.apache.kafka.common.TopicPartition;
  * @param waitingStarts where to start the topics that have given no schema yet
  */
 record Submission(
-        UUID id,
-        Pipeline pipeline,
-        long epoch,
-        int brokerCount,
-        List<Topic> opened,
-        Map<TopicPartition, Long> waitingStarts)
+        Pipeline pipeline, long epoch, int brokerCount, List<Topic> opened, Map<TopicPartition, Long> waitingStarts)
         implements Serializable {}

@@ -1,8 +1,11 @@
 package io.alluvium.internal.jobs.ingest;
 
+import static java.util.Objects.requireNonNull;
+
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.RowMaker;
-import io.alluvium.internal.jobs.decode.WholeRows;
+import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.offsets.Offsets;
@@ -32,7 +35,7 @@ final class TopicDecoder {
         guard = new BadMessageGuard(
                 pipeline.badMessages(), !snapshot.primaryKey().isEmpty());
         maker = new RowMaker(pipeline.decoding(), snapshot, topic);
-        new WholeRows(pipeline.decoding(), snapshot).checkOptions();
+        new SuppliedColumns(pipeline.decoding(), snapshot).checkOptions();
     }
 
     void barrierPassed() {
@@ -46,12 +49,13 @@ final class TopicDecoder {
         }
         DecodedRows decoded = maker.make(batch.records());
         maker.takeNotices().stream().filter(noticed::add).forEach(run::notice);
-        SortedMap<Integer, String> rejections = maker.rejections();
-        guard.check(batch.records(), rejections);
-        if (!rejections.isEmpty() && !toldOfBadMessage) {
+        SortedMap<Integer, Problem> faults = maker.faults();
+        guard.check(batch.records(), faults);
+        if (!faults.isEmpty() && !toldOfBadMessage) {
             toldOfBadMessage = true;
-            run.notice("Dead letter at " + Letters.place(batch.records().get(rejections.firstKey())) + ": "
-                    + rejections.get(rejections.firstKey()));
+            int first = faults.firstKey();
+            run.notice(requireNonNull(faults.get(first))
+                    .at("Dead letter at %s: ", Letters.place(batch.records().get(first))));
         }
         run.read(batch.partition(), decoded.tally(), batch.backlog());
         Range range = batch.range(Offsets.inputOf(batch.partition()));

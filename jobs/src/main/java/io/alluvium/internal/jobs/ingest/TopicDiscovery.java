@@ -1,10 +1,13 @@
 package io.alluvium.internal.jobs.ingest;
 
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.source.Discovery;
 import io.alluvium.internal.kafka.source.PartitionSplit;
+import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.table.Table;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -15,17 +18,18 @@ import java.util.Set;
 /** Opens new topics and partitions, and notices a recreated topic. It waits out a broker that is away. */
 final class TopicDiscovery implements Discovery {
     private final Submission submission;
-    private final LiveRun run;
-    private final KafkaCluster cluster;
+    private final IngestListener listener;
+    private final Cluster cluster;
     private final TopicPlanner planner;
     private final Set<Topic> opened;
     private boolean failing;
 
-    TopicDiscovery(Submission submission) {
+    /** @param cluster is closed with the discovery */
+    TopicDiscovery(Submission submission, Cluster cluster, IngestListener listener) {
         this.submission = submission;
-        run = LiveRun.find(submission.id());
-        cluster = KafkaCluster.ofRunningJob(submission.pipeline().kafka());
-        planner = new TopicPlanner(submission.pipeline(), cluster, run::notice);
+        this.cluster = cluster;
+        this.listener = listener;
+        planner = new TopicPlanner(submission.pipeline(), cluster, listener::notice);
         opened = new HashSet<>(submission.opened());
     }
 
@@ -39,9 +43,12 @@ final class TopicDiscovery implements Discovery {
                 }
             }
             failing = false;
-        } catch (UncheckedIOException e) {
+        } catch (UncheckedIOException | AlluviumException e) {
+            if (Failures.isFinal(e)) {
+                throw e;
+            }
             if (!failing) {
-                run.notice(e.getMessage() + " The job keeps trying.");
+                listener.notice(Problem.of("%s The job keeps trying.", Failures.describe(e)));
             }
             failing = true;
         }
@@ -60,9 +67,9 @@ final class TopicDiscovery implements Discovery {
         if (!plan.isReady()) {
             return List.of();
         }
-        new TopicOpener(pipeline, cluster, submission.epoch(), run::notice).open(plan, false);
+        new TopicOpener(pipeline, cluster, submission.epoch(), listener::notice).open(plan, false);
         if (opened.stream().allMatch(Topic::hasId) && !topic.hasId()) {
-            run.notice(Topic.NO_IDS);
+            listener.notice(Topic.NO_IDS);
         }
         opened.add(topic);
         return plan.splits();

@@ -5,8 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Offsets;
@@ -27,7 +28,7 @@ import org.apache.kafka.common.TopicPartition;
  * <p>It leaves claiming the epoch to the job. A job manager that recovers an application runs the main method again,
  * and then resumes the job that it had: the new epoch would fence that job, with none to take its place.
  */
-record TopicOpener(Pipeline pipeline, KafkaCluster cluster, long epoch, Consumer<String> notices) {
+record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Problem> notices) {
     /** @param withSettings false where the table may have had {@code --set} already, and been changed since */
     void open(TopicPlan plan, boolean withSettings) {
         TableDefinition definition = pipeline.definition(requireNonNull(plan.schema()));
@@ -43,12 +44,14 @@ record TopicOpener(Pipeline pipeline, KafkaCluster cluster, long epoch, Consumer
                 plan.table().commit(definition, snapshot -> start(plan, ends, new Progress(snapshot, pipeline.name())));
         if (result.committed() && result.version() == 0) {
             boolean inferred = pipeline.decoding().decoder().avroSchema() == null;
-            notices.accept("Created " + plan.table().location()
-                    + (inferred
-                            ? ", with the schema of a sample of topic "
-                                    + plan.topic().name() + ":\n"
-                                    + describe(result.snapshot().schema())
-                            : "."));
+            notices.accept(
+                    inferred
+                            ? Problem.of(
+                                    "Created %s, with the schema of a sample of topic %s:\n%s",
+                                    plan.table().location(),
+                                    plan.topic().name(),
+                                    describe(result.snapshot().schema()))
+                            : Problem.of("Created %s.", plan.table().location()));
         }
     }
 

@@ -1,13 +1,15 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.KnownKeys;
 import io.alluvium.internal.jobs.decode.NamedFields;
-import io.alluvium.internal.jobs.decode.WholeRows;
-import io.alluvium.internal.jobs.pipeline.Moment;
+import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.changes.KeyEncoding;
@@ -24,11 +26,11 @@ import org.apache.kafka.common.TopicPartition;
 /** Works out a topic's table and offsets, and refuses whatever would stop the job later. It changes nothing. */
 final class TopicPlanner {
     private final Pipeline pipeline;
-    private final KafkaCluster cluster;
-    private final Consumer<String> notices;
-    private final Set<String> noticed = new HashSet<>();
+    private final Cluster cluster;
+    private final Consumer<Problem> notices;
+    private final Set<Problem> noticed = new HashSet<>();
 
-    TopicPlanner(Pipeline pipeline, KafkaCluster cluster, Consumer<String> notices) {
+    TopicPlanner(Pipeline pipeline, Cluster cluster, Consumer<Problem> notices) {
         this.pipeline = pipeline;
         this.cluster = cluster;
         this.notices = notices;
@@ -43,10 +45,10 @@ final class TopicPlanner {
         if (table.exists()) {
             TableSnapshot snapshot = table.snapshot();
             Progress.pipelines(snapshot);
-            offsets(snapshot).check(topic, cluster);
+            new Obstacles(offsets(snapshot), topic, cluster).check();
             starts.putAll(offsets(snapshot).of(topic.name()));
         }
-        TopicSamples samples = new TopicSamples(pipeline.kafka(), cluster, topic, starts, stops);
+        TopicSamples samples = new TopicSamples(cluster, topic, starts, stops);
         StructType schema = table.exists()
                 ? table.snapshot().schema()
                 : new FirstSchema(pipeline, topic, table, this::notice).find(samples);
@@ -57,8 +59,9 @@ final class TopicPlanner {
             if (checkMessages(topic, preview, samples, properties)) {
                 learnKeys(topic, preview, samples, properties);
             } else {
-                notice("Topic " + topic.name() + " has no message yet to check the table's columns and the options"
-                        + " against. It is read once it has one.");
+                notice(Problem.of(
+                        "Topic %s has no message yet to check the table's columns and the options against. It is read once it has one.",
+                        topic.name()));
                 schema = null;
             }
         }
@@ -73,13 +76,13 @@ final class TopicPlanner {
         if (names.needSample(table)) {
             if (isNew
                     && samples.wide().records().isEmpty()
-                    && !pipeline.decoding().hasOnlyDeclaredFields()) {
+                    && !pipeline.decoding().decoder().hasOnlyDeclaredFields()) {
                 return false;
             }
             names.check(samples.wide());
             properties.putAll(names.toRemember(new Progress(table, pipeline.name())));
         }
-        WholeRows rows = new WholeRows(pipeline.decoding(), table);
+        SuppliedColumns rows = new SuppliedColumns(pipeline.decoding(), table);
         // Where all messages are bad, the job is the one to say why.
         return !isNew
                 || !rows.dependOnSchema()
@@ -91,7 +94,7 @@ final class TopicPlanner {
     private void learnKeys(Topic topic, TableSnapshot table, TopicSamples samples, Map<String, String> properties) {
         DecoderSettings settings =
                 pipeline.decoding().decoderFor(table.partitioning(), table.primaryKey(), table.settings());
-        KnownKeys keys = new KnownKeys(table, topic.name(), settings.keyFormat());
+        KnownKeys keys = new KnownKeys(table, topic.name(), settings.keys().format());
         if (keys.areWanted() && samples.mayBeRead()) {
             Set<KeyEncoding> seen = samples.next().keyEncodings(settings, table.schema());
             properties.putAll(
@@ -100,12 +103,12 @@ final class TopicPlanner {
     }
 
     private Offsets offsets(TableSnapshot snapshot) {
-        return new Offsets(new Progress(snapshot, pipeline.name()));
+        return new Offsets(snapshot, pipeline.name());
     }
 
-    private void notice(String text) {
-        if (noticed.add(text)) {
-            notices.accept(text);
+    private void notice(Problem notice) {
+        if (noticed.add(notice)) {
+            notices.accept(notice);
         }
     }
 }

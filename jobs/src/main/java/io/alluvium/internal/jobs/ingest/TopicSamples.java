@@ -1,12 +1,16 @@
 package io.alluvium.internal.jobs.ingest;
 
 import com.google.common.base.Suppliers;
+import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.Sample;
-import io.alluvium.internal.kafka.KafkaCluster;
-import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.Sampler;
 import io.alluvium.internal.kafka.Topic;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /** The samples that planning a topic may need. Each is read once, and only if it is asked for. */
@@ -16,15 +20,16 @@ final class TopicSamples {
     private final boolean mayBeRead;
 
     /** @param stops empty if the job runs until it is stopped */
-    TopicSamples(
-            KafkaConnection kafka,
-            KafkaCluster cluster,
-            Topic topic,
-            Map<TopicPartition, Long> starts,
-            Map<TopicPartition, Long> stops) {
+    TopicSamples(Cluster cluster, Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
+        Sampler sampler = new Sampler(cluster);
         Supplier<Map<TopicPartition, Long>> ends = Suppliers.memoize(() -> cluster.latest(topic.partitions()));
-        next = Suppliers.memoize(() -> Sample.take(kafka, starts, stops.isEmpty() ? ends.get() : stops));
-        wide = Suppliers.memoize(() -> next.get().withNewest(kafka, cluster.earliest(topic.partitions()), ends.get()));
+        next = Suppliers.memoize(() -> new Sample(sampler.next(starts, stops.isEmpty() ? ends.get() : stops)));
+        wide = Suppliers.memoize(() -> {
+            Set<String> places = new HashSet<>();
+            return new Sample(Stream.concat(next.get().records().stream(), sampler.newest(ends.get()).stream())
+                    .filter(record -> places.add(Letters.place(record)))
+                    .toList());
+        });
         mayBeRead = stops.isEmpty()
                 || stops.entrySet().stream().anyMatch(stop -> stop.getValue() > starts.getOrDefault(stop.getKey(), 0L));
     }

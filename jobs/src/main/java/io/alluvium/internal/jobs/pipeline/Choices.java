@@ -1,5 +1,7 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.text.Sizes;
@@ -8,14 +10,14 @@ import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the values of options, as people type them. */
+/** Reads the values of options, as people type them. An option is an {@link Option}, or else the text of a flag. */
 public final class Choices {
     private static final long LEAST_MEMORY = 1 << 20;
 
     private Choices() {}
 
     /** Whether the value is the first of two words. */
-    public static boolean isFirst(String option, String value, String first, String second) {
+    public static boolean isFirst(Object option, String value, String first, String second) {
         String word = value.strip().toLowerCase(Locale.ROOT).replace('_', '-');
         word = switch (word) {
             case "true", "yes" -> "on";
@@ -23,7 +25,7 @@ public final class Choices {
             default -> word;
         };
         if (!word.equals(first) && !word.equals(second)) {
-            throw new UsageException(option + " takes " + first + " or " + second + ", not '" + value + "'.");
+            throw new UsageException(Problem.of("%s takes %s or %s, not '%s'.", option, first, second, value));
         }
         return word.equals(first);
     }
@@ -36,19 +38,21 @@ public final class Choices {
 
     /** The bytes of {@code --memory}. */
     public static long memory(String size) {
-        long bytes = parse("--memory", size, Sizes::parse);
+        long bytes = parse(Option.MEMORY, size, Sizes::parse);
         if (bytes < LEAST_MEMORY) {
-            throw new UsageException("--memory is " + size + ", but must be at least 1MB.");
+            throw new UsageException(Problem.of("%s is %s, but must be at least 1MB.", Option.MEMORY, size));
         }
         return bytes;
     }
 
     /** Names the option in the parser's complaint. */
-    public static <T> T parse(String option, String value, Function<String, T> parser) {
+    public static <T> T parse(Object option, String value, Function<String, T> parser) {
         try {
             return parser.apply(value);
-        } catch (UsageException | IllegalArgumentException e) {
-            throw new UsageException(option + ": " + e.getMessage(), e);
+        } catch (UsageException e) {
+            throw new UsageException(e.problem().at("%s: ", option), e);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(Problem.of("%s: %s", option, e.getMessage()), e);
         }
     }
 }

@@ -1,12 +1,19 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import static io.alluvium.internal.errors.Option.EVOLUTION;
+import static io.alluvium.internal.errors.Option.REGISTRY;
+import static io.alluvium.internal.errors.Option.REGISTRY_OPTION;
+
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +24,8 @@ public final class DecodingOptions {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "avro, json, connect-json, debezium-json or debezium-avro. Default: avro with a schema or a"
-                    + " registry, else json.")
+            completionCandidates = Formats.class,
+            description = "One of ${COMPLETION-CANDIDATES}. Default: avro with a schema or a registry, else json.")
     private @Nullable String format;
 
     @Option(
@@ -64,20 +71,26 @@ public final class DecodingOptions {
             description = "Adds the columns _topic, _partition, _offset, _timestamp, _key and _headers.")
     private boolean kafkaColumns;
 
+    static final class Formats implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return MessageFormats.ALL.stream().map(MessageFormat::toString).iterator();
+        }
+    }
+
     public Decoding decoding() {
-        MessageFormat usual = schema != null || registry != null ? MessageFormat.AVRO : MessageFormat.JSON;
+        MessageFormat usual = MessageFormats.assumed(schema != null || registry != null);
         return over(new Decoding(DecoderSettings.of(usual), null, false));
     }
 
     /** The options that were given, and {@code base} for the rest. */
     public Decoding over(Decoding base) {
         DecoderSettings old = base.decoder();
-        DecoderSettings settings = DecoderSettings.of(format == null ? old.format() : MessageFormat.parse(format))
-                .withKeyFormat(keyFormat == null ? old.keyFormat() : KeyFormat.parse(keyFormat))
-                .withAvroSchema(schema == null ? old.avroSchema() : SchemaFile.read(schema))
+        DecoderSettings settings = DecoderSettings.of(format == null ? old.format() : MessageFormats.parse(format))
+                .withKeyFormat(keyFormat == null ? old.keys().format() : KeyFormat.parse(keyFormat))
+                .withSchema(schema == null ? old.schema() : SchemaFile.read(schema))
                 .withRegistry(registry(old.registry()))
-                .withEvolution(
-                        evolution == null ? old.evolution() : Choices.isFirst("--evolution", evolution, "on", "off"))
+                .withEvolution(evolution == null ? old.evolution() : Choices.isFirst(EVOLUTION, evolution, "on", "off"))
                 .withColumns(columns == null ? old.columns() : Choices.names(columns));
         return new Decoding(settings, where == null ? base.where() : where, kafkaColumns || base.kafkaColumns());
     }
@@ -85,10 +98,10 @@ public final class DecodingOptions {
     private @Nullable RegistrySettings registry(@Nullable RegistrySettings old) {
         String url = registry == null && old != null ? old.url() : registry;
         if (url != null) {
-            return new RegistrySettings(url, Environment.ofProcess().expand(registryOptions, "--registry-option"));
+            return new RegistrySettings(url, Environment.ofProcess().expand(registryOptions, REGISTRY_OPTION));
         }
         if (!registryOptions.isEmpty()) {
-            throw new UsageException("--registry-option needs --registry.");
+            throw new UsageException(Problem.of("%s needs %s.", REGISTRY_OPTION, REGISTRY));
         }
         return null;
     }

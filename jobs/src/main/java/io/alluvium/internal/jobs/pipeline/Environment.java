@@ -1,11 +1,16 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Puts environment variables into option values, so that no secret has to stand in a file or on a command line. */
 public record Environment(Map<String, String> variables) {
@@ -16,17 +21,26 @@ public record Environment(Map<String, String> variables) {
     }
 
     /** Replaces <code>${NAME}</code> and <code>${NAME:-default}</code>; a doubled dollar sign keeps one as text. */
-    public String expand(String text, String place) {
+    public String expand(String text, Object place) {
         return REFERENCE.matcher(text).replaceAll(reference -> Matcher.quoteReplacement(valueOf(reference, place)));
     }
 
-    public Map<String, String> expand(Map<String, String> options, String place) {
+    /** A properties file's options, overridden by those that were given one by one. */
+    Map<String, String> expand(@Nullable Path file, Option fileOption, Map<String, String> given, Option option) {
+        Map<String, String> all =
+                file == null ? new LinkedHashMap<>() : expand(TextFiles.readProperties(file, fileOption), file + ":");
+        all.putAll(expand(given, option));
+        return all;
+    }
+
+    /** @param place the {@link Option} that gave them, or some text */
+    public Map<String, String> expand(Map<String, String> options, Object place) {
         Map<String, String> expanded = new LinkedHashMap<>();
-        options.forEach((key, value) -> expanded.put(key.strip(), expand(value, place + " " + key)));
+        options.forEach((key, value) -> expanded.put(key.strip(), expand(value, Phrase.of("%s %s", place, key))));
         return expanded;
     }
 
-    private String valueOf(MatchResult reference, String place) {
+    private String valueOf(MatchResult reference, Object place) {
         if (reference.group(1) != null) {
             return reference.group().substring(1);
         }
@@ -37,8 +51,8 @@ public record Environment(Map<String, String> variables) {
             return fallback;
         }
         if (value == null) {
-            throw new UsageException(place + ": the environment variable " + name + " is not set. Set it, or give a"
-                    + " default as in ${" + name + ":-value}.");
+            throw new UsageException(Problem.of("%s: the environment variable %s is not set.", place, name)
+                    .remedy("Set it, or give a default as in ${%s:-value}.", name));
         }
         return value;
     }

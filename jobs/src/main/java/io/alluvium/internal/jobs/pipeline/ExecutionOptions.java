@@ -1,5 +1,10 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import static io.alluvium.internal.errors.Option.COMMIT_INTERVAL;
+import static io.alluvium.internal.errors.Option.COMPACTION;
+import static io.alluvium.internal.errors.Option.PARALLELISM;
+
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.text.Durations;
 import java.time.Duration;
@@ -42,20 +47,21 @@ final class ExecutionOptions {
     private Map<String, String> flink = new LinkedHashMap<>();
 
     Pipeline.Execution execution() {
-        Duration interval = Choices.parse("--commit-interval", commitInterval, Durations::parse);
+        Duration interval = Choices.parse(COMMIT_INTERVAL, commitInterval, Durations::parse);
         if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
-            throw new UsageException("--commit-interval is " + commitInterval + ", but must be at least 10ms.");
+            throw new UsageException(
+                    Problem.of("%s is %s, but must be at least 10ms.", COMMIT_INTERVAL, commitInterval));
         }
         if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
             throw new UsageException(
-                    "--parallelism is " + parallelism + ", but must be from 1 to " + MAX_PARALLELISM + ".");
+                    Problem.of("%s is %d, but must be from 1 to %d.", PARALLELISM, parallelism, MAX_PARALLELISM));
         }
         Long bytes = memory == null ? null : Choices.memory(memory);
         return new Pipeline.Execution(
                 interval,
                 parallelism,
                 bytes,
-                Choices.isFirst("--compaction", compaction, "inline", "off"),
+                Choices.isFirst(COMPACTION, compaction, "inline", "off"),
                 Map.copyOf(flink));
     }
 }

@@ -1,19 +1,26 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import static io.alluvium.internal.errors.Option.MAX_BAD_PERCENT;
+import static io.alluvium.internal.errors.Option.ON_BAD_RECORD;
+import static io.alluvium.internal.errors.Option.START;
+import static io.alluvium.internal.errors.Option.UNTIL;
+
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;
+import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.partition.Partitioning;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -116,27 +123,28 @@ public final class IngestOptions {
                     + " changes nothing.")
     private boolean dryRun;
 
-    public static IngestOptions parse(String... arguments) {
-        return parse(List.of(arguments), "");
-    }
+    /** Names the keys of the pipeline file, where they have given the values. */
+    private Wording wording = Wording.COMMAND_LINE;
 
-    /** The last use of an option wins. A complaint starts with {@code place}. */
-    static IngestOptions parse(List<String> arguments, String place) {
+    /** The last use of an option wins. */
+    public static IngestOptions parse(String... arguments) {
         IngestOptions options = new IngestOptions();
-        try {
-            WrongCalls.quietParser(options)
-                    .setExpandAtFiles(false)
-                    .setOverwrittenOptionsAllowed(true)
-                    .parseArgs(arguments.toArray(String[]::new));
-        } catch (CommandLine.ParameterException e) {
-            throw new UsageException(place + e.getMessage(), e);
-        }
+        WrongCalls.quietParser(options)
+                .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
+                .parseArgs(arguments);
         return options;
     }
 
     /** These options, and the pipeline file's where no flag was given. */
     public IngestOptions withFile() {
-        return file == null ? this : FlagsOverFile.merge(spec, file, Environment.ofProcess());
+        if (file == null) {
+            return this;
+        }
+        FlagsOverFile both = FlagsOverFile.of(spec, file, Environment.ofProcess());
+        IngestOptions joined = parse(both.arguments().toArray(String[]::new));
+        joined.wording = both;
+        return joined;
     }
 
     public boolean dryRun() {
@@ -148,6 +156,15 @@ public final class IngestOptions {
     }
 
     public Pipeline pipeline() {
+        try {
+            return checked();
+        } catch (AlluviumException e) {
+            e.wordFor(wording);
+            throw e;
+        }
+    }
+
+    private Pipeline checked() {
         return new Pipeline(
                 Pipeline.checkedName(name),
                 kafka.connection(),
@@ -159,7 +176,12 @@ public final class IngestOptions {
                         new PrimaryKey(Choices.names(primaryKey), sequenceBy),
                         settings),
                 badMessages(),
-                start == null ? null : Moment.parse(start, "--start takes earliest, latest or"),
+                start == null
+                        ? null
+                        : Moment.parse(
+                                start,
+                                Problem.of("%s takes earliest, latest or", START)
+                                        .worded(wording)),
                 until(),
                 group,
                 execution.execution());
@@ -167,12 +189,13 @@ public final class IngestOptions {
 
     private BadMessages badMessages() {
         if (!(maxBadPercent >= 0 && maxBadPercent <= 100)) {
-            throw new UsageException("--max-bad-percent is " + maxBadPercent + ", but must be from 0 to 100.");
+            throw new UsageException(
+                    Problem.of("%s is %s, but must be from 0 to 100.", MAX_BAD_PERCENT, maxBadPercent));
         }
         if (onBadRecord == null) {
             return new BadMessages(null, maxBadPercent);
         }
-        boolean keep = Choices.isFirst("--on-bad-record", onBadRecord, "dead-letter", "fail");
+        boolean keep = Choices.isFirst(ON_BAD_RECORD, onBadRecord, "dead-letter", "fail");
         return new BadMessages(keep ? OnBadRecord.DEAD_LETTER : OnBadRecord.FAIL, maxBadPercent);
     }
 
@@ -180,6 +203,6 @@ public final class IngestOptions {
         if (until == null) {
             return untilLatest ? Moment.LATEST : null;
         }
-        return Moment.parse(until, "--until takes");
+        return Moment.parse(until, Problem.of("%s takes", UNTIL).worded(wording));
     }
 }

@@ -1,5 +1,9 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import static io.alluvium.internal.errors.Option.KAFKA;
+import static io.alluvium.internal.errors.Option.KAFKA_CONFIG;
+
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.kafka.KafkaConnection;
@@ -49,13 +53,8 @@ public final class KafkaOptions {
 
     /** The file's properties, overridden by the flags. */
     public Map<String, String> properties() {
-        Environment environment = Environment.ofProcess();
-        Map<String, String> all = new LinkedHashMap<>();
-        if (file != null) {
-            all.putAll(environment.expand(TextFiles.readProperties(file, "--kafka-config"), file + ":"));
-        }
         properties.keySet().forEach(KafkaOptions::refuseMisspelt);
-        all.putAll(environment.expand(properties, "--kafka"));
+        Map<String, String> all = Environment.ofProcess().expand(file, KAFKA_CONFIG, properties, KAFKA);
         if (brokers != null) {
             all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
         }
@@ -69,7 +68,7 @@ public final class KafkaOptions {
         known.addAll(AdminClientConfig.configNames());
         String hint = known.contains(name.strip()) ? "" : Spelling.hint(name, known);
         if (!hint.isEmpty()) {
-            throw new UsageException("--kafka: Kafka has no property " + name + "." + hint);
+            throw new UsageException(Problem.of("%s: Kafka has no property %s.%s", KAFKA, name, hint));
         }
     }
 }

@@ -1,9 +1,12 @@
 package io.alluvium.internal.jobs.pipeline;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.progress.Progress;
 import java.io.Serializable;
@@ -59,7 +62,8 @@ public record Pipeline(
 
     public static String checkedName(String name) {
         if (!Progress.PIPELINE_NAME.matcher(name).matches()) {
-            throw new UsageException("--name takes up to 100 letters, digits, '.', '_' and '-', not '" + name + "'.");
+            throw new UsageException(
+                    Problem.of("%s takes up to 100 letters, digits, '.', '_' and '-', not '%s'.", Option.NAME, name));
         }
         return name;
     }

@@ -1,6 +1,6 @@
 package io.alluvium.internal.jobs.pipeline;
 
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.deadletters.DeadLetters;
@@ -24,7 +24,7 @@ public record Route(
     static final String PLACEHOLDER = "{topic}";
 
     /** The topics that are there now. A named one must be. */
-    public List<Topic> find(KafkaCluster cluster) {
+    public List<Topic> find(Cluster cluster) {
         if (pattern == null) {
             return topics.stream().map(cluster::topic).toList();
         }

@@ -1,5 +1,11 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import static io.alluvium.internal.errors.Option.DEAD_LETTERS;
+import static io.alluvium.internal.errors.Option.TABLE;
+import static io.alluvium.internal.errors.Option.TOPIC;
+import static io.alluvium.internal.errors.Option.TOPIC_PATTERN;
+
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.deadletters.DeadLetters;
@@ -43,27 +49,28 @@ final class RouteOptions {
         if (topics.isEmpty() == (pattern == null)) {
             throw new UsageException(
                     pattern == null
-                            ? "Missing --topic. Name the topic to read, or several with --topic-pattern."
-                            : "Give --topic or --topic-pattern, not both.");
+                            ? Problem.of("Missing --topic. Name the topic to read, or several with --topic-pattern.")
+                            : Problem.of("Give %s or %s, not both.", TOPIC, TOPIC_PATTERN));
         }
         if (table == null) {
             throw new UsageException("Missing --table. Give the table's path; it is created if it is absent.");
         }
         TableLocation main = locate(table);
         if (main.uri().getAuthority() != null && main.uri().getPath().isEmpty()) {
-            throw new UsageException("--table needs a folder within the bucket, such as " + main
-                    + "/events, as its dead letters are kept beside it.");
+            throw new UsageException(Problem.of(
+                    "%s needs a folder within the bucket, such as %s/events, as its dead letters are kept beside it.",
+                    TABLE, main));
         }
         TableLocation letters = deadLetters == null ? null : locate(deadLetters);
         if (letters != null && (letters.uri() + "/").startsWith(main.uri() + "/")) {
-            throw new UsageException("--dead-letters must lie outside the table's folder, " + main + ".");
+            throw new UsageException(Problem.of("%s must lie outside the table's folder, %s.", DEAD_LETTERS, main));
         }
         return new Route(topics, pattern == null ? null : compile(pattern), main, letters);
     }
 
     private TableLocation locate(String text) {
         // A path is escaped on its way to a URI, but a URI has to be valid as it is.
-        boolean uri = text.matches("([a-z][a-z0-9+.-]+|(?i:s3a?)):/.*");
+        boolean uri = TableLocation.isUri(text);
         return storage.locate(uri ? text.replace(Route.PLACEHOLDER, DeadLetters.ESCAPED_TOPIC) : text);
     }
 
@@ -71,10 +78,9 @@ final class RouteOptions {
         try {
             return Pattern.compile(regex);
         } catch (PatternSyntaxException e) {
-            throw new UsageException(
-                    "--topic-pattern " + regex + " is not a regular expression: " + e.getDescription()
-                            + ". Write .* for any text.",
-                    e);
+            Problem problem =
+                    Problem.of("%s %s is not a regular expression: %s.", TOPIC_PATTERN, regex, e.getDescription());
+            throw new UsageException(problem.remedy("Write .* for any text."), e);
         }
     }
 }

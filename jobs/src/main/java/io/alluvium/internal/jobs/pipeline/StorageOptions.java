@@ -1,5 +1,8 @@
 package io.alluvium.internal.jobs.pipeline;
 
+import static io.alluvium.internal.errors.Option.STORAGE;
+import static io.alluvium.internal.errors.Option.STORAGE_CONFIG;
+
 import io.alluvium.internal.storage.TableLocation;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -24,17 +27,6 @@ public final class StorageOptions {
 
     /** @param table a path or a URI */
     public TableLocation locate(String table) {
-        return TableLocation.parse(table, options());
-    }
-
-    /** The file's options, overridden by the flags. */
-    private Map<String, String> options() {
-        Environment environment = Environment.ofProcess();
-        Map<String, String> all = new LinkedHashMap<>();
-        if (file != null) {
-            all.putAll(environment.expand(TextFiles.readProperties(file, "--storage-config"), file + ":"));
-        }
-        all.putAll(environment.expand(options, "--storage"));
-        return all;
+        return TableLocation.parse(table, Environment.ofProcess().expand(file, STORAGE_CONFIG, options, STORAGE));
     }
 }

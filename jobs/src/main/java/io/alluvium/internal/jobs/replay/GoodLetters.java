@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.decode.RowMaker;
@@ -80,11 +81,12 @@ final class GoodLetters {
     private void judge(Letter letter, RowMaker maker, ReplayTally tally) {
         ConsumerRecord<ByteBuffer, ByteBuffer> record = letter.record();
         maker.make(List.of(record));
-        if (maker.rejections().isEmpty()) {
+        Problem fault = maker.faults().get(0);
+        if (fault == null) {
             good.add(letter);
             bytes += record.value() == null ? 0 : record.value().remaining();
         } else {
-            tally.keep(letter, maker.rejections().getOrDefault(0, ""));
+            tally.keep(letter, fault);
         }
     }
 

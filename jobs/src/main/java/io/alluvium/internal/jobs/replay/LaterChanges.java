@@ -5,8 +5,8 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import io.alluvium.internal.kafka.BatchConsumer;
-import io.alluvium.internal.kafka.KafkaCluster;
-import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.table.TableSnapshot;
@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -25,11 +26,13 @@ import org.apache.kafka.common.TopicPartition;
  * whose own message Kafka no longer holds cannot be judged, as a later one may be gone too.
  */
 final class LaterChanges {
+    private static final int FETCH_BYTES = 4 << 20;
+
     private record Row(Letter letter, int index, Change change) {}
 
     private final TopicPartition partition;
     private final TopicReplay topic;
-    private final KafkaConnection kafka;
+    private final Supplier<Cluster> kafka;
     private final TableSnapshot table;
     private final ImmutableListMultimap<Long, Letter> byOffset;
     private final ListMultimap<ByteBuffer, Row> standing = ArrayListMultimap.create();
@@ -37,15 +40,16 @@ final class LaterChanges {
     private long next;
     private boolean changed;
 
-    LaterChanges(List<Letter> letters, TopicReplay topic, KafkaConnection kafka, TableSnapshot table) {
+    LaterChanges(List<Letter> letters, TopicReplay topic, Supplier<Cluster> kafka, TableSnapshot table) {
         this.topic = topic;
         this.kafka = kafka;
         this.table = table;
         partition = letters.get(0).partition();
         byOffset = Multimaps.index(letters, letter -> letter.record().offset());
         next = byOffset.keySet().stream().mapToLong(Long::longValue).min().orElseThrow();
-        try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-            offsets(table, topic.recipe().pipeline()).checkIdentity(cluster.topic(partition.topic()), cluster);
+        try (Cluster cluster = kafka.get()) {
+            new Obstacles(new Offsets(table, topic.recipe().pipeline()), cluster.topic(partition.topic()), cluster)
+                    .checkIdentity();
             next = Math.max(next, cluster.earliest(List.of(partition)).getOrDefault(partition, next));
         }
     }
@@ -57,12 +61,13 @@ final class LaterChanges {
     /** Reads up to where any pipeline has got in this version. Returns whether that has changed a verdict. */
     boolean catchUp(TableSnapshot snapshot) {
         long end = Progress.pipelines(snapshot).stream()
-                .mapToLong(pipeline -> offsets(snapshot, pipeline).all().getOrDefault(partition, 0L))
+                .mapToLong(pipeline -> new Offsets(snapshot, pipeline).all().getOrDefault(partition, 0L))
                 .max()
                 .orElse(0);
         changed = false;
         if (end > next) {
-            try (BatchConsumer consumer = new BatchConsumer(kafka)) {
+            try (Cluster cluster = kafka.get();
+                    BatchConsumer consumer = BatchConsumer.fetching(FETCH_BYTES, cluster)) {
                 consumer.read(partition, next, end);
                 while (!consumer.isDone()) {
                     consumer.pollOrFail().forEach(batch -> batch.records().forEach(this::take));
@@ -104,9 +109,5 @@ final class LaterChanges {
         row.letter().overridden().set(row.index());
         standing.remove(row.change().key(), row);
         changed = true;
-    }
-
-    private static Offsets offsets(TableSnapshot snapshot, String pipeline) {
-        return new Offsets(new Progress(snapshot, pipeline));
     }
 }

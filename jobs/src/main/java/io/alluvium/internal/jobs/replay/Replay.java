@@ -1,29 +1,26 @@
 package io.alluvium.internal.jobs.replay;
 
 import io.alluvium.internal.jobs.decode.Decoding;
-import io.alluvium.internal.jobs.decode.Recipe;
-import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.progress.Progress;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.kafka.clients.CommonClientConfigs;
 
 /**
  * Turns dead letters into rows. The commit that adds the rows also decides their letters' removal, so each is ingested
  * at most once, whatever crashes and whoever else replays. Letters that are still bad stay as they are.
  *
  * @param overrides changes how ingest was decoding
- * @param kafka client properties, which only a keyed table needs; the brokers default to ingest's
+ * @param kafka reaches the cluster that ingest read at these brokers, which only a keyed table needs
  */
-public record Replay(Table table, UnaryOperator<Decoding> overrides, Map<String, String> kafka, boolean dryRun) {
+public record Replay(Table table, UnaryOperator<Decoding> overrides, Function<String, Cluster> kafka, boolean dryRun) {
     public ReplayTally run() {
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
@@ -35,12 +32,6 @@ public record Replay(Table table, UnaryOperator<Decoding> overrides, Map<String,
         ReplayTally tally = new ReplayTally();
         DeadLetters.of(snapshot).forEach(letters -> run(Ledger.ofReplay(snapshot, letters), tally));
         return tally;
-    }
-
-    KafkaConnection kafkaFor(Recipe recipe) {
-        Map<String, String> properties = new HashMap<>(kafka);
-        properties.putIfAbsent(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, recipe.brokers());
-        return new KafkaConnection(properties);
     }
 
     /** Ingest's own way of decoding, with the registry's login that no table stores. */
@@ -71,11 +62,5 @@ public record Replay(Table table, UnaryOperator<Decoding> overrides, Map<String,
         if (!dryRun) {
             ledger.finish(main);
         }
-    }
-
-    /** Leaves out Kafka's properties, which may hold secrets. */
-    @Override
-    public String toString() {
-        return "replay of " + table.location();
     }
 }

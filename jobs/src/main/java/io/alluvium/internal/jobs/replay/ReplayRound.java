@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitOutcomeUnknownException;
@@ -41,7 +42,13 @@ final class ReplayRound {
         if (!main.primaryKey().isEmpty()) {
             letters.all().stream().collect(groupingBy(Letter::partition)).forEach((partition, own) -> {
                 TopicReplay topic = letters.topicOf(own.get(0));
-                later.put(partition, new LaterChanges(own, topic, replay.kafkaFor(topic.recipe()), main));
+                later.put(
+                        partition,
+                        new LaterChanges(
+                                own,
+                                topic,
+                                () -> replay.kafka().apply(topic.recipe().brokers()),
+                                main));
             });
             letters.all().stream()
                     .collect(groupingBy(letter -> letter.record().topic()))
@@ -56,9 +63,8 @@ final class ReplayRound {
                 .forEach(letter -> obstacle(letter)
                         .ifPresent(cause -> tally.keep(
                                 letter,
-                                cause
-                                        + ", so a later change of its key cannot be ruled out. Produce the message again if it"
-                                        + " should count.")));
+                                Problem.of("%s, so a later change of its key cannot be ruled out.", cause)
+                                        .remedy("Produce the message again if it should count."))));
         if (!taken.isEmpty()) {
             write(taken);
             if (!replay.dryRun()) {

@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.replay;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.List;
 public final class ReplayTally {
     private static final int EXAMPLES = 3;
 
-    private final List<String> reasons = new ArrayList<>();
+    private final List<Problem> reasons = new ArrayList<>();
     private long replayed;
     private long rows;
     private long overridden;
@@ -34,7 +35,7 @@ public final class ReplayTally {
     }
 
     /** Why the first few were kept. */
-    public List<String> reasons() {
+    public List<Problem> reasons() {
         return List.copyOf(reasons);
     }
 
@@ -46,9 +47,9 @@ public final class ReplayTally {
                 .sum();
     }
 
-    void keep(Letter letter, String reason) {
+    void keep(Letter letter, Problem reason) {
         if (kept++ < EXAMPLES) {
-            reasons.add(Letters.place(letter.record()) + ": " + reason);
+            reasons.add(reason.at("%s: ", Letters.place(letter.record())));
         }
     }
 }

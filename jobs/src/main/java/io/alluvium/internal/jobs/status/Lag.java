@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.status;
 
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;
@@ -15,13 +16,13 @@ import java.util.Optional;
  * @param partitions those of the topics that can be read on
  * @param problems for each of the others, why not and what to do
  */
-public record Lag(List<PartitionLag> partitions, List<String> problems) {
+public record Lag(List<PartitionLag> partitions, List<Problem> problems) {
     /** Of every pipeline. The snapshot should have been taken just now, since ages are counted up to this call. */
-    public static Lag of(TableSnapshot snapshot, KafkaCluster cluster) {
+    public static Lag of(TableSnapshot snapshot, Cluster cluster) {
         return of(snapshot, Progress.pipelines(snapshot), cluster);
     }
 
-    public static Lag of(TableSnapshot snapshot, Collection<String> pipelines, KafkaCluster cluster) {
+    public static Lag of(TableSnapshot snapshot, Collection<String> pipelines, Cluster cluster) {
         return new LagProbe(snapshot, cluster).measure(pipelines);
     }
 

@@ -1,13 +1,14 @@
 package io.alluvium.internal.jobs.status;
 
 import com.google.common.collect.Comparators;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.BatchConsumer;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,15 +26,15 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class LagProbe {
     /** Only the first message is wanted, and there may be a thousand partitions. */
-    private static final Map<String, String> SMALL_FETCHES = Map.of("max.partition.fetch.bytes", "262144");
+    private static final int FETCH_BYTES = 256 << 10;
 
     private final TableSnapshot snapshot;
-    private final KafkaCluster cluster;
+    private final Cluster cluster;
     private final Instant now;
     private final List<PartitionLag> lags = new ArrayList<>();
-    private final List<String> problems = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
 
-    LagProbe(TableSnapshot snapshot, KafkaCluster cluster) {
+    LagProbe(TableSnapshot snapshot, Cluster cluster) {
         this.snapshot = snapshot;
         this.cluster = cluster;
         now = snapshot.table().clock().instant();
@@ -41,7 +42,7 @@ final class LagProbe {
 
     Lag measure(Collection<String> pipelines) {
         for (String pipeline : pipelines) {
-            Offsets offsets = new Offsets(new Progress(snapshot, pipeline));
+            Offsets offsets = new Offsets(snapshot, pipeline);
             Map<TopicPartition, Long> starts = new HashMap<>();
             for (String name : offsets.topics()) {
                 readable(offsets, name).ifPresent(topic -> {
@@ -57,11 +58,11 @@ final class LagProbe {
 
     private Optional<Topic> readable(Offsets offsets, String name) {
         Optional<Topic> topic = cluster.find(List.of(name)).stream().findFirst();
-        Optional<String> problem = topic.isEmpty()
-                ? Optional.of("Topic " + name + ", which " + snapshot.table().location() + " has been reading, does not"
-                        + " exist in Kafka at " + cluster.brokers()
-                        + ": it was deleted, or these brokers are another cluster.")
-                : offsets.obstacle(topic.get(), cluster);
+        Optional<Problem> problem = topic.isEmpty()
+                ? Optional.of(Problem.of(
+                        "Topic %s, which %s has been reading, does not exist in %s: it was deleted, or these brokers are another cluster.",
+                        name, snapshot.table().location(), cluster.connection()))
+                : new Obstacles(offsets, topic.get(), cluster).find();
         problem.ifPresent(problems::add);
         return problem.isPresent() ? Optional.empty() : topic;
     }
@@ -69,7 +70,7 @@ final class LagProbe {
     private Collection<PartitionLag> read(String pipeline, Map<TopicPartition, Long> starts) {
         Map<TopicPartition, PartitionLag> found = new TreeMap<>(Offsets.ORDER);
         starts.keySet().forEach(place -> found.put(place, new PartitionLag(pipeline, place, 0, Duration.ZERO)));
-        try (BatchConsumer consumer = new BatchConsumer(cluster.connection().withDefaults(SMALL_FETCHES))) {
+        try (BatchConsumer consumer = BatchConsumer.fetching(FETCH_BYTES, cluster)) {
             cluster.latest(starts.keySet())
                     .forEach((partition, end) -> consumer.read(partition, starts.getOrDefault(partition, end), end));
             while (!consumer.isDone()) {

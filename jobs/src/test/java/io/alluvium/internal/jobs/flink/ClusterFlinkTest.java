@@ -15,8 +15,8 @@ class ClusterFlinkTest {
     private final List<String> notices = new ArrayList<>();
 
     private Map<String, String> laidOver(Map<String, String> cluster, Map<String, String> own) {
-        FlinkJob job = new FlinkJob("job", Configuration.fromMap(own), environment -> {});
-        return ClusterFlink.configuration(job, Configuration.fromMap(cluster), notices::add)
+        FlinkJob job = new FlinkJob("job", Configuration.fromMap(own), environment -> {}, notices);
+        return ClusterFlink.configuration(job, Configuration.fromMap(cluster), notice -> notices.add(notice.toString()))
                 .toMap();
     }
 

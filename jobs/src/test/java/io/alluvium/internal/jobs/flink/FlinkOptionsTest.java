@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -13,6 +14,7 @@ class FlinkOptionsTest {
     @Test
     void aMisspeltKeyIsPointedOut() {
         assertThat(FlinkOptions.doubts(Map.of("restart-stategy.type", "none", "speed", "high")))
+                .map(Problem::toString)
                 .satisfiesExactly(
                         doubt -> assertThat(doubt)
                                 .startsWith("--flink restart-stategy.type is no option")

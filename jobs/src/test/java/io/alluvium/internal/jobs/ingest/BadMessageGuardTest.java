@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
 import java.util.BitSet;
 import java.util.Collections;
@@ -36,9 +37,9 @@ class BadMessageGuardTest {
         try {
             for (int from = 0; from < MESSAGES; ) {
                 int size = Math.min(MESSAGES - from, random.nextInt(1500));
-                SortedMap<Integer, String> rejections = new TreeMap<>();
-                bad.get(from, from + size).stream().forEach(index -> rejections.put(index, "Bad."));
-                guard.check(Collections.nCopies(size, new ConsumerRecord<>("t", 0, 0, "", "")), rejections);
+                SortedMap<Integer, Problem> faults = new TreeMap<>();
+                bad.get(from, from + size).stream().forEach(index -> faults.put(index, Problem.of("Bad.")));
+                guard.check(Collections.nCopies(size, new ConsumerRecord<>("t", 0, 0, "", "")), faults);
                 from += size;
             }
             return false;

@@ -3,13 +3,13 @@ package io.alluvium.internal.jobs.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.sink.Tally;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -43,8 +43,8 @@ class LiveRunTest {
                 .pipeline();
         IngestListener listener = new IngestListener() {
             @Override
-            public void notice(String text) {
-                notices.add(text);
+            public void notice(Problem notice) {
+                notices.add(notice.toString());
             }
 
             @Override
@@ -52,7 +52,7 @@ class LiveRunTest {
                 lags.add(lag);
             }
         };
-        return LiveRun.watch(UUID.randomUUID(), pipeline, listener, new Ticker() {
+        return LiveRun.watch(pipeline, listener, new Ticker() {
             @Override
             public long read() {
                 return now.toNanos();

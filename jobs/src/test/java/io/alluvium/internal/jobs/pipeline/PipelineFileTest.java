@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,7 +85,7 @@ class PipelineFileTest {
     @CsvSource(delimiter = '|', textBlock = """
             comit-interval: 1s            | line 4: 'comit-interval' is not an option of ingest. Did you mean commit-interval?
             Topic: again                  | line 4: Topic is given twice
-            parallelism: many             | line 4: Invalid value for option '--parallelism'
+            parallelism: many             | line 4: invalid value for parallelism: 'many' is not an int
             until-latest: maybe           | line 4: 'maybe' should be true or false
             group: ${NO_SUCH_VARIABLE}    | line 4: the environment variable NO_SUCH_VARIABLE is not set
             dead-letters: {topic}         | line 4: expected a single value
@@ -93,7 +94,7 @@ class PipelineFileTest {
             kafka: password: hunter2      | line 4: not valid YAML
             set: {compresion: none}       | Did you mean compression?
             kafka: {securty.protocol: a}  | Did you mean security.protocol?
-            commit-interval: 10           | --commit-interval
+            commit-interval: 10           | p.yaml, line 4): '10'
             dead-letters: t/inside        | must lie outside the table's folder
             """)
     void aFaultIsNamedWithoutQuotingASecret(String line, String expected) {

@@ -1,6 +1,5 @@
 package io.alluvium.internal.kafka.source;
 
-import io.alluvium.internal.jobs.pipeline.Route;
 import io.alluvium.internal.kafka.BatchConsumer;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
@@ -10,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.flink.runtime.metrics.MetricNames;
 import org.apache.kafka.common.TopicPartition;
@@ -17,15 +17,15 @@ import org.apache.kafka.common.TopicPartition;
 /** A reader's metrics, in messages although it emits batches. The task's thread calls it once for each poll. */
 final class ReaderMetrics {
     private final SourceReaderMetricGroup group;
-    private final Route route;
+    private final Function<String, TableLocation> tables;
     private final AtomicLong pending = new AtomicLong();
     private final Map<TableLocation, AtomicLong> pendingByTable = new HashMap<>();
     private final Map<TopicPartition, Backlog> backlogs = new HashMap<>();
     private volatile long fetchLag;
 
-    ReaderMetrics(SourceReaderMetricGroup group, Route route) {
+    ReaderMetrics(SourceReaderMetricGroup group, Function<String, TableLocation> tables) {
         this.group = group;
-        this.route = route;
+        this.tables = tables;
         group.setPendingRecordsGauge(pending::get);
         group.gauge(MetricNames.CURRENT_FETCH_EVENT_TIME_LAG, () -> fetchLag);
     }
@@ -62,7 +62,7 @@ final class ReaderMetrics {
         private long messages;
 
         Backlog(TopicPartition partition) {
-            ofTable = pendingByTable.computeIfAbsent(route.tableOf(partition.topic()), ReaderMetrics.this::register);
+            ofTable = pendingByTable.computeIfAbsent(tables.apply(partition.topic()), ReaderMetrics.this::register);
         }
 
         void set(long now) {

@@ -1,6 +1,5 @@
-package io.alluvium.internal.jobs.pipeline;
+package io.alluvium.internal.kafka;
 
-import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.text.Times;
 import java.io.Serializable;
 import java.time.Instant;
@@ -14,7 +13,7 @@ public record Moment(Instant time) implements Serializable {
     public static final Moment EARLIEST = new Moment(Instant.MIN);
     public static final Moment LATEST = new Moment(Instant.MAX);
 
-    /** @param expected how the error starts, such as "--start takes earliest, latest or" */
+    /** @param expected how the error starts, up to the words "a time" */
     public static Moment parse(String text, String expected) {
         return switch (text.strip().toLowerCase(Locale.ROOT)) {
             case "earliest" -> EARLIEST;
@@ -23,10 +22,15 @@ public record Moment(Instant time) implements Serializable {
         };
     }
 
-    public Map<TopicPartition, Long> offsets(KafkaCluster cluster, Collection<TopicPartition> partitions) {
+    public Map<TopicPartition, Long> offsets(Cluster cluster, Collection<TopicPartition> partitions) {
         if (equals(EARLIEST)) {
             return cluster.earliest(partitions);
         }
-        return equals(LATEST) ? cluster.latest(partitions) : cluster.at(partitions, time);
+        // The ends come first, so that a message which arrives between the two calls is not passed over.
+        Map<TopicPartition, Long> found = cluster.latest(partitions);
+        if (!equals(LATEST)) {
+            found.putAll(cluster.firstSince(partitions, time));
+        }
+        return found;
     }
 }

@@ -5,7 +5,6 @@ import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.table.ForeignRestore;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.progress.Progress;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -30,9 +29,7 @@ record Rollback(long version, Optional<Map<TopicPartition, Long>> offsets) {
                 .map(restore -> new Rollback(
                         restore.version(),
                         restored(latest.table(), restore, settles)
-                                .map(then -> new Offsets(new Progress(
-                                                then, now.progress().pipeline()))
-                                        .of(topic))))
+                                .map(then -> new Offsets(then, now.progress().pipeline()).of(topic))))
                 .filter(rollback -> !rollback.offsets.equals(Optional.of(now.of(topic))));
     }
 

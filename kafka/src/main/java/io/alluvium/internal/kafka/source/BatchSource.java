@@ -1,10 +1,13 @@
 package io.alluvium.internal.kafka.source;
 
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.SlotMemory;
+import io.alluvium.internal.storage.TableLocation;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -13,32 +16,42 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.util.function.SerializableSupplier;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka as batches. Flink's own source emits single records and restores its positions from Flink state, whereas this
  * one stores nothing but a format version: any checkpoint or savepoint, at any parallelism, is as good as none.
  *
- * @param splits those known at submission, which are all that a bounded job reads
+ * @param pipeline owns the offsets
+ * @param tables gives the table that holds a topic's offsets
+ * @param splits those known at submission
+ * @param discovery null for a bounded source, which reads no others
  */
 public record BatchSource(
-        Pipeline pipeline, int brokerCount, List<PartitionSplit> splits, SerializableSupplier<Discovery> discovery)
+        KafkaConnection kafka,
+        int brokerCount,
+        String pipeline,
+        SerializableFunction<String, TableLocation> tables,
+        List<PartitionSplit> splits,
+        @Nullable SerializableFunction<MetricGroup, Discovery> discovery)
         implements Source<PolledBatch, PartitionSplit, BatchSource.State> {
     /** The enumerator's state. */
     public record State() {}
 
     @Override
     public Boundedness getBoundedness() {
-        return pipeline.until() == null ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
+        return discovery != null ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
     }
 
     @Override
     public SourceReader<PolledBatch, PartitionSplit> createReader(SourceReaderContext context) {
         return new BatchReader(
-                pipeline,
-                new ReaderMetrics(context.metricGroup(), pipeline.route()),
-                SlotMemory.of(context.getConfiguration()).fetches(),
-                brokerCount);
+                this,
+                KafkaCluster.ofRunningJob(kafka),
+                new ReaderMetrics(context.metricGroup(), tables),
+                SlotMemory.of(context.getConfiguration()).fetches());
     }
 
     @Override
@@ -76,8 +89,9 @@ public record BatchSource(
         @Override
         public State deserialize(int version, byte[] serialized) {
             if (version > getVersion()) {
-                throw Failures.forFlink(new AlluviumException("This savepoint was taken by a newer Alluvium. Upgrade,"
-                        + " or start without it: the table holds the offsets."));
+                throw Failures.forFlink(
+                        new AlluviumException(Problem.of("This savepoint was taken by a newer Alluvium.")
+                                .remedy("Upgrade, or start without it: the table holds the offsets.")));
             }
             return new State();
         }

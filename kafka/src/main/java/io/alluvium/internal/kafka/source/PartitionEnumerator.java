@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +29,8 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, Batch
     @Override
     public void start() {
         deal(source.splits());
-        if (source.getBoundedness() == Boundedness.CONTINUOUS_UNBOUNDED) {
-            discovery = source.discovery().get();
+        if (source.discovery() != null) {
+            discovery = source.discovery().apply(context.metricGroup());
             context.callAsync(discovery::discover, this::discovered, 0, DISCOVERY_INTERVAL.toMillis());
         }
     }
@@ -43,7 +42,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, Batch
                 context.assignSplit(split, reader);
             }
         });
-        if (source.getBoundedness() == Boundedness.BOUNDED) {
+        if (source.discovery() == null) {
             context.signalNoMoreSplits(reader);
         }
     }

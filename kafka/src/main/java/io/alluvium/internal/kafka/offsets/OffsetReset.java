@@ -2,9 +2,11 @@ package io.alluvium.internal.kafka.offsets;
 
 import static java.util.stream.Collectors.joining;
 
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Divergences;
-import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.table.Commit;
@@ -46,13 +48,13 @@ public final class OffsetReset {
     private final List<Destination> destinations = new ArrayList<>();
 
     /** @param topic null for all that the pipeline has read */
-    public OffsetReset(Table table, String pipeline, @Nullable String topic, ResetTarget target, KafkaCluster cluster) {
+    public OffsetReset(Table table, String pipeline, @Nullable String topic, ResetTarget target, Cluster cluster) {
         this.table = table;
         this.pipeline = pipeline;
         this.target = target;
         for (String name : topics(table.snapshot(), topic)) {
             Topic found = cluster.topic(name);
-            Offsets offsets = offsets(table.snapshot());
+            Offsets offsets = new Offsets(table.snapshot(), pipeline);
             destinations.add(new Destination(
                     found,
                     cluster.earliest(found.partitions()),
@@ -63,14 +65,14 @@ public final class OffsetReset {
     }
 
     public List<Move> preview() {
-        return moves(offsets(table.snapshot()));
+        return moves(new Offsets(table.snapshot(), pipeline));
     }
 
     /** @param emptyTable deletes every row in the same commit, so that the table will hold just what is read next */
     public List<Move> commit(boolean emptyTable) {
         List<Move> made = new ArrayList<>();
         table.commit(snapshot -> {
-            Offsets offsets = offsets(snapshot);
+            Offsets offsets = new Offsets(snapshot, pipeline);
             made.clear();
             made.addAll(moves(offsets));
             Commit commit = plan(offsets, made);
@@ -80,18 +82,19 @@ public final class OffsetReset {
     }
 
     private Collection<String> topics(TableSnapshot snapshot, @Nullable String named) {
-        Collection<String> known = offsets(snapshot).topics();
+        Collection<String> known = new Offsets(snapshot, pipeline).topics();
         if (named != null) {
             return List.of(named);
         }
         if (known.isEmpty()) {
             Collection<String> others = Progress.pipelines(snapshot);
-            throw new UsageException(table.location() + " has no offsets under the name '" + pipeline + "'. "
-                    + (others.isEmpty() ? "" : "--name can be " + String.join(" or ", others) + ". ")
-                    + "To set the first ones, give --topic.");
+            Problem none = Problem.of("%s has no offsets under the name '%s'.", table.location(), pipeline);
+            none = others.isEmpty() ? none : none.remedy("%s can be %s.", Option.NAME, String.join(" or ", others));
+            throw new UsageException(none.remedy("To set the first ones, give %s.", Option.TOPIC));
         }
         if (known.size() > 1 && target.moment() == null) {
-            throw new UsageException("Say with --topic whose partitions --to means: " + String.join(", ", known) + ".");
+            throw new UsageException(Problem.of(
+                    "Say with %s whose partitions %s means: %s.", Option.TOPIC, Option.TO, String.join(", ", known)));
         }
         return known;
     }
@@ -103,8 +106,9 @@ public final class OffsetReset {
             Map<TopicPartition, Long> old = offsets.areOfAnother(topic) ? Map.of() : offsets.of(topic.name());
             for (TopicPartition partition : offsets.vanished(topic)) {
                 if (!destination.offsets().containsKey(partition)) {
-                    throw new UsageException("The offset of partition " + partition.partition() + " has vanished from "
-                            + table.location() + ", so --to must give it one too.");
+                    throw new UsageException(Problem.of(
+                            "The offset of partition %d has vanished from %s, so %s must give it one too.",
+                            partition.partition(), table.location(), Option.TO));
                 }
             }
             for (TopicPartition partition : topic.partitions()) {
@@ -176,9 +180,5 @@ public final class OffsetReset {
     private static String describe(Move move) {
         return move.topic() + ":" + move.partition() + (move.oldOffset() == null ? "" : " from " + move.oldOffset())
                 + " to " + move.newOffset();
-    }
-
-    private Offsets offsets(TableSnapshot snapshot) {
-        return new Offsets(new Progress(snapshot, pipeline));
     }
 }

@@ -1,18 +1,16 @@
 package io.alluvium.internal.kafka.source;
 
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.BatchConsumer;
-import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.Position;
-import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,10 +36,11 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     /** A bounded run's messages exist, so it would otherwise wait for ever, and unheard, on a broker that is gone. */
     private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
 
-    private final Pipeline pipeline;
+    private final BatchSource source;
+    private final Cluster cluster;
     private final ReaderMetrics metrics;
     private final long fetchBytes;
-    private final int brokerCount;
+
     private final TombstoneWatch tombstones;
     private final Map<TableLocation, Table> tables = new HashMap<>();
     private final List<PartitionSplit> received = new ArrayList<>();
@@ -50,12 +49,13 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private boolean noMoreSplits;
     private long emptyPolls;
 
-    BatchReader(Pipeline pipeline, ReaderMetrics metrics, long fetchBytes, int brokerCount) {
-        this.fetchBytes = fetchBytes;
-        this.brokerCount = brokerCount;
+    /** @param cluster is closed with the reader */
+    BatchReader(BatchSource source, Cluster cluster, ReaderMetrics metrics, long fetchBytes) {
+        this.source = source;
+        this.cluster = cluster;
         this.metrics = metrics;
-        this.pipeline = pipeline;
-        tombstones = new TombstoneWatch(pipeline);
+        this.fetchBytes = fetchBytes;
+        tombstones = new TombstoneWatch(source.pipeline(), cluster);
     }
 
     @Override
@@ -104,7 +104,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
 
     @Override
     public void close() {
-        tombstones.close();
+        cluster.close();
         if (consumer != null) {
             consumer.close();
         }
@@ -118,7 +118,7 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
         long from = position.offset();
         tombstones.begin(split, offsets.progress().snapshot(), from);
         if (consumer == null) {
-            consumer = new BatchConsumer(pipeline.kafka().withFetchBudget(fetchBytes, brokerCount), fetchBytes / 2);
+            consumer = BatchConsumer.within(fetchBytes, source.brokerCount(), cluster);
             metrics.connected(consumer);
         }
         consumer.read(partition, position, split.stop());
@@ -134,8 +134,8 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
             batches.forEach(tombstones::check);
             metrics.read(batches, reading.polledBytes());
             emptyPolls = batches.isEmpty() ? emptyPolls + 1 : 0;
-            if (pipeline.until() != null && emptyPolls > MAX_SILENCE.dividedBy(POLL_WAIT)) {
-                throw pipeline.kafka().explain(new TimeoutException("No message arrived"));
+            if (source.discovery() == null && emptyPolls > MAX_SILENCE.dividedBy(POLL_WAIT)) {
+                throw cluster.connection().explain(new TimeoutException("No message arrived"));
             }
             return batches;
         } catch (OffsetOutOfRangeException e) {
@@ -144,32 +144,33 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     }
 
     private AlluviumException explainMissing(Offsets offsets, TopicPartition partition) {
-        try (KafkaCluster cluster = KafkaCluster.ofRunningJob(pipeline.kafka())) {
-            offsets.check(cluster.topic(partition.topic()), cluster);
-        }
-        return new AlluviumException("The offset of " + partition + " is gone from "
-                + pipeline.route().tableOf(partition.topic())
-                + ", which was restored or replaced while the job ran. Start the job again.");
+        obstacles(offsets, partition).check();
+        return new AlluviumException(Problem.of(
+                        "The offset of %s is gone from %s, which was restored or replaced while the job ran.",
+                        partition, source.tables().apply(partition.topic()))
+                .remedy("Start the job again."));
     }
 
     private RuntimeException explainOutOfRange(OffsetOutOfRangeException failure) {
-        try (KafkaCluster cluster = KafkaCluster.ofRunningJob(pipeline.kafka())) {
-            failure.offsetOutOfRangePartitions().forEach((partition, offset) -> {
-                Offsets offsets = offsets(partition);
-                Topic topic = cluster.topic(partition.topic());
-                offsets.check(topic, cluster);
-                if (failure instanceof LogTruncationException
-                        && offset.equals(offsets.all().get(partition))) {
-                    throw new AlluviumException(new Obstacles(offsets, topic, cluster).divergence(partition));
-                }
-            });
-        }
+        failure.offsetOutOfRangePartitions().forEach((partition, offset) -> {
+            Offsets offsets = offsets(partition);
+            Obstacles obstacles = obstacles(offsets, partition);
+            obstacles.check();
+            if (failure instanceof LogTruncationException
+                    && offset.equals(offsets.all().get(partition))) {
+                throw new AlluviumException(obstacles.divergence(partition));
+            }
+        });
         // The table's offsets are sound: what is at fault was not committed, or another writer has moved them.
-        return pipeline.kafka().explain(failure);
+        return cluster.connection().explain(failure);
+    }
+
+    private Obstacles obstacles(Offsets offsets, TopicPartition partition) {
+        return new Obstacles(offsets, cluster.topic(partition.topic()), cluster);
     }
 
     private Offsets offsets(TopicPartition partition) {
-        Table table = tables.computeIfAbsent(pipeline.route().tableOf(partition.topic()), Table::open);
-        return new Offsets(new Progress(table.snapshot(), pipeline.name()));
+        Table table = tables.computeIfAbsent(source.tables().apply(partition.topic()), Table::open);
+        return new Offsets(table.snapshot(), source.pipeline());
     }
 }

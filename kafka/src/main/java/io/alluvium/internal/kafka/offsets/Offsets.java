@@ -1,11 +1,10 @@
 package io.alluvium.internal.kafka.offsets;
 
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,6 +22,10 @@ import org.apache.kafka.common.TopicPartition;
 public record Offsets(Progress progress) {
     public static final Comparator<TopicPartition> ORDER =
             Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
+
+    public Offsets(TableSnapshot snapshot, String pipeline) {
+        this(new Progress(snapshot, pipeline));
+    }
 
     /** The name under which a table knows a partition. */
     public static String inputOf(TopicPartition partition) {
@@ -134,35 +137,5 @@ public record Offsets(Progress progress) {
             }
         }
         return last;
-    }
-
-    public void checkIdentity(Topic topic, KafkaCluster cluster) {
-        new Obstacles(this, topic, cluster).anotherTopic().ifPresent(Offsets::refuse);
-    }
-
-    /** Asks Kafka nothing unless another engine has restored the table. */
-    public void checkNotRolledBack(KafkaCluster cluster) {
-        List<String> affected = topics().stream()
-                .filter(topic -> Rollback.find(this, topic).isPresent())
-                .toList();
-        if (!affected.isEmpty()) {
-            for (Topic topic : cluster.find(affected)) {
-                new Obstacles(this, topic, cluster).rollback().ifPresent(Offsets::refuse);
-            }
-        }
-    }
-
-    /** Refuses offsets from which the topic cannot be read on without a gap. */
-    public void check(Topic topic, KafkaCluster cluster) {
-        obstacle(topic, cluster).ifPresent(Offsets::refuse);
-    }
-
-    /** Why the topic cannot be read on from these offsets, and what to do about it. */
-    public Optional<String> obstacle(Topic topic, KafkaCluster cluster) {
-        return new Obstacles(this, topic, cluster).find();
-    }
-
-    private static void refuse(String obstacle) {
-        throw new AlluviumException(obstacle);
     }
 }

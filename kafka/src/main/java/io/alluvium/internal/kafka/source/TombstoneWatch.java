@@ -2,10 +2,8 @@ package io.alluvium.internal.kafka.source;
 
 import com.google.common.base.Suppliers;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.BatchConsumer;
-import io.alluvium.internal.kafka.KafkaCluster;
-import io.alluvium.internal.kafka.LogHoles;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
@@ -30,47 +28,48 @@ import org.jspecify.annotations.Nullable;
  * is missed within that time of the reader's last being at the log's end, or of its first message, or of the
  * tombstone's own time. Past all of these, any offset that compaction has removed may have been one.
  */
-final class TombstoneWatch implements AutoCloseable {
+final class TombstoneWatch {
     /** However short the retention, reading a partition from its start has to be able to end. */
     private static final Duration FIRST_READ = Duration.ofMinutes(10);
 
-    private final Pipeline pipeline;
+    private final String pipeline;
+    private final Cluster cluster;
     private final Map<TopicPartition, Watched> watched = new HashMap<>();
-    private final Map<TableLocation, Boolean> emptyAtFirst = new HashMap<>();
+    private final Map<TableLocation, Supplier<Boolean>> emptyAtFirst = new HashMap<>();
     private final Map<String, Supplier<Optional<Duration>>> retentions = new HashMap<>();
-    private @Nullable KafkaCluster cluster;
-    private @Nullable LogHoles holes;
 
     private static final class Watched {
         final Table table;
         final long version;
         final long from;
-        final boolean tableWasEmpty;
-        final long begun = System.currentTimeMillis();
+        final Supplier<Boolean> tableWasEmpty;
+        final long begun;
         final boolean toTheEnd;
         long safeSince;
-        boolean firstRead;
+        boolean fromTheStart;
 
         @Nullable
         ReadingHistory history;
 
-        Watched(TableSnapshot snapshot, boolean tableWasEmpty, long from, boolean toTheEnd) {
+        Watched(TableSnapshot snapshot, Supplier<Boolean> tableWasEmpty, long from, boolean toTheEnd) {
             table = snapshot.table();
             version = snapshot.version();
+            begun = table.clock().millis();
             this.tableWasEmpty = tableWasEmpty;
             this.from = from;
             this.toTheEnd = toTheEnd;
         }
     }
 
-    TombstoneWatch(Pipeline pipeline) {
+    TombstoneWatch(String pipeline, Cluster cluster) {
         this.pipeline = pipeline;
+        this.cluster = cluster;
     }
 
     void begin(PartitionSplit split, TableSnapshot snapshot, long from) {
         if (!snapshot.primaryKey().isEmpty()) {
-            boolean empty =
-                    emptyAtFirst.computeIfAbsent(snapshot.table().location(), table -> snapshot.liveRows() == 0);
+            Supplier<Boolean> empty = emptyAtFirst.computeIfAbsent(
+                    snapshot.table().location(), table -> wasEmpty(table, snapshot.version()));
             watched.put(split.partition(), new Watched(snapshot, empty, from, split.stop() == BatchConsumer.NO_STOP));
         }
     }
@@ -84,31 +83,20 @@ final class TombstoneWatch implements AutoCloseable {
             retention(batch.partition().topic()).ifPresent(retention -> checkHoles(batch, partition, retention));
         }
         if (partition.toTheEnd && batch.backlog() == 0) {
-            partition.safeSince = System.currentTimeMillis();
-        }
-    }
-
-    @Override
-    public void close() {
-        if (holes != null) {
-            holes.close();
-        }
-        if (cluster != null) {
-            cluster.close();
+            partition.safeSince = partition.table.clock().millis();
         }
     }
 
     private void checkHoles(PolledBatch batch, Watched partition, Duration retention) {
-        long horizon = System.currentTimeMillis() - retention.toMillis();
+        long horizon = partition.table.clock().millis() - retention.toMillis();
         if (partition.safeSince > horizon || isExcusedByHistory(batch.partition(), partition, horizon)) {
             return;
         }
-        holes = holes == null ? new LogHoles(cluster()) : holes;
-        holes.first(batch.partition(), batch.from(), batch.to()).ifPresent(hole -> {
+        cluster.firstHole(batch.partition(), batch.from(), batch.to()).ifPresent(hole -> {
             if (hole.notBefore() <= horizon) {
-                Offsets offsets = new Offsets(new Progress(partition.table.snapshot(), pipeline.name()));
+                Offsets offsets = new Offsets(partition.table.snapshot(), pipeline);
                 throw new AlluviumException(
-                        new Obstacles(offsets, cluster().topic(batch.partition().topic()), cluster())
+                        new Obstacles(offsets, cluster.topic(batch.partition().topic()), cluster)
                                 .cleanedTombstone(batch.partition(), hole.offset(), retention));
             }
             partition.safeSince = hole.notBefore();
@@ -117,15 +105,24 @@ final class TombstoneWatch implements AutoCloseable {
 
     private boolean isExcusedByHistory(TopicPartition name, Watched partition, long horizon) {
         if (partition.history == null) {
-            partition.history = ReadingHistory.of(
-                    new Progress(partition.table.snapshot(), pipeline.name()), name, partition.version);
-            partition.firstRead = partition.tableWasEmpty
-                    || (!partition.history.hasRead()
-                            && cluster().earliest(List.of(name)).containsValue(partition.from));
+            partition.history =
+                    ReadingHistory.of(new Progress(partition.table.snapshot(), pipeline), name, partition.version);
+            partition.fromTheStart = !partition.history.hasRead()
+                    && cluster.earliest(List.of(name)).containsValue(partition.from);
         }
+        boolean begunLately =
+                partition.begun > Math.min(horizon, partition.table.clock().millis() - FIRST_READ.toMillis());
         return partition.history.caughtUp() > horizon
-                || (partition.firstRead
-                        && partition.begun > Math.min(horizon, System.currentTimeMillis() - FIRST_READ.toMillis()));
+                || (begunLately && (partition.fromTheStart || partition.tableWasEmpty.get()));
+    }
+
+    /** A reader holds no list of files, so it reads one only if nothing else will do, and lets go of it. */
+    private static Supplier<Boolean> wasEmpty(TableLocation location, long version) {
+        return Suppliers.memoize(() -> {
+            Table table = Table.open(location);
+            return table.oldestVersionFrom(version) == version
+                    && table.snapshot(version).liveRows() == 0;
+        });
     }
 
     private Optional<Duration> retention(String topic) {
@@ -133,12 +130,7 @@ final class TombstoneWatch implements AutoCloseable {
                 .computeIfAbsent(
                         topic,
                         name -> Suppliers.memoizeWithExpiration(
-                                () -> cluster().tombstoneRetention(name), Duration.ofMinutes(1)))
+                                () -> cluster.tombstoneRetention(name), Duration.ofMinutes(1)))
                 .get();
-    }
-
-    private KafkaCluster cluster() {
-        cluster = cluster == null ? KafkaCluster.ofRunningJob(pipeline.kafka()) : cluster;
-        return cluster;
     }
 }

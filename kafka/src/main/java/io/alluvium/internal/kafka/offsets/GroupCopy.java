@@ -1,0 +1,48 @@
+package io.alluvium.internal.kafka.offsets;
+
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.Cluster;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Copies offsets to a consumer group, if there is one. A copy never holds up a commit or fails a job. */
+public final class GroupCopy {
+    private final @Nullable String group;
+    private final Cluster cluster;
+    private final Consumer<Problem> notices;
+    private final AtomicBoolean failing = new AtomicBoolean();
+    private CompletableFuture<?> unfinished = CompletableFuture.completedFuture(null);
+
+    public GroupCopy(@Nullable String group, Cluster cluster, Consumer<Problem> notices) {
+        this.group = group;
+        this.cluster = cluster;
+        this.notices = notices;
+    }
+
+    public void send(Offsets offsets) {
+        if (group == null) {
+            return;
+        }
+        CompletableFuture<Boolean> copy = cluster.copyToGroup(group, offsets.all())
+                .handle((done, failure) -> {
+                    if (!failing.getAndSet(failure != null) && failure != null) {
+                        notices.accept(cluster.connection()
+                                .explain(failure)
+                                .problem()
+                                .at(
+                                        "The offsets could not be copied to group %s, which must have no"
+                                                + " consumers of its own. The table is not affected. ",
+                                        group));
+                    }
+                    return failure == null;
+                });
+        unfinished = CompletableFuture.allOf(unfinished, copy);
+    }
+
+    /** Ends within the client's time-out. */
+    public void await() {
+        unfinished.join();
+    }
+}

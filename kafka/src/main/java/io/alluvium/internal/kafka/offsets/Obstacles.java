@@ -1,0 +1,185 @@
+package io.alluvium.internal.kafka.offsets;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.Divergences;
+import io.alluvium.internal.kafka.Position;
+import io.alluvium.internal.kafka.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.kafka.common.TopicPartition;
+
+/** What keeps a topic from being read on from a table's offsets, each with the command that is the way out. */
+public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
+    /** Asks Kafka nothing unless another engine has restored the table. */
+    public static void checkNotRolledBack(Offsets offsets, Cluster cluster) {
+        List<String> affected = offsets.topics().stream()
+                .filter(topic -> Rollback.find(offsets, topic).isPresent())
+                .toList();
+        if (!affected.isEmpty()) {
+            cluster.find(affected).forEach(topic -> refuse(new Obstacles(offsets, topic, cluster).rollback()));
+        }
+    }
+
+    public Optional<Problem> find() {
+        return anotherTopic().or(this::vanishedOffsets).or(this::rollback).or(this::changedLog);
+    }
+
+    /** Refuses offsets from which the topic cannot be read on without a gap. */
+    public void check() {
+        refuse(find());
+    }
+
+    public void checkIdentity() {
+        refuse(anotherTopic());
+    }
+
+    /** For a log that is known to have diverged, though its leader does not say so. */
+    public Problem divergence(TopicPartition partition) {
+        return describeChanges(Map.of(partition, OptionalLong.empty())).orElseThrow();
+    }
+
+    public Problem cleanedTombstone(TopicPartition partition, long offset, Duration retention) {
+        return cannotBeReadOn("log compaction has removed offset " + offset + " of partition " + partition.partition()
+                        + " before it was read, and it may be older than the topic's delete.retention.ms of "
+                        + retention.toMillis()
+                        + ". If it was a tombstone, its key would stay in the table for ever")
+                .remedy(
+                        "To empty the table, so that the next ingest makes it equal to the topic again, run: %s",
+                        command(Option.TO, "earliest", Option.EMPTY_TABLE));
+    }
+
+    private Optional<Problem> anotherTopic() {
+        if (!offsets.areOfAnother(topic)) {
+            return Optional.empty();
+        }
+        return Optional.of(Problem.of("Topic " + topic.name() + " is not the one that " + table()
+                        + " has been reading: it was deleted and recreated, or these brokers are another cluster. The"
+                        + " table's offsets do not apply to it.")
+                .remedy("To read it from its start, run: %s", reset("earliest")));
+    }
+
+    private Optional<Problem> rollback() {
+        return Rollback.find(offsets, topic.name()).map(rollback -> {
+            Map<TopicPartition, Long> again = cluster.earliest(topic.partitions());
+            Map<TopicPartition, Long> then = rollback.offsets().orElse(Map.of());
+            again.replaceAll((partition, first) -> Math.max(first, then.getOrDefault(partition, first)));
+            String repeat = rollback.offsets().isPresent()
+                    ? "To read the messages of the removed rows again"
+                    : "The log has lost the offsets of the restored version. To read every message again";
+            return cannotBeReadOn("another engine's RESTORE in version " + rollback.version()
+                            + " has taken the rows back, but not the offsets")
+                    .remedy(
+                            "Choose where to go on from.\n%s, run: %s\nTo leave them out, run: %s",
+                            repeat, reset(again), reset(offsets.of(topic.name())));
+        });
+    }
+
+    private Optional<Problem> vanishedOffsets() {
+        List<TopicPartition> vanished = offsets.vanished(topic);
+        if (vanished.isEmpty()) {
+            return Optional.empty();
+        }
+        Problem problem = Problem.of("The offsets of topic " + topic.name() + " have vanished from " + table()
+                + ", for partition "
+                + vanished.stream().map(partition -> "" + partition.partition()).collect(joining(", "))
+                + ". Another engine drops them once they are older than delta.setTransactionRetentionDuration, or"
+                + " when it clones a table.");
+        Map<TopicPartition, Long> last = offsets.lastInHistory(vanished);
+        return Optional.of(
+                last.size() == vanished.size()
+                        ? problem.remedy("To go on from the last ones in the table's history, run: %s", reset(last))
+                        : problem.remedy(
+                                "The table's history no longer has them. Reset them to the time of its last row, or, to read"
+                                        + " every message again, run: %s",
+                                reset("earliest")));
+    }
+
+    private Optional<Problem> changedLog() {
+        return describeChanges(Divergences.find(cluster, offsets.positions(topic)));
+    }
+
+    private Optional<Problem> describeChanges(Map<TopicPartition, OptionalLong> diverged) {
+        Map<TopicPartition, Position> positions = offsets.positions(topic);
+        Map<TopicPartition, Long> earliest = cluster.earliest(positions.keySet());
+        Map<TopicPartition, Position> ends = cluster.ends(positions.keySet());
+        List<String> faults = new ArrayList<>();
+        Map<TopicPartition, Long> cures = new HashMap<>();
+        positions.forEach((partition, position) -> {
+            long next = position.offset();
+            long first = earliest.getOrDefault(partition, next);
+            long end = ends.getOrDefault(partition, position).offset();
+            OptionalLong divergence = diverged.get(partition);
+            String fault = "partition " + partition.partition() + " is to be read from offset " + next + ", but ";
+            if (next < first) {
+                faults.add(
+                        fault + "now starts at " + first + ", a gap of " + (first - next) + " that Kafka has deleted");
+                cures.put(partition, first);
+            } else if (divergence != null) {
+                faults.add(fault + "its log diverges from the table's at "
+                        + (divergence.isPresent()
+                                ? "offset " + divergence.getAsLong()
+                                : "an unknown offset before that")
+                        + ", as after an unclean leader election");
+                cures.put(partition, Math.max(first, divergence.orElse(first)));
+            } else if (next > end) {
+                faults.add(fault + "was truncated and now ends at " + end);
+                cures.put(partition, end);
+            }
+        });
+        if (faults.isEmpty()) {
+            return Optional.empty();
+        }
+        String kept = diverged.isEmpty() ? "" : ". The table keeps the rows of the messages that Kafka has lost";
+        return Optional.of(cannotBeReadOn(String.join("; ", faults) + kept)
+                .remedy("To accept that and go on, run: %s", reset(cures)));
+    }
+
+    private Problem cannotBeReadOn(String reason) {
+        return Problem.of("Topic %s cannot be read on into %s: %s.", topic.name(), table(), reason);
+    }
+
+    private Command reset(Map<TopicPartition, Long> to) {
+        return reset(to.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Offsets.ORDER))
+                .map(offset -> offset.getKey().partition() + "=" + offset.getValue())
+                .collect(joining(",")));
+    }
+
+    private Command reset(String to) {
+        return offsets.topics().size() > 1
+                ? command(Option.TOPIC, topic.name(), Option.TO, to)
+                : command(Option.TO, to);
+    }
+
+    private Command command(Object... target) {
+        List<Object> words = Lists.newArrayList(
+                "reset-offsets", table(), Option.BROKERS, cluster.connection().brokers());
+        if (!offsets.progress().pipeline().equals("default")) {
+            words.addAll(List.of(Option.NAME, offsets.progress().pipeline()));
+        }
+        words.addAll(List.of(target));
+        return Command.of(words.toArray());
+    }
+
+    private static void refuse(Optional<Problem> obstacle) {
+        if (obstacle.isPresent()) {
+            throw new AlluviumException(obstacle.get());
+        }
+    }
+
+    private String table() {
+        return offsets.progress().snapshot().table().location().toString();
+    }
+}
