@@ -138,7 +138,7 @@ public final class RowMaker {
         letters.clear();
         faults.forEach((index, fault) -> Letters.append(letters, records.get(index), fault.toString()));
         Tally tally = new Tally(records.size(), staged.rows().size(), letters.size(), tombstones, staged.filtered());
-        return DecodedRows.of(staged, truncate, letters, tally);
+        return new DecodedRows(staged, truncate, letters, tally);
     }
 
     /** Returns the number of tombstones that gave no row. */
