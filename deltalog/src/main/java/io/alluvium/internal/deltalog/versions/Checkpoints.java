@@ -52,7 +52,10 @@ public final class Checkpoints {
                     }
                     return state;
                 })
-                : folder.read(state.version(), stretch -> publish(state, writer -> copy(stretch, state, writer)));
+                : folder.read(
+                        latestKnown.get(),
+                        state.version(),
+                        stretch -> publish(state, writer -> copy(stretch, state, writer)));
         if (readPointer() <= state.version()) {
             JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
             folder.storage().replace(LogFolder.POINTER, Json.MAPPER.writeValueAsBytes(pointer));

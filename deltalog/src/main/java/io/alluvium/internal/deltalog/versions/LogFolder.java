@@ -83,7 +83,11 @@ record LogFolder(TableLocation location, Storage storage) {
     }
 
     <T> T read(long version, Attempt<Stretch, T> work) throws IOException {
-        long checkpoint = readPointer();
+        return read(readPointer(), version, work);
+    }
+
+    /** @param checkpoint a recent one, from which the log is listed */
+    <T> T read(long checkpoint, long version, Attempt<Stretch, T> work) throws IOException {
         return listed(checkpoint <= version ? checkpoint : 0, listing -> read(listing, version, work));
     }
 

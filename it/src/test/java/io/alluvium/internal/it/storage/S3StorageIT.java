@@ -10,26 +10,21 @@ import io.alluvium.internal.storage.Abandonable;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.storage.TableLocation;
-import java.io.EOFException;
+import io.alluvium.internal.storage.testing.StorageContract;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.Phaser;
 import java.util.stream.IntStream;
 import org.apache.hc.core5.http.Header;
-import org.apache.parquet.io.SeekableInputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
-class S3StorageIT {
+class S3StorageIT extends StorageContract {
     private static final int PART = 8 << 20;
 
     @AutoClose
@@ -38,38 +33,9 @@ class S3StorageIT {
     private final String bucket = S3.bucket();
     private final Storage storage = open(Map.of());
 
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1, 512 << 10, (512 << 10) + 1, PART, PART + 1, 2 * PART})
-    void aFileOfAnySizeReadsBackWholeAndInRanges(int size) throws IOException {
-        byte[] content = write("file", size);
-
-        assertThat(storage.stat("file").orElseThrow().size()).isEqualTo(size);
-        assertThat(Arrays.mismatch(storage.read("file"), content)).isEqualTo(-1);
-        assertThat(storage.open("file").getLength()).isEqualTo(size);
-        Random random = new Random(size);
-        try (SeekableInputStream stream = storage.open("file").newStream()) {
-            for (int read = 0; read < 10; read++) {
-                int from = random.nextInt(size + 1);
-                byte[] range = new byte[random.nextInt(Math.min(size - from, 3 << 20) + 1)];
-                stream.seek(from);
-                stream.readFully(range);
-                assertThat(Arrays.mismatch(range, Arrays.copyOfRange(content, from, from + range.length)))
-                        .isEqualTo(-1);
-            }
-            stream.seek(size);
-            assertThatThrownBy(() -> stream.readFully(new byte[1])).isInstanceOf(EOFException.class);
-        }
-    }
-
-    @Test
-    void aMissingFileIsNoSuchFileAndDeletingItIsNoError() throws IOException {
-        assertThat(storage.stat("gone")).isEmpty();
-        assertThat(storage.stat("")).isEmpty();
-        assertThat(storage.list("gone")).isEmpty();
-        assertThatThrownBy(() -> storage.read("gone")).isInstanceOf(NoSuchFileException.class);
-        assertThatThrownBy(() -> storage.open("gone")).hasMessage(bucket + "/t/gone");
-        assertThatThrownBy(() -> storage.delete("a/../../t2/file")).hasMessageContaining("leads out of the table");
-        storage.delete("gone");
+    @Override
+    protected Storage storage() {
+        return storage;
     }
 
     @Test
@@ -99,8 +65,8 @@ class S3StorageIT {
     }
 
     @Test
-    void aListingHasWhatALookUpHasWhateverTheName() throws IOException {
-        List<String> names = List.of("a b", "a%2Fb", "a&<b>", "a+b", "a=é😀", "a?b#c");
+    void aListingHasNamesBeyondAsciiAndNeitherFolderMarksNorNeighbours() throws IOException {
+        List<String> names = List.of("a=é😀");
         for (String name : names) {
             storage.replace("odd/" + name, name.getBytes(UTF_8));
         }
@@ -172,8 +138,7 @@ class S3StorageIT {
     }
 
     private byte[] write(String path, int size) throws IOException {
-        byte[] content = new byte[size];
-        new Random(size).nextBytes(content);
+        byte[] content = bytes(size);
         try (OutputStream stream = storage.create(path)) {
             stream.write(content);
         }

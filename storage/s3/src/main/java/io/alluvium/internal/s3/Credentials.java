@@ -1,6 +1,8 @@
 package io.alluvium.internal.s3;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -13,6 +15,12 @@ import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 
 /** Finds the credentials that the options stand for. */
 final class Credentials {
+    private static final Problem NONE_FOUND = Problem.of(
+                    "Found no credentials for S3: not in the environment, in ~/.aws, or as a role of this machine.")
+            .remedy("Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+            .remedy("Or give access-key and secret-key in %s.", Option.STORAGE_CONFIG.with("FILE"))
+            .remedy("For a public bucket, add %s.", Option.STORAGE.with("anonymous=true"));
+
     private Credentials() {}
 
     /** Asks once now. Having none is final, whereas a later failure to refresh them may pass. */
@@ -25,12 +33,9 @@ final class Credentials {
             LoggerFactory.getLogger(Credentials.class).warn("No credentials for S3: {}", e.getMessage());
             throw new AlluviumException(
                     options.get(S3Option.PROFILE)
-                            .map(name -> "The AWS profile " + name + " gives no credentials for S3. Check its name and"
-                                    + " log in with it. The log has the details.")
-                            .orElse("Found no credentials for S3: not in the environment, in ~/.aws, or as a role of"
-                                    + " this machine. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give"
-                                    + " access-key and secret-key in --storage-config FILE. For a public bucket, add"
-                                    + " --storage anonymous=true."),
+                            .map(name -> Problem.of("The AWS profile %s gives no credentials for S3.", name)
+                                    .remedy("Check its name and log in with it. The log has the details."))
+                            .orElse(NONE_FOUND),
                     e);
         }
     }

@@ -4,17 +4,23 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.Term;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.nio.file.NoSuchFileException;
-import java.util.Optional;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** A request that has failed, retries included, in words for the user. */
 record Refusal(Bucket bucket, String action, String key, SdkException error) {
+    private static final Term REGION = Option.STORAGE.with("region=NAME");
+
     /** An error that may pass. */
     static final class StoreException extends IOException {
         private static final long serialVersionUID = 1;
@@ -44,54 +50,55 @@ record Refusal(Bucket bucket, String action, String key, SdkException error) {
         // A bare 404 has broken off, or comes from a gateway whose store is away: neither a missing file nor final.
         boolean unexplained = status() == 404 && code().isEmpty();
         boolean throttled = error instanceof AwsServiceException answer && answer.isThrottlingException();
-        Optional<String> advice = unexplained || throttled ? Optional.empty() : advice();
-        if (advice.isPresent()) {
-            throw new AlluviumException(describe() + " " + advice.get(), error);
+        Phrase remedy = unexplained || throttled ? null : remedy();
+        if (remedy != null) {
+            throw new AlluviumException(Problem.of(describe()).remedy(remedy), error);
         }
         return passing();
     }
 
     IOException passing() {
-        return new StoreException(describe() + (status() == 0 ? connectionAdvice() : ""), error);
+        Problem problem = Problem.of(describe());
+        boolean unanswered = status() == 0 && !(error instanceof AbortedException);
+        return new StoreException((unanswered ? problem.remedy(connectionRemedy()) : problem).toString(), error);
     }
 
-    /** Present if waiting will not help. */
-    private Optional<String> advice() {
-        return Optional.ofNullable(
-                switch (code()) {
-                    case "NoSuchBucket" ->
-                        "Create the bucket " + bucket.name() + ", or check its name and the endpoint.";
-                    case "InvalidAccessKeyId" ->
-                        "Check the access key, and for a store other than Amazon's that --storage endpoint is given.";
-                    case "SignatureDoesNotMatch" -> "Check the secret key.";
-                    case "ExpiredToken", "InvalidToken", "InvalidTokenId" -> "Renew the session token.";
-                    case "AuthorizationHeaderMalformed", "PermanentRedirect", "InvalidRegion" ->
-                        "Give the bucket's region with --storage region=NAME.";
-                    case "RequestTimeTooSkewed" -> "Set this machine's clock.";
-                    case "RequestTimeout", "IncompleteBody", "NoSuchUpload", "BadDigest", "XAmzContentSHA256Mismatch" ->
-                        null;
-                    default ->
-                        switch (status()) {
-                            case 401, 403 ->
-                                "Check the credentials, and that they have the permission "
-                                        + (bucket.isDirectory() ? "s3express:CreateSession" : "s3:" + action) + ".";
-                            case 301, 400, 404, 405, 501 -> "Check the endpoint, the region and the credentials.";
-                            case 507 -> "The table is unharmed. Free some space and run again.";
-                            default -> null;
-                        };
-                });
+    /** Null if waiting may help. */
+    private @Nullable Phrase remedy() {
+        return switch (code()) {
+            case "NoSuchBucket" ->
+                Phrase.of("Create the bucket %s, or check its name and the endpoint.", bucket.name());
+            case "InvalidAccessKeyId" ->
+                Phrase.of(
+                        "Check the access key, and for a store other than Amazon's that %s is given.",
+                        S3Option.ENDPOINT.term());
+            case "SignatureDoesNotMatch" -> Phrase.of("Check the secret key.");
+            case "ExpiredToken", "InvalidToken", "InvalidTokenId" -> Phrase.of("Renew the session token.");
+            case "AuthorizationHeaderMalformed", "PermanentRedirect", "InvalidRegion" ->
+                Phrase.of("Give the bucket's region with %s.", REGION);
+            case "RequestTimeTooSkewed" -> Phrase.of("Set this machine's clock.");
+            case "RequestTimeout", "IncompleteBody", "NoSuchUpload", "BadDigest", "XAmzContentSHA256Mismatch" -> null;
+            default ->
+                switch (status()) {
+                    case 401, 403 ->
+                        Phrase.of(
+                                "Check the credentials, and that they have the permission %s.",
+                                bucket.isDirectory() ? "s3express:CreateSession" : "s3:" + action);
+                    case 301, 400, 404, 405, 501 -> Phrase.of("Check the endpoint, the region and the credentials.");
+                    case 507 -> Phrase.of("The table is unharmed. Free some space and run again.");
+                    default -> null;
+                };
+        };
     }
 
-    private String connectionAdvice() {
-        if (error instanceof AbortedException) {
-            return "";
-        }
+    private Phrase connectionRemedy() {
         if (bucket.isDirectory() && Throwables.getRootCause(error) instanceof UnknownHostException) {
-            return " A directory bucket is found only in its own region. Give that with --storage region=NAME.";
+            return Phrase.of("A directory bucket is found only in its own region. Give that with %s.", REGION);
         }
         return Throwables.getCausalChain(error).stream().anyMatch(SSLException.class::isInstance)
-                ? " Check whether the endpoint should start with http://, and that Java trusts its certificate."
-                : " Check the endpoint, and that the store is up.";
+                ? Phrase.of(
+                        "Check whether the endpoint should start with http://, and that Java trusts its certificate.")
+                : Phrase.of("Check the endpoint, and that the store is up.");
     }
 
     private String describe() {

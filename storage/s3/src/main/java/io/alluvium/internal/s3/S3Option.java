@@ -4,14 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.Spelling;
+import io.alluvium.internal.errors.Term;
 import io.alluvium.internal.errors.UsageException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** The keys of {@code --storage}: ours first, then those of delta-rs, Hadoop and Flink without their prefixes. */
+/** The keys of the storage options: ours first, then those of delta-rs, Hadoop and Flink without their prefixes. */
 enum S3Option {
     ENDPOINT("endpoint", "endpoint-url", "endpoint-url-s3"),
     REGION("region", "default-region", "endpoint-region"),
@@ -54,8 +57,13 @@ enum S3Option {
                 .takeWhile(option -> option != VIRTUAL_HOSTED)
                 .map(S3Option::toString)
                 .collect(joining(", "));
-        return new UsageException(
-                "--storage: S3 has no option " + key + "." + Spelling.hint(name, known) + " It has " + own + ".");
+        return new UsageException(Problem.of(
+                "%s: S3 has no option %s.%s It has %s.", Option.STORAGE, key, Spelling.hint(name, known), own));
+    }
+
+    /** For a message to name it. */
+    Term term() {
+        return Option.STORAGE.with(this);
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.alluvium.internal.s3;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Ints;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.text.Durations;
 import java.net.URI;
@@ -84,8 +86,10 @@ final class S3Options {
             return Optional.of(new Keys(access, secret, token));
         }
         if (access != null || secret != null || token != null) {
-            throw new UsageException("--storage: " + (access == null ? S3Option.ACCESS_KEY : S3Option.SECRET_KEY)
-                    + " is missing or empty. Give both parts of the key, or neither.");
+            throw new UsageException(Problem.of(
+                            "%s: %s is missing or empty.",
+                            Option.STORAGE, access == null ? S3Option.ACCESS_KEY : S3Option.SECRET_KEY)
+                    .remedy("Give both parts of the key, or neither."));
         }
         return Optional.empty();
     }
@@ -98,7 +102,7 @@ final class S3Options {
                 return timeout;
             }
         } catch (UsageException e) {
-            throw new UsageException("--storage timeout: " + e.getMessage(), e);
+            throw new UsageException(e.problem().at("%s: ", S3Option.TIMEOUT.term()), e);
         }
         throw wrong(S3Option.TIMEOUT, "above zero and below 1d");
     }
@@ -117,12 +121,13 @@ final class S3Options {
             return;
         }
         if (CharMatcher.javaIsoControl().matchesAnyOf(value)) {
-            throw new UsageException("--storage " + option + " holds a line break or another control character.");
+            throw new UsageException(Problem.of("%s holds a line break or another control character.", option.term()));
         }
         String earlier = values.put(option, value);
         if (earlier != null && !earlier.equals(value)) {
             throw new UsageException(
-                    "--storage: " + option + " is given under two spellings, with different values. Keep one.");
+                    Problem.of("%s: %s is given under two spellings, with different values.", Option.STORAGE, option)
+                            .remedy("Keep one."));
         }
     }
 
@@ -146,8 +151,10 @@ final class S3Options {
         } catch (URISyntaxException e) {
             // Its message would repeat the text, which may hold a password.
         }
-        throw new UsageException("The S3 endpoint must be a URL such as http://localhost:9000, with no credentials in"
-                + " it and no _ in its host name. Check --storage endpoint and AWS_ENDPOINT_URL.");
+        throw new UsageException(
+                Problem.of("The S3 endpoint must be a URL such as http://localhost:9000, with no credentials in"
+                                + " it and no _ in its host name.")
+                        .remedy("Check %s and AWS_ENDPOINT_URL.", S3Option.ENDPOINT.term()));
     }
 
     private Optional<Boolean> flag(S3Option option) {
@@ -159,7 +166,7 @@ final class S3Options {
     }
 
     private UsageException wrong(S3Option option, String expected) {
-        return new UsageException("--storage " + option + " must be " + expected + ", not " + values.get(option) + ".");
+        return new UsageException(Problem.of("%s must be %s, not %s.", option.term(), expected, values.get(option)));
     }
 
     @Override

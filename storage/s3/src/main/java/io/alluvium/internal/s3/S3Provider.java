@@ -2,6 +2,8 @@ package io.alluvium.internal.s3;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StorageProvider;
@@ -31,14 +33,18 @@ public final class S3Provider implements StorageProvider {
         String bucket = uri.getAuthority();
         // The text is not repeated, as what stands in the bucket's place may be a key and its secret.
         if (bucket == null || !BUCKET.matcher(bucket).matches()) {
-            throw new UsageException("An S3 location reads s3://BUCKET/FOLDER, with a bucket's name of at least three"
-                    + " letters, digits, dots or dashes. The endpoint and the credentials are given with --storage.");
+            throw new UsageException(
+                    Problem.of("An S3 location reads s3://BUCKET/FOLDER, with a bucket's name of at least three"
+                                    + " letters, digits, dots or dashes.")
+                            .remedy("The endpoint and the credentials are given with %s.", Option.STORAGE));
         }
         String path = CharMatcher.is('/').trimFrom(uri.getPath());
         List<String> folders = path.isEmpty() ? List.of() : Splitter.on('/').splitToList(path);
         if (uri.getQuery() != null || uri.getFragment() != null) {
-            throw new UsageException("An S3 location cannot hold ? or #. Write %3F or %23 where a folder's name has"
-                    + " one, and give options with --storage.");
+            throw new UsageException(Problem.of("An S3 location cannot hold ? or #.")
+                    .remedy(
+                            "Write %%3F or %%23 where a folder's name has one, and give options with %s.",
+                            Option.STORAGE));
         }
         if (folders.contains("") || folders.contains(".") || folders.contains("..")) {
             throw new UsageException(location + " has an empty, . or .. folder, which other engines read in another"
