@@ -1,10 +1,10 @@
 package io.alluvium.internal.cli.report;
 
 import io.alluvium.internal.cli.ingest.LagComplaint;
-import io.alluvium.internal.jobs.status.Lag;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.offsets.Lag;
 import io.alluvium.internal.table.TableSnapshot;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.alluvium.internal.jobs.status;
+package io.alluvium.internal.kafka.offsets;
 
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.Cluster;

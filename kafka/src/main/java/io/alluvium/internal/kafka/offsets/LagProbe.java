@@ -1,4 +1,4 @@
-package io.alluvium.internal.jobs.status;
+package io.alluvium.internal.kafka.offsets;
 
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.errors.Problem;
@@ -6,8 +6,6 @@ import io.alluvium.internal.kafka.BatchConsumer;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.Topic;
-import io.alluvium.internal.kafka.offsets.Obstacles;
-import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,4 +1,4 @@
-package io.alluvium.internal.jobs.status;
+package io.alluvium.internal.kafka.offsets;
 
 import java.time.Duration;
 import org.apache.kafka.common.TopicPartition;
