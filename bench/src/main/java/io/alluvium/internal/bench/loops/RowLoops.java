@@ -10,8 +10,8 @@ import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
-import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.storage.StreamOutputFile;
@@ -56,9 +56,9 @@ public class RowLoops {
         Workload source =
                 workload.equals("lineitem") ? new Lineitem() : new ShopEvents(workload.replace("nested-", ""));
         source.generate(ROWS, (group, value) -> messages.add(Message.of(null, value)));
-        MessageFormat format = source.format().equals("json") ? MessageFormat.JSON : MessageFormat.AVRO;
-        decoder = MessageDecoders.create(
-                DecoderSettings.of(format).withAvroSchema(source.schema().toString()), null);
+        MessageFormat format = source.format().equals("json") ? MessageFormats.JSON : MessageFormats.AVRO;
+        decoder = new MessageDecoder(
+                DecoderSettings.of(format).withSchema(source.schema().toString()), null);
         for (Message message : messages) {
             decoder.decode(message);
         }

@@ -3,8 +3,7 @@ package io.alluvium.internal.bench.workload;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
-import io.alluvium.internal.schemas.MessageDecoders;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import java.io.IOException;
@@ -14,9 +13,9 @@ public final class DecodedRows {
     private DecodedRows() {}
 
     public static StructVector of(Workload workload, int rows) throws IOException {
-        MessageDecoder decoder = MessageDecoders.create(
-                DecoderSettings.of(MessageFormat.AVRO)
-                        .withAvroSchema(workload.schema().toString()),
+        MessageDecoder decoder = new MessageDecoder(
+                DecoderSettings.of(MessageFormats.AVRO)
+                        .withSchema(workload.schema().toString()),
                 null);
         workload.generate(rows, (group, value) -> {
             try {

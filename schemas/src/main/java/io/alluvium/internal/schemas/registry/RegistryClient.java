@@ -109,11 +109,8 @@ public final class RegistryClient {
         if (answer != null || !lookup.id().canBeAssigned()) {
             return answer;
         }
-        long deadline = waits.deadline(lookup, System.nanoTime());
-        for (int attempt = 1; answer == null && System.nanoTime() - deadline < 0; attempt++) {
-            RegistryConnection.pause(attempt, deadline);
-            answer = connection.get(path);
-        }
+        long now = System.nanoTime();
+        answer = connection.await(path, Duration.ofNanos(waits.deadline(lookup, now) - now));
         if (answer != null) {
             waits.found(lookup);
             return answer;

@@ -4,7 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Comparators;
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import dev.failsafe.function.CheckedBiPredicate;
+import dev.failsafe.function.CheckedSupplier;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
@@ -15,8 +23,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
-import java.util.List;
-import java.util.Map;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -26,23 +34,30 @@ import org.jspecify.annotations.Nullable;
 /** Requests to a registry. It retries what may pass, and tells that from what will not. */
 final class RegistryConnection {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final long LONGEST_PAUSE_MILLIS = 2000;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
     private final RegistrySettings settings;
     private final HttpClient http;
 
     RegistryConnection(RegistrySettings settings) {
         this.settings = settings;
-        http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .sslContext(RegistryTls.context(settings.options()))
-                .build();
+        HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+        http = (settings.hasKeyStores() ? client.sslContext(RegistryTls.context(settings.options())) : client).build();
     }
 
     /** Returns the schema at this path, or null if the registry says that there is none. */
     @Nullable
     JsonNode get(String path) {
         return exchange(path, null);
+    }
+
+    /** As {@link #get}, but goes on asking for this long while there is none. */
+    @Nullable
+    JsonNode await(String path, Duration time) {
+        return time.toMillis() < 1
+                ? null
+                : retry(time, (answer, failure) -> answer == null && failure == null, () -> get(path));
     }
 
     /** Registering is idempotent, so it is retried like the rest. */
@@ -55,38 +70,40 @@ final class RegistryConnection {
     }
 
     private @Nullable JsonNode exchange(String path, @Nullable String body) {
-        List<URI> servers = settings.servers();
-        long deadline = System.nanoTime() + settings.retryTimeout().toNanos();
+        return retry(
+                settings.retryTimeout(),
+                (answer, failure) -> failure instanceof IOException,
+                () -> askFrom(0, path, body));
+    }
+
+    private @Nullable JsonNode retry(
+            Duration time, CheckedBiPredicate<JsonNode, Throwable> again, CheckedSupplier<JsonNode> attempt) {
+        RetryPolicy<JsonNode> policy = RetryPolicy.<JsonNode>builder()
+                .handleIf(again)
+                .withBackoff(Comparators.min(FIRST_PAUSE, time.dividedBy(2)), LONGEST_PAUSE)
+                .withMaxDuration(time)
+                .withMaxAttempts(-1)
+                .build();
         try {
-            for (int attempt = 1; ; attempt++) {
-                try {
-                    return interpret(send(request(servers.get((attempt - 1) % servers.size()), path, body)));
-                } catch (IOException e) {
-                    if (attempt >= servers.size() && System.nanoTime() - deadline >= 0) {
-                        throw new UncheckedIOException(
-                                "The registry at " + settings + " is not available: " + e.getMessage() + ".", e);
-                    }
-                }
-                pause(attempt, deadline);
+            return Failsafe.with(policy).get(attempt);
+        } catch (FailsafeException e) {
+            IOException cause = e.getCause() instanceof IOException io ? io : new InterruptedIOException("interrupted");
+            throw new UncheckedIOException(
+                    "The registry at " + settings + " is not available: " + cause.getMessage() + ".", cause);
+        }
+    }
+
+    /** A server that does not answer is passed over for the next. */
+    private @Nullable JsonNode askFrom(int server, String path, @Nullable String body)
+            throws IOException, InterruptedException {
+        try {
+            return interpret(send(request(settings.servers().get(server), path, body)));
+        } catch (IOException e) {
+            if (server + 1 == settings.servers().size()) {
+                throw e;
             }
-        } catch (InterruptedException e) {
-            throw interrupted();
+            return askFrom(server + 1, path, body);
         }
-    }
-
-    /** Waits longer after each attempt, but not past the deadline. */
-    static void pause(int attempt, long deadline) {
-        long millis = Math.min(LONGEST_PAUSE_MILLIS, 25L << Math.min(attempt, 10));
-        try {
-            TimeUnit.NANOSECONDS.sleep(Math.min(TimeUnit.MILLISECONDS.toNanos(millis), deadline - System.nanoTime()));
-        } catch (InterruptedException e) {
-            throw interrupted();
-        }
-    }
-
-    private static UncheckedIOException interrupted() {
-        Thread.currentThread().interrupt();
-        return new UncheckedIOException(new InterruptedIOException("Interrupted while asking the registry"));
     }
 
     private HttpResponse<String> send(HttpRequest request) throws IOException, InterruptedException {
@@ -101,9 +118,12 @@ final class RegistryConnection {
             if (Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)
                     || Throwables.getRootCause(e) instanceof GeneralSecurityException) {
                 throw new AlluviumException(
-                        "The certificate of the registry at " + settings + " is not trusted: "
-                                + Throwables.getRootCause(e).getMessage()
-                                + ". Name its authority with --registry-option ssl.truststore.location=FILE.",
+                        Problem.of(
+                                        "The certificate of the registry at %s is not trusted: %s.",
+                                        settings, Throwables.getRootCause(e).getMessage())
+                                .remedy(
+                                        "Name its authority with %s.",
+                                        Option.REGISTRY_OPTION.with("ssl.truststore.location=FILE")),
                         e);
             }
             throw new IOException(
@@ -120,21 +140,16 @@ final class RegistryConnection {
             request.header("Content-Type", "application/vnd.schemaregistry.v1+json")
                     .POST(HttpRequest.BodyPublishers.ofString(body));
         }
-        Map<String, String> options = settings.options();
+
         String authorization = settings.authorization(server);
         if (authorization != null) {
             request.header("Authorization", authorization);
         }
-        Map.of(
-                        RegistrySettings.CLUSTER,
-                        "target-sr-cluster",
-                        RegistrySettings.IDENTITY_POOL,
-                        "Confluent-Identity-Pool-Id")
-                .forEach((option, header) -> {
-                    if (options.containsKey(option)) {
-                        request.header(header, options.get(option));
-                    }
-                });
+        Optional.ofNullable(settings.options().get(RegistrySettings.CLUSTER))
+                .ifPresent(id -> request.header("target-sr-cluster", id));
+        Optional.ofNullable(settings.options().get(RegistrySettings.IDENTITY_POOL))
+                .ifPresent(id -> request.header("Confluent-Identity-Pool-Id", id));
+
         return request.build();
     }
 
@@ -144,9 +159,12 @@ final class RegistryConnection {
             throw new IOException("it answers with status " + status);
         }
         if (status == 401 || status == 403) {
-            throw new AlluviumException("The registry at " + settings + " refuses access with status " + status
-                    + ". Give valid credentials with --registry-option " + RegistrySettings.USER_INFO
-                    + "=USER:PASSWORD or " + RegistrySettings.TOKEN + "=TOKEN.");
+            throw new AlluviumException(
+                    Problem.of("The registry at %s refuses access with status %d.", settings, status)
+                            .remedy(
+                                    "Give valid credentials with %s or %s=TOKEN.",
+                                    Option.REGISTRY_OPTION.with(RegistrySettings.USER_INFO + "=USER:PASSWORD"),
+                                    RegistrySettings.TOKEN));
         }
         JsonNode body = parse(response.body());
         if (status == 200 && (body.path("schema").isTextual() || body.path("id").isInt())) {
@@ -160,8 +178,10 @@ final class RegistryConnection {
         if (status == 404 && body.path("error_code").asInt() / 100 == 404) {
             return null;
         }
-        throw new AlluviumException("The server at " + settings + " does not answer as a schema registry does: status "
-                + status + " for " + response.uri().getPath() + ". Check --registry.");
+        throw new AlluviumException(Problem.of(
+                        "The server at %s does not answer as a schema registry does: status %d for %s.",
+                        settings, status, response.uri().getPath())
+                .remedy("Check %s.", Option.REGISTRY));
     }
 
     private static JsonNode parse(String body) {

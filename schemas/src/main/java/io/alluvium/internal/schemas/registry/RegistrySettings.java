@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.io.Serializable;
 import java.net.URI;
@@ -63,7 +66,11 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
             throw badAddress();
         }
         checkLogin(parse(url), options);
-        RegistryTls.check(parse(url), options);
+        checkTls(parse(url), options);
+    }
+
+    boolean hasKeyStores() {
+        return options.keySet().stream().anyMatch(name -> name.startsWith("ssl."));
     }
 
     List<URI> servers() {
@@ -123,18 +130,35 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
         refuseIf(
                 basic.equals("USER_INFO") && !options.containsKey(USER_INFO),
                 BASIC_SOURCE + "=USER_INFO needs " + USER_INFO + "=USER:PASSWORD");
-        refuseIf(
-                basic.equals("URL")
-                        && userInfo(servers) == null
-                        && (options.containsKey(USER_INFO) || options.containsKey(TOKEN)),
-                BASIC_SOURCE + "=URL takes the login from --registry, which has none. Leave that option out");
+        if (basic.equals("URL")
+                && userInfo(servers) == null
+                && (options.containsKey(USER_INFO) || options.containsKey(TOKEN))) {
+            throw new UsageException(Problem.of(
+                            "The registry option %s=URL takes the login from %s, which has none.",
+                            BASIC_SOURCE, Option.REGISTRY)
+                    .remedy("Leave that option out."));
+        }
         refuseIf(!bearer.isEmpty() && !options.containsKey(TOKEN), BEARER_SOURCE + " needs " + TOKEN + "=TOKEN");
         refuseIf(
                 basic.isEmpty() && bearer.isEmpty() && options.containsKey(USER_INFO) && options.containsKey(TOKEN),
                 USER_INFO + " excludes " + TOKEN + ". Leave one out");
     }
 
-    static void refuseIf(boolean wrong, String reason) {
+    /** Refuses an option that would have no effect. */
+    private static void checkTls(List<URI> servers, Map<String, String> options) {
+        Maps.filterKeys(options, name -> name.startsWith("ssl.")).forEach((name, value) -> {
+            if (servers.stream().noneMatch(server -> server.getScheme().equals("https"))) {
+                throw new UsageException(
+                        Problem.of("The registry option %s needs an https address as %s.", name, Option.REGISTRY));
+            }
+            String location = name.startsWith("ssl.truststore") ? "ssl.truststore.location" : "ssl.keystore.location";
+            refuseIf(!options.containsKey(location), name + " needs " + location);
+            refuseIf(
+                    name.endsWith(".type") && !value.matches("(?i)PKCS12|JKS|PEM"), name + " takes PKCS12, JKS or PEM");
+        });
+    }
+
+    private static void refuseIf(boolean wrong, String reason) {
         if (wrong) {
             throw new UsageException("The registry option " + reason + ".");
         }
@@ -178,6 +202,7 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
 
     /** Does not repeat the address, in which a password cannot be found if it does not parse. */
     private static UsageException badAddress() {
-        return new UsageException("--registry takes an address like http://localhost:8081 or https://HOST.");
+        return new UsageException(
+                Problem.of("%s takes an address like http://localhost:8081 or https://HOST.", Option.REGISTRY));
     }
 }

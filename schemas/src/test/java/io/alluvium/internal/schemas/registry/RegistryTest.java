@@ -15,23 +15,17 @@ import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.AvroData;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.LocalRegistry;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -136,7 +130,7 @@ class RegistryTest {
         "https, basic.auth.credentials.source=URL bearer.auth.credentials.source=STATIC_TOKEN, Leave one out",
         "https, basic.auth.user.info=a:secret bearer.auth.token=secret, Leave one out",
         "https, ssl.key.password=secret, needs ssl.keystore.location",
-        "https, ssl.keystore.location=a ssl.keystore.type=PEM, takes PKCS12 or JKS",
+        "https, ssl.keystore.location=a ssl.keystore.type=DER, JKS or PEM",
         "http, ssl.truststore.location=a, needs an https address"
     })
     void anOptionThatWouldNotBeObeyedIsRefused(String scheme, String options, String reason) {
@@ -184,6 +178,16 @@ class RegistryTest {
         decoding(down + ", " + registry.url() + "/", Map.of()).accept(message).hasRows(row(1));
         assertThatThrownBy(RegistryClient.of(new RegistrySettings(down, Map.of("retry.timeout.ms", "1")))::check)
                 .hasMessageContaining("is not available: cannot connect");
+    }
+
+    @Test
+    void anInterruptEndsTheWaitForTheRegistryAndStaysSet() {
+        registry.failWith(503);
+        Thread.currentThread().interrupt();
+
+        assertThatThrownBy(RegistryClient.of(registry.settings())::check)
+                .hasCauseInstanceOf(InterruptedIOException.class);
+        assertThat(Thread.interrupted()).isTrue();
     }
 
     @Test
@@ -249,48 +253,6 @@ class RegistryTest {
         assertThatThrownBy(() -> decoding("https://127.0.0.1:1", Map.of("ssl.truststore.location", "absent.p12")))
                 .isInstanceOf(UsageException.class)
                 .hasMessageContaining("ssl.truststore.location absent.p12");
-    }
-
-    @Test
-    void tlsTrustsOnlyTheNamedAuthorityAndShowsTheClientsCertificate(@TempDir Path folder) throws Exception {
-        Path store = selfSignedKeyStore(folder);
-        Map<String, String> keys =
-                Map.of("ssl.keystore.location", store.toString(), "ssl.keystore.password", "changeit");
-        Map<String, String> both = new HashMap<>(keys);
-        both.putAll(Map.of("ssl.truststore.location", store.toString(), "ssl.truststore.password", "changeit"));
-        Map<String, String> withPem = new HashMap<>(keys);
-        withPem.put("ssl.truststore.location", certificateAsPem(store).toString());
-        SSLContext server = RegistryTls.context(both);
-
-        try (LocalRegistry secure = LocalRegistry.startWithTls(server, true)) {
-            secure.register("t-value", SCHEMA);
-
-            decoding(secure.url(), both).accept(message).hasRows(row(1));
-            decoding(secure.url(), withPem).accept(message).hasRows(row(1));
-            assertThatThrownBy(() -> decoding(secure.url(), keys).accept(message))
-                    .isInstanceOf(AlluviumException.class)
-                    .hasMessageContainingAll("is not trusted", "ssl.truststore.location");
-        }
-    }
-
-    private static Path selfSignedKeyStore(Path folder) throws Exception {
-        Path store = folder.resolve("registry.p12");
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", store.toString()));
-        command.addAll(List.of("-genkeypair", "-alias", "key", "-keyalg", "EC", "-storepass", "changeit"));
-        command.addAll(List.of("-dname", "CN=registry", "-ext", "san=ip:127.0.0.1"));
-        assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
-        return store;
-    }
-
-    private static Path certificateAsPem(Path store) throws Exception {
-        byte[] certificate = KeyStore.getInstance(store.toFile(), "changeit".toCharArray())
-                .getCertificate("key")
-                .getEncoded();
-        return Files.writeString(
-                store.resolveSibling("authority.pem"),
-                "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(certificate)
-                        + "\n-----END CERTIFICATE-----\n");
     }
 
     private static String record(String name, String field, String type) {

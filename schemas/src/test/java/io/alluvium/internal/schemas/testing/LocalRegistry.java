@@ -2,6 +2,7 @@ package io.alluvium.internal.schemas.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -174,12 +175,13 @@ public final class LocalRegistry implements AutoCloseable {
             sendError(exchange, 401, 401, "Unauthorized");
         } else if (exchange.getRequestMethod().equals("POST") && path.matches("/subjects/.+/versions")) {
             String subject = path.substring("/subjects/".length(), path.lastIndexOf('/'));
-            String schema =
-                    JSON.readTree(exchange.getRequestBody()).get("schema").asText();
-            send(
-                    exchange,
-                    200,
-                    JSON.createObjectNode().put("id", register(subject, schema).id()));
+            JsonNode body = JSON.readTree(exchange.getRequestBody());
+            Entry entry = register(
+                    subject,
+                    body.path("schemaType").asText("AVRO"),
+                    body.get("schema").asText(),
+                    List.of());
+            send(exchange, 200, JSON.createObjectNode().put("id", entry.id()));
         } else if (resources.containsKey(exchange.getRequestURI().toString())) {
             send(exchange, 200, resources.get(exchange.getRequestURI().toString()));
         } else if (resources.containsKey(path)) {
