@@ -13,8 +13,10 @@ import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -45,7 +47,8 @@ public final class SchemaJson {
                         field.path("name").asText(),
                         readType(field.path("name").asText(), field.path("type"), kept),
                         field.path("nullable").asBoolean(true),
-                        new Unit(field.path("metadata").path(UNIT).asText(""))))
+                        new Unit(field.path("metadata").path(UNIT).asText("")),
+                        ColumnIds.of(field)))
                 .toList());
     }
 
@@ -58,8 +61,10 @@ public final class SchemaJson {
         Map<String, Field> unwritten = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Field field : schema.fields()) {
             if (unwritten.put(field.name(), field) != null) {
-                throw new AlluviumException("Two fields are named " + field.name()
-                        + ", and Delta does not tell names apart by letter case. Rename one.");
+                throw new AlluviumException(Problem.of(
+                                "Two fields are named %s, and Delta does not tell names apart by letter case.",
+                                field.name())
+                        .remedy("Rename one."));
             }
         }
         ObjectNode json = Json.object().put("type", "struct");
@@ -84,7 +89,9 @@ public final class SchemaJson {
             metadata.put(UNIT, field.unit().name());
         }
         StringLimits.carryOver(old, written.path("type"), metadata);
-        return written.put("nullable", field.nullable()).set("metadata", metadata);
+        written.put("nullable", field.nullable()).set("metadata", metadata);
+        Optional.ofNullable(field.id()).ifPresent(id -> ColumnIds.put(written, id));
+        return written;
     }
 
     private static boolean isVoid(JsonNode type) {
@@ -99,20 +106,37 @@ public final class SchemaJson {
     }
 
     private static JsonNode writeType(DataType type, JsonNode old, ObjectNode metadata, String path) {
-        if (type instanceof StructType struct) {
-            return write(struct, old);
+        return switch (type.kind()) {
+            case STRUCT -> write((StructType) type, old);
+            case ARRAY -> writeParts("array", "containsNull", type, old, metadata, path);
+            case MAP -> writeParts("map", "valueContainsNull", type, old, metadata, path);
+            case BOOLEAN,
+                    BYTE,
+                    SHORT,
+                    INTEGER,
+                    LONG,
+                    FLOAT,
+                    DOUBLE,
+                    DECIMAL,
+                    STRING,
+                    BINARY,
+                    DATE,
+                    TIMESTAMP,
+                    TIMESTAMP_NTZ -> writeName(type, old, metadata, path);
+        };
+    }
+
+    private static JsonNode writeParts(
+            String kind, String nulls, DataType type, JsonNode old, ObjectNode metadata, String path) {
+        ObjectNode json = Json.object().put("type", kind);
+        for (Field part : type.children()) {
+            String key = part.name() + "Type";
+            json.set(key, writeType(part.type(), old.path(key), metadata, path + "." + part.name()));
         }
-        if (type instanceof ArrayType array) {
-            ObjectNode json = Json.object().put("type", "array");
-            json.set("elementType", writeType(array.element(), old.path("elementType"), metadata, path + ".element"));
-            return json.put("containsNull", array.containsNull());
-        }
-        if (type instanceof MapType map) {
-            ObjectNode json = Json.object().put("type", "map");
-            json.set("keyType", writeType(map.key(), old.path("keyType"), metadata, path + ".key"));
-            json.set("valueType", writeType(map.value(), old.path("valueType"), metadata, path + ".value"));
-            return json.put("valueContainsNull", map.valueContainsNull());
-        }
+        return json.put(nulls, type.children().get(type.children().size() - 1).nullable());
+    }
+
+    private static JsonNode writeName(DataType type, JsonNode old, ObjectNode metadata, String path) {
         if (old.isTextual() && !isVoid(old) && !readType("", old, field -> true).equals(type)) {
             ObjectNode change = metadata.withArrayProperty("delta.typeChanges").addObject();
             change.put("fromType", old.asText()).put("toType", type.toString());

@@ -1,13 +1,12 @@
 package io.alluvium.internal.table;
 
-import io.alluvium.internal.columnar.type.ArrayType;
-import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.deltalog.versions.LogState;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.SettingChanges;
@@ -74,36 +73,24 @@ public record TableDefinition(
     void checkMatches(TableSnapshot table) {
         checkSame(
                 table,
-                "--partition-by",
+                Option.PARTITION_BY,
                 partitioning.toString(),
                 table.partitioning().toString());
         checkSame(
                 table,
-                "--primary-key",
+                Option.PRIMARY_KEY,
                 sorted(primaryKey.columns()),
                 sorted(table.primaryKey().columns()));
         checkSame(
                 table,
-                "--sequence-by",
+                Option.SEQUENCE_BY,
                 Objects.toString(primaryKey.sequenceBy(), ""),
                 Objects.toString(table.primaryKey().sequenceBy(), ""));
     }
 
-    /** The same fields, with nulls allowed at every level. */
+    /** The same fields as a table takes them in: with nulls allowed at every level, and without another table's ids. */
     public static StructType nullable(StructType struct) {
-        return new StructType(struct.fields().stream()
-                .map(field -> field.asNullable().withType(nullableType(field.type())))
-                .toList());
-    }
-
-    private static DataType nullableType(DataType type) {
-        if (type instanceof ArrayType array) {
-            return new ArrayType(nullableType(array.element()), true);
-        }
-        if (type instanceof MapType map) {
-            return new MapType(nullableType(map.key()), nullableType(map.value()), true);
-        }
-        return type instanceof StructType struct ? nullable(struct) : type;
+        return struct.mapAll(field -> field.asNullable().withId(null));
     }
 
     private static String sorted(List<String> columns) {
@@ -116,11 +103,12 @@ public record TableDefinition(
                         .toList());
     }
 
-    private static void checkSame(TableSnapshot table, String option, String given, String stored) {
+    private static void checkSame(TableSnapshot table, Option option, String given, String stored) {
         if (!given.isEmpty() && !given.equalsIgnoreCase(stored)) {
-            throw new UsageException(option + " is " + given + ", but the table "
-                    + table.table().location() + " was created " + (stored.isEmpty() ? "without it" : "with " + stored)
-                    + ". Leave the option out, or write to a new table.");
+            throw new UsageException(Problem.of(
+                            "%s is %s, but the table %s was created %s.",
+                            option, given, table.table().location(), stored.isEmpty() ? "without it" : "with " + stored)
+                    .remedy("Leave the option out, or write to a new table."));
         }
     }
 }

@@ -37,7 +37,7 @@ public final class LostFiles {
                     .map(path -> "The file " + snapshot.table().location() + "/" + path + " is missing.")
                     .or(() -> Long.valueOf(file.size()).equals(sizes.get(file.storagePath()))
                             ? Optional.empty()
-                            : damage(snapshot.table(), file))
+                            : damage(snapshot, file))
                     .ifPresent(fault -> faults.put(file.id(), fault));
         }
         return faults;
@@ -52,14 +52,14 @@ public final class LostFiles {
     }
 
     /** Another size is no proof, as a symbolic link has its own. */
-    private static Optional<String> damage(Table table, DataFile file) {
+    private static Optional<String> damage(TableSnapshot snapshot, DataFile file) {
         try {
-            TableReader.openFile(table, file).close();
+            TableReader.openFile(snapshot, file).close();
             return Optional.empty();
         } catch (AlluviumException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            throw table.failure(e);
+            throw snapshot.table().failure(e);
         }
     }
 }

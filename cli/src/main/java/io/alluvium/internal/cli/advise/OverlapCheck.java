@@ -53,7 +53,10 @@ record OverlapCheck(Survey survey, Remedies remedies) {
     }
 
     private long unsortedBytes(List<Leaf> required) {
-        List<String> names = Lists.transform(required, leaf -> leaf.name().toLowerCase(Locale.ROOT));
+        List<String> names = Lists.transform(
+                required,
+                leaf -> String.join(".", survey.snapshot().schema().physicalPath(leaf.path()))
+                        .toLowerCase(Locale.ROOT));
         return survey.neglectedCompressedFiles().stream()
                 .filter(file -> Cube.of(file)
                         .filter(cube -> cube.clustering().columns().containsAll(names))

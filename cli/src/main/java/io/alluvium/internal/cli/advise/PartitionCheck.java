@@ -1,6 +1,7 @@
 package io.alluvium.internal.cli.advise;
 
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.PartitionColumn.Transform;
@@ -21,9 +22,9 @@ record PartitionCheck(Survey survey, Remedies remedies) {
     private static final Map<Transform, Integer> PREFIX = Map.of(Transform.DAY, 10, Transform.MONTH, 7);
 
     /** A column of a new partitioning, and the present one that tells its values. */
-    private record Level(PartitionColumn column, PartitionColumn present) {
+    private record Level(PartitionColumn column, Field present) {
         String valueIn(Partition partition) {
-            String value = String.valueOf(partition.values().get(present.name()));
+            String value = String.valueOf(partition.text(present));
             return value.substring(
                     0, Math.min(value.length(), PREFIX.getOrDefault(column.transform(), value.length())));
         }
@@ -63,7 +64,9 @@ record PartitionCheck(Survey survey, Remedies remedies) {
                     .filter(transform -> present.isDerived()
                             ? transform.compareTo(present.transform()) >= 0
                             : transform == Transform.IDENTITY)
-                    .map(transform -> new Level(new PartitionColumn(present.source(), transform), present))
+                    .map(transform -> new Level(
+                            new PartitionColumn(present.source(), transform),
+                            survey.snapshot().schema().find(present.name()).orElseThrow()))
                     .filter(level -> kept.stream().noneMatch(other -> other.column.equals(level.column)))
                     .filter(level -> countPartitions(kept, level) <= most)
                     .findFirst()

@@ -8,9 +8,9 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
@@ -41,12 +41,19 @@ final class Sampler {
 
     private final Map<Place, List<Sample.Part>> known = new ConcurrentHashMap<>();
 
+    /** Those by whose names the known segments go. */
+    private StructType knownColumns = StructType.of();
+
     /** A file never changes, unless it is damaged or deleted. */
     void forget() {
         known.clear();
     }
 
     Sample sample(TableSnapshot snapshot, RowgroupDirectory directory) {
+        if (snapshot.schema().hasIds() && !snapshot.schema().equals(knownColumns)) {
+            forget();
+            knownColumns = snapshot.schema();
+        }
         int width = Math.max(1, Leaf.all(snapshot).size());
         int limit = Ints.constrainToRange(MOST_SEGMENTS / width, FEWEST_ROWGROUPS, MOST_ROWGROUPS);
         Map<Partition, List<FileSlice>> compressed = slices(directory, true);
@@ -59,7 +66,7 @@ final class Sampler {
                 .values()
                 .parallelStream()
                 .flatMap(slices ->
-                        read(snapshot.table(), slices, partsEach)
+                        read(snapshot, slices, partsEach)
                                 .map(fault -> Map.entry(slices.get(0).file().id(), fault))
                                 .stream())
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -95,8 +102,9 @@ final class Sampler {
     }
 
     /** Returns why the slices' file cannot be read, if so. Another engine's slice may hold many Parquet row groups. */
-    private Optional<String> read(Table table, List<FileSlice> slices, int partsEach) {
-        try (RowgroupFileReader file = TableReader.openFile(table, slices.get(0).file())) {
+    private Optional<String> read(TableSnapshot snapshot, List<FileSlice> slices, int partsEach) {
+        try (RowgroupFileReader file =
+                TableReader.openFile(snapshot, slices.get(0).file())) {
             for (FileSlice slice : slices) {
                 List<Sample.Part> parts = new ArrayList<>();
                 for (int index : spread(file.rowgroupsStartingIn(slice.fromRow(), slice.toRow()), partsEach)) {
@@ -109,7 +117,7 @@ final class Sampler {
         } catch (AlluviumException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            throw table.failure(e);
+            throw snapshot.table().failure(e);
         }
     }
 }

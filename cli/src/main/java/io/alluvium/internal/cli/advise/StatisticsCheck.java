@@ -5,12 +5,11 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.skipping.LoggedStatistics;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -85,21 +84,14 @@ record StatisticsCheck(Survey survey, Remedies remedies) {
     }
 
     /** A column of nulls has no bounds, and we leave out those that a reader could misread, as of NaN. */
-    private static Predicate<Leaf> statisticsOf(DataFile file) {
-        JsonNode statistics = Json.parse(Objects.requireNonNullElse(file.statistics(), "{}"));
+    private Predicate<Leaf> statisticsOf(DataFile file) {
+        LoggedStatistics statistics =
+                LoggedStatistics.of(file, survey.snapshot().schema());
         boolean ours = file.tags().containsKey(FileTags.FORMAT_TAG);
         return leaf -> {
-            JsonNode nulls = find(statistics.path("nullCount"), leaf);
-            return find(statistics.path("minValues"), leaf).isValueNode()
+            JsonNode nulls = statistics.nullCount(leaf.path());
+            return statistics.min(leaf.path()).isValueNode()
                     || (nulls.isNumber() && (ours || nulls.asLong() == file.rows()));
         };
-    }
-
-    private static JsonNode find(JsonNode section, Leaf leaf) {
-        JsonNode node = section;
-        for (String name : leaf.path()) {
-            node = node.path(name);
-        }
-        return node;
     }
 }

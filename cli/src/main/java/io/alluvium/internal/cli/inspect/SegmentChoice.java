@@ -66,7 +66,7 @@ final class SegmentChoice {
     /** Another engine's file counts as one rowgroup, however many Parquet row groups it has. */
     private static List<Segment> segments(TableSnapshot snapshot, FileSlice slice) throws IOException {
         List<Segment> segments = new ArrayList<>();
-        try (RowgroupFileReader file = TableReader.openFile(snapshot.table(), slice.file())) {
+        try (RowgroupFileReader file = TableReader.openFile(snapshot, slice.file())) {
             for (int index : file.rowgroupsStartingIn(slice.fromRow(), slice.toRow())) {
                 segments.addAll(file.segments(index));
             }

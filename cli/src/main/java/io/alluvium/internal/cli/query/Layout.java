@@ -32,7 +32,7 @@ record Layout(StructType schema, List<SchemaElement> elements, boolean foreign, 
 
     static Layout of(DataFile file, RowgroupFileReader reader) {
         return SEEN.intern(new Layout(
-                reader.schema(), reader.storedSchema(), FileTags.of(file).isEmpty(), reader.hasLegacyDates()));
+                reader.wholeSchema(), reader.storedSchema(), FileTags.of(file).isEmpty(), reader.hasLegacyDates()));
     }
 
     /** Names for the file's columns. Its own could hide DuckDB's {@code file_row_number} and {@code file_index}. */
@@ -85,7 +85,8 @@ record Layout(StructType schema, List<SchemaElement> elements, boolean foreign, 
     }
 
     private String convertStruct(String value, StructType stored, StructType wanted) {
-        boolean same = stored.names().equals(wanted.names());
+        // A cast goes by the names in the file.
+        boolean same = !stored.hasIds() && stored.names().equals(wanted.names());
         List<String> fields = new ArrayList<>();
         for (Field field : wanted.fields()) {
             int index = stored.indexOf(field.name());

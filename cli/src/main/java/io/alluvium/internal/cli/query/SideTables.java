@@ -9,7 +9,6 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,22 +30,16 @@ record SideTables(TableSnapshot snapshot, Scratch scratch) {
     }
 
     Path partitionValues(List<Piece> pieces) throws IOException {
-        List<String> names = snapshot.partitioning().names();
+        List<Field> columns = snapshot.partitioning().fields(snapshot.schema());
         List<Field> fields = new ArrayList<>();
-        for (String name : names) {
-            Field column = snapshot.schema().field(snapshot.schema().indexOf(name));
-            fields.add(Field.nullable(partitionColumn(fields.size()), column.type()));
-        }
+        columns.forEach(column -> fields.add(Field.nullable(partitionColumn(fields.size()), column.type())));
         fields.add(PIECE);
         StructVector rows = new StructVector(new StructType(fields));
         for (Piece piece : pieces) {
-            for (int column = 0; column < names.size(); column++) {
-                String text = piece.file().partition().values().get(names.get(column));
-                Values.append(
-                        rows.child(column),
-                        PartitionValues.parse(fields.get(column).type(), text));
+            for (int column = 0; column < columns.size(); column++) {
+                Values.append(rows.child(column), piece.file().partition().value(columns.get(column)));
             }
-            Values.append(rows.child(names.size()), rows.size());
+            Values.append(rows.child(columns.size()), rows.size());
             rows.endRow();
         }
         Path path = scratch.newFile();

@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.read.Binding;
 import io.alluvium.internal.table.read.TableReader;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -56,8 +57,8 @@ final class TableFiles {
 
     RowgroupFileReader open(DataFile file) {
         return areLocal()
-                ? TableReader.openFile(table, file)
-                : TableReader.openFile(table, file, () -> new CachedFile(snapshot, file, cache));
+                ? TableReader.openFile(snapshot, file)
+                : TableReader.openFile(snapshot, file, () -> new CachedFile(snapshot, file, cache));
     }
 
     List<Piece> pieces(Selection selection, Set<String> columns) throws InterruptedException {
@@ -111,7 +112,12 @@ final class TableFiles {
                 reader.extract(stretch.fromRowgroup(), stretch.toRowgroup(), columns::contains, output);
             }
             try (RowgroupFileReader extract = RowgroupFileReader.open(new LocalInputFile(path))) {
-                pieces.add(new Piece(opened.file(), path, Layout.of(opened.file(), extract), stretch.fromRow(), null));
+                pieces.add(new Piece(
+                        opened.file(),
+                        path,
+                        Layout.of(opened.file(), Binding.of(snapshot).apply(extract)),
+                        stretch.fromRow(),
+                        null));
             }
         }
         return pieces;

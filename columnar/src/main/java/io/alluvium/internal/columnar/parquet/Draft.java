@@ -20,6 +20,7 @@ import org.apache.parquet.format.ColumnMetaData;
 public final class Draft {
     private final StructVector rows;
     private final RowOrder order;
+    private final SchemaNode root;
     private final List<byte[]> pieces = new ArrayList<>();
     private final List<StoredSegment> segments;
 
@@ -27,7 +28,7 @@ public final class Draft {
     public Draft(StructVector rows, RowOrder order, WriteOptions options) {
         this.rows = rows;
         this.order = order;
-        SchemaNode root = SchemaNode.parse(SchemaWriter.elements(rows.schema()));
+        root = SchemaWriter.tree(rows.schema());
         try (Workspace workspace = Workspace.borrow();
                 CountingOutputStream output = new CountingOutputStream(new BufferedOutputStream(new Collector()))) {
             segments = new RowgroupWriter(options, workspace, output, 0, rows.size())
@@ -47,9 +48,14 @@ public final class Draft {
 
     /** By the path of each leaf. */
     public Map<List<String>, Long> segmentBytes() {
-        return segments.stream()
-                .map(segment -> segment.chunk().getMeta_data())
-                .collect(toMap(ColumnMetaData::getPath_in_schema, ColumnMetaData::getTotal_compressed_size, Long::sum));
+        return root.leaves().stream()
+                .collect(toMap(
+                        SchemaNode::path,
+                        leaf -> segments.get(leaf.column())
+                                .chunk()
+                                .getMeta_data()
+                                .getTotal_compressed_size(),
+                        Long::sum));
     }
 
     StructVector rows() {

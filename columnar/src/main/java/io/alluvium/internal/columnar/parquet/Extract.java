@@ -1,48 +1,46 @@
 package io.alluvium.internal.columnar.parquet;
 
+import com.google.common.collect.Lists;
 import com.google.common.io.CountingOutputStream;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.SchemaElement;
 
 /** Some columns of some rowgroups of any engine's file, in a Parquet file of their own. */
 final class Extract {
     private final FileSource source;
-    private final FileMetaData original;
-    private final List<SchemaNode> columns;
-    private final List<Integer> leaves;
+    private final Footer footer;
+    private final SchemaNode root;
 
     Extract(FileSource source, Footer footer, Predicate<String> wanted) {
         this.source = source;
-        original = footer.metadata();
+        this.footer = footer;
         List<SchemaNode> all = footer.root().children();
         List<SchemaNode> chosen =
                 all.stream().filter(node -> wanted.test(node.name())).toList();
         // A file needs a column, even if only its rows are counted.
-        columns = chosen.isEmpty()
-                ? all.stream().min(Comparator.comparingLong(this::bytes)).stream()
-                        .toList()
-                : chosen;
-        leaves = columns.stream().flatMap(Extract::leavesOf).toList();
+        root = footer.root()
+                .withChildren(
+                        chosen.isEmpty()
+                                ? List.of(Collections.min(all, Comparator.comparingLong(this::bytes)))
+                                : chosen);
     }
 
     /** Decodes and encodes the rows, for a file whose bytes do not mean the same under our footer. */
     void rewrite(RowgroupFileReader file, int fromRowgroup, int toRowgroup, OutputStream target) throws IOException {
-        StructType schema = new StructType(
-                columns.stream().map(node -> FileColumn.of(node).field()).toList());
+        StructType schema = FileColumn.schemaOf(root);
         RowgroupFileWriter writer =
-                new RowgroupFileWriter(schema, SchemaWriter.elements(schema), target, WriteOptions.DELTASTORE);
+                new RowgroupFileWriter(schema, SchemaWriter.tree(schema), target, WriteOptions.DELTASTORE);
         for (int rowgroup = fromRowgroup; rowgroup < toRowgroup; rowgroup++) {
             RowgroupReader batches = file.read(rowgroup, schema);
             for (StructVector rows = batches.next(); rows != null; rows = batches.next()) {
@@ -56,49 +54,38 @@ final class Extract {
         CountingOutputStream output = new CountingOutputStream(target);
         output.write(Footer.MAGIC);
         List<RowGroup> rowgroups = new ArrayList<>();
-        for (RowGroup rowgroup : original.getRow_groups().subList(fromRowgroup, toRowgroup)) {
-            List<StoredSegment> copies = source.parse(() -> new SegmentCopier(source, output).copy(pagesOf(rowgroup)));
+        for (int index = fromRowgroup; index < toRowgroup; index++) {
+            List<ColumnChunk> pages = Lists.transform(footer.chunks(index, root.leaves()), Extract::pagesAlone);
+            List<StoredSegment> copies = source.parse(() -> new SegmentCopier(source, output).copy(pages));
             List<ColumnChunk> chunks = copies.stream().map(StoredSegment::chunk).toList();
+            RowGroup rowgroup = footer.rowgroup(index);
             rowgroups.add(new RowGroup(chunks, rowgroup.getTotal_byte_size(), rowgroup.getNum_rows()));
         }
-        List<SchemaElement> schema = new ArrayList<>();
-        schema.add(original.getSchema().get(0).deepCopy().setNum_children(columns.size()));
-        columns.stream().flatMap(Extract::descend).forEach(node -> schema.add(node.element()));
+        FileMetaData original = footer.metadata();
         long rows = rowgroups.stream().mapToLong(RowGroup::getNum_rows).sum();
-        FileMetaData metadata = new FileMetaData(1, schema, rows, rowgroups).setCreated_by(original.getCreated_by());
+        FileMetaData metadata =
+                new FileMetaData(1, root.elements(), rows, rowgroups).setCreated_by(original.getCreated_by());
         if (original.isSetColumn_orders()) {
-            metadata.setColumn_orders(
-                    leaves.stream().map(original.getColumn_orders()::get).toList());
+            root.leaves()
+                    .forEach(leaf -> metadata.addToColumn_orders(
+                            original.getColumn_orders().get(leaf.column())));
         }
         Footer.write(metadata, output);
     }
 
     /** Page indexes and Bloom filters lie elsewhere in the file, and would cost reads of their own. */
-    private RowGroup pagesOf(RowGroup rowgroup) {
-        RowGroup kept = new RowGroup();
-        for (int leaf : leaves) {
-            ColumnMetaData segment =
-                    rowgroup.getColumns().get(leaf).getMeta_data().deepCopy();
-            segment.unsetBloom_filter_offset();
-            segment.unsetBloom_filter_length();
-            kept.addToColumns(new ColumnChunk(0).setMeta_data(segment));
-        }
-        return kept;
+    private static ColumnChunk pagesAlone(ColumnChunk chunk) {
+        ColumnMetaData segment = chunk.getMeta_data().deepCopy();
+        segment.unsetBloom_filter_offset();
+        segment.unsetBloom_filter_length();
+        return new ColumnChunk(0).setMeta_data(segment);
     }
 
     private long bytes(SchemaNode column) {
-        return leavesOf(column)
-                .flatMap(leaf -> original.getRow_groups().stream()
-                        .map(rowgroup -> rowgroup.getColumns().get(leaf)))
+        return footer.metadata().getRow_groups().stream()
+                .flatMap(rowgroup -> column.leaves().stream()
+                        .map(leaf -> rowgroup.getColumns().get(leaf.column())))
                 .mapToLong(chunk -> chunk.getMeta_data().getTotal_compressed_size())
                 .sum();
-    }
-
-    private static Stream<Integer> leavesOf(SchemaNode column) {
-        return descend(column).filter(SchemaNode::isLeaf).map(SchemaNode::column);
-    }
-
-    private static Stream<SchemaNode> descend(SchemaNode node) {
-        return Stream.concat(Stream.of(node), node.children().stream().flatMap(Extract::descend));
     }
 }

@@ -6,6 +6,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.parquet.format.ConvertedType;
@@ -23,6 +24,12 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
         return node.isRepeated() ? array(node, node, value(node)) : value(node);
     }
 
+    /** The columns of a file, or the fields of a group. */
+    static StructType schemaOf(SchemaNode group) {
+        return new StructType(
+                group.children().stream().map(node -> of(node).field()).toList());
+    }
+
     static FileColumn struct(SchemaNode node, List<FileColumn> fields) {
         StructType type = new StructType(fields.stream().map(FileColumn::field).toList());
         return new FileColumn(field(node, type), node, fields);
@@ -32,29 +39,26 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
         return field.type();
     }
 
+    /** What stands for each of its type's {@link DataType#children}. */
+    List<FileColumn> parts() {
+        return type() instanceof MapType ? children.get(0).children() : children;
+    }
+
     /** This column without its parts of Arrow's null type, or null if nothing else is in it. */
     @Nullable
     Field typedPart() {
         if (children.isEmpty()) {
             return LeafTypes.isUntyped(node) ? null : field;
         }
-        List<Field> parts = children.stream()
+        List<Field> typed = new ArrayList<>(parts().stream()
                 .map(FileColumn::typedPart)
                 .filter(Objects::nonNull)
-                .toList();
-        if (parts.isEmpty()) {
-            return null;
-        }
-        if (type() instanceof ArrayType array) {
-            return field.withType(new ArrayType(parts.get(0).type(), array.containsNull()));
-        }
-        if (type() instanceof MapType map) {
-            StructType entry = (StructType) parts.get(0).type();
+                .toList());
+        if (type() instanceof MapType map && typed.size() == 1) {
             // A map's keys are values too, and must not be lost for want of a type for its nulls.
-            DataType value = entry.size() > 1 ? entry.field(1).type() : PrimitiveType.STRING;
-            return field.withType(new MapType(entry.field(0).type(), value, map.valueContainsNull()));
+            typed.add(new Field("value", PrimitiveType.STRING, map.valueContainsNull()));
         }
-        return field.withType(new StructType(parts));
+        return typed.isEmpty() ? null : field.withType(type().withChildren(typed));
     }
 
     private static FileColumn value(SchemaNode node) {
@@ -88,8 +92,8 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
     private static boolean isElement(SchemaNode list, SchemaNode repeated) {
         return repeated.children().size() != 1
                 || repeated.child(0).isRepeated()
-                || repeated.name().equals("array")
-                || repeated.name().equals(list.name() + "_tuple");
+                || repeated.element().getName().equals("array")
+                || repeated.element().getName().equals(list.element().getName() + "_tuple");
     }
 
     private static boolean isList(SchemaNode node) {
@@ -105,6 +109,6 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
     }
 
     private static Field field(SchemaNode node, DataType type) {
-        return new Field(node.name(), type, node.isOptional());
+        return new Field(node.name(), type, node.isOptional()).withId(node.id());
     }
 }

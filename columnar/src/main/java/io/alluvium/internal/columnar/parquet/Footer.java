@@ -12,12 +12,15 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.SortingColumn;
 import org.apache.parquet.format.Util;
 
 /** The end of a Parquet file: its metadata, their length, and the magic bytes. */
@@ -47,7 +50,7 @@ record Footer(FileMetaData metadata, SchemaNode root) {
         if (metadata.isSetKey_value_metadata()) {
             metadata.getKey_value_metadata().forEach(pair -> said.put(pair.getKey(), nullToEmpty(pair.getValue())));
         }
-        SchemaNode root = SchemaNode.parse(metadata.getSchema(), FileCalendar.of(said));
+        SchemaNode root = SchemaNode.parse(metadata.getSchema(), FileCalendar.of(said), Map.of());
         int columns = root.leaves().size();
         for (RowGroup rowgroup : metadata.getRow_groups()) {
             checkState(rowgroup.getColumnsSize() == columns, "a rowgroup does not have the schema's columns");
@@ -66,14 +69,29 @@ record Footer(FileMetaData metadata, SchemaNode root) {
         return metadata.getRow_groups().get(index);
     }
 
+    /** The segments of these leaves alone. */
+    List<ColumnChunk> chunks(int rowgroup, List<SchemaNode> leaves) {
+        return leaves.stream()
+                .map(leaf -> rowgroup(rowgroup).getColumns().get(leaf.column()))
+                .toList();
+    }
+
+    /** The order of a rowgroup's rows, by positions among the root's leaves, up to the first that it lacks. */
+    List<SortingColumn> order(int rowgroup) {
+        List<Integer> kept = root.leaves().stream().map(SchemaNode::column).toList();
+        return Objects.requireNonNullElse(rowgroup(rowgroup).getSorting_columns(), List.<SortingColumn>of()).stream()
+                .takeWhile(key -> kept.contains(key.getColumn_idx()))
+                .map(key -> key.deepCopy().setColumn_idx(kept.indexOf(key.getColumn_idx())))
+                .toList();
+    }
+
     ColumnMetaData segment(int rowgroup, SchemaNode leaf) {
         return rowgroup(rowgroup).getColumns().get(leaf.column()).getMeta_data();
     }
 
-    /** Whether pages and statistics mean the same under the other schema. The root's name does not matter. */
-    boolean storesAs(List<SchemaElement> other) {
-        List<SchemaElement> own = metadata.getSchema();
-        return own.subList(1, own.size()).equals(other.subList(1, other.size()))
+    /** Whether pages and statistics mean the same under the other schema. The root's name and the ids do not matter. */
+    boolean storesAs(SchemaNode other) {
+        return shape(root).equals(shape(other))
                 && !hasLegacyDates()
                 && root.leaves().stream().allMatch(this::isOrdered);
     }
@@ -82,6 +100,13 @@ record Footer(FileMetaData metadata, SchemaNode root) {
     boolean isOrdered(SchemaNode leaf) {
         return leaf.column() < metadata.getColumn_ordersSize()
                 && metadata.getColumn_orders().get(leaf.column()).isSetTYPE_ORDER();
+    }
+
+    private static List<SchemaElement> shape(SchemaNode root) {
+        return root.elements().stream()
+                .skip(1)
+                .map(element -> element.deepCopy().setField_id(0))
+                .toList();
     }
 
     boolean hasLegacyDates() {

@@ -1,6 +1,7 @@
 package io.alluvium.internal.columnar.parquet;
 
-import io.alluvium.internal.columnar.type.ArrayType;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
@@ -43,15 +44,14 @@ final class Projection {
         } else if (type instanceof StructType own && wanted.type() instanceof StructType struct) {
             children = fields(children, own, struct);
             type = new StructType(children.stream().map(FileColumn::field).toList());
-        } else if (type instanceof ArrayType && wanted.type() instanceof ArrayType array) {
-            children = List.of(project(children.get(0), new Field("element", array.element(), array.containsNull())));
-            type = new ArrayType(children.get(0).type(), array.containsNull());
-        } else if (type instanceof MapType && wanted.type() instanceof MapType map) {
-            FileColumn entry = children.get(0);
-            FileColumn key = project(entry.children().get(0), map.entry().field(0));
-            FileColumn value = project(entry.children().get(1), map.entry().field(1));
-            children = List.of(FileColumn.struct(entry.node(), List.of(key, value)));
-            type = new MapType(key.type(), value.type(), map.valueContainsNull());
+        } else if (type.isNested() && type.kind() == wanted.type().kind()) {
+            List<FileColumn> parts = Streams.zip(
+                            column.parts().stream(), wanted.type().children().stream(), Projection::project)
+                    .toList();
+            children = type instanceof MapType
+                    ? List.of(FileColumn.struct(children.get(0).node(), parts))
+                    : parts;
+            type = type.withChildren(Lists.transform(parts, FileColumn::field));
         } else if (ALIKE.stream().anyMatch(alike -> alike.contains(column.type()) && alike.contains(wanted.type()))) {
             type = wanted.type();
         }

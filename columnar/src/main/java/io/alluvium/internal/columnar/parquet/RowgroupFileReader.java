@@ -3,6 +3,8 @@ package io.alluvium.internal.columnar.parquet;
 import com.google.common.io.CountingOutputStream;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,27 +25,51 @@ public final class RowgroupFileReader implements Closeable {
     private final FileSource source;
     private final Footer footer;
 
-    private RowgroupFileReader(FileSource source, Footer footer) {
+    /** With the fields that {@link #boundTo} has left out. */
+    private final SchemaNode whole;
+
+    private RowgroupFileReader(FileSource source, Footer footer, SchemaNode whole) {
         this.source = source;
         this.footer = footer;
+        this.whole = whole;
     }
 
     /** Messages name the file by its {@code toString}. */
     public static RowgroupFileReader open(InputFile file) throws IOException {
         FileSource source = new FileSource(file);
         try {
-            return new RowgroupFileReader(source, source.parse(() -> Footer.read(source)));
+            Footer footer = source.parse(() -> Footer.read(source));
+            return new RowgroupFileReader(source, footer, footer.root());
         } catch (IOException | RuntimeException e) {
             source.close();
             throw e;
         }
     }
 
+    /**
+     * The same file as if it had been written with these columns' names and ids, and without any other column.
+     *
+     * @param byNumber whether the file's field ids say which column is which, rather than its names
+     */
+    public RowgroupFileReader boundTo(StructType columns, boolean byNumber) {
+        if (byNumber
+                && whole.children().stream().noneMatch(node -> node.element().isSetField_id())) {
+            throw new AlluviumException(
+                    Problem.of("The file %s has no field ids, by which its table finds its columns.", source)
+                            .remedy("Write it again with the engine that added it."));
+        }
+        SchemaNode bound = ColumnBinding.bind(whole, columns, byNumber);
+        return new RowgroupFileReader(source, new Footer(footer.metadata(), bound.withoutDropped()), bound);
+    }
+
     /** The file's own columns. Unsigned numbers get the next wider type. */
     public StructType schema() {
-        return new StructType(footer.root().children().stream()
-                .map(node -> FileColumn.of(node).field())
-                .toList());
+        return FileColumn.schemaOf(footer.root());
+    }
+
+    /** The {@link #schema} for a reader that goes by position. A field that is bound to no column has an empty name. */
+    public StructType wholeSchema() {
+        return FileColumn.schemaOf(whole);
     }
 
     /** The {@link #schema} without the fields of Arrow's null type. Those can be read as nulls of any type. */
@@ -115,7 +141,7 @@ public final class RowgroupFileReader implements Closeable {
     public List<Segment> segments(int rowgroup) throws IOException {
         return source.parse(() -> {
             List<Segment> segments = new ArrayList<>();
-            for (SchemaNode leaf : footer.root().leaves()) {
+            for (SchemaNode leaf : leaves()) {
                 segments.add(Segment.read(source, footer, rowgroup, leaf));
             }
             return segments;
@@ -124,7 +150,7 @@ public final class RowgroupFileReader implements Closeable {
 
     /** As {@link #segments}, from the footer alone, which says nothing of dictionaries' sizes. */
     public List<Segment> segmentsInFooter(int rowgroup) throws IOException {
-        return source.parse(() -> footer.root().leaves().stream()
+        return source.parse(() -> leaves().stream()
                 .map(leaf -> Segment.of(footer, rowgroup, leaf, new PageHeader()))
                 .toList());
     }
@@ -148,12 +174,19 @@ public final class RowgroupFileReader implements Closeable {
         }
     }
 
+    private List<SchemaNode> leaves() {
+        return footer.root().leaves().stream()
+                .filter(leaf -> !leaf.path().contains(ColumnBinding.DROPPED))
+                .toList();
+    }
+
     Footer footer() {
         return footer;
     }
 
     List<StoredSegment> copyTo(CountingOutputStream output, int rowgroup) throws IOException {
-        return source.parse(() -> new SegmentCopier(source, output).copy(footer.rowgroup(rowgroup)));
+        return source.parse(() -> new SegmentCopier(source, output)
+                .copy(footer.chunks(rowgroup, footer.root().leaves())));
     }
 
     @Override

@@ -20,7 +20,6 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.SortingColumn;
 import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
@@ -33,7 +32,6 @@ public final class RowgroupFileWriter implements Closeable {
 
     private final StructType schema;
     private final WriteOptions options;
-    private final List<SchemaElement> elements;
     private final SchemaNode root;
     private final OutputStream stream;
     private final CountingOutputStream output;
@@ -42,16 +40,15 @@ public final class RowgroupFileWriter implements Closeable {
     private boolean closed;
 
     public RowgroupFileWriter(OutputFile file, StructType schema, WriteOptions options) throws IOException {
-        this(schema, SchemaWriter.elements(schema), file.create(0), options);
+        this(schema, SchemaWriter.tree(schema), file.create(0), options);
     }
 
-    RowgroupFileWriter(StructType schema, List<SchemaElement> elements, OutputStream stream, WriteOptions options)
+    RowgroupFileWriter(StructType schema, SchemaNode root, OutputStream stream, WriteOptions options)
             throws IOException {
         this.schema = schema;
         this.options = options;
-        this.elements = elements;
+        this.root = root;
         this.stream = stream;
-        root = SchemaNode.parse(elements);
         output = new CountingOutputStream(new BufferedOutputStream(stream, 32 << 10));
         output.write(Footer.MAGIC);
     }
@@ -86,14 +83,14 @@ public final class RowgroupFileWriter implements Closeable {
 
     /** Whether the other file stores the same columns in the same way, so that its rowgroups can be copied. */
     public boolean canCopy(RowgroupFileReader source) {
-        return source.footer().storesAs(elements);
+        return source.footer().storesAs(root);
     }
 
     /** Copies a rowgroup without decoding it, with its statistics, page index, Bloom filters and sort order. */
     public void copy(RowgroupFileReader source, int rowgroup) throws IOException {
         checkArgument(canCopy(source), "%s does not store its rows as a file of %s does", source, schema);
-        add(source.copyTo(output, rowgroup), source.rowgroupRows(rowgroup))
-                .setSorting_columns(source.footer().rowgroup(rowgroup).getSorting_columns());
+        RowGroup copy = add(source.copyTo(output, rowgroup), source.rowgroupRows(rowgroup));
+        source.footer().order(rowgroup).forEach(copy::addToSorting_columns);
     }
 
     /** The bytes written so far. */
@@ -107,14 +104,14 @@ public final class RowgroupFileWriter implements Closeable {
         List<Long> rowgroupRows = rowgroups.stream().map(RowGroup::getNum_rows).toList();
         long rows = rowgroupRows.stream().mapToLong(Long::longValue).sum();
         ColumnOrder order = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
-        FileMetaData metadata = new FileMetaData(1, elements, rows, rowgroups)
+        FileMetaData metadata = new FileMetaData(1, root.elements(), rows, rowgroups)
                 .setCreated_by(CREATED_BY)
                 .setColumn_orders(Collections.nCopies(root.leaves().size(), order));
         Footer.write(metadata, output);
         output.flush();
         close();
         return new FileStatistics(
-                rows, bytes(), rowgroupRows, FooterStatistics.of(new Footer(metadata, root), rowgroups));
+                schema, rows, bytes(), rowgroupRows, FooterStatistics.of(new Footer(metadata, root), rowgroups));
     }
 
     /** Closes the stream. Before {@link #finish} that leaves a useless file, for the caller to delete. */

@@ -3,17 +3,25 @@ package io.alluvium.internal.columnar.parquet;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import io.alluvium.internal.columnar.type.ColumnId;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A footer's schema as a tree.
  *
+ * @param path by the names of the table's columns, if the tree is {@linkplain ColumnBinding bound} to those
+ * @param id that of the column which the node is bound to
  * @param column the position among a rowgroup's segments of this leaf, or of the first one beneath this group
  * @param definition the definition level from which this node is present
  * @param repetition how many repeated nodes lead to this one, itself included
@@ -22,6 +30,8 @@ import org.apache.parquet.format.SchemaElement;
 record SchemaNode(
         SchemaElement element,
         List<String> path,
+        List<String> storedPath,
+        @Nullable ColumnId id,
         int column,
         int definition,
         int repetition,
@@ -30,16 +40,13 @@ record SchemaNode(
     /** Levels are held in bytes. A struct takes one level of nesting, and an array or a map two. */
     private static final int MAX_DEPTH = 255;
 
-    static SchemaNode parse(List<SchemaElement> elements) {
-        return parse(elements, FileCalendar.GREGORIAN);
-    }
-
-    static SchemaNode parse(List<SchemaElement> elements, FileCalendar calendar) {
-        return new Parser(elements.iterator(), calendar).root();
+    /** @param bound the column that an element stands for, where that is not the one of its name */
+    static SchemaNode parse(List<SchemaElement> elements, FileCalendar calendar, Map<SchemaElement, Field> bound) {
+        return new Parser(elements.listIterator(1), calendar, bound).node(elements.get(0), List.of(), List.of(), 0, 0);
     }
 
     String name() {
-        return element.getName();
+        return path.isEmpty() ? element.getName() : path.get(path.size() - 1);
     }
 
     String dottedPath() {
@@ -72,49 +79,74 @@ record SchemaNode(
 
     List<SchemaNode> leaves() {
         List<SchemaNode> leaves = new ArrayList<>();
-        addLeaves(leaves);
+        visit(node -> {
+            if (node.isLeaf()) {
+                leaves.add(node);
+            }
+        });
         return leaves;
     }
 
-    private void addLeaves(List<SchemaNode> leaves) {
-        for (SchemaNode child : children) {
-            if (child.isLeaf()) {
-                leaves.add(child);
-            } else {
-                child.addLeaves(leaves);
-            }
-        }
+    /** The tree as a footer spells it. */
+    List<SchemaElement> elements() {
+        List<SchemaElement> elements = new ArrayList<>();
+        visit(node -> elements.add(node.element));
+        return elements;
+    }
+
+    /** With only these children. Each leaf keeps its {@link #column}. */
+    SchemaNode withChildren(List<SchemaNode> kept) {
+        SchemaElement group =
+                kept.size() == children.size() ? element : element.deepCopy().setNum_children(kept.size());
+        return new SchemaNode(group, path, storedPath, id, column, definition, repetition, kept, calendar);
+    }
+
+    boolean isDropped() {
+        return id != null && name().equals(ColumnBinding.DROPPED);
+    }
+
+    /** Only a leaf's levels tell where a struct is null, so one that has lost all its fields keeps the first. */
+    SchemaNode withoutDropped() {
+        List<SchemaNode> kept = children.stream()
+                .filter(child -> !child.isDropped())
+                .map(SchemaNode::withoutDropped)
+                .toList();
+        return withChildren(kept.isEmpty() && !isLeaf() ? List.of(child(0)) : kept);
+    }
+
+    private void visit(Consumer<SchemaNode> visitor) {
+        visitor.accept(this);
+        children.forEach(child -> child.visit(visitor));
     }
 
     private static final class Parser {
         private final Iterator<SchemaElement> elements;
         private final FileCalendar calendar;
+        private final Map<SchemaElement, Field> bound;
         private int columns;
 
-        Parser(Iterator<SchemaElement> elements, FileCalendar calendar) {
+        Parser(Iterator<SchemaElement> elements, FileCalendar calendar, Map<SchemaElement, Field> bound) {
             this.calendar = calendar;
             this.elements = elements;
+            this.bound = bound;
         }
 
-        SchemaNode root() {
-            return node(elements.next(), List.of(), 0, 0);
-        }
-
-        private SchemaNode node(SchemaElement element, List<String> path, int definition, int repetition) {
+        SchemaNode node(SchemaElement element, List<String> path, List<String> stored, int definition, int repetition) {
             if (path.size() > MAX_DEPTH) {
-                throw new AlluviumException("Column " + path.get(0) + " is nested more than " + MAX_DEPTH
-                        + " levels deep. Flatten it, or leave it out.");
+                throw new AlluviumException(
+                        Problem.of("Column %s is nested more than %s levels deep.", path.get(0), MAX_DEPTH)
+                                .remedy("Flatten it, or leave it out."));
             }
             int column = columns;
             List<SchemaNode> children = new ArrayList<>();
             for (int index = 0; index < element.getNum_children(); index++) {
                 SchemaElement child = elements.next();
+                Field field = bound.get(child);
+                List<String> storedBelow = below(stored, child.getName());
                 children.add(node(
                         child,
-                        ImmutableList.<String>builder()
-                                .addAll(path)
-                                .add(child.getName())
-                                .build(),
+                        bound.isEmpty() ? storedBelow : below(path, field == null ? child.getName() : field.name()),
+                        storedBelow,
                         definition + (child.getRepetition_type() == FieldRepetitionType.REQUIRED ? 0 : 1),
                         repetition + (child.getRepetition_type() == FieldRepetitionType.REPEATED ? 1 : 0)));
             }
@@ -122,7 +154,13 @@ record SchemaNode(
                 checkArgument(element.isSetType(), "%s has neither a type nor fields", element.getName());
                 columns++;
             }
-            return new SchemaNode(element, path, column, definition, repetition, children, calendar);
+            Field own = bound.get(element);
+            ColumnId id = own == null ? null : own.id();
+            return new SchemaNode(element, path, stored, id, column, definition, repetition, children, calendar);
+        }
+
+        private static List<String> below(List<String> path, String name) {
+            return ImmutableList.<String>builder().addAll(path).add(name).build();
         }
     }
 }

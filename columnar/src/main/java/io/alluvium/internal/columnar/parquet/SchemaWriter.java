@@ -4,16 +4,16 @@ import static org.apache.parquet.format.FieldRepetitionType.OPTIONAL;
 import static org.apache.parquet.format.FieldRepetitionType.REPEATED;
 import static org.apache.parquet.format.FieldRepetitionType.REQUIRED;
 
-import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.ColumnId;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.MapType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
 import org.apache.parquet.format.IntType;
@@ -30,44 +30,54 @@ import org.apache.parquet.format.Type;
 final class SchemaWriter {
     private final List<SchemaElement> elements = new ArrayList<>();
 
+    /** Those of elements, keys and values. */
+    private final List<SchemaElement> parts = new ArrayList<>();
+
     private SchemaWriter() {}
 
-    static List<SchemaElement> elements(StructType schema) {
+    /** A file has the ids of all elements, keys and values or of none, since Iceberg's readers expect that. */
+    static SchemaNode tree(StructType schema) {
         SchemaWriter writer = new SchemaWriter();
         writer.addGroup(new SchemaElement("schema"), schema.fields());
-        return writer.elements;
+        if (!writer.parts.stream().allMatch(SchemaElement::isSetField_id)) {
+            writer.parts.forEach(SchemaElement::unsetField_id);
+        }
+        SchemaNode root = SchemaNode.parse(writer.elements, FileCalendar.GREGORIAN, Map.of());
+        return schema.hasIds() ? ColumnBinding.bind(root, schema, false) : root;
     }
 
     private void addGroup(SchemaElement group, List<Field> fields) {
         if (fields.isEmpty()) {
-            throw new AlluviumException("Parquet cannot store " + group.getName()
-                    + ", which has no fields. Give it a field, or leave it out.");
+            throw new AlluviumException(Problem.of("Parquet cannot store %s, which has no fields.", group.getName())
+                    .remedy("Give it a field, or leave it out."));
         }
         elements.add(group.setNum_children(fields.size()));
         fields.forEach(this::addField);
     }
 
     private void addField(Field field) {
-        SchemaElement element =
-                new SchemaElement(field.name()).setRepetition_type(field.nullable() ? OPTIONAL : REQUIRED);
-        DataType type = field.type();
-        if (type instanceof StructType struct) {
+        SchemaElement element = annotated(new SchemaElement(field.physicalName()), field.type())
+                .setRepetition_type(field.nullable() ? OPTIONAL : REQUIRED);
+        ColumnId id = field.id();
+        if (id != null) {
+            element.setField_id(id.number());
+        }
+        if (field.type() instanceof StructType struct) {
             addGroup(element, struct.fields());
-        } else if (type instanceof ArrayType array) {
-            elements.add(annotate(element.setNum_children(1), ConvertedType.LIST, LogicalType.LIST(new ListType())));
-            addGroup(
-                    new SchemaElement("list").setRepetition_type(REPEATED),
-                    List.of(new Field("element", array.element(), array.containsNull())));
-        } else if (type instanceof MapType map) {
-            LogicalType logical = LogicalType.MAP(new org.apache.parquet.format.MapType());
-            elements.add(annotate(element.setNum_children(1), ConvertedType.MAP, logical));
-            addGroup(
-                    new SchemaElement("key_value").setRepetition_type(REPEATED),
-                    map.entry().fields());
-        } else if (type instanceof DecimalType decimal) {
-            elements.add(decimal(element, decimal));
-        } else {
-            elements.add(primitive(element, (PrimitiveType) type));
+            return;
+        }
+        elements.add(element);
+        if (field.type().isNested()) {
+            List<Field> children = field.type().children();
+            element.setNum_children(1);
+            elements.add(new SchemaElement(children.size() == 1 ? "list" : "key_value")
+                    .setRepetition_type(REPEATED)
+                    .setNum_children(children.size()));
+            for (Field part : children) {
+                int position = elements.size();
+                addField(part.withId(id == null ? null : id.of(part.name())));
+                parts.add(elements.get(position));
+            }
         }
     }
 
@@ -82,8 +92,8 @@ final class SchemaWriter {
         return annotate(element.setPrecision(type.precision()).setScale(type.scale()), ConvertedType.DECIMAL, logical);
     }
 
-    private static SchemaElement primitive(SchemaElement element, PrimitiveType type) {
-        return switch (type) {
+    private static SchemaElement annotated(SchemaElement element, DataType type) {
+        return switch (type.kind()) {
             case BOOLEAN -> element.setType(Type.BOOLEAN);
             case BYTE -> annotate(element.setType(Type.INT32), ConvertedType.INT_8, integer(Byte.SIZE));
             case SHORT -> annotate(element.setType(Type.INT32), ConvertedType.INT_16, integer(Short.SIZE));
@@ -98,6 +108,10 @@ final class SchemaWriter {
             case TIMESTAMP -> annotate(element.setType(Type.INT64), ConvertedType.TIMESTAMP_MICROS, timestamp(true));
             case TIMESTAMP_NTZ ->
                 annotate(element.setType(Type.INT64), ConvertedType.TIMESTAMP_MICROS, timestamp(false));
+            case DECIMAL -> decimal(element, (DecimalType) type);
+            case STRUCT -> element;
+            case ARRAY -> annotate(element, ConvertedType.LIST, LogicalType.LIST(new ListType()));
+            case MAP -> annotate(element, ConvertedType.MAP, LogicalType.MAP(new org.apache.parquet.format.MapType()));
         };
     }
 

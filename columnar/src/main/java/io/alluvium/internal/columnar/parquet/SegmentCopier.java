@@ -11,7 +11,6 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.OffsetIndex;
-import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
 /** Copies segments from one file to another as bytes, and moves the offsets that point into them. */
@@ -25,9 +24,9 @@ final class SegmentCopier {
         this.output = output;
     }
 
-    List<StoredSegment> copy(RowGroup rowgroup) throws IOException {
+    List<StoredSegment> copy(List<ColumnChunk> chunks) throws IOException {
         List<StoredSegment> segments = new ArrayList<>();
-        for (ColumnChunk chunk : rowgroup.getColumns()) {
+        for (ColumnChunk chunk : chunks) {
             segments.add(copyPages(chunk));
         }
         for (StoredSegment segment : segments) {

@@ -144,7 +144,7 @@ final class SegmentWriter {
         metadata.addToEncodings(encoder.encoding());
         metadata.addToEncoding_stats(new PageEncodingStats(PageType.DATA_PAGE, encoder.encoding(), locations.size()));
         metadata.setType(leaf.node().element().getType())
-                .setPath_in_schema(leaf.node().path())
+                .setPath_in_schema(leaf.node().storedPath())
                 .setCodec(options.zstdLevel() == 0 ? CompressionCodec.UNCOMPRESSED : CompressionCodec.ZSTD)
                 .setNum_values(leaf.levels().count())
                 .setTotal_uncompressed_size(uncompressedBytes)

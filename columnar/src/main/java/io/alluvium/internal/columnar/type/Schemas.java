@@ -69,10 +69,13 @@ public final class Schemas {
 
     /** The type of the innermost elements of an array or values of a map, or else the type itself. */
     public static DataType innermost(DataType type) {
-        if (type instanceof ArrayType array) {
-            return innermost(array.element());
-        }
-        return type instanceof MapType map ? innermost(map.value()) : type;
+        return holdsLists(type)
+                ? innermost(type.children().get(type.children().size() - 1).type())
+                : type;
+    }
+
+    private static boolean holdsLists(DataType type) {
+        return type.layout() == DataType.Layout.LISTS;
     }
 
     private static DataType scaled(DataType columns, DataType rows, BiPredicate<Unit, Unit> scales) {
@@ -91,12 +94,13 @@ public final class Schemas {
     }
 
     private static DataType withInnermost(DataType type, DataType inner) {
-        if (type instanceof ArrayType array) {
-            return new ArrayType(withInnermost(array.element(), inner), array.containsNull());
+        if (!holdsLists(type)) {
+            return inner;
         }
-        return type instanceof MapType map
-                ? new MapType(map.key(), withInnermost(map.value(), inner), map.valueContainsNull())
-                : inner;
+        List<Field> parts = new ArrayList<>(type.children());
+        Field last = parts.remove(parts.size() - 1);
+        parts.add(last.withType(withInnermost(last.type(), inner)));
+        return type.withChildren(parts);
     }
 
     private static Unit mergeUnits(String path, Field existing, Field incoming) {
@@ -134,18 +138,13 @@ public final class Schemas {
     }
 
     private static DataType mergeTypes(String path, DataType existing, DataType incoming, boolean widening) {
-        if (existing instanceof StructType old && incoming instanceof StructType next) {
-            return mergeFields(path + ".", old, next, widening);
-        }
-        if (existing instanceof ArrayType old && incoming instanceof ArrayType next) {
-            DataType element = mergeTypes(path + ".element", old.element(), next.element(), widening);
-            return new ArrayType(element, old.containsNull());
-        }
-        if (existing instanceof MapType old && incoming instanceof MapType next) {
-            return new MapType(
-                    mergeTypes(path + ".key", old.key(), next.key(), widening),
-                    mergeTypes(path + ".value", old.value(), next.value(), widening),
-                    old.valueContainsNull());
+        if (existing.isNested() && existing.kind() == incoming.kind()) {
+            return existing.withChildren(mergeFields(
+                            path + ".",
+                            new StructType(existing.children()),
+                            new StructType(incoming.children()),
+                            widening)
+                    .fields());
         }
         if (existing.equals(incoming) || widens(incoming, existing)) {
             return existing;

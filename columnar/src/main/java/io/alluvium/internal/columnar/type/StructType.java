@@ -2,7 +2,11 @@ package io.alluvium.internal.columnar.type;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** Named fields: a table's schema, or a nested record. As in Delta, names are compared without regard to case. */
 public record StructType(List<Field> fields) implements DataType {
@@ -34,6 +38,53 @@ public record StructType(List<Field> fields) implements DataType {
             }
         }
         return -1;
+    }
+
+    public Optional<Field> find(String name) {
+        int index = indexOf(name);
+        return index < 0 ? Optional.empty() : Optional.of(field(index));
+    }
+
+    public Optional<Field> findPhysical(String physicalName) {
+        return fields.stream()
+                .filter(field -> field.physicalName().equalsIgnoreCase(physicalName))
+                .findFirst();
+    }
+
+    /** Whether these are columns of a table that maps them. */
+    public boolean hasIds() {
+        return fields.stream().anyMatch(field -> field.id() != null);
+    }
+
+    /** How files spell a path through structs. A step that is no field here stays as it is. */
+    public List<String> physicalPath(List<String> path) {
+        List<String> physical = new ArrayList<>();
+        DataType type = this;
+        for (String name : path) {
+            Optional<Field> field = type instanceof StructType struct ? struct.find(name) : Optional.empty();
+            physical.add(field.map(Field::physicalName).orElse(name));
+            type = field.map(Field::type).orElse(of());
+        }
+        return physical;
+    }
+
+    public StructType withoutIds() {
+        return mapAll(field -> field.withId(null));
+    }
+
+    public StructType filter(Predicate<Field> kept) {
+        return new StructType(fields.stream().filter(kept).toList());
+    }
+
+    /** Changes every field at every depth, elements, keys and values included, the inner ones first. */
+    public StructType mapAll(UnaryOperator<Field> change) {
+        return (StructType) mapAll(this, change);
+    }
+
+    private static DataType mapAll(DataType type, UnaryOperator<Field> change) {
+        return type.withChildren(type.children().stream()
+                .map(field -> change.apply(field.withType(mapAll(field.type(), change))))
+                .toList());
     }
 
     @Override

@@ -1,31 +1,49 @@
 package io.alluvium.internal.columnar.type;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 
 /** Values of a field cannot be stored in the table's column of that name. */
 public final class TypeConflictException extends AlluviumException {
     private static final long serialVersionUID = 1;
-    private static final String WAYS_OUT =
-            "Give the field another name, or leave it out with --columns if the table has no primary key.";
 
     public TypeConflictException(String message) {
         super(message);
     }
 
+    public TypeConflictException(Problem problem) {
+        super(problem);
+    }
+
     public TypeConflictException(String path, DataType existing, DataType incoming) {
-        super("Field " + path + " is " + incoming + ", but the table's column is " + existing + ". "
-                + (Schemas.leastCommon(existing, incoming) != null
-                        ? "Set delta.enableTypeWidening=true to widen the column; some readers refuse such a table."
-                        : WAYS_OUT));
+        super(
+                Schemas.leastCommon(existing, incoming) != null
+                        ? conflict(path, existing, incoming)
+                                .remedy(
+                                        "Set delta.enableTypeWidening=true to widen the column; some readers refuse such a table.")
+                        : withWaysOut(conflict(path, existing, incoming)));
     }
 
     /** For fields whose units disagree. */
     TypeConflictException(String path, Field existing, Field incoming) {
-        super("Field " + path + " is " + describe(incoming) + ", but the table's column is " + describe(existing) + ". "
-                + (existing.unit().isNone() && incoming.unit().isTimeOfDay() && countsIn(existing.type())
-                        ? "The column does not say in which unit it counts. Declare that with --schema: time-micros or"
-                                + " time-nanos for a long, time-millis for either."
-                        : WAYS_OUT));
+        super(
+                existing.unit().isNone() && incoming.unit().isTimeOfDay() && countsIn(existing.type())
+                        ? conflict(path, describe(existing), describe(incoming))
+                                .remedy("The column does not say in which unit it counts.")
+                                .remedy(
+                                        "Declare that with %s: time-micros or time-nanos for a long, time-millis for either.",
+                                        Option.SCHEMA)
+                        : withWaysOut(conflict(path, describe(existing), describe(incoming))));
+    }
+
+    private static Problem conflict(String path, Object existing, Object incoming) {
+        return Problem.of("Field %s is %s, but the table's column is %s.", path, incoming, existing);
+    }
+
+    private static Problem withWaysOut(Problem conflict) {
+        return conflict.remedy("Give the field another name.")
+                .remedy("Or leave it out with %s if the table has no primary key.", Option.COLUMNS);
     }
 
     private static boolean countsIn(DataType type) {

@@ -1,6 +1,5 @@
 package io.alluvium.internal.columnar.vector;
 
-import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
@@ -10,6 +9,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.TypeConflictException;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -39,30 +39,46 @@ public final class Conform {
                 absent.appendNulls(source.size());
                 children.add(absent);
             } else {
-                String path = prefix + field.name();
-                Unit unit = source.schema().field(index).unit();
-                children.add(
-                        unit.scalesTo(field.unit())
-                                ? scale(path, field.type(), source.child(index), unit, field.unit())
-                                : conform(path, field.type(), source.child(index)));
+                children.add(conform(
+                        prefix + field.name(),
+                        field.type(),
+                        source.child(index),
+                        source.schema().field(index).unit(),
+                        field.unit()));
             }
         }
-        StructVector result = new StructVector(type, children, source.size());
-        result.nulls.or(source.nulls);
-        return result;
+        return source.withChildren(type, children);
+    }
+
+    /** The units are those of the innermost elements or values. */
+    private static Vector conform(String path, DataType type, Vector source, Unit from, Unit to) {
+        boolean scales = from.scalesTo(to);
+        if (type.equals(source.type()) && !scales) {
+            return source;
+        }
+        if (!type.isNested() || type.kind() != source.type().kind()) {
+            return scales ? scale(path, type, source, from, to) : widen(path, type, source);
+        }
+        if (!(source instanceof ListVector list)) {
+            return conformStruct(path + ".", (StructType) type, (StructVector) source);
+        }
+        if (!(type instanceof MapType map)) {
+            return list.withElements(
+                    type,
+                    conform(
+                            scales ? path : path + ".element",
+                            type.children().get(0).type(),
+                            list.elements(),
+                            from,
+                            to));
+        }
+        StructVector pairs = (StructVector) list.elements();
+        Vector keys = conform(path + ".key", map.key(), pairs.child(0), Unit.NONE, Unit.NONE);
+        Vector values = conform(scales ? path : path + ".value", map.value(), pairs.child(1), from, to);
+        return list.withElements(type, pairs.withChildren(map.entry(), List.of(keys, values)));
     }
 
     private static Vector scale(String path, DataType type, Vector source, Unit from, Unit to) {
-        if (type instanceof ArrayType array && source instanceof ListVector list) {
-            return new ListVector(type, scale(path, array.element(), list.elements(), from, to), list);
-        }
-        if (type instanceof MapType map
-                && source instanceof ListVector list
-                && list.elements() instanceof StructVector pairs) {
-            List<Vector> parts = List.of(
-                    conform(path, map.key(), pairs.child(0)), scale(path, map.value(), pairs.child(1), from, to));
-            return new ListVector(type, new StructVector(map.entry(), parts, pairs.size()), list);
-        }
         Vector scaled = Vector.of(type);
         for (int row = 0; row < source.size(); row++) {
             Number count = (Number) Values.get(source, row);
@@ -70,30 +86,17 @@ public final class Conform {
                 Values.append(scaled, count == null ? null : from.convert(count.longValue(), to));
             } catch (ArithmeticException inexact) {
                 throw new AlluviumException(
-                        "Field " + path + " holds " + count + " as " + from
-                                + ", which the table's column cannot hold as " + to
-                                + ". Round it, or give the field another name.",
+                        Problem.of(
+                                        "Field %s holds %s as %s, which the table's column cannot hold as %s.",
+                                        path, count, from, to)
+                                .remedy("Round it, or give the field another name."),
                         inexact);
             }
         }
         return scaled;
     }
 
-    private static Vector conform(String path, DataType type, Vector source) {
-        if (type.equals(source.type())) {
-            return source;
-        }
-        if (type instanceof StructType struct && source instanceof StructVector fields) {
-            return conformStruct(path + ".", struct, fields);
-        }
-        if (type instanceof ArrayType array && source.type() instanceof ArrayType) {
-            ListVector list = (ListVector) source;
-            return new ListVector(type, conform(path + ".element", array.element(), list.elements()), list);
-        }
-        if (type instanceof MapType map && source.type() instanceof MapType) {
-            ListVector list = (ListVector) source;
-            return new ListVector(type, conform(path, map.entry(), list.elements()), list);
-        }
+    private static Vector widen(String path, DataType type, Vector source) {
         if (!Schemas.widens(source.type(), type)) {
             throw new TypeConflictException(path, type, source.type());
         }

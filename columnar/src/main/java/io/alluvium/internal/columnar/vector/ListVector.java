@@ -13,12 +13,13 @@ public final class ListVector extends Vector {
         this.elements = elements;
     }
 
-    /** A view with the same lists as {@code shape}, over other elements. */
-    ListVector(DataType type, Vector elements, ListVector shape) {
-        this(type, elements);
-        offsets = shape.offsets;
-        size = shape.size;
-        nulls.or(shape.nulls);
+    /** A view with the same lists, over other elements. */
+    public ListVector withElements(DataType type, Vector others) {
+        ListVector view = new ListVector(type, others);
+        view.offsets = offsets;
+        view.size = size;
+        view.nulls.or(nulls);
+        return view;
     }
 
     public Vector elements() {

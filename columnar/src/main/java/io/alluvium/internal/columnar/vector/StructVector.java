@@ -19,6 +19,13 @@ public final class StructVector extends Vector {
         size = rows;
     }
 
+    /** A view with the same structs, over other fields. */
+    public StructVector withChildren(StructType type, List<? extends Vector> others) {
+        StructVector view = new StructVector(type, others, size);
+        view.nulls.or(nulls);
+        return view;
+    }
+
     public StructType schema() {
         return (StructType) type();
     }

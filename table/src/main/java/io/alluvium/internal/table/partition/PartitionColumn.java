@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.partition;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
@@ -8,8 +9,12 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A column that partitions a table: one of the rows' own, or one derived from it, as {@code day(ts)} is. */
-public record PartitionColumn(String source, Transform transform) implements Serializable {
+/**
+ * A column that partitions a table: one of the rows' own, or one derived from it, as {@code day(ts)} is.
+ *
+ * @param name in the table, such as {@code ts_day} until either is renamed
+ */
+public record PartitionColumn(String source, Transform transform, String name) implements Serializable {
     private static final Pattern CALL = Pattern.compile("(\\w+)\\s*\\(\\s*(.+?)\\s*\\)");
 
     /** How the value comes from the source column. Times are cut in UTC. */
@@ -24,6 +29,10 @@ public record PartitionColumn(String source, Transform transform) implements Ser
         }
     }
 
+    public PartitionColumn(String source, Transform transform) {
+        this(source, transform, transform == Transform.IDENTITY ? source : source + "_" + transform.label());
+    }
+
     static PartitionColumn parse(String text) {
         Matcher call = CALL.matcher(text.strip());
         if (!call.matches()) {
@@ -35,19 +44,14 @@ public record PartitionColumn(String source, Transform transform) implements Ser
                     case "day", "days" -> Transform.DAY;
                     case "month", "months" -> Transform.MONTH;
                     default ->
-                        throw new UsageException("Cannot partition by " + text.strip()
-                                + ". Give a column, or hour(column), day(column) or month(column).");
+                        throw new UsageException(Problem.of("Cannot partition by %s.", text.strip())
+                                .remedy("Give a column, or hour(column), day(column) or month(column)."));
                 };
         return new PartitionColumn(ColumnList.unquote(call.group(2)), transform);
     }
 
     public boolean isDerived() {
         return transform != Transform.IDENTITY;
-    }
-
-    /** The column's name in the table, such as {@code ts_day}. */
-    public String name() {
-        return isDerived() ? source + "_" + transform.label() : source;
     }
 
     @Override

@@ -3,23 +3,23 @@ package io.alluvium.internal.table.partition;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
-import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
-import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.partition.PartitionColumn.Transform;
 import io.alluvium.internal.table.settings.ColumnList;
+import io.alluvium.internal.table.settings.NamedColumns;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The columns that partition a table, in order. It prints as {@code --partition-by} takes it. */
+/** The columns that partition a table, in order. It prints as a user gives it. */
 public record Partitioning(List<PartitionColumn> columns) implements Serializable {
     public static final Partitioning NONE = new Partitioning(List.of());
 
@@ -35,10 +35,18 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
 
     /** The partitioning of a table with these partition columns, of which {@code declared} derives some. */
     public static Partitioning of(List<String> names, Partitioning declared) {
+        return of(names, declared, StructType.of());
+    }
+
+    /** @param declared by the names that the columns had when the table was created */
+    public static Partitioning of(List<String> names, Partitioning declared, StructType schema) {
         return new Partitioning(names.stream()
                 .map(name -> declared.columns.stream()
-                        .filter(column -> column.name().equals(name))
+                        .filter(column ->
+                                NamedColumns.present(schema, column.name()).equals(name))
                         .findFirst()
+                        .map(column -> new PartitionColumn(
+                                NamedColumns.present(schema, column.source()), column.transform(), name))
                         .orElse(new PartitionColumn(name, Transform.IDENTITY)))
                 .toList());
     }
@@ -49,6 +57,26 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
 
     public List<String> names() {
         return columns.stream().map(PartitionColumn::name).toList();
+    }
+
+    public List<Field> fields(StructType tableSchema) {
+        return names().stream()
+                .map(name -> tableSchema.find(name).orElseThrow())
+                .toList();
+    }
+
+    /** Refuses new rows once another engine has dropped the column that their partition is derived from. */
+    public void checkSources(StructType tableSchema) {
+        for (PartitionColumn column : columns) {
+            if (tableSchema.indexOf(column.source()) < 0) {
+                throw new AlluviumException(Problem.of(
+                                "The partition column %s is derived from the column %s, which has been dropped.",
+                                column.name(), column.source())
+                        .remedy(
+                                "Add a column %s with the engine that dropped it, or restore a version that has it.",
+                                column.source()));
+            }
+        }
     }
 
     /** The columns that the writer computes, and that a message therefore may not claim. */
@@ -75,21 +103,23 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
         for (PartitionColumn column : columns) {
             int index = source.indexOf(column.source());
             if (index < 0) {
-                throw refusal(column, "there is no such column. The columns are " + String.join(", ", source.names()));
+                throw new UsageException(refusal(
+                        column, "there is no such column. The columns are " + String.join(", ", source.names())));
             }
             checkType(column, source.field(index));
             if (column.isDerived() && source.indexOf(column.name()) >= 0) {
-                throw refusal(column, "the rows already have a column " + column.name() + ". Partition by that");
+                throw new UsageException(refusal(column, "the rows already have a column " + column.name())
+                        .remedy("Partition by that."));
             }
             PartitionColumn spelt = new PartitionColumn(source.field(index).name(), column.transform());
             if (resolved.contains(spelt)) {
-                throw refusal(column, "it is named twice");
+                throw new UsageException(refusal(column, "it is named twice"));
             }
             resolved.add(spelt);
         }
         Partitioning result = new Partitioning(resolved);
         if (!isEmpty() && result.fileSchema(source).size() == 0) {
-            throw new UsageException("Cannot partition by " + this + ": that leaves no column for the data files.");
+            throw new UsageException(refusal(this, "that leaves no column for the data files"));
         }
         return result;
     }
@@ -112,27 +142,24 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
 
     private static void checkType(PartitionColumn column, Field source) {
         DataType type = source.type();
-        if (column.isDerived()) {
-            if (type != TIMESTAMP
-                    && type != TIMESTAMP_NTZ
-                    && !source.unit().isTimestamp()
-                    && (type != DATE || column.transform() == Transform.HOUR)) {
-                throw refusal(column, column.source() + " is " + type + ", not a timestamp. Type it with --schema");
-            }
-        } else if (type == BINARY || !(type instanceof PrimitiveType || type instanceof DecimalType)) {
-            throw refusal(column, "it is " + type + ". Choose a string, number, boolean, date or timestamp column");
+        if (!column.isDerived() && (type == BINARY || type.isNested())) {
+            throw new UsageException(refusal(column, "it is " + type)
+                    .remedy("Choose a string, number, boolean, date or timestamp column."));
+        }
+        boolean isTime = type == DATE ? column.transform() != Transform.HOUR : type.isTemporal();
+        if (column.isDerived() && !isTime && !source.unit().isTimestamp()) {
+            throw new UsageException(refusal(column, column.source() + " is " + type + ", not a timestamp")
+                    .remedy("Type it with %s.", Option.SCHEMA));
         }
     }
 
-    private static UsageException refusal(PartitionColumn column, String reason) {
-        return new UsageException("Cannot partition by " + column + ": " + reason + ".");
+    private static Problem refusal(Object columns, String reason) {
+        return Problem.of("Cannot partition by %s: %s.", columns, reason);
     }
 
     private static StructType without(StructType schema, List<String> names) {
         return names.isEmpty()
                 ? schema
-                : new StructType(schema.fields().stream()
-                        .filter(field -> names.stream().noneMatch(field.name()::equalsIgnoreCase))
-                        .toList());
+                : schema.filter(field -> names.stream().noneMatch(field.name()::equalsIgnoreCase));
     }
 }

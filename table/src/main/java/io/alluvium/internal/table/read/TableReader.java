@@ -7,8 +7,9 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.FileSlice;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.io.InputFile;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -27,6 +29,10 @@ public final class TableReader implements AutoCloseable {
     private final Table table;
     private final DataFile file;
     private final StructType schema;
+
+    /** For each field of the schema, the table's column. */
+    private final StructType columns;
+
     private final StructType storedSchema;
     private final RoaringBitmap wanted;
     private final RowgroupFileReader reader;
@@ -44,17 +50,19 @@ public final class TableReader implements AutoCloseable {
         InputFile open() throws IOException;
     }
 
-    private TableReader(TableSnapshot snapshot, DataFile file, StructType schema, RoaringBitmap wanted) {
+    private TableReader(Table table, DataFile file, StructType schema, RoaringBitmap wanted, Binding binding) {
+        this.table = table;
         this.file = file;
         this.schema = schema;
         this.wanted = wanted;
-        table = snapshot.table();
-        storedSchema = new StructType(schema.fields().stream()
-                .filter(field -> !file.partition().values().containsKey(field.name()))
+        columns = binding.columns();
+        storedSchema = new StructType(IntStream.range(0, schema.size())
+                .filter(index -> !file.partition().has(columns.field(index)))
+                .mapToObj(schema::field)
                 .toList());
         selected = new StructVector(storedSchema);
         constants = new Vector[schema.size()];
-        reader = openFile(table, file);
+        reader = openFile(table, file, binding, stored(table, file));
     }
 
     /** The file's live rows, in the table's schema. */
@@ -71,13 +79,24 @@ public final class TableReader implements AutoCloseable {
 
     /** The rows at these positions, deleted or not. A Parquet row group without any is not read. */
     public static TableReader open(TableSnapshot snapshot, DataFile file, StructType schema, RoaringBitmap positions) {
-        return new TableReader(snapshot, file, schema, positions);
+        return new TableReader(snapshot.table(), file, schema, positions, Binding.of(snapshot, schema));
+    }
+
+    /** All rows of a file of ours, as the columns that it was written with, whatever the table has made of those. */
+    public static TableReader asWritten(Table table, DataFile file, StructType schema) {
+        return new TableReader(
+                table, file, schema, RoaringBitmap.bitmapOfRange(0, file.rows()), new Binding(schema, false));
+    }
+
+    public static RoaringBitmap candidates(Table table, DataFile file, Pruner pruner) {
+        return candidates(table.snapshot(), file, pruner);
     }
 
     /** The positions in the rowgroups that a filter does not rule out, deleted ones too. */
-    public static RoaringBitmap candidates(Table table, DataFile file, Pruner pruner) {
+    public static RoaringBitmap candidates(TableSnapshot snapshot, DataFile file, Pruner pruner) {
         RoaringBitmap positions = new RoaringBitmap();
-        try (RowgroupFileReader reader = openFile(table, file)) {
+        try (RowgroupFileReader reader = openFile(
+                snapshot.table(), file, Binding.of(snapshot, pruner.columns()), stored(snapshot.table(), file))) {
             long start = 0;
             for (int rowgroup = 0; rowgroup < reader.rowgroupCount(); rowgroup++) {
                 long rows = reader.rowgroupRows(rowgroup);
@@ -87,34 +106,54 @@ public final class TableReader implements AutoCloseable {
                 start += rows;
             }
         } catch (IOException e) {
-            throw table.failure(e);
+            throw snapshot.table().failure(e);
         }
         return positions;
     }
 
-    /** Opens the Parquet file itself, and checks that it holds the rows that the log says. */
     public static RowgroupFileReader openFile(Table table, DataFile file) {
-        return openFile(table, file, () -> table.storage().open(file.storagePath()));
+        return openFile(table, file, new Binding(StructType.of(), false), stored(table, file));
+    }
+
+    /** Opens the Parquet file itself, with the table's names for its columns, and checks that it holds the rows that the log says. */
+    public static RowgroupFileReader openFile(TableSnapshot snapshot, DataFile file) {
+        return openFile(snapshot, file, stored(snapshot.table(), file));
     }
 
     /** The same, with the file's bytes from elsewhere, such as a cache. */
-    public static RowgroupFileReader openFile(Table table, DataFile file, Opener opener) {
+    public static RowgroupFileReader openFile(TableSnapshot snapshot, DataFile file, Opener opener) {
+        return openFile(snapshot.table(), file, Binding.of(snapshot), opener);
+    }
+
+    private static RowgroupFileReader openFile(Table table, DataFile file, Binding binding, Opener opener) {
         try {
             RowgroupFileReader reader = RowgroupFileReader.open(opener.open());
-            if (file.rows() != DataFile.UNKNOWN_ROWS && reader.rows() != file.rows()) {
+            try {
+                if (file.rows() != DataFile.UNKNOWN_ROWS && reader.rows() != file.rows()) {
+                    throw new AlluviumException(Problem.of(
+                                    "The file %s/%s holds %s rows, but the log says %s.",
+                                    table.location(), file.id(), reader.rows(), file.rows())
+                            .remedy("'%s' checks the whole table.", Command.of("verify")));
+                }
+                return binding.apply(reader);
+            } catch (RuntimeException e) {
                 reader.close();
-                throw new AlluviumException("The file " + table.location() + "/" + file.id() + " holds " + reader.rows()
-                        + " rows, but the log says " + file.rows() + ". 'alluvium verify' checks the whole table.");
+                throw e;
             }
-            return reader;
         } catch (NoSuchFileException e) {
             throw new AlluviumException(
-                    "The file " + table.location() + "/" + file.id() + " is missing. Vacuum deletes the files of old"
-                            + " versions; 'alluvium verify' checks the latest.",
+                    Problem.of("The file %s/%s is missing.", table.location(), file.id())
+                            .remedy(
+                                    "Vacuum deletes the files of old versions; '%s' checks the latest.",
+                                    Command.of("verify")),
                     e);
         } catch (IOException e) {
             throw table.failure(e);
         }
+    }
+
+    private static Opener stored(Table table, DataFile file) {
+        return () -> table.storage().open(file.storagePath());
     }
 
     /** The next rows, never none, valid until the next call; null at the end. */
@@ -195,8 +234,7 @@ public final class TableReader implements AutoCloseable {
         Field field = schema.field(column);
         Vector vector = constants[column];
         if (vector == null || vector.size() < rows) {
-            Object value = PartitionValues.parse(
-                    field.type(), file.partition().values().get(field.name()));
+            Object value = file.partition().value(columns.field(column));
             vector = Constants.repeat(field.type(), value, rows);
             constants[column] = vector;
         }

@@ -1,7 +1,10 @@
 package io.alluvium.internal.table.rowgroups;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.sort.SortKey;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.ColumnList;
@@ -10,14 +13,17 @@ import io.alluvium.internal.table.settings.Settings;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An order of rows across rowgroups, which gives each rowgroup narrow bounds on some columns.
  *
- * @param columns dotted paths, in lower case
+ * @param columns physical dotted paths, in lower case
+ * @param names what {@link #toString} shows for them; they make it no other order
  */
-public record Clustering(Curve curve, List<String> columns) implements Serializable {
+public record Clustering(Curve curve, List<String> columns, List<String> names) implements Serializable {
     /** How several columns make one order. */
     public enum Curve {
         /** Of a single column, along which every curve is the same. */
@@ -28,10 +34,20 @@ public record Clustering(Curve curve, List<String> columns) implements Serializa
 
     public Clustering {
         columns = columns.stream().map(path -> path.toLowerCase(Locale.ROOT)).toList();
+        names = names.stream().map(path -> path.toLowerCase(Locale.ROOT)).toList();
         curve = columns.size() == 1 ? Curve.SORT : curve;
     }
 
+    public Clustering(Curve curve, List<String> columns) {
+        this(curve, columns, columns);
+    }
+
     /** What {@code cluster-by} asks for. */
+    public static Optional<Clustering> of(TableSnapshot table) {
+        List<String> names = NamedColumns.paths(table.settings(), Settings.CLUSTER_BY);
+        return names.isEmpty() ? Optional.empty() : Optional.of(of(Curve.HILBERT, names, table));
+    }
+
     public static Optional<Clustering> of(Settings settings) {
         List<String> columns = NamedColumns.paths(settings, Settings.CLUSTER_BY);
         return columns.isEmpty() ? Optional.empty() : Optional.of(new Clustering(Curve.HILBERT, columns));
@@ -41,22 +57,37 @@ public record Clustering(Curve curve, List<String> columns) implements Serializa
     public static Clustering zorder(List<String> typed, TableSnapshot table) {
         List<String> columns = ColumnList.parse(String.join(",", typed));
         if (columns.isEmpty()) {
-            throw new UsageException("--zorder needs at least one column.");
+            throw new UsageException(Problem.of("%s needs at least one column.", Option.ZORDER));
         }
-        NamedColumns.checkSortable("--zorder", columns, table.partitioning().fileSchema(table.schema()));
-        return new Clustering(Curve.ZORDER, columns);
+        NamedColumns.checkSortable(Option.ZORDER, columns, table.partitioning().fileSchema(table.schema()));
+        return of(Curve.ZORDER, columns, table);
     }
 
-    /** Leaves out a column that a restore has taken away. */
+    private static Clustering of(Curve curve, List<String> names, TableSnapshot table) {
+        return new Clustering(
+                curve, Lists.transform(names, name -> NamedColumns.physical(table.schema(), name)), names);
+    }
+
+    /** Leaves out a column that has been dropped, or that a restore has taken away. */
     public List<SortKey> keys(StructType schema) {
         return columns.stream()
-                .flatMap(path -> SortKey.find(schema, path).stream())
+                .flatMap(path -> SortKey.find(schema, NamedColumns.present(schema, path)).stream())
                 .toList();
     }
 
     /** The keys by which the rows within each rowgroup ascend. */
     public List<SortKey> ascendingKeys(StructType schema) {
         return curve == Curve.SORT ? keys(schema) : List.of();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Clustering order && curve == order.curve && columns.equals(order.columns);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(curve, columns);
     }
 
     /** Such as "Z-order of country, price". */
@@ -68,6 +99,6 @@ public record Clustering(Curve curve, List<String> columns) implements Serializa
                     case ZORDER -> "Z-order";
                     case HILBERT -> "Hilbert order";
                 };
-        return order + " of " + String.join(", ", columns);
+        return order + " of " + String.join(", ", names);
     }
 }

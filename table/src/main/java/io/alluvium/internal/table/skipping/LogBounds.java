@@ -9,10 +9,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.primitives.Bytes;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.expressions.Bounds;
-import io.alluvium.internal.expressions.Condition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
@@ -31,16 +30,16 @@ final class LogBounds {
 
     private LogBounds() {}
 
-    static Bounds.Source of(DataFile file) {
-        JsonNode statistics = file.statistics() == null ? Json.object() : Json.parse(file.statistics());
+    static Bounds.Source of(DataFile file, StructType columns) {
+        LoggedStatistics statistics = LoggedStatistics.of(file, columns);
         boolean ours = file.tags().keySet().stream().anyMatch(tag -> tag.startsWith("alluvium."));
         return column -> {
             if (column.type().isNested()) {
                 return Bounds.UNKNOWN;
             }
-            long nulls = find(statistics, "nullCount", column).asLong(-1);
-            Object min = parse(find(statistics, "minValues", column), column.type(), -1);
-            Object max = parse(find(statistics, "maxValues", column), column.type(), 1);
+            long nulls = statistics.nullCount(column.path()).asLong(-1);
+            Object min = parse(statistics.min(column.path()), column.type(), -1);
+            Object max = parse(statistics.max(column.path()), column.type(), 1);
             return loosened(new Bounds(min, max, nulls != 0, nulls < 0 || nulls != file.rows()), column.type(), ours);
         };
     }
@@ -76,14 +75,6 @@ final class LogBounds {
 
     private static Bounds with(Bounds stored, @Nullable Object newMin, @Nullable Object newMax) {
         return new Bounds(newMin, newMax, stored.mayHaveNull(), stored.mayHaveValue());
-    }
-
-    private static JsonNode find(JsonNode statistics, String section, Condition.Column column) {
-        JsonNode node = statistics.path(section);
-        for (String name : column.path()) {
-            node = node.path(name);
-        }
-        return node;
     }
 
     private static @Nullable Object parse(JsonNode bound, DataType type, int outwards) {

@@ -3,14 +3,12 @@ package io.alluvium.internal.table.skipping;
 import com.google.common.base.Suppliers;
 import io.alluvium.internal.columnar.parquet.BloomFilter;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
-import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
-import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.expressions.Bounds;
 import io.alluvium.internal.expressions.Condition;
 import io.alluvium.internal.expressions.RowFilter;
@@ -43,9 +41,14 @@ public final class Pruner {
         return new Pruner(filter.columns(), filter.condition());
     }
 
+    /** Those that the filter may name. */
+    public StructType columns() {
+        return columns;
+    }
+
     /** True only if the file's partition and statistics prove that every row of it matches. */
     public boolean matchesAll(DataFile file) {
-        return condition.mustHold(partitionRow(file.partition()), LogBounds.of(file));
+        return condition.mustHold(partitionRow(file.partition()), LogBounds.of(file, columns));
     }
 
     /** Judges by the log alone. Empty means that the file has to be looked at. */
@@ -53,7 +56,9 @@ public final class Pruner {
         if (rulesOut(file, column -> Bounds.UNKNOWN)) {
             return Optional.of(Level.PARTITION);
         }
-        return rulesOut(file, lazily(() -> LogBounds.of(file))) ? Optional.of(Level.FILE_STATISTICS) : Optional.empty();
+        return rulesOut(file, lazily(() -> LogBounds.of(file, columns)))
+                ? Optional.of(Level.FILE_STATISTICS)
+                : Optional.empty();
     }
 
     /** Judges one Parquet row group by the file's footer, and failing that by its Bloom filters. */
@@ -77,14 +82,9 @@ public final class Pruner {
     }
 
     private StructVector partitionRow(Partition partition) {
-        StructVector row = new StructVector(new StructType(columns.fields().stream()
-                .filter(field -> partition.values().containsKey(field.name()))
-                .toList()));
+        StructVector row = new StructVector(columns.filter(partition::has));
         for (int index = 0; index < row.schema().size(); index++) {
-            Field field = row.schema().field(index);
-            Values.append(
-                    row.child(index),
-                    PartitionValues.parse(field.type(), partition.values().get(field.name())));
+            Values.append(row.child(index), partition.value(row.schema().field(index)));
         }
         row.endRow();
         return row;

@@ -47,35 +47,43 @@ final class LogStatistics {
         ObjectNode minima = json.putObject("minValues");
         ObjectNode maxima = json.putObject("maxValues");
         ObjectNode nulls = json.putObject("nullCount");
-        for (ColumnStatistics column : chosen(file.columns(), table, cube)) {
+        for (ColumnStatistics column : chosen(file, table, cube)) {
+            List<String> path = file.schema().physicalPath(column.path());
             JsonNode min = bound(column.min(), false);
             JsonNode max = bound(column.max(), true);
             // Some readers take a lone bound for a column of nulls.
             if (min != null && max != null && !column.hasNaN()) {
-                put(minima, column.path(), min);
-                put(maxima, column.path(), max);
+                put(minima, path, min);
+                put(maxima, path, max);
                 if (mayBeLoose(column.min()) || mayBeLoose(column.max())) {
                     json.put("tightBounds", false);
                 }
             }
             if (column.nullCount() >= 0) {
-                put(nulls, column.path(), NODES.numberNode(column.nullCount()));
+                put(nulls, path, NODES.numberNode(column.nullCount()));
             }
         }
         return Json.write(json);
     }
 
-    private static List<ColumnStatistics> chosen(
-            List<ColumnStatistics> columns, TableSnapshot table, Optional<Cube> cube) {
+    private static List<ColumnStatistics> chosen(FileStatistics file, TableSnapshot table, Optional<Cube> cube) {
         List<String> named = new ArrayList<>(NamedColumns.paths(table.settings(), Settings.STATS_COLUMNS));
         int leading = named.isEmpty() ? table.settings().get(Settings.INDEXED_COLUMNS) : 0;
         PrimaryKey key = table.primaryKey();
         named.addAll(key.columns());
         named.addAll(NamedColumns.paths(table.settings(), Settings.CLUSTER_BY));
+        // The file may have been begun under other names.
+        named.replaceAll(name -> NamedColumns.physical(table.schema(), name));
         cube.ifPresent(clustered -> named.addAll(clustered.clustering().columns()));
+        List<ColumnStatistics> columns = file.columns();
         List<ColumnStatistics> chosen = new ArrayList<>();
         for (int index = 0; index < columns.size(); index++) {
-            String path = String.join(".", columns.get(index).path()).toLowerCase(Locale.ROOT) + ".";
+            String path = String.join(
+                                    ".",
+                                    file.schema()
+                                            .physicalPath(columns.get(index).path()))
+                            .toLowerCase(Locale.ROOT)
+                    + ".";
             if (leading < 0
                     || index < leading
                     || named.stream().anyMatch(name -> path.startsWith(name.toLowerCase(Locale.ROOT) + "."))) {

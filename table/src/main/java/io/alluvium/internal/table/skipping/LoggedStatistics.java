@@ -1,0 +1,34 @@
+package io.alluvium.internal.table.skipping;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.Json;
+import java.util.List;
+
+/** A file's statistics in the log, by paths of these columns' names. What they do not say is a missing node. */
+public record LoggedStatistics(JsonNode json, StructType columns) {
+    public static LoggedStatistics of(DataFile file, StructType columns) {
+        return new LoggedStatistics(file.statistics() == null ? Json.object() : Json.parse(file.statistics()), columns);
+    }
+
+    public JsonNode min(List<String> path) {
+        return find("minValues", path);
+    }
+
+    public JsonNode max(List<String> path) {
+        return find("maxValues", path);
+    }
+
+    public JsonNode nullCount(List<String> path) {
+        return find("nullCount", path);
+    }
+
+    private JsonNode find(String section, List<String> path) {
+        JsonNode node = json.path(section);
+        for (String name : columns.physicalPath(path)) {
+            node = node.path(name);
+        }
+        return node;
+    }
+}
