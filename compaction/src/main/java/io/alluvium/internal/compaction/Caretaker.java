@@ -69,7 +69,7 @@ public final class Caretaker {
             }
             long budget = table.snapshot().settings().get(Settings.COMPACTION_MAX_BYTES_PER_PASS);
             boolean done = compactor
-                    .run(goal, partitions, new Limits(budget, held, cancelled))
+                    .run(new Request(goal, partitions), new Limits(budget, held, cancelled))
                     .complete();
             if (partitions.equals(PartitionFilter.ALL) && !held.getAsBoolean()) {
                 if (goal == Goal.COMPACT) {

@@ -30,28 +30,23 @@ public final class Compactor {
 
     /** Does all that the goal asks of the whole table. */
     public Summary run(Goal goal) throws InterruptedException {
-        return run(goal, partition -> true, Limits.NONE);
+        return run(new Request(goal, PartitionFilter.ALL), Limits.NONE);
     }
 
     /**
      * Rows that arrive meanwhile are left to the next run, so this ends on a busy table too. A step that fails is
      * reported and left out, here and in later runs until its back-off has passed.
      */
-    public Summary run(Goal goal, Predicate<Partition> partitions, Limits limits) throws InterruptedException {
-        return run(goal, null, partitions, limits);
+    public Summary run(Request request, Limits limits) throws InterruptedException {
+        return new Run(table, request, limits, runner, setbacks, listener).execute();
     }
 
-    /** Sorts the rows of each partition that are not all in this order yet. */
+    public Summary run(Goal goal, Predicate<Partition> partitions, Limits limits) throws InterruptedException {
+        return run(new Request(goal, partitions), limits);
+    }
+
     public Summary zorder(Clustering order, Predicate<Partition> partitions, Limits limits)
             throws InterruptedException {
-        return run(Goal.OPTIMIZE, order, partitions, limits);
-    }
-
-    private Summary run(Goal goal, @Nullable Clustering zorder, Predicate<Partition> partitions, Limits limits)
-            throws InterruptedException {
-        TableSnapshot start = table.snapshot();
-        start.checkWritable();
-        Scope scope = new Scope(start, table.clock().instant(), partitions);
-        return new Run(table, goal, zorder, scope, limits, runner, setbacks, listener).execute();
+        return run(Request.zorder(order, partitions), limits);
     }
 }

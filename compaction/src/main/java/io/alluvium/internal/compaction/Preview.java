@@ -19,22 +19,10 @@ public final class Preview {
 
     /** Every step up to the point where nothing is due, and what would then be waiting. */
     public static Plan of(TableSnapshot snapshot, Goal goal, Predicate<Partition> partitions) {
-        return plan(
-                snapshot,
-                new Policy(goal, snapshot.settings(), snapshot.table().clock().instant()),
-                partitions);
+        return new Request(goal, partitions).preview(snapshot);
     }
 
     public static Plan zorder(TableSnapshot snapshot, Clustering order, Predicate<Partition> partitions) {
-        Instant now = snapshot.table().clock().instant();
-        return plan(snapshot, new Policy(Goal.OPTIMIZE, snapshot.settings(), now, order), partitions);
-    }
-
-    private static Plan plan(TableSnapshot snapshot, Policy policy, Predicate<Partition> partitions) {
-        Table table = snapshot.table();
-        List<DataFile> files = snapshot.files().stream()
-                .filter(file -> partitions.test(file.partition()))
-                .toList();
-        return new Forecast(policy, files, table.deleteBitmaps()::read).planAll();
+        return Request.zorder(order, partitions).preview(snapshot);
     }
 }

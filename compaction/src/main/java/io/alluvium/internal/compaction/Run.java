@@ -36,8 +36,7 @@ final class Run {
     private static final Duration COMMIT_WINDOW = Duration.ofSeconds(2);
 
     private final Table table;
-    private final Goal goal;
-    private final @Nullable Clustering zorder;
+    private final Request request;
     private final Scope scope;
     private final Limits limits;
     private final StepRunner runner;
@@ -55,23 +54,16 @@ final class Run {
 
     private record Finished(Step step, Outcome outcome, Duration took) {}
 
-    Run(
-            Table table,
-            Goal goal,
-            @Nullable Clustering zorder,
-            Scope scope,
-            Limits limits,
-            StepRunner runner,
-            Setbacks setbacks,
-            Listener listener) {
+    Run(Table table, Request request, Limits limits, StepRunner runner, Setbacks setbacks, Listener listener) {
         this.table = table;
-        this.goal = goal;
-        this.zorder = zorder;
-        this.scope = scope;
+        this.request = request;
         this.limits = limits;
         this.runner = runner;
         this.setbacks = setbacks;
         this.listener = listener;
+        TableSnapshot start = table.snapshot();
+        start.checkWritable();
+        scope = new Scope(start, table.clock().instant(), request.partitions());
     }
 
     Summary execute() throws InterruptedException {
@@ -83,7 +75,7 @@ final class Run {
             }
             int settled = committed + failures.size();
             durations.clear();
-            if (isCommand() && contention.isHigh()) {
+            if (request.goal().isCommand() && contention.isHigh()) {
                 runShortRound(due);
             } else {
                 runRound(due.iterator(), COMMIT_WINDOW);
@@ -91,11 +83,6 @@ final class Run {
             contention.endRound(committed + failures.size() > settled);
         }
         return new Summary(committed, rowsEncoded, List.copyOf(failures), due.isEmpty());
-    }
-
-    /** The job has a next pass for whatever this one misses. A command has to see its work through. */
-    private boolean isCommand() {
-        return goal != Goal.COMPACT && goal != Goal.TIDY_DELTASTORE;
     }
 
     private String describeLeft(List<Step> due) {
@@ -119,7 +106,7 @@ final class Run {
 
     private List<Step> plan() {
         TableSnapshot snapshot = table.snapshot();
-        if (isCommand()) {
+        if (request.goal().isCommand()) {
             scope.follow(snapshot);
         }
         setbacks.forgetRemoved(snapshot);
@@ -127,7 +114,7 @@ final class Run {
                 .filter(file -> scope.contains(file) && !setbacks.isUnreadable(file, scope.start()))
                 .toList();
         RowgroupDirectory directory = RowgroupDirectory.of(files, snapshot.settings(), table.deleteBitmaps()::read);
-        return new Policy(goal, snapshot.settings(), scope.start(), zorder)
+        return request.policy(snapshot, scope.start())
                 .plan(directory, scope.written()).steps().stream()
                         .filter(step -> !setbacks.holdsBack(step, scope.start()))
                         .toList();
@@ -175,7 +162,9 @@ final class Run {
                 commitDeadline = System.nanoTime() + window.toNanos();
             }
             uncommitted.add(new Rewrite(step, written));
-        } else if (outcome instanceof Outcome.Failed failed && isOutdated(step, failed)) {
+        } else if (outcome instanceof Outcome.Committed) {
+            count(step);
+        } else if (outcome instanceof Outcome.Overtaken || (outcome instanceof Outcome.Failed failed && isOutdated(step, failed))) {
             drop(step);
         } else if (!limits.cancelled().getAsBoolean()) {
             setBack(step, (Outcome.Failed) outcome);
@@ -192,21 +181,25 @@ final class Run {
         uncommitted.clear();
         Set<Rewrite> included;
         try {
-            included = rewrites.isEmpty() ? Set.of() : RewriteCommit.commit(table, rewrites, goal.operation());
+            included = rewrites.isEmpty() ? Set.of() : RewriteCommit.commit(table, rewrites, request.goal().operation());
         } catch (AlluviumException | UncheckedIOException e) {
             rewrites.forEach(rewrite -> setBack(rewrite.step(), Outcome.Failed.of(e, null)));
             return;
         }
         for (Rewrite rewrite : rewrites) {
             if (included.contains(rewrite)) {
-                committed++;
-                rowsEncoded += rewrite.step().rowsEncoded();
                 scope.addWritten(rewrite.written().allFiles());
-                listener.committed(table.location(), rewrite.step());
+                count(rewrite.step());
             } else {
                 drop(rewrite.step());
             }
         }
+    }
+
+    private void count(Step step) {
+        committed++;
+        rowsEncoded += step.rowsEncoded();
+        listener.committed(table.location(), step);
     }
 
     private void drop(Step step) {

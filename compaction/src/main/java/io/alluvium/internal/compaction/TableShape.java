@@ -36,7 +36,7 @@ public record TableShape(
         Settings settings = snapshot.settings();
         Map<RowgroupState, Long> states =
                 RowgroupDirectory.of(snapshot).rowgroups().stream().collect(groupingBy(Rowgroup::state, counting()));
-        Plan due = Preview.of(snapshot, Goal.COMPACT, PartitionFilter.ALL);
+        Plan due = new Request(Goal.COMPACT, PartitionFilter.ALL).preview(snapshot);
         return new TableShape(
                 Map.copyOf(states),
                 files.size(),

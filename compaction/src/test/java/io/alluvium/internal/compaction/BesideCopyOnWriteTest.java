@@ -84,6 +84,6 @@ class BesideCopyOnWriteTest {
     private Summary run(String command, Compactor compactor) throws InterruptedException {
         return command.equals("rebuild")
                 ? compactor.run(Goal.REBUILD)
-                : compactor.zorder(Clustering.zorder(List.of("id"), table.snapshot()), partition -> true, Limits.NONE);
+                : compactor.run(Request.zorder(Clustering.zorder(List.of("id"), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
     }
 }

@@ -92,7 +92,7 @@ class ClusteringTest {
     void moreRowsThanFitInMemoryAreSortedIntoFullRowgroups() throws Exception {
         append(64 * ROWGROUP);
         new Compactor(table, new RewriterPool(256 << 10), Listener.SILENT)
-                .zorder(Clustering.zorder(List.of("x"), table.snapshot()), partition -> true, Limits.NONE);
+                .run(Request.zorder(Clustering.zorder(List.of("x"), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
 
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups()).hasSize(64);
         assertThat(Tables.read(table.snapshot()).stream()
@@ -183,7 +183,7 @@ class ClusteringTest {
         });
 
         Summary summary = new Compactor(table, beside, Listener.SILENT)
-                .zorder(Clustering.zorder(List.of("x", "y"), table.snapshot()), partition -> true, Limits.NONE);
+                .run(Request.zorder(Clustering.zorder(List.of("x", "y"), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
 
         assertThat(summary.steps()).isEqualTo(2).isEqualTo(steps.get());
         assertRows();
@@ -224,7 +224,7 @@ class ClusteringTest {
 
     private Summary zorder(String... columns) throws InterruptedException {
         Summary summary = new Compactor(table)
-                .zorder(Clustering.zorder(List.of(columns), table.snapshot()), partition -> true, Limits.NONE);
+                .run(Request.zorder(Clustering.zorder(List.of(columns), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
         assertThat(summary.failures()).isEmpty();
         return summary;
     }

@@ -93,7 +93,7 @@ class CompactorTest {
             Tables.append(table, batch);
         }
         List<Step> forecast =
-                Preview.of(table.snapshot(), goal, PartitionFilter.ALL).steps();
+                new Request(goal, PartitionFilter.ALL).preview(table.snapshot()).steps();
         assertThat(new Compactor(table).run(goal))
                 .extracting(Summary::steps, Summary::failures)
                 .containsExactly(forecast.size(), List.of());
@@ -125,7 +125,7 @@ class CompactorTest {
                 TableLocation.of(folder), TableDefinition.of(schema).withPartitioning(Partitioning.parse("month")));
         Tables.append(table, Rows.of(schema, List.of(1L, 3), List.of(2L, 4), Arrays.asList(3L, null)));
         PartitionFilter filter = PartitionFilter.parse(List.of("Month=03", "month=null"), table.snapshot());
-        new Compactor(table).run(Goal.COMPRESS_ALL, filter, Limits.NONE);
+        new Compactor(table).run(new Request(Goal.COMPRESS_ALL, filter), Limits.NONE);
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups())
                 .extracting(rowgroup -> rowgroup.partition() + " " + rowgroup.state())
                 .containsExactly("month=3 COMPRESSED", "month=4 OPEN", "month=null COMPRESSED");
@@ -165,7 +165,7 @@ class CompactorTest {
         AtomicBoolean cancelled = new AtomicBoolean();
         table.storage.after(Call.CREATE, "rowgroups-", 1, () -> cancelled.set(true));
         Summary summary =
-                new Compactor(table.table).run(Goal.REBUILD, PartitionFilter.ALL, Limits.until(cancelled::get));
+                new Compactor(table.table).run(new Request(Goal.REBUILD, PartitionFilter.ALL), Limits.until(cancelled::get));
         assertThat(summary).isEqualTo(new Summary(0, 0, List.of(), false));
         assertThat(table.storedFiles()).containsExactlyInAnyOrderElementsOf(before);
     }

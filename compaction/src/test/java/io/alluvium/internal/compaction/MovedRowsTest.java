@@ -77,7 +77,7 @@ class MovedRowsTest {
                         }
                     });
             Summary summary = random.nextInt(3) == 0
-                    ? compactor.zorder(order(), partition -> true, Limits.NONE)
+                    ? compactor.run(Request.zorder(order(), PartitionFilter.ALL), Limits.NONE)
                     : compactor.run(List.of(Goal.values()).get(random.nextInt(Goal.values().length)));
             assertThat(summary.failures()).isEmpty();
             assertRows();
@@ -90,7 +90,7 @@ class MovedRowsTest {
         AtomicInteger attempts = new AtomicInteger();
 
         compactor(RewriterPool.ALONE, () -> delete(attempts.incrementAndGet()))
-                .zorder(order(), partition -> true, Limits.NONE);
+                .run(Request.zorder(order(), PartitionFilter.ALL), Limits.NONE);
 
         assertThat(attempts).hasValue(1);
         assertRows();
@@ -105,7 +105,7 @@ class MovedRowsTest {
                     Tables.set(table, "delta.enableDeletionVectors=true");
                     delete(attempts.incrementAndGet());
                 })
-                .zorder(order(), partition -> true, Limits.NONE);
+                .run(Request.zorder(order(), PartitionFilter.ALL), Limits.NONE);
 
         assertThat(attempts).hasValue(2);
         assertRows();

@@ -35,7 +35,7 @@ class ReorderingTest {
         Table table = Tables.create(folder, Visits.SCHEMA, SETTINGS);
         long ingested = Estimator.currentBytes(Tables.append(table, VISITS));
         assertThat(isInArrivalOrder(table)).isTrue();
-        assertThat(due(table)).containsExactly(Step.Kind.REORDER);
+        assertThat(due(table)).containsExactly("reorder");
 
         new Compactor(table).run(Goal.COMPACT);
 
@@ -86,9 +86,9 @@ class ReorderingTest {
         return Tables.read(table.snapshot()).equals(Rows.toList(VISITS));
     }
 
-    private static List<Step.Kind> due(Table table) {
-        return Preview.of(table.snapshot(), Goal.COMPACT, partition -> true).steps().stream()
-                .map(Step::kind)
+    private static List<String> due(Table table) {
+        return new Request(Goal.COMPACT, PartitionFilter.ALL).preview(table.snapshot()).steps().stream()
+                .map(step -> step.kind().label())
                 .toList();
     }
 }

@@ -22,7 +22,7 @@ import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.keyed.KeyedWriter;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.time.Clock;
 import java.time.Duration;
@@ -111,7 +111,7 @@ public final class DelayCase implements Case {
     }
 
     private static void upsert(Table table, KeyedMerger merger, StructVector rows) {
-        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 29))) {
+        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(1 << 29))) {
             writer.write(rows);
             KeyedChanges changes = writer.flush();
             table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")));

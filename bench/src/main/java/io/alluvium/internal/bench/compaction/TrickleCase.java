@@ -20,7 +20,7 @@ import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.TrimReason;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 
@@ -63,7 +63,7 @@ public final class TrickleCase implements Case {
         long written = 0;
         long mostFiles = 0;
         try (TableWriter writer = new TableWriter(
-                table.create(TableDefinition.of(rows.schema())), WriteMode.STREAMING, new MemoryBudget(1 << 29))) {
+                table.create(TableDefinition.of(rows.schema())), WriteMode.STREAMING, new BufferPool(1 << 29))) {
             for (int commit = 0; commit < commits; commit++) {
                 int from = commit * size % DISTINCT_ROWS;
                 StructVector batch = LineitemRows.slice(rows, from, from + size);

@@ -20,7 +20,7 @@ import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.keyed.KeyedWriter;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ public final class KeyedCommits {
         table = Table.open(TableLocation.of(folder));
         TableDefinition definition =
                 TableDefinition.of(batch.schema()).withPrimaryKey(new PrimaryKey(List.of("id"), null));
-        writer = new KeyedWriter(table.create(definition), WriteMode.STREAMING, new MemoryBudget(256 << 20));
+        writer = new KeyedWriter(table.create(definition), WriteMode.STREAMING, new BufferPool(256 << 20));
     }
 
     /** Takes a folder, the kind of key, the rows, and the changes per commit. */

@@ -9,7 +9,7 @@ import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
@@ -41,7 +41,7 @@ public final class Clones {
         table = Table.open(TableLocation.of(folder));
         TableSnapshot empty = table.create(TableDefinition.of(rows.schema())
                 .withSettings(Map.of("rowgroup.max-rows", Integer.toString(ROWS), "file.target-size", "32KB")));
-        try (TableWriter writer = new TableWriter(empty, WriteMode.STREAMING, new MemoryBudget(1 << 26))) {
+        try (TableWriter writer = new TableWriter(empty, WriteMode.STREAMING, new BufferPool(1 << 26))) {
             writer.write(rows);
             original = writer.flush().files().get(0);
         }

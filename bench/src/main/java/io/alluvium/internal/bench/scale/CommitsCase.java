@@ -15,7 +15,7 @@ import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Files;
@@ -65,7 +65,7 @@ public final class CommitsCase implements Case {
         StructVector rows = LineitemRows.generate(ROWS_PER_COMMIT);
         Compactor compactor = new Compactor(table);
         try (TableWriter writer = new TableWriter(
-                table.create(TableDefinition.of(rows.schema())), WriteMode.STREAMING, new MemoryBudget(1 << 26))) {
+                table.create(TableDefinition.of(rows.schema())), WriteMode.STREAMING, new BufferPool(1 << 26))) {
             for (int commit = 1; table.snapshot().version() + 1 < commits; commit++) {
                 writer.write(rows);
                 WrittenFiles files = writer.flush();

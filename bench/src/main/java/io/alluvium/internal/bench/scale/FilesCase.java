@@ -1,5 +1,6 @@
 package io.alluvium.internal.bench.scale;
 
+import io.alluvium.internal.compaction.Request;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -67,7 +68,7 @@ public final class FilesCase implements Case {
         TableSnapshot opened = Table.open(location).snapshot();
         figures.put("open, heap MB", Meter.liveMegabytes() - before);
         checkState(opened.liveRows() == (long) files * Clones.ROWS, "files were lost or doubled");
-        figures.put("plan, CPU ms", Meter.median(RUNS, () -> Preview.of(full, Goal.COMPACT, PartitionFilter.ALL)));
+        figures.put("plan, CPU ms", Meter.median(RUNS, () -> new Request(Goal.COMPACT, PartitionFilter.ALL).preview(full)));
         figures.put("commit, CPU ms", Meter.median(COMMITS, () -> clones.commit(1)));
 
         Launcher launcher = bench.launcher(folder).withHeap("512m");

@@ -17,7 +17,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
@@ -50,7 +50,7 @@ final class SmallCommits {
         Table table = Table.open(TableLocation.of(folder));
         TableSnapshot empty = table.create(TableDefinition.of(rows.schema()));
         Compactor compactor = new Compactor(table);
-        try (TableWriter writer = new TableWriter(empty, WriteMode.STREAMING, new MemoryBudget(1 << 29))) {
+        try (TableWriter writer = new TableWriter(empty, WriteMode.STREAMING, new BufferPool(1 << 29))) {
             for (int commit = 1; commit <= commits; commit++) {
                 int end = commit * COMMIT_ROWS;
                 WrittenFiles first = write(writer, end - COMMIT_ROWS, end - COMMIT_ROWS / 2);

@@ -9,7 +9,7 @@ import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
@@ -31,7 +31,7 @@ record Stored(Path folder, long bytes, long nanosPerRow) {
         Table table = Table.open(TableLocation.of(folder));
         try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(source))) {
             table.create(TableDefinition.of(file.schema()).withSettings(settings));
-            try (TableWriter writer = new TableWriter(table.snapshot(), mode, new MemoryBudget(Long.MAX_VALUE))) {
+            try (TableWriter writer = new TableWriter(table.snapshot(), mode, new BufferPool(Long.MAX_VALUE))) {
                 long nanos = 0;
                 for (int rowgroup = 0; rowgroup < file.rowgroupCount(); rowgroup++) {
                     RowgroupReader batches = file.read(rowgroup, file.schema());

@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.table.write.RowgroupPacker;
+import com.google.common.collect.Lists;
 import static java.util.Comparator.comparing;
 
 import io.alluvium.internal.deltalog.DataFile;
@@ -74,17 +76,21 @@ public final class Forecast {
     }
 
     private void write(Target target) {
-        long rows = Pieces.liveRows(target.slices());
-        if (target instanceof Target.Rowgroups compressed) {
-            compress(target, compressed.mode(), rows);
-        } else if (target instanceof Target.Sorted sorted) {
-            compress(target, sorted.mode(), rows);
-        } else if (target instanceof Target.Separate separate) {
-            target.slices().forEach(slice -> compress(target, separate.mode(), slice.rows() - slice.deletedRows()));
-        } else if (target instanceof Target.DeltaFile delta && rows > 0) {
-            add(target, rows, delta.tags(), new RoaringBitmap());
-        } else if (target instanceof Target.Copy) {
+        if (target instanceof Target.Copy) {
             copy(target);
+        } else if (target instanceof Target.Encode encode) {
+            encode(encode);
+        }
+    }
+
+    private void encode(Target.Encode target) {
+        if (target.mode() instanceof WriteMode.Compress mode) {
+            List<List<FileSlice>> stretches = target.layout() == Target.Layout.SEPARATE
+                    ? Lists.partition(target.slices(), 1)
+                    : List.of(target.slices());
+            stretches.forEach(slices -> compress(target, mode, Pieces.liveRows(slices)));
+        } else if (target.mode() instanceof WriteMode.Deltastore mode && target.liveRows() > 0) {
+            add(target, target.liveRows(), mode.tags(), new RoaringBitmap());
         }
     }
 
@@ -96,21 +102,16 @@ public final class Forecast {
         RowgroupTag full = new RowgroupTag(maxRows, TrimReason.NO_TRIM, transition, now, now);
         long perFile = Math.max(1, policy.targetSize() / Math.max(1, bytes(target, maxRows)));
         for (long left = rows / maxRows; left > 0; left -= perFile) {
-            List<RowgroupTag> tags = Collections.nCopies((int) Math.min(left, perFile), full);
-            add(
-                    target,
-                    (long) tags.size() * maxRows,
-                    new FileTags.Compressed(tags, newestSchemaId, mode.cube()),
-                    new RoaringBitmap());
+            add(target, mode, Collections.nCopies((int) Math.min(left, perFile), full));
         }
         if (rows % maxRows > 0) {
-            RowgroupTag remnant = new RowgroupTag(rows % maxRows, mode.remnantReason(), transition, now, now);
-            add(
-                    target,
-                    remnant.rows(),
-                    new FileTags.Compressed(List.of(remnant), newestSchemaId, mode.cube()),
-                    new RoaringBitmap());
+            add(target, mode, List.of(new RowgroupTag(rows % maxRows, mode.remnantReason(), transition, now, now)));
         }
+    }
+
+    private void add(Target target, WriteMode.Compress mode, List<RowgroupTag> rowgroups) {
+        long rows = rowgroups.stream().mapToLong(RowgroupTag::rows).sum();
+        add(target, rows, new FileTags.Compressed(rowgroups, newestSchemaId, mode.cube()), new RoaringBitmap());
     }
 
     private static long bytes(Target target, long rows) {
@@ -122,21 +123,14 @@ public final class Forecast {
     }
 
     private void copy(Target target) {
-        List<RowgroupTag> tags = new ArrayList<>();
         RoaringBitmap deleted = new RoaringBitmap();
-        String schemaId = "";
         long rows = 0;
         for (FileSlice slice : target.slices()) {
-            FileTags.Compressed source =
-                    (FileTags.Compressed) FileTags.of(slice.file()).orElseThrow();
-            schemaId = source.schemaId();
-            tags.add(source.rowgroups().get(Target.Copy.rowgroupIndex(slice)));
             RoaringBitmap within = deletes(slice.file()).selectRange(slice.fromRow(), slice.toRow());
             deleted.or(RoaringBitmap.addOffset(within, rows - slice.fromRow()));
             rows += slice.rows();
         }
-        Cube cube = Cube.of(target.slices().get(0).file()).orElse(null);
-        add(target, rows, new FileTags.Compressed(tags, schemaId, cube), deleted);
+        add(target, rows, RowgroupPacker.packedTags(target.slices()), deleted);
     }
 
     private void add(Target target, long rows, FileTags tags, RoaringBitmap deleted) {

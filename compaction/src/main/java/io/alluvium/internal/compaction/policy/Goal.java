@@ -26,6 +26,11 @@ public enum Goal {
         return operation;
     }
 
+    /** The job has a next pass for whatever one misses. A command has to see its work through. */
+    public boolean isCommand() {
+        return this != COMPACT && this != TIDY_DELTASTORE;
+    }
+
     boolean reorganizes() {
         return this == REORGANIZE || this == COMPRESS_ALL;
     }

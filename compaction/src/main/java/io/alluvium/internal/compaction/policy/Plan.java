@@ -5,14 +5,14 @@ import java.util.stream.Stream;
 
 /** The steps that are due, and what is not due yet. */
 public record Plan(List<Step> steps, List<Waiting> waiting) {
-    static final Plan EMPTY = new Plan(List.of(), List.of());
+    public static final Plan EMPTY = new Plan(List.of(), List.of());
 
     public Plan {
         steps = List.copyOf(steps);
         waiting = List.copyOf(waiting);
     }
 
-    static Plan of(List<Step> steps) {
+    public static Plan of(List<Step> steps) {
         return new Plan(steps, List.of());
     }
 

@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.table.write.WriteMode;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.Clustering;
@@ -16,21 +17,10 @@ import java.util.stream.Stream;
  * once, and no two steps of a plan share a file.
  */
 public record Step(Kind kind, List<Target> targets, String reason) implements Serializable {
-    /** Most urgent first, which is the order in which a pass spends its budget. */
-    public enum Kind {
-        CONSOLIDATE,
-        MOVE,
-        FLUSH,
-        PURGE,
-        MERGE,
-        CLUSTER,
-        REORDER,
-        PACK,
-        REBUILD;
-
-        public String label() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+    /** @param rank a pass spends its budget on the lowest first */
+    public record Kind(String label, int rank) implements Serializable {
+        public static final Kind MERGE = new Kind("merge", 50);
+        public static final Kind CLUSTER = new Kind("cluster", 60);
     }
 
     public Step {
@@ -54,8 +44,7 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
     /** The rows that are decoded and encoded again, which is what a step costs. */
     public long rowsEncoded() {
         return targets.stream()
-                .filter(target -> !(target instanceof Target.Copy))
-                .mapToLong(target -> Pieces.liveRows(target.slices()))
+                .filter(Target.Encode.class::isInstance).mapToLong(Target::liveRows)
                 .sum();
     }
 
@@ -66,9 +55,7 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
     /** The same step, which sorts the rows that it compresses. */
     Step clustered(Clustering clustering) {
         List<Target> sorted = targets.stream()
-                .map(target -> target instanceof Target.Rowgroups rowgroups
-                        ? Target.Sorted.by(clustering, rowgroups.slices(), rowgroups.mode())
-                        : target)
+                .map(target -> target instanceof Target.Encode encode && encode.mode() instanceof WriteMode.Compress mode ? Target.Encode.sorted(clustering, encode.slices(), mode) : target)
                 .toList();
         return sorted.equals(targets) ? this : new Step(kind, sorted, reason + ", in the " + clustering);
     }

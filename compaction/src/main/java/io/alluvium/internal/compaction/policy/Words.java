@@ -11,9 +11,4 @@ public final class Words {
     public static String count(long number, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
-
-    /** Such as "compression-delay=10min". */
-    static String setting(Settings settings, Setting<?> setting) {
-        return setting.key() + "=" + settings.text(setting);
-    }
 }

@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction.rewrite;
 
+import static java.util.Objects.requireNonNull;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.cluster.ClusterKeys;
@@ -51,10 +53,13 @@ final class Rewriter {
     Outcome rewrite(Step step) {
         List<Outcome.Part> parts = new ArrayList<>();
         try {
+            if (step.targets().get(0) instanceof Target.Chore chore) {
+                return chore.run(table, cancelled) ? new Outcome.Committed() : new Outcome.Overtaken();
+            }
             TableSnapshot snapshot = table.snapshot();
             for (Target target : step.targets()) {
                 checkCancelled();
-                parts.add(write(snapshot, target));
+                parts.add(target instanceof Target.Encode rows ? encode(snapshot, rows) : pack(snapshot, target));
             }
             return new Outcome.Written(parts, snapshot.schema());
         } catch (RuntimeException | Error e) {
@@ -64,20 +69,7 @@ final class Rewriter {
         }
     }
 
-    private Outcome.Part write(TableSnapshot snapshot, Target target) {
-        if (target instanceof Target.Rowgroups rowgroups) {
-            return encode(snapshot, rowgroups.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
-        }
-        if (target instanceof Target.Separate separate) {
-            return encode(snapshot, separate.mode(), (writer, mapping) -> copyRows(snapshot, target, writer));
-        }
-        if (target instanceof Target.Sorted sorted) {
-            return encode(snapshot, sorted.mode(), (writer, mapping) -> sortRows(snapshot, sorted, writer, mapping));
-        }
-        if (target instanceof Target.DeltaFile delta) {
-            WriteMode mode = WriteMode.deltastore(delta.tags());
-            return encode(snapshot, mode, (writer, mapping) -> copyRows(snapshot, target, writer));
-        }
+    private Outcome.Part pack(TableSnapshot snapshot, Target target) {
         try {
             return new Outcome.Part(List.of(RowgroupPacker.pack(snapshot, target.slices())), MappingIndex.IN_ORDER);
         } catch (AlluviumException e) {
@@ -87,12 +79,15 @@ final class Rewriter {
         }
     }
 
-    private Outcome.Part encode(
-            TableSnapshot snapshot, WriteMode mode, BiConsumer<TableWriter, MappingIndex.Recorder> rows) {
-        try (TableWriter writer = new TableWriter(snapshot, mode, new BufferPool(memory));
+    private Outcome.Part encode(TableSnapshot snapshot, Target.Encode target) {
+        try (TableWriter writer = new TableWriter(snapshot, target.mode(), new BufferPool(memory));
                 MappingIndex.Recorder mapping = new MappingIndex.Recorder(snapshot)) {
             writer.observe(mapping::rowgroupWritten);
-            rows.accept(writer, mapping);
+            if (target.layout() == Target.Layout.SORTED) {
+ sortRows(snapshot, target, writer, mapping);
+} else {
+ copyRows(snapshot, target, writer);
+}
             writer.endRowgroups();
             MappingIndex index = mapping.finish();
             try {
@@ -104,13 +99,13 @@ final class Rewriter {
         }
     }
 
-    private void copyRows(TableSnapshot snapshot, Target target, TableWriter writer) {
+    private void copyRows(TableSnapshot snapshot, Target.Encode target, TableWriter writer) {
         for (FileSlice slice : target.slices()) {
             read(snapshot, slice, stored(snapshot), batch -> {
                 writer.write(slice.file().partition(), batch);
                 progress.accept(batch.size());
             });
-            if (target instanceof Target.Separate) {
+            if (target.layout() == Target.Layout.SEPARATE) {
                 writer.endRowgroups();
             }
         }
@@ -118,11 +113,12 @@ final class Rewriter {
 
     /** The sort gets half of the memory. The writer holds no more than that until the sort has let go of it. */
     private void sortRows(
-            TableSnapshot snapshot, Target.Sorted target, TableWriter writer, MappingIndex.Recorder mapping) {
+            TableSnapshot snapshot, Target.Encode target, TableWriter writer, MappingIndex.Recorder mapping) {
         StructType stored = stored(snapshot);
         ClusterKeys.Source source =
                 (columns, batches) -> target.slices().forEach(slice -> read(snapshot, slice, columns, batches));
-        ClusterKeys keys = new ClusterKeys(target.clustering(), stored, target.liveRows(), source);
+        Cube cube = requireNonNull(((WriteMode.Compress) target.mode()).cube());
+        ClusterKeys keys = new ClusterKeys(cube.clustering(), stored, target.liveRows(), source);
         Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
         try (ExternalSort sort = new ExternalSort(stored, memory / 2, temporary, this::checkCancelled)) {
             source.read(stored, batch -> {

@@ -21,7 +21,7 @@ class DeltastorePolicyTest {
         Model table = new Model("rowgroup.max-rows=100");
         table.delta(70);
         table.delta(45);
-        assertThat(table.run(Goal.COMPACT).steps()).extracting(Step::kind).containsExactly(Step.Kind.MOVE);
+        assertThat(table.run(Goal.COMPACT).steps()).extracting(Step::kind).containsExactly(DeltastoreRule.MOVE);
         assertThat(table.rowgroups(COMPRESSED))
                 .extracting(Rowgroup::totalRows, Rowgroup::transition, Rowgroup::trimReason)
                 .containsExactly(tuple(100L, Transition.TUPLE_MOVER, TrimReason.NO_TRIM));

@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.deltalog.Partition;
@@ -74,11 +75,11 @@ final class Model {
     }
 
     Plan round(Goal goal) {
-        return new Policy(goal, settings(), now).plan(directory(), Set.of());
+        return policy(goal).plan(directory(), Set.of());
     }
 
     Plan run(Goal goal) {
-        Forecast forecast = new Forecast(new Policy(goal, settings(), now), files, this::deletes);
+        Forecast forecast = new Forecast(policy(goal), files, this::deletes);
         Plan plan = forecast.planAll();
         files = new ArrayList<>(forecast.files());
         files.forEach(file -> deletes.put(file.id(), forecast.deletes(file)));
@@ -107,6 +108,10 @@ final class Model {
 
     int maxRows() {
         return settings().get(Settings.ROWGROUP_MAX_ROWS);
+    }
+
+    private Policy policy(Goal goal) {
+        return new Policy(goal, settings(), Clustering.of(settings()), now, Policy.RULES);
     }
 
     private RowgroupDirectory directory() {

@@ -74,7 +74,7 @@ class PolicyPropertiesTest {
                 .minus(table.settings().get(Settings.COMPRESSION_DELAY))
                 .toEpochMilli();
         assertThat(plan.steps().stream()
-                        .filter(step -> step.kind() == Step.Kind.MOVE || step.kind() == Step.Kind.FLUSH)
+                        .filter(step -> List.of(DeltastoreRule.MOVE, DeltastoreRule.FLUSH).contains(step.kind()))
                         .flatMap(step -> step.inputs().stream()))
                 .filteredOn(file ->
                         FileTags.of(file).map(Deltastore.class::isInstance).orElse(file.rows() < 15))

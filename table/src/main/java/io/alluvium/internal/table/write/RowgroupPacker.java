@@ -36,13 +36,12 @@ public final class RowgroupPacker {
             String path = OpenFile.newPath(snapshot, partition, "rowgroups");
             OpenFile file = new OpenFile(snapshot, partition, path, schema, WriteOptions.COLUMNSTORE);
             try {
-                List<RowgroupTag> tags = new ArrayList<>();
                 for (FileSlice rowgroup : rowgroups) {
-                    tags.add(copy(snapshot, rowgroup, file));
+                    try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), rowgroup.file())) {
+                        file.writer().copy(reader, indexOf(rowgroup));
+                    }
                 }
-                return file.finish(new FileTags.Compressed(
-                                tags, tagsOf(first).schemaId(), tagsOf(first).cube())
-                        .toMap());
+                return file.finish(packedTags(rowgroups).toMap());
             } catch (IOException | RuntimeException e) {
                 file.abort();
                 throw e;
@@ -52,7 +51,15 @@ public final class RowgroupPacker {
         }
     }
 
-    private static RowgroupTag copy(TableSnapshot snapshot, FileSlice rowgroup, OpenFile target) throws IOException {
+    public static FileTags.Compressed packedTags(List<FileSlice> rowgroups) {
+        FileTags.Compressed first = tagsOf(rowgroups.get(0).file());
+        List<RowgroupTag> tags = rowgroups.stream()
+                .map(rowgroup -> tagsOf(rowgroup.file()).rowgroups().get(indexOf(rowgroup)))
+                .toList();
+        return new FileTags.Compressed(tags, first.schemaId(), first.cube());
+    }
+
+    private static int indexOf(FileSlice rowgroup) {
         List<RowgroupTag> tags = tagsOf(rowgroup.file()).rowgroups();
         int index = 0;
         long start = 0;
@@ -63,10 +70,7 @@ public final class RowgroupPacker {
                 start == rowgroup.fromRow() && tags.get(index).rows() == rowgroup.rows(),
                 "%s is not a whole rowgroup",
                 rowgroup);
-        try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), rowgroup.file())) {
-            target.writer().copy(reader, index);
-        }
-        return tags.get(index);
+        return index;
     }
 
     private static FileTags.Compressed tagsOf(DataFile file) {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileSlice;
@@ -18,14 +20,27 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Move, flush and consolidate: what happens to the delta files of one partition.
- *
- * @param compressed the partition's compressed rowgroups, of which a move may take small ones along
- */
-record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
-    /** @param open at most one */
-    Plan plan(List<Rowgroup> closed, List<Rowgroup> open) {
+/** Move, flush and consolidate: what happens to the delta files of one partition. */
+record DeltastoreRule(Policy policy) implements Rule {
+    static final Step.Kind CONSOLIDATE = new Step.Kind("consolidate", 10);
+    static final Step.Kind MOVE = new Step.Kind("move", 20);
+    static final Step.Kind FLUSH = new Step.Kind("flush", 30);
+
+    @Override
+    public boolean serves(Goal goal) {
+        return !goal.rebuilds();
+    }
+
+    /** A command merges once, with what its moves compress. The job cannot wait for that: moves may never cease. */
+    @Override
+    public boolean goesAlone() {
+        return policy.goal().isCommand();
+    }
+
+    @Override
+    public Plan plan(Round round) {
+        List<Rowgroup> closed = round.inState(RowgroupState.CLOSED);
+        List<Rowgroup> open = round.inState(RowgroupState.OPEN);
         List<Rowgroup> due = closed.stream().takeWhile(this::isDue).toList();
         List<Rowgroup> moved = firstPiece(due);
         boolean flush = moved.size() == closed.size() && !open.isEmpty() && isDue(open.get(0));
@@ -33,7 +48,7 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
         if (flush) {
             steps.add(flush(moved, open.get(0)));
         } else if (!moved.isEmpty()) {
-            steps.add(move(moved));
+            steps.add(move(moved, round.unclustered()));
         }
         List<Waiting> waiting = new ArrayList<>();
         closed.subList(due.size(), closed.size()).forEach(rowgroup -> waiting.add(waiting(rowgroup)));
@@ -44,6 +59,7 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
                 consolidate(open.get(0)).ifPresent(steps::add);
             }
         }
+        policy.clustering().ifPresent(order -> steps.replaceAll(step -> step.clustered(order)));
         return new Plan(steps, waiting);
     }
 
@@ -56,15 +72,7 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
             return false;
         }
         // With no wait to honour, a writer's clock that runs ahead of ours holds nothing up.
-        return wait(rowgroup).isZero() || !dueTime(rowgroup).isAfter(policy.now());
-    }
-
-    private Instant dueTime(Rowgroup rowgroup) {
-        return rowgroup.dueTime(policy.settings());
-    }
-
-    private Duration wait(Rowgroup rowgroup) {
-        return policy.settings().get(waitSetting(rowgroup));
+        return policy.settings().get(waitSetting(rowgroup)).isZero() || !rowgroup.dueTime(policy.settings()).isAfter(policy.now());
     }
 
     private Setting<Duration> waitSetting(Rowgroup rowgroup) {
@@ -76,8 +84,8 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
         String reason = rowgroup.state() == RowgroupState.CLOSED
                 ? "closed, and held by " + setting
                 : "open until it is full, or idle for " + setting
-                        + (policy.goal() == Goal.REORGANIZE ? "; --compress-all takes it now" : "");
-        return new Waiting(rowgroup.partition(), List.of(rowgroup), reason, dueTime(rowgroup));
+                        + (policy.goal() == Goal.REORGANIZE ? Phrase.of("; %s takes it now", Option.COMPRESS_ALL) : "");
+        return new Waiting(rowgroup.partition(), List.of(rowgroup), reason, rowgroup.dueTime(policy.settings()));
     }
 
     /** A backlog is moved a piece at a time. A piece does not end where much of a file would be written back. */
@@ -95,8 +103,9 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
         return due;
     }
 
-    private Step move(List<Rowgroup> closed) {
-        MergeRules merges = new MergeRules(policy);
+    /** @param compressed of which it may take small ones along */
+    private Step move(List<Rowgroup> closed, List<Rowgroup> compressed) {
+        MergeRule merges = new MergeRule(policy);
         List<Rowgroup> along = merges.partnersOf(closed, compressed);
         List<Rowgroup> all = Stream.concat(along.stream(), closed.stream()).toList();
         List<Target> targets =
@@ -109,12 +118,12 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
                     .mapToLong(FileSlice::deletedRows)
                     .sum();
             FileSlice overflow = new FileSlice(file, last.toRow(), file.rows(), file.deletedRows() - deletedBefore);
-            targets.add(new Target.DeltaFile(List.of(overflow), Deltastore.of(file)));
+            targets.add(new Target.Encode(List.of(overflow), WriteMode.deltastore(Deltastore.of(file))));
         }
         String merge = along.isEmpty()
                 ? ""
                 : ", with " + Words.count(along.size(), "small rowgroup") + " in place of the deleted rows";
-        return new Step(Step.Kind.MOVE, targets, moveReason(closed) + merge);
+        return new Step(MOVE, targets, moveReason(closed) + merge);
     }
 
     private String moveReason(List<Rowgroup> closed) {
@@ -126,7 +135,7 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
 
     private Target compress(List<Rowgroup> closed) {
         Transition transition = policy.goal().reorganizes() ? Transition.REORG_NORMAL : Transition.TUPLE_MOVER;
-        return new Target.Rowgroups(
+        return new Target.Encode(
                 Pieces.slices(closed),
                 WriteMode.compress(transition, TrimReason.RESIDUAL_ROW_GROUP)
                         .closedAt(last(closed).closedTime()));
@@ -135,15 +144,15 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
     /** Closed rowgroups go in the same step, as the last of them may share a file with the open one. */
     private Step flush(List<Rowgroup> closed, Rowgroup open) {
         boolean forced = policy.goal() == Goal.COMPRESS_ALL;
-        Target rest = new Target.Rowgroups(
+        Target rest = new Target.Encode(
                 open.slices(),
                 WriteMode.compress(forced ? Transition.REORG_FORCED : Transition.TUPLE_MOVER, TrimReason.REORG));
         String reason = forced
-                ? "the open rowgroup, for --compress-all"
+                ? Phrase.of("the open rowgroup, for %s", Option.COMPRESS_ALL).toString()
                 : "the open rowgroup got no row for " + policy.describe(waitSetting(open));
         return closed.isEmpty()
-                ? new Step(Step.Kind.FLUSH, List.of(rest), reason)
-                : new Step(Step.Kind.FLUSH, List.of(compress(closed), rest), moveReason(closed) + "; " + reason);
+                ? new Step(FLUSH, List.of(rest), reason)
+                : new Step(FLUSH, List.of(compress(closed), rest), moveReason(closed) + "; " + reason);
     }
 
     /**
@@ -171,7 +180,7 @@ record DeltastoreRules(Policy policy, List<Rowgroup> compressed) {
         Deltastore tags = Deltastore.consolidating(Lists.transform(joined, FileSlice::file));
         String reason = "the open rowgroup has " + Words.count(files, "file")
                 + (optimizing ? "" : ", above " + policy.describe(Settings.DELTASTORE_MAX_FILES));
-        return Optional.of(new Step(Step.Kind.CONSOLIDATE, List.of(new Target.DeltaFile(joined, tags)), reason));
+        return Optional.of(new Step(CONSOLIDATE, List.of(new Target.Encode(joined, WriteMode.deltastore(tags))), reason));
     }
 
     private static <T> T last(List<T> items) {

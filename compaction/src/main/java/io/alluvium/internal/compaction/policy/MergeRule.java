@@ -17,11 +17,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Purge and merge: which compressed rowgroups of one partition are encoded again. */
-record MergeRules(Policy policy) {
+public record MergeRule(Policy policy) implements Rule {
+    static final Step.Kind PURGE = new Step.Kind("purge", 40);
+    public static final Step.Kind MERGE = Step.Kind.MERGE;
+
     /** The job does not write a rowgroup again for the last tenth of its rows. */
     private static final int NEARLY_FULL_PERCENT = 90;
 
-    Plan plan(List<Rowgroup> compressed) {
+    @Override
+    public Plan plan(Round round) {
+        List<Rowgroup> compressed = round.unclustered();
         if (policy.goal() == Goal.OPTIMIZE) {
             return Plan.of(adoptForeignFiles(compressed));
         }
@@ -116,14 +121,14 @@ record MergeRules(Policy policy) {
                 .flatMap(path -> Stream.ofNullable(kept.get(path)))
                 .forEach(neighbours -> targets.add(new Target.Copy(neighbours)));
         if (piece.stream().allMatch(this::needsPurge)) {
-            return new Step(Step.Kind.PURGE, targets, purgeReason(piece));
+            return new Step(PURGE, targets, purgeReason(piece));
         }
         long deleted = piece.stream().mapToLong(FileSlice::deletedRows).sum();
         long full = Pieces.liveRows(piece) / policy.maxRows();
         String reason = Words.count(piece.size(), "small rowgroup")
                 + (full == 0 ? " fit into one" : " fill " + Words.count(full, "whole rowgroup"))
                 + (deleted == 0 ? "" : ", without their " + Words.count(deleted, "deleted row"));
-        return new Step(Step.Kind.MERGE, targets, reason);
+        return new Step(MERGE, targets, reason);
     }
 
     String purgeReason(List<FileSlice> rowgroups) {
@@ -133,7 +138,7 @@ record MergeRules(Policy policy) {
     }
 
     Target merged(List<FileSlice> slices) {
-        return new Target.Rowgroups(slices, mode());
+        return new Target.Encode(slices, mode());
     }
 
     WriteMode.Compress mode() {
@@ -150,14 +155,14 @@ record MergeRules(Policy policy) {
     /** Nothing is known of the rowgroups in another engine's files, so those are joined by encoding them again. */
     private List<Step> adoptForeignFiles(List<Rowgroup> compressed) {
         List<FileSlice> small = Pieces.slices(compressed).stream()
-                .filter(slice -> PackRules.isSmall(policy, slice.file()))
+                .filter(slice -> PackRule.isSmall(policy, slice.file()))
                 .toList();
         List<FileSlice> foreign = small.stream()
                 .filter(slice -> FileTags.of(slice.file()).isEmpty())
                 .toList();
         return Pieces.cut(policy, small.size() > 1 ? foreign : List.of()).stream()
                 .map(piece -> new Step(
-                        Step.Kind.MERGE,
+                        MERGE,
                         List.of(merged(piece)),
                         Words.count(piece.size(), "file") + " of another engine, well below "
                                 + policy.describe(Settings.FILE_TARGET_SIZE)))

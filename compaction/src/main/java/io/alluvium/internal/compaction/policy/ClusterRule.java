@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.table.rowgroups.RowgroupState;
 import static java.util.Comparator.comparingLong;
 
 import io.alluvium.internal.table.rowgroups.Clustering;
@@ -15,8 +16,12 @@ import java.util.stream.Stream;
 /**
  * Cluster: which rows of one partition are sorted into cubes. The more rowgroups a cube has, the fewer of them a filter
  * reads, so cubes are joined as rows arrive. One that has reached its full size is never joined again.
+ *
+ * @param onDemand whether a command names the order, rather than {@code cluster-by}
  */
-record ClusterRules(Policy policy, Clustering clustering) {
+public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand) implements Rule {
+    public static final Step.Kind CLUSTER = Step.Kind.CLUSTER;
+
     private static final int FULL_ROWGROUPS = 64;
     private static final long FULL_BYTES = 1L << 30;
 
@@ -31,8 +36,17 @@ record ClusterRules(Policy policy, Clustering clustering) {
     /** Below a rowgroup's rows, as for any merge. */
     private static final double GROWTH_WHILE_SMALL = 1.5;
 
+    static Rule forSetting(Policy policy) {
+        return policy.clustering().<Rule>map(order -> new ClusterRule(policy, order, false)).orElse(round -> Plan.EMPTY);
+    }
+
+    @Override
+    public Plan plan(Round round) {
+        return Plan.of(onDemand ? sortAll(round.rowgroups()) : grow(round.inState(RowgroupState.COMPRESSED)));
+    }
+
     /** For {@code cluster-by}: rows that were never clustered, and this clustering's own cubes. Others stay. */
-    List<Step> grow(List<Rowgroup> compressed) {
+    private List<Step> grow(List<Rowgroup> compressed) {
         List<Parcel> parcels = Parcel.of(compressed);
         List<Parcel> fresh =
                 parcels.stream().filter(parcel -> parcel.cube() == null).toList();
@@ -47,7 +61,7 @@ record ClusterRules(Policy policy, Clustering clustering) {
      * For {@code optimize --zorder}: every row, those of the deltastore too. A running job would take small files away
      * from under a long sort, so those first become a cube of their own, which it leaves alone.
      */
-    List<Step> sortAll(List<Rowgroup> rowgroups) {
+    private List<Step> sortAll(List<Rowgroup> rowgroups) {
         List<Parcel> all = Parcel.of(rowgroups).stream()
                 .filter(parcel -> !parcel.follows(clustering) || !isFull(parcel))
                 .toList();
@@ -88,7 +102,7 @@ record ClusterRules(Policy policy, Clustering clustering) {
     }
 
     private boolean isFull(long rows, long bytes) {
-        return policy.zorder() != null
+        return onDemand
                 ? rows >= FULL_ZORDER_ROWS || bytes >= FULL_ZORDER_BYTES
                 : rows >= (long) FULL_ROWGROUPS * policy.maxRows() || bytes >= FULL_BYTES;
     }
@@ -113,7 +127,7 @@ record ClusterRules(Policy policy, Clustering clustering) {
         return cut(parcels).stream()
                 .filter(piece -> piece.size() > 1 || !piece.get(0).follows(clustering))
                 .map(piece -> new Step(
-                        Step.Kind.CLUSTER, List.of(Target.Sorted.by(clustering, slices(piece), mode)), reason(piece)))
+                        CLUSTER, List.of(Target.Encode.sorted(clustering, slices(piece), mode)), reason(piece)))
                 .toList();
     }
 

@@ -15,30 +15,38 @@ import java.util.Set;
  * Rebuild: every row of one partition is written again, in pieces, and then the pieces' remnants are joined. With
  * {@code cluster-by} each piece becomes a cube, and without it each cube keeps the clustering that it has.
  */
-record RebuildRules(Policy policy) {
+record RebuildRule(Policy policy) implements Rule {
+    static final Step.Kind REBUILD = new Step.Kind("rebuild", 90);
     private static final String REASON = "every row is written again, into full rowgroups";
 
-    List<Step> plan(List<Rowgroup> rowgroups, Set<String> written) {
+    @Override
+    public boolean serves(Goal goal) {
+        return goal.rebuilds();
+    }
+
+    @Override
+    public Plan plan(Round round) {
+        List<Rowgroup> rowgroups = round.rowgroups();
+        Set<String> written = round.written();
         List<Parcel> old = Parcel.of(rowgroups).stream()
                 .filter(parcel ->
                         !written.contains(parcel.slices().get(0).file().id()))
                 .toList();
-        Clustering wanted = Clustering.of(policy.settings()).orElse(null);
+        Clustering wanted = policy.clustering().orElse(null);
         if (wanted != null) {
-            return new ClusterRules(policy, wanted)
+            return Plan.of(new ClusterRule(policy, wanted, false)
                     .cut(old).stream()
                             .map(piece ->
-                                    step(ClusterRules.slices(piece), REASON).clustered(wanted))
-                            .toList();
+                                    step(ClusterRule.slices(piece), REASON).clustered(wanted)).toList());
         }
         List<Step> steps = new ArrayList<>(
-                planUnclustered(rowgroups.stream().filter(Policy::isUnclustered).toList(), written));
+                planUnclustered(rowgroups.stream().filter(Round::isUnclustered).toList(), written));
         for (Parcel parcel : old) {
             if (parcel.cube() != null) {
                 steps.add(step(parcel.slices(), REASON).clustered(parcel.cube().clustering()));
             }
         }
-        return steps;
+        return Plan.of(steps);
     }
 
     private List<Step> planUnclustered(List<Rowgroup> rowgroups, Set<String> written) {
@@ -61,10 +69,10 @@ record RebuildRules(Policy policy) {
 
     private Step step(List<FileSlice> slices, String reason) {
         boolean archive = policy.goal() == Goal.REBUILD_ARCHIVE;
-        Target target = new Target.Rowgroups(
+        Target target = new Target.Encode(
                 slices,
                 WriteMode.compress(Transition.INDEX_BUILD, TrimReason.RESIDUAL_ROW_GROUP)
                         .with(archive ? Compression.ARCHIVE : null));
-        return new Step(Step.Kind.REBUILD, List.of(target), reason + (archive ? ", as an archive" : ""));
+        return new Step(REBUILD, List.of(target), reason + (archive ? ", as an archive" : ""));
     }
 }

@@ -11,24 +11,27 @@ import io.alluvium.internal.table.write.WriteMode;
 import java.util.List;
 
 /** Reorder: the rowgroups that ingest left in arrival order although they promised to shrink are written once more. */
-record ReorderRules(Policy policy) {
-    List<Step> plan(List<Rowgroup> compressed) {
+record ReorderRule(Policy policy) implements Rule {
+    static final Step.Kind REORDER = new Step.Kind("reorder", 70);
+
+    @Override
+    public Plan plan(Round round) {
         if (policy.settings().get(Settings.ROW_REORDERING) == RowReordering.OFF) {
-            return List.of();
+            return Plan.EMPTY;
         }
-        List<FileSlice> waiting = Pieces.byFile(Pieces.slices(compressed), slice -> slice).stream()
+        List<FileSlice> waiting = Pieces.byFile(Pieces.slices(round.unclustered()), slice -> slice).stream()
                 .filter(file -> FileTags.of(file.get(0).file()).orElse(null) instanceof FileTags.Compressed tags
                         && tags.awaitsReordering())
                 .flatMap(List::stream)
                 .toList();
-        return Pieces.cut(policy, waiting).stream().map(this::step).toList();
+        return Plan.of(Pieces.cut(policy, waiting).stream().map(this::step).toList());
     }
 
     /** They keep the transition by which they were first compressed. */
     private Step step(List<FileSlice> rowgroups) {
-        Target target = new Target.Separate(rowgroups, WriteMode.compress(Transition.BULKLOAD, TrimReason.BULKLOAD));
+        Target target = new Target.Encode(rowgroups, WriteMode.compress(Transition.BULKLOAD, TrimReason.BULKLOAD), Target.Layout.SEPARATE);
         String reason = Words.count(rowgroups.size(), "rowgroup") + " from ingest would be smaller sorted, for "
                 + policy.describe(Settings.ROW_REORDERING);
-        return new Step(Step.Kind.REORDER, List.of(target), reason);
+        return new Step(REORDER, List.of(target), reason);
     }
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
+import java.util.Set;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
@@ -11,7 +12,12 @@ import java.util.List;
 import java.util.Map;
 
 /** Pack: which files of one partition are joined by copying their rowgroups. */
-record PackRules(Policy policy, MergeRules merges) {
+record PackRule(Policy policy) implements Rule {
+    static final Step.Kind PACK = new Step.Kind("pack", 80);
+
+    /** What these write may be worth packing too, so they come first. */
+    private static final Set<Step.Kind> AWAITED = Set.of(MergeRule.PURGE, MergeRule.MERGE, ReorderRule.REORDER);
+
     /** The job leaves fewer files than this alone, unless together they are no longer small. */
     private static final int MIN_FILES = 4;
 
@@ -30,22 +36,25 @@ record PackRules(Policy policy, MergeRules merges) {
         return file.size() <= policy.targetSize() / 2;
     }
 
-    List<Step> plan(List<Rowgroup> compressed) {
+    @Override
+    public Plan plan(Round round) {
+        if (policy.goal().reorganizes() || round.planned().steps().stream().map(Step::kind).anyMatch(AWAITED::contains)) {
+            return Plan.EMPTY;
+        }
         Map<String, List<Contents>> bySchema = new LinkedHashMap<>();
         for (List<Rowgroup> rowgroups :
-                Pieces.byFile(compressed, rowgroup -> rowgroup.slices().get(0))) {
+                Pieces.byFile(round.unclustered(), rowgroup -> rowgroup.slices().get(0))) {
             Contents contents = new Contents(rowgroups);
             if (FileTags.of(contents.file()).orElse(null) instanceof FileTags.Compressed tags && isReady(contents)) {
                 bySchema.computeIfAbsent(tags.schemaId(), schema -> new ArrayList<>())
                         .add(contents);
             }
         }
-        return bySchema.values().stream()
+        return Plan.of(bySchema.values().stream()
                 .flatMap(files -> bins(files).stream())
                 .map(this::worthPacking)
                 .filter(bin -> bin.size() > 1)
-                .map(this::step)
-                .toList();
+                .map(this::step).toList());
     }
 
     /** The job does not pack a rowgroup that it will merge, since its neighbours would then be copied again. */
@@ -54,7 +63,7 @@ record PackRules(Policy policy, MergeRules merges) {
         return isSmall(policy, contents.file())
                 && (contents.file().deletedRows() == 0 || policy.settings().get(Settings.DELETION_VECTORS))
                 && (policy.goal() == Goal.OPTIMIZE
-                        || contents.rowgroups().stream().noneMatch(merges::isUnsettled));
+                        || contents.rowgroups().stream().noneMatch(new MergeRule(policy)::isUnsettled));
     }
 
     /** Neighbours in age go together, which keeps the files' bounds on time narrow. */
@@ -86,6 +95,6 @@ record PackRules(Policy policy, MergeRules merges) {
                 .flatMap(contents -> Pieces.slices(contents.rowgroups()).stream())
                 .toList();
         String reason = Words.count(bin.size(), "file") + " well below " + policy.describe(Settings.FILE_TARGET_SIZE);
-        return new Step(Step.Kind.PACK, List.of(new Target.Copy(slices)), reason);
+        return new Step(PACK, List.of(new Target.Copy(slices)), reason);
     }
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
+import io.alluvium.internal.table.rowgroups.RowgroupState;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
@@ -19,29 +20,39 @@ import java.util.Map;
  * Purge and merge within cubes. Joining two clustered rowgroups, or packing their files, would give the result the
  * bounds of both. So each is purged on its own, and a cube that has thinned out is sorted again as a whole.
  */
-record CubeRules(Policy policy, MergeRules merges) {
+record CubeRule(Policy policy, MergeRule merges) implements Rule {
     /** A cube is sorted again once that saves one rowgroup in so many. */
     private static final int ROWGROUPS_PER_SURPLUS = 4;
 
-    List<Step> plan(List<Rowgroup> clustered) {
+    CubeRule(Policy policy) {
+        this(policy, new MergeRule(policy));
+    }
+
+    @Override
+    public Plan plan(Round round) {
+        Map<Cube, List<Rowgroup>> cubes = new LinkedHashMap<>();
+        for (Rowgroup rowgroup : round.inState(RowgroupState.COMPRESSED)) {
+            Cube.of(rowgroup.files().get(0).tags())
+                    .ifPresent(cube -> cubes.computeIfAbsent(cube, id -> new ArrayList<>()).add(rowgroup));
+        }
         List<Step> steps = new ArrayList<>();
-        clustered.stream()
-                .collect(groupingBy(
-                        rowgroup -> Cube.of(rowgroup.files().get(0).tags()).orElseThrow(),
-                        LinkedHashMap::new,
-                        toList()))
-                .forEach((cube, rowgroups) -> steps.addAll(plan(cube, rowgroups)));
-        return steps;
+        cubes.forEach((cube, rowgroups) -> steps.addAll(plan(cube, rowgroups)));
+        return Plan.of(steps);
+    }
+
+    @Override
+    public boolean serves(Goal goal) {
+        return goal == Goal.COMPACT || goal.reorganizes();
     }
 
     private List<Step> plan(Cube cube, List<Rowgroup> rowgroups) {
         long needed =
                 LongMath.divide(rowgroups.stream().mapToLong(this::room).sum(), policy.maxRows(), RoundingMode.UP);
         if (needed > 0 && (rowgroups.size() - needed) * ROWGROUPS_PER_SURPLUS >= rowgroups.size()) {
-            Target sorted = Target.Sorted.by(cube.clustering(), Pieces.slices(rowgroups), merges.mode());
+            Target sorted = Target.Encode.sorted(cube.clustering(), Pieces.slices(rowgroups), merges.mode());
             String reason =
                     Words.count(rowgroups.size(), "rowgroup") + " in the " + cube.clustering() + " fit into " + needed;
-            return List.of(new Step(Step.Kind.MERGE, List.of(sorted), reason));
+            return List.of(new Step(MergeRule.MERGE, List.of(sorted), reason));
         }
         return Pieces.byFile(Pieces.slices(rowgroups), slice -> slice).stream()
                 .filter(file -> file.stream().anyMatch(merges::needsPurge))
@@ -51,7 +62,7 @@ record CubeRules(Policy policy, MergeRules merges) {
 
     /** The rows that it would take up after a sort. One that was trimmed for its size would be again. */
     private long room(Rowgroup rowgroup) {
-        if (MergeRules.wouldBeTrimmedAgain(rowgroup)) {
+        if (MergeRule.wouldBeTrimmedAgain(rowgroup)) {
             return policy.maxRows();
         }
         return merges.needsPurge(rowgroup.slices().get(0)) ? rowgroup.liveRows() : rowgroup.totalRows();
@@ -60,10 +71,10 @@ record CubeRules(Policy policy, MergeRules merges) {
     private Step purge(List<FileSlice> file, WriteMode.Compress mode) {
         Map<Boolean, List<FileSlice>> due = file.stream().collect(partitioningBy(merges::needsPurge));
         List<FileSlice> purged = due.getOrDefault(true, List.of());
-        List<Target> targets = new ArrayList<>(List.of(new Target.Separate(purged, mode)));
+        List<Target> targets = new ArrayList<>(List.of(new Target.Encode(purged, mode, Target.Layout.SEPARATE)));
         if (purged.size() < file.size()) {
             targets.add(new Target.Copy(due.getOrDefault(false, List.of())));
         }
-        return new Step(Step.Kind.PURGE, targets, merges.purgeReason(purged));
+        return new Step(MergeRule.PURGE, targets, merges.purgeReason(purged));
     }
 }
