@@ -5,10 +5,8 @@ import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Plans, rewrites and commits on one table, round after round, until nothing is due. For one thread at a time. */
 public final class Compactor {
@@ -25,7 +23,7 @@ public final class Compactor {
 
     /** Works on this process's threads, and tells nobody. */
     public Compactor(Table table) {
-        this(table, RewriterPool.ALONE, Listener.SILENT);
+        this(table, new RewriterPool(table.memory()), Listener.SILENT);
     }
 
     /** Does all that the goal asks of the whole table. */

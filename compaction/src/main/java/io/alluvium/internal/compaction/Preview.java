@@ -1,16 +1,10 @@
 package io.alluvium.internal.compaction;
 
-import io.alluvium.internal.compaction.policy.Forecast;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Plan;
-import io.alluvium.internal.compaction.policy.Policy;
-import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Clustering;
-import java.time.Instant;
-import java.util.List;
 import java.util.function.Predicate;
 
 /** What a run would do, without doing any of it. */

@@ -1,8 +1,6 @@
 package io.alluvium.internal.compaction;
 
 import com.google.common.collect.Comparators;
-import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.policy.Policy;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.policy.Words;
 import io.alluvium.internal.compaction.rewrite.Outcome;
@@ -14,7 +12,6 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.Turns;
-import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -28,7 +25,6 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** One run of a {@link Compactor}. Its thread plans and commits, and the runner's threads rewrite. */
 final class Run {
@@ -114,10 +110,9 @@ final class Run {
                 .filter(file -> scope.contains(file) && !setbacks.isUnreadable(file, scope.start()))
                 .toList();
         RowgroupDirectory directory = RowgroupDirectory.of(files, snapshot.settings(), table.deleteBitmaps()::read);
-        return request.policy(snapshot, scope.start())
-                .plan(directory, scope.written()).steps().stream()
-                        .filter(step -> !setbacks.holdsBack(step, scope.start()))
-                        .toList();
+        return request.policy(snapshot, scope.start()).plan(directory, scope.written()).steps().stream()
+                .filter(step -> !setbacks.holdsBack(step, scope.start()))
+                .toList();
     }
 
     private void runRound(Iterator<Step> steps, Duration window) throws InterruptedException {
@@ -164,7 +159,8 @@ final class Run {
             uncommitted.add(new Rewrite(step, written));
         } else if (outcome instanceof Outcome.Committed) {
             count(step);
-        } else if (outcome instanceof Outcome.Overtaken || (outcome instanceof Outcome.Failed failed && isOutdated(step, failed))) {
+        } else if (outcome instanceof Outcome.Overtaken
+                || (outcome instanceof Outcome.Failed failed && isOutdated(step, failed))) {
             drop(step);
         } else if (!limits.cancelled().getAsBoolean()) {
             setBack(step, (Outcome.Failed) outcome);
@@ -181,7 +177,9 @@ final class Run {
         uncommitted.clear();
         Set<Rewrite> included;
         try {
-            included = rewrites.isEmpty() ? Set.of() : RewriteCommit.commit(table, rewrites, request.goal().operation());
+            included = rewrites.isEmpty()
+                    ? Set.of()
+                    : RewriteCommit.commit(table, rewrites, request.goal().operation());
         } catch (AlluviumException | UncheckedIOException e) {
             rewrites.forEach(rewrite -> setBack(rewrite.step(), Outcome.Failed.of(e, null)));
             return;

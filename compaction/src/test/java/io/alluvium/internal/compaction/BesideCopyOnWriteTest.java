@@ -2,6 +2,7 @@ package io.alluvium.internal.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.deltalog.DataFile;
@@ -78,12 +79,19 @@ class BesideCopyOnWriteTest {
                 KeyedTables.upsert(stream, new KeyedMerger(), Tables.ids(nextKey.get(), nextKey.incrementAndGet()));
             }
         };
-        return run(command, new Compactor(table, Fixture.interleaving(RewriterPool.ALONE, meanwhile), Listener.SILENT));
+        return run(
+                command,
+                new Compactor(
+                        table,
+                        Fixture.interleaving(new RewriterPool(MemoryBudget.PROCESS), meanwhile),
+                        Listener.SILENT));
     }
 
     private Summary run(String command, Compactor compactor) throws InterruptedException {
         return command.equals("rebuild")
                 ? compactor.run(Goal.REBUILD)
-                : compactor.run(Request.zorder(Clustering.zorder(List.of("id"), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
+                : compactor.run(
+                        Request.zorder(Clustering.zorder(List.of("id"), table.snapshot()), PartitionFilter.ALL),
+                        Limits.NONE);
     }
 }

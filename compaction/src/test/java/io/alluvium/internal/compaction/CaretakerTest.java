@@ -2,6 +2,7 @@ package io.alluvium.internal.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.compaction.policy.Goal;
@@ -55,7 +56,10 @@ class CaretakerTest {
             }
         };
         caretaker = new Caretaker(
-                Table.open(table.table.location(), clock), PartitionFilter.ALL, RewriterPool.ALONE, listener);
+                Table.open(table.table.location(), clock),
+                PartitionFilter.ALL,
+                new RewriterPool(MemoryBudget.PROCESS),
+                listener);
     }
 
     @Test

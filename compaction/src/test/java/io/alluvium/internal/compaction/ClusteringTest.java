@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
@@ -91,8 +92,10 @@ class ClusteringTest {
     @Test
     void moreRowsThanFitInMemoryAreSortedIntoFullRowgroups() throws Exception {
         append(64 * ROWGROUP);
-        new Compactor(table, new RewriterPool(256 << 10), Listener.SILENT)
-                .run(Request.zorder(Clustering.zorder(List.of("x"), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
+        new Compactor(table, new RewriterPool(new MemoryBudget(512 << 10)), Listener.SILENT)
+                .run(
+                        Request.zorder(Clustering.zorder(List.of("x"), table.snapshot()), PartitionFilter.ALL),
+                        Limits.NONE);
 
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups()).hasSize(64);
         assertThat(Tables.read(table.snapshot()).stream()
@@ -175,7 +178,7 @@ class ClusteringTest {
     void aLongSortIsNotLostToAJobThatCompressesTheDeltastoreMeanwhile() throws Exception {
         append(8 * ROWGROUP + 20);
         AtomicInteger steps = new AtomicInteger();
-        StepRunner beside = Fixture.interleaving(RewriterPool.ALONE, () -> {
+        StepRunner beside = Fixture.interleaving(new RewriterPool(MemoryBudget.PROCESS), () -> {
             if (steps.incrementAndGet() > 1) {
                 append(20);
                 assertThatCode(() -> run(Goal.COMPRESS_ALL)).doesNotThrowAnyException();
@@ -183,7 +186,9 @@ class ClusteringTest {
         });
 
         Summary summary = new Compactor(table, beside, Listener.SILENT)
-                .run(Request.zorder(Clustering.zorder(List.of("x", "y"), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
+                .run(
+                        Request.zorder(Clustering.zorder(List.of("x", "y"), table.snapshot()), PartitionFilter.ALL),
+                        Limits.NONE);
 
         assertThat(summary.steps()).isEqualTo(2).isEqualTo(steps.get());
         assertRows();
@@ -224,7 +229,9 @@ class ClusteringTest {
 
     private Summary zorder(String... columns) throws InterruptedException {
         Summary summary = new Compactor(table)
-                .run(Request.zorder(Clustering.zorder(List.of(columns), table.snapshot()), PartitionFilter.ALL), Limits.NONE);
+                .run(
+                        Request.zorder(Clustering.zorder(List.of(columns), table.snapshot()), PartitionFilter.ALL),
+                        Limits.NONE);
         assertThat(summary.failures()).isEmpty();
         return summary;
     }

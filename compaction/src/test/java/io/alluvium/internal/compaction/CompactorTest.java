@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.testing.RandomRows;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.StockReader;
@@ -141,7 +142,7 @@ class CompactorTest {
     void tooLittleMemoryTrimsRowgroupsAndTheRunStillEnds() throws Exception {
         Fixture table = new Fixture(folder, "rowgroup.bulk-min-rows=1");
         table.append(30_000, 30_000, 30_000);
-        Compactor compactor = new Compactor(table.table, new RewriterPool(200_000), Listener.SILENT);
+        Compactor compactor = new Compactor(table.table, new RewriterPool(new MemoryBudget(400_000)), Listener.SILENT);
         assertThat(compactor.run(Goal.REORGANIZE).steps()).isOne();
         assertThat(table.rowgroups()).extracting(Rowgroup::trimReason).contains(TrimReason.MEMORY_LIMITATION);
         assertThat(compactor.run(Goal.REORGANIZE).steps()).isZero();
@@ -164,8 +165,8 @@ class CompactorTest {
         List<String> before = table.storedFiles();
         AtomicBoolean cancelled = new AtomicBoolean();
         table.storage.after(Call.CREATE, "rowgroups-", 1, () -> cancelled.set(true));
-        Summary summary =
-                new Compactor(table.table).run(new Request(Goal.REBUILD, PartitionFilter.ALL), Limits.until(cancelled::get));
+        Summary summary = new Compactor(table.table)
+                .run(new Request(Goal.REBUILD, PartitionFilter.ALL), Limits.until(cancelled::get));
         assertThat(summary).isEqualTo(new Summary(0, 0, List.of(), false));
         assertThat(table.storedFiles()).containsExactlyInAnyOrderElementsOf(before);
     }

@@ -2,6 +2,7 @@ package io.alluvium.internal.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.policy.Goal;
@@ -105,7 +106,8 @@ public final class Fixture {
 
     /** Runs a compactor that lets something happen after each step is written, before it is committed. */
     public Summary run(Goal goal, Runnable meanwhile) throws InterruptedException {
-        return new Compactor(table, interleaving(RewriterPool.ALONE, meanwhile), Listener.SILENT).run(goal);
+        return new Compactor(table, interleaving(new RewriterPool(MemoryBudget.PROCESS), meanwhile), Listener.SILENT)
+                .run(goal);
     }
 
     static StepRunner interleaving(StepRunner rewriters, Runnable meanwhile) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.testing.Visits;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
@@ -69,8 +70,11 @@ class MovedRowsTest {
                     "cluster-by=" + List.of("", "", "price", "city,price").get(random.nextInt(4)));
             upsert(random, 1 + random.nextInt(900));
             AtomicInteger changes = new AtomicInteger(2);
-            Compactor compactor =
-                    compactor(random.nextBoolean() ? RewriterPool.ALONE : new RewriterPool(64 << 10), () -> {
+            Compactor compactor = compactor(
+                    random.nextBoolean()
+                            ? new RewriterPool(MemoryBudget.PROCESS)
+                            : new RewriterPool(new MemoryBudget(128 << 10)),
+                    () -> {
                         if (changes.getAndDecrement() > 0) {
                             upsert(random, 1 + random.nextInt(30));
                             delete(random.nextInt(100));
@@ -89,7 +93,7 @@ class MovedRowsTest {
         createUnkeyed("delta.enableDeletionVectors=true");
         AtomicInteger attempts = new AtomicInteger();
 
-        compactor(RewriterPool.ALONE, () -> delete(attempts.incrementAndGet()))
+        compactor(new RewriterPool(MemoryBudget.PROCESS), () -> delete(attempts.incrementAndGet()))
                 .run(Request.zorder(order(), PartitionFilter.ALL), Limits.NONE);
 
         assertThat(attempts).hasValue(1);
@@ -101,7 +105,7 @@ class MovedRowsTest {
         createUnkeyed();
         AtomicInteger attempts = new AtomicInteger();
 
-        compactor(RewriterPool.ALONE, () -> {
+        compactor(new RewriterPool(MemoryBudget.PROCESS), () -> {
                     Tables.set(table, "delta.enableDeletionVectors=true");
                     delete(attempts.incrementAndGet());
                 })

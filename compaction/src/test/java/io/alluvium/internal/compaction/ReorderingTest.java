@@ -7,7 +7,6 @@ import io.alluvium.internal.columnar.testing.Visits;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.estimate.Estimator;
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
@@ -87,8 +86,9 @@ class ReorderingTest {
     }
 
     private static List<String> due(Table table) {
-        return new Request(Goal.COMPACT, PartitionFilter.ALL).preview(table.snapshot()).steps().stream()
-                .map(step -> step.kind().label())
-                .toList();
+        return new Request(Goal.COMPACT, PartitionFilter.ALL)
+                .preview(table.snapshot()).steps().stream()
+                        .map(step -> step.kind().label())
+                        .toList();
     }
 }

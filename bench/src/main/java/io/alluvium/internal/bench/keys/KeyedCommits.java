@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.math.Quantiles;
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.LongVector;
@@ -87,7 +88,8 @@ public final class KeyedCommits {
                 "%s rows became %s",
                 rows,
                 table.snapshot().liveRows());
-        return new Result(rows, load, Quantiles.median().compute(seconds), merger.indexBytes());
+        return new Result(
+                rows, load, Quantiles.median().compute(seconds), table.memory().held(Use.CACHES));
     }
 
     /** Returns the CPU seconds that it took. */

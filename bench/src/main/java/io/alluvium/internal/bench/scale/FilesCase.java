@@ -1,6 +1,5 @@
 package io.alluvium.internal.bench.scale;
 
-import io.alluvium.internal.compaction.Request;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -9,7 +8,7 @@ import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.frame.Comparison;
 import io.alluvium.internal.bench.frame.Launcher;
 import io.alluvium.internal.compaction.PartitionFilter;
-import io.alluvium.internal.compaction.Preview;
+import io.alluvium.internal.compaction.Request;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
@@ -68,7 +67,8 @@ public final class FilesCase implements Case {
         TableSnapshot opened = Table.open(location).snapshot();
         figures.put("open, heap MB", Meter.liveMegabytes() - before);
         checkState(opened.liveRows() == (long) files * Clones.ROWS, "files were lost or doubled");
-        figures.put("plan, CPU ms", Meter.median(RUNS, () -> new Request(Goal.COMPACT, PartitionFilter.ALL).preview(full)));
+        figures.put(
+                "plan, CPU ms", Meter.median(RUNS, () -> new Request(Goal.COMPACT, PartitionFilter.ALL).preview(full)));
         figures.put("commit, CPU ms", Meter.median(COMMITS, () -> clones.commit(1)));
 
         Launcher launcher = bench.launcher(folder).withHeap("512m");

@@ -1,5 +1,8 @@
 package io.alluvium.internal.columnar.reorder;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
+import io.alluvium.internal.columnar.memory.MemoryBudget.Loan;
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.columnar.parquet.Draft;
 import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
@@ -27,9 +30,7 @@ public final class Reorderer {
     private static final int MAX_TRIALS = 2;
     private static final int MIN_ROWS = 1000;
 
-    /** Each column in turn is copied, outside the writer's memory budget. */
-    private static final long MAX_COLUMN_BYTES = Runtime.getRuntime().maxMemory() / 8;
-
+    private final MemoryBudget memory;
     private final double leastSaving;
     private final List<SortKey> leading;
     private @Nullable StructType schema;
@@ -43,7 +44,8 @@ public final class Reorderer {
      * @param leastSaving the share of a rowgroup's size that is worth sorting for
      * @param leading the rows come sorted by these, and stay so
      */
-    public Reorderer(double leastSaving, List<SortKey> leading) {
+    public Reorderer(MemoryBudget memory, double leastSaving, List<SortKey> leading) {
+        this.memory = memory;
         this.leastSaving = leastSaving;
         this.leading = leading;
     }
@@ -56,20 +58,23 @@ public final class Reorderer {
 
     /** Writes the rows, at least one, as a rowgroup, and returns the order that they got. */
     public RowOrder write(RowgroupFileWriter file, StructVector rows) throws IOException {
-        if (leastSaving == ALWAYS) {
-            return write(file, rows, bestSort(rows, leading, file.options()));
+        try (Loan copies = memory.lend(Use.COPIES)) {
+            boolean hasRoom = leastSaving != NEVER && copies.resize(copiedBytes(rows));
+            if (leastSaving == ALWAYS) {
+                return write(file, rows, bestSort(rows, leading, file.options()));
+            }
+            Draft draft = hasRoom && isWorthTrying(rows) ? choose(rows, file.options()) : null;
+            if (draft == null) {
+                return write(file, rows, RowOrder.asGiven(rows, leading));
+            }
+            file.append(draft);
+            return draft.order();
         }
-        Draft draft = isWorthTrying(rows) ? choose(rows, file.options()) : null;
-        if (draft == null) {
-            return write(file, rows, RowOrder.asGiven(rows, leading));
-        }
-        file.append(draft);
-        return draft.order();
     }
 
     /** For a caller that writes each rowgroup as it is: whether samples suggest that sorting would save enough. */
     public boolean looksPromising(StructVector rows, WriteOptions options) {
-        if (!isWorthTrying(rows)) {
+        if (!isWorthTrying(rows) || copiedBytes(rows) > memory.part(Use.COPIES)) {
             return false;
         }
         if (isSearchDue(rows)) {
@@ -84,9 +89,16 @@ public final class Reorderer {
     }
 
     private boolean isWorthTrying(StructVector rows) {
-        return leastSaving != NEVER
-                && rows.size() >= MIN_ROWS
-                && rows.children().stream().allMatch(column -> column.usedBytes(0, rows.size()) <= MAX_COLUMN_BYTES);
+        return leastSaving != NEVER && rows.size() >= MIN_ROWS;
+    }
+
+    /** Each column in turn is copied, and the drafts take about as much again. */
+    private static long copiedBytes(StructVector rows) {
+        return 2
+                * rows.children().stream()
+                        .mapToLong(column -> column.usedBytes(0, rows.size()))
+                        .max()
+                        .orElse(0);
     }
 
     /** Null if the rows stay as they are and nothing had to be encoded to find that out. */

@@ -6,6 +6,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
@@ -160,7 +161,7 @@ class ReordererTest {
 
     private Path write(double leastSaving, StructVector... rowgroups) throws IOException {
         Path path = folder.resolve(UUID.randomUUID() + ".parquet");
-        Reorderer reorderer = new Reorderer(leastSaving, List.of());
+        Reorderer reorderer = new Reorderer(MemoryBudget.PROCESS, leastSaving, List.of());
         WriteOptions options = rowgroups.length == 1
                 ? WriteOptions.COLUMNSTORE
                 : new WriteOptions(1, 8000, true).withBloomColumns(List.of("id"));

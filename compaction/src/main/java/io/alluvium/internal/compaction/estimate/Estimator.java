@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction.estimate;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget.Loan;
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.reorder.Reorderer;
@@ -55,9 +57,11 @@ public final class Estimator {
     public static List<Estimate> estimate(TableSnapshot snapshot, LongConsumer progress) throws IOException {
         Estimator estimator = new Estimator(snapshot);
         for (Sample sample : Sample.choose(snapshot)) {
-            StructVector rows = sample.read(snapshot);
-            estimator.add(rows, sample.weight() / rows.size());
-            progress.accept(rows.size());
+            try (Loan memory = snapshot.table().memory().lend(Use.COPIES)) {
+                StructVector rows = sample.read(snapshot, memory);
+                estimator.add(rows, sample.weight() / rows.size());
+                progress.accept(rows.size());
+            }
         }
         return estimator.totals.stream().map(Totals::estimate).toList();
     }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.estimate;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget.Loan;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
@@ -43,12 +44,10 @@ record Sample(List<FileSlice> partition, long from, long rows, double weight) {
         return chosen;
     }
 
-    /** Wide rows end at the byte limit of a rowgroup, or at a quarter of the heap. */
-    StructVector read(TableSnapshot snapshot) {
+    /** Wide rows end at the byte limit of a rowgroup, or at the end of the loan. */
+    StructVector read(TableSnapshot snapshot, Loan memory) {
         StructVector sampled = new StructVector(snapshot.partitioning().fileSchema(snapshot.schema()));
-        long maxBytes = Math.min(
-                snapshot.settings().get(Settings.ROWGROUP_MAX_BYTES),
-                Runtime.getRuntime().maxMemory() / 4);
+        long maxBytes = Math.min(snapshot.settings().get(Settings.ROWGROUP_MAX_BYTES), memory.fill());
         long before = 0;
         for (FileSlice slice : partition) {
             long first = Math.max(0, from - before);

@@ -1,11 +1,11 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.rowgroups.RowgroupState;
 import static java.util.Comparator.comparingLong;
 
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.write.WriteMode;
@@ -37,7 +37,9 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
     private static final double GROWTH_WHILE_SMALL = 1.5;
 
     static Rule forSetting(Policy policy) {
-        return policy.clustering().<Rule>map(order -> new ClusterRule(policy, order, false)).orElse(round -> Plan.EMPTY);
+        return policy.clustering()
+                .<Rule>map(order -> new ClusterRule(policy, order, false))
+                .orElse(round -> Plan.EMPTY);
     }
 
     @Override

@@ -1,14 +1,12 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.rowgroups.RowgroupState;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
-import static java.util.stream.Collectors.toList;
 
 import com.google.common.math.LongMath;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
+import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.write.WriteMode;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -33,7 +31,8 @@ record CubeRule(Policy policy, MergeRule merges) implements Rule {
         Map<Cube, List<Rowgroup>> cubes = new LinkedHashMap<>();
         for (Rowgroup rowgroup : round.inState(RowgroupState.COMPRESSED)) {
             Cube.of(rowgroup.files().get(0).tags())
-                    .ifPresent(cube -> cubes.computeIfAbsent(cube, id -> new ArrayList<>()).add(rowgroup));
+                    .ifPresent(cube ->
+                            cubes.computeIfAbsent(cube, id -> new ArrayList<>()).add(rowgroup));
         }
         List<Step> steps = new ArrayList<>();
         cubes.forEach((cube, rowgroups) -> steps.addAll(plan(cube, rowgroups)));

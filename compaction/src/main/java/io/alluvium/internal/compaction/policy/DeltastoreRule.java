@@ -1,9 +1,9 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.errors.Option;
-import io.alluvium.internal.errors.Phrase;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -14,7 +14,6 @@ import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.write.WriteMode;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -72,7 +71,8 @@ record DeltastoreRule(Policy policy) implements Rule {
             return false;
         }
         // With no wait to honour, a writer's clock that runs ahead of ours holds nothing up.
-        return policy.settings().get(waitSetting(rowgroup)).isZero() || !rowgroup.dueTime(policy.settings()).isAfter(policy.now());
+        return policy.settings().get(waitSetting(rowgroup)).isZero()
+                || !rowgroup.dueTime(policy.settings()).isAfter(policy.now());
     }
 
     private Setting<Duration> waitSetting(Rowgroup rowgroup) {
@@ -180,7 +180,8 @@ record DeltastoreRule(Policy policy) implements Rule {
         Deltastore tags = Deltastore.consolidating(Lists.transform(joined, FileSlice::file));
         String reason = "the open rowgroup has " + Words.count(files, "file")
                 + (optimizing ? "" : ", above " + policy.describe(Settings.DELTASTORE_MAX_FILES));
-        return Optional.of(new Step(CONSOLIDATE, List.of(new Target.Encode(joined, WriteMode.deltastore(tags))), reason));
+        return Optional.of(
+                new Step(CONSOLIDATE, List.of(new Target.Encode(joined, WriteMode.deltastore(tags))), reason));
     }
 
     private static <T> T last(List<T> items) {

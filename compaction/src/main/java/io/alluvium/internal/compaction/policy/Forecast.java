@@ -1,18 +1,17 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.write.RowgroupPacker;
-import com.google.common.collect.Lists;
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
-import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.write.RowgroupPacker;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.ArrayList;
 import java.util.Collection;

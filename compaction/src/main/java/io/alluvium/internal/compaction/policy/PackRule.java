@@ -1,6 +1,5 @@
 package io.alluvium.internal.compaction.policy;
 
-import java.util.Set;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Pack: which files of one partition are joined by copying their rowgroups. */
 record PackRule(Policy policy) implements Rule {
@@ -38,7 +38,8 @@ record PackRule(Policy policy) implements Rule {
 
     @Override
     public Plan plan(Round round) {
-        if (policy.goal().reorganizes() || round.planned().steps().stream().map(Step::kind).anyMatch(AWAITED::contains)) {
+        if (policy.goal().reorganizes()
+                || round.planned().steps().stream().map(Step::kind).anyMatch(AWAITED::contains)) {
             return Plan.EMPTY;
         }
         Map<String, List<Contents>> bySchema = new LinkedHashMap<>();
@@ -54,7 +55,8 @@ record PackRule(Policy policy) implements Rule {
                 .flatMap(files -> bins(files).stream())
                 .map(this::worthPacking)
                 .filter(bin -> bin.size() > 1)
-                .map(this::step).toList());
+                .map(this::step)
+                .toList());
     }
 
     /** The job does not pack a rowgroup that it will merge, since its neighbours would then be copied again. */

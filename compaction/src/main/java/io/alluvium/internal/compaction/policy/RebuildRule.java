@@ -37,7 +37,8 @@ record RebuildRule(Policy policy) implements Rule {
             return Plan.of(new ClusterRule(policy, wanted, false)
                     .cut(old).stream()
                             .map(piece ->
-                                    step(ClusterRule.slices(piece), REASON).clustered(wanted)).toList());
+                                    step(ClusterRule.slices(piece), REASON).clustered(wanted))
+                            .toList());
         }
         List<Step> steps = new ArrayList<>(
                 planUnclustered(rowgroups.stream().filter(Round::isUnclustered).toList(), written));

@@ -2,7 +2,6 @@ package io.alluvium.internal.compaction.policy;
 
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
-import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.RowReordering;
@@ -29,7 +28,8 @@ record ReorderRule(Policy policy) implements Rule {
 
     /** They keep the transition by which they were first compressed. */
     private Step step(List<FileSlice> rowgroups) {
-        Target target = new Target.Encode(rowgroups, WriteMode.compress(Transition.BULKLOAD, TrimReason.BULKLOAD), Target.Layout.SEPARATE);
+        Target target = new Target.Encode(
+                rowgroups, WriteMode.compress(Transition.BULKLOAD, TrimReason.BULKLOAD), Target.Layout.SEPARATE);
         String reason = Words.count(rowgroups.size(), "rowgroup") + " from ingest would be smaller sorted, for "
                 + policy.describe(Settings.ROW_REORDERING);
         return new Step(REORDER, List.of(target), reason);

@@ -24,7 +24,9 @@ public record Round(List<Rowgroup> rowgroups, Set<String> written, Plan planned)
 
     /** The compressed rowgroups that are in no cube. */
     public List<Rowgroup> unclustered() {
-        return inState(RowgroupState.COMPRESSED).stream().filter(Round::isUnclustered).toList();
+        return inState(RowgroupState.COMPRESSED).stream()
+                .filter(Round::isUnclustered)
+                .toList();
     }
 
     static boolean isUnclustered(Rowgroup rowgroup) {

@@ -1,14 +1,13 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.write.WriteMode;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileSlice;
+import io.alluvium.internal.table.write.WriteMode;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -44,7 +43,8 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
     /** The rows that are decoded and encoded again, which is what a step costs. */
     public long rowsEncoded() {
         return targets.stream()
-                .filter(Target.Encode.class::isInstance).mapToLong(Target::liveRows)
+                .filter(Target.Encode.class::isInstance)
+                .mapToLong(Target::liveRows)
                 .sum();
     }
 
@@ -55,7 +55,10 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
     /** The same step, which sorts the rows that it compresses. */
     Step clustered(Clustering clustering) {
         List<Target> sorted = targets.stream()
-                .map(target -> target instanceof Target.Encode encode && encode.mode() instanceof WriteMode.Compress mode ? Target.Encode.sorted(clustering, encode.slices(), mode) : target)
+                .map(target ->
+                        target instanceof Target.Encode encode && encode.mode() instanceof WriteMode.Compress mode
+                                ? Target.Encode.sorted(clustering, encode.slices(), mode)
+                                : target)
                 .toList();
         return sorted.equals(targets) ? this : new Step(kind, sorted, reason + ", in the " + clustering);
     }

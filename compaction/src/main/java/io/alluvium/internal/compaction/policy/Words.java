@@ -1,7 +1,5 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.settings.Setting;
-import io.alluvium.internal.table.settings.Settings;
 import java.util.Locale;
 
 /** The wording that reasons share. */

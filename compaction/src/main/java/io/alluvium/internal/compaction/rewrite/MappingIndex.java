@@ -10,6 +10,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -80,7 +81,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
 
         Recorder(TableSnapshot snapshot) {
             this.snapshot = snapshot;
-            needed = snapshot.protocol().supports("deletionVectors");
+            needed = Features.DELETION_VECTORS.isIn(snapshot.protocol());
         }
 
         /** To be told of sorted rows before the writer gets them. */

@@ -1,7 +1,8 @@
 package io.alluvium.internal.compaction.rewrite;
 
 import static java.util.Objects.requireNonNull;
-import io.alluvium.internal.table.rowgroups.Cube;
+
+import io.alluvium.internal.columnar.memory.MemoryBudget.Loan;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.cluster.ClusterKeys;
@@ -13,6 +14,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
+import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.RowgroupPacker;
@@ -23,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -37,12 +38,12 @@ final class Rewriter {
     private static final Logger LOG = LoggerFactory.getLogger(Rewriter.class);
 
     private final Table table;
-    private final long memory;
+    private final Loan memory;
     private final BooleanSupplier cancelled;
     private final LongConsumer progress;
     private @Nullable DataFile unreadable;
 
-    Rewriter(Table table, long memory, BooleanSupplier cancelled, LongConsumer progress) {
+    Rewriter(Table table, Loan memory, BooleanSupplier cancelled, LongConsumer progress) {
         this.progress = progress;
         this.table = table;
         this.memory = memory;
@@ -80,14 +81,17 @@ final class Rewriter {
     }
 
     private Outcome.Part encode(TableSnapshot snapshot, Target.Encode target) {
-        try (TableWriter writer = new TableWriter(snapshot, target.mode(), new BufferPool(memory));
+        boolean sorts = target.layout() == Target.Layout.SORTED;
+        // A sort keeps no account, so the whole loan is taken for it.
+        BufferPool pool = sorts ? new BufferPool(memory.fill()) : new BufferPool(memory);
+        try (TableWriter writer = new TableWriter(snapshot, target.mode(), pool);
                 MappingIndex.Recorder mapping = new MappingIndex.Recorder(snapshot)) {
             writer.observe(mapping::rowgroupWritten);
-            if (target.layout() == Target.Layout.SORTED) {
- sortRows(snapshot, target, writer, mapping);
-} else {
- copyRows(snapshot, target, writer);
-}
+            if (sorts) {
+                sortRows(snapshot, target, writer, mapping);
+            } else {
+                copyRows(snapshot, target, writer);
+            }
             writer.endRowgroups();
             MappingIndex index = mapping.finish();
             try {
@@ -120,7 +124,7 @@ final class Rewriter {
         Cube cube = requireNonNull(((WriteMode.Compress) target.mode()).cube());
         ClusterKeys keys = new ClusterKeys(cube.clustering(), stored, target.liveRows(), source);
         Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
-        try (ExternalSort sort = new ExternalSort(stored, memory / 2, temporary, this::checkCancelled)) {
+        try (ExternalSort sort = new ExternalSort(stored, memory.room() / 2, temporary, this::checkCancelled)) {
             source.read(stored, batch -> {
                 sort.add(batch, keys.of(batch));
                 progress.accept(batch.size());

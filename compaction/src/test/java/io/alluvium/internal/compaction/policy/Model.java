@@ -1,9 +1,9 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;

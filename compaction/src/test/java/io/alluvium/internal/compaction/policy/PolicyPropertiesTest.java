@@ -74,7 +74,8 @@ class PolicyPropertiesTest {
                 .minus(table.settings().get(Settings.COMPRESSION_DELAY))
                 .toEpochMilli();
         assertThat(plan.steps().stream()
-                        .filter(step -> List.of(DeltastoreRule.MOVE, DeltastoreRule.FLUSH).contains(step.kind()))
+                        .filter(step -> List.of(DeltastoreRule.MOVE, DeltastoreRule.FLUSH)
+                                .contains(step.kind()))
                         .flatMap(step -> step.inputs().stream()))
                 .filteredOn(file ->
                         FileTags.of(file).map(Deltastore.class::isInstance).orElse(file.rows() < 15))

@@ -25,7 +25,7 @@ final class ChangedKeys {
     private final KeyDictionary dictionary = new KeyDictionary();
     private final BytesVector sequences = (BytesVector) Vector.of(BINARY);
     private final IntVector positions = (IntVector) Vector.of(INTEGER);
-    private final int[] firstKeyOfFile;
+    private final IntVector fileNumbers = (IntVector) Vector.of(INTEGER);
     private final KeyRanges ranges;
     private final Supplier<Optional<Pruner>> pruner;
     private final Supplier<SortedNumbers> sorted = Suppliers.memoize(this::sort);
@@ -34,14 +34,15 @@ final class ChangedKeys {
     record SortedNumbers(long[] values, int[] keys) {}
 
     private ChangedKeys(TableSnapshot snapshot, KeyColumns columns, List<FileRows> files) {
-        firstKeyOfFile = new int[files.size()];
         ranges = new KeyRanges(columns.key());
         FewKeys few = new FewKeys(columns.key());
         pruner = Suppliers.memoize(few::pruner);
         for (int index = 0; index < files.size(); index++) {
-            firstKeyOfFile[index] = dictionary.size();
             if (files.get(index).count() > 0) {
                 read(snapshot, columns, files.get(index), few);
+            }
+            while (fileNumbers.size() < dictionary.size()) {
+                fileNumbers.append(index);
             }
         }
     }
@@ -87,19 +88,8 @@ final class ChangedKeys {
         return sorted.get();
     }
 
-    /** The last file that starts at or before the key, since those before it may have no keys. */
     int fileOf(int key) {
-        int low = 0;
-        int high = firstKeyOfFile.length - 1;
-        while (low < high) {
-            int middle = (low + high + 1) >>> 1;
-            if (firstKeyOfFile[middle] <= key) {
-                low = middle;
-            } else {
-                high = middle - 1;
-            }
-        }
-        return low;
+        return fileNumbers.get(key);
     }
 
     int positionOf(int key) {

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.keyed;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget.Loan;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -10,47 +11,43 @@ import io.alluvium.internal.table.read.TableReader;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Finds changed keys in files, from several threads. It keeps each file's index while the file is live and the budget
- * has room, and scans the key columns of the rest. Nothing is evicted to make room: every commit visits the files in
- * turn, so an index would always be evicted just before its next use.
+ * Finds changed keys in files, from several threads. It keeps each file's index while the file is live and the table's
+ * budget has room, and scans the key columns of the rest. No index is dropped for another: every commit visits the files
+ * in turn, so one would always be dropped just before its next use.
  */
 final class KeyLookup {
-    private final long budget;
-    private final AtomicLong held = new AtomicLong();
-    private final Map<String, KeyIndex> indexes = new ConcurrentHashMap<>();
+    private final Map<String, Cached> indexes = new ConcurrentHashMap<>();
 
-    /** The room that an index had when it did not fit, so that it is not tried again with as little. */
-    private final Map<String, Long> roomTooSmall = new ConcurrentHashMap<>();
+    /** The room from which on an index that did not fit, or had to give way, is tried again. */
+    private final Map<String, Long> roomNeeded = new ConcurrentHashMap<>();
 
     private @Nullable StructType indexedKey;
 
-    KeyLookup(long budget) {
-        this.budget = budget;
-    }
-
-    long heldBytes() {
-        return held.get();
-    }
+    private record Cached(KeyIndex index, Loan memory) {}
 
     /** Forgets files that are gone, and everything if the key's type or unit has changed. */
     void retain(Set<String> fileIds, StructType key) {
-        boolean sameKey = key.equals(indexedKey);
-        indexes.keySet().removeIf(id -> !sameKey || !fileIds.contains(id));
-        roomTooSmall.keySet().retainAll(fileIds);
+        retain(key.equals(indexedKey) ? fileIds : Set.of());
         indexedKey = key;
-        held.set(indexes.values().stream().mapToLong(KeyIndex::retainedBytes).sum());
+    }
+
+    void retain(Set<String> fileIds) {
+        indexes.forEach((id, cached) -> {
+            if (!fileIds.contains(id)) {
+                indexes.remove(id);
+                cached.memory.close();
+            }
+        });
+        roomNeeded.keySet().retainAll(fileIds);
     }
 
     Matches find(TableSnapshot snapshot, KeyColumns columns, DataFile file, ChangedKeys keys) {
-        KeyIndex index = indexes.get(file.id());
-        if (index == null && budget - held.get() > 2 * roomTooSmall.getOrDefault(file.id(), 0L)) {
-            index = build(snapshot, columns, file, columns.isNumber() ? new RunIndex() : new HashIndex(columns.key()));
-        }
+        Cached cached = indexes.get(file.id());
+        KeyIndex index = cached != null ? cached.index : cache(snapshot, columns, file);
         Matches matches = new Matches();
         if (index == null) {
             scan(snapshot, columns, file, keys, matches);
@@ -61,27 +58,48 @@ final class KeyLookup {
         return matches;
     }
 
-    private @Nullable KeyIndex build(TableSnapshot snapshot, KeyColumns columns, DataFile file, KeyIndex index) {
-        long reserved = 0;
+    private @Nullable KeyIndex cache(TableSnapshot snapshot, KeyColumns columns, DataFile file) {
+        Loan memory = snapshot.table().memory().lendToCache(() -> giveWay(file.id()));
+        KeyIndex index = null;
+        try {
+            if (memory.room() > roomNeeded.getOrDefault(file.id(), 0L)) {
+                index = build(snapshot, columns, file, memory, columns.isNumber());
+            }
+            if (index != null) {
+                // Listed first, so that it is gone again whenever its loan is.
+                indexes.put(file.id(), new Cached(index, memory));
+                if (!memory.resize(index.retainedBytes())) {
+                    giveWay(file.id());
+                }
+            }
+            return index;
+        } finally {
+            if (!indexes.containsKey(file.id())) {
+                memory.close();
+            }
+        }
+    }
+
+    private void giveWay(String fileId) {
+        Cached dropped = indexes.remove(fileId);
+        if (dropped != null) {
+            roomNeeded.put(fileId, dropped.index.retainedBytes());
+        }
+    }
+
+    private @Nullable KeyIndex build(
+            TableSnapshot snapshot, KeyColumns columns, DataFile file, Loan memory, boolean inRuns) {
+        KeyIndex index = inRuns ? new RunIndex() : new HashIndex(columns.key());
         try (TableReader reader = TableReader.open(snapshot, file, columns.key(), allRows(file))) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 index.append(rows);
-                long total = held.addAndGet(index.retainedBytes() - reserved);
-                reserved = index.retainedBytes();
-                if (total > budget) {
-                    roomTooSmall.put(file.id(), Math.max(0, budget - total + reserved));
+                if (!memory.resize(index.retainedBytes())) {
+                    roomNeeded.put(file.id(), 2 * memory.room());
                     return null;
                 }
             }
-        } finally {
-            held.addAndGet(-reserved);
         }
-        if (!index.finish()) {
-            return build(snapshot, columns, file, new HashIndex(columns.key()));
-        }
-        held.addAndGet(index.retainedBytes());
-        indexes.put(file.id(), index);
-        return index;
+        return index.finish() ? index : build(snapshot, columns, file, memory, false);
     }
 
     private static void scan(

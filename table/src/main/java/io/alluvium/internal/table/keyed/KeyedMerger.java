@@ -9,6 +9,7 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,27 +17,13 @@ import org.jspecify.annotations.Nullable;
  * no version holds a key twice. Keep one per table: it caches key indexes, which makes a commit's cost follow
  * the changes and the new files rather than the table. A second attempt costs what the winner changed. For one thread.
  */
-public final class KeyedMerger {
-    private final KeyLookup lookup;
+public final class KeyedMerger implements AutoCloseable {
+    private final KeyLookup lookup = new KeyLookup();
 
     /** What {@link #apply} was last given, and made of it. */
     private List<KeyedChanges> lastChanges = List.of();
 
     private @Nullable RowChanges lastPlan;
-
-    /** With an eighth of the heap for indexes. */
-    public KeyedMerger() {
-        this(Runtime.getRuntime().maxMemory() / 8);
-    }
-
-    public KeyedMerger(long indexBytes) {
-        lookup = new KeyLookup(indexBytes);
-    }
-
-    /** The heap that cached indexes hold. */
-    public long indexBytes() {
-        return lookup.heldBytes();
-    }
 
     /**
      * Adds the changes to a commit. Call it in the commit's planner, on every attempt.
@@ -62,6 +49,12 @@ public final class KeyedMerger {
         List<KeyedChanges.Batch> batches =
                 changes.stream().flatMap(written -> written.batches().stream()).toList();
         new Resolution(rows, batches, lookup).run();
+    }
+
+    /** Gives the indexes' memory back. */
+    @Override
+    public void close() {
+        lookup.retain(Set.of());
     }
 
     /** A writer's file that vacuum took is a conflict, and not the damage that a missing live file is. */

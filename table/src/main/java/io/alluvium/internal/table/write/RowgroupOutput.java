@@ -131,6 +131,7 @@ final class RowgroupOutput {
 
     private Reorderer newReorderer() {
         return new Reorderer(
+                snapshot.table().memory(),
                 ReorderingRule.leastSaving(snapshot, mode),
                 cube == null ? List.of() : cube.clustering().ascendingKeys(snapshot.schema()));
     }

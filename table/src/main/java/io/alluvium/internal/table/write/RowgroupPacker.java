@@ -13,7 +13,6 @@ import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Copies whole compressed rowgroups into one new file as bytes, with their tags. */

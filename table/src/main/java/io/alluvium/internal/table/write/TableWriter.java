@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.write;
 
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.columnar.sort.RowOrder;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
@@ -44,6 +45,13 @@ public final class TableWriter implements AutoCloseable {
     private StructType schema;
     private StructType fileSchema;
     private @Nullable StructType lastAccepted;
+    private boolean ownsPool;
+
+    /** For rows that a commit copies. It borrows what the table's budget can spare, until it is closed. */
+    public TableWriter(TableSnapshot snapshot, WriteMode mode) {
+        this(snapshot, mode, new BufferPool(snapshot.table().memory().lend(Use.COPIES)));
+        ownsPool = true;
+    }
 
     /** New rows of a keyed table go through a {@code KeyedWriter} instead. */
     public TableWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
@@ -181,10 +189,13 @@ public final class TableWriter implements AutoCloseable {
         output.abort();
     }
 
-    /** The same as {@link #abort}. */
+    /** Aborts. */
     @Override
     public void close() {
         abort();
+        if (ownsPool) {
+            pool.close();
+        }
     }
 
     private void refresh() {

@@ -80,7 +80,7 @@ class KeyIndexTest {
                 List.of(FileRows.all(Tables.write(table, numbers(6, Long.MIN_VALUE, 4, Long.MAX_VALUE))
                         .files()
                         .get(0))));
-        KeyLookup lookup = new KeyLookup(1 << 20);
+        KeyLookup lookup = new KeyLookup();
         Function<StructVector, RoaringBitmap> find = rows -> lookup.find(
                         table.snapshot(),
                         columns,

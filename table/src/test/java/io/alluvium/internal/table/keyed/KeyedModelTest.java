@@ -6,6 +6,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static java.util.Arrays.asList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -67,7 +68,7 @@ class KeyedModelTest {
                     .mapToObj(writer -> writeChanges(4, 15, effects))
                     .toList();
             if (random.nextInt(8) == 0) {
-                merger = newMerger();
+                restart(faults);
                 continue;
             }
             if (random.nextInt(4) == 0) {
@@ -101,7 +102,7 @@ class KeyedModelTest {
                 nullable("sequence", LONG),
                 nullable("serial", LONG));
         FaultyStorage faults = FaultyStorage.at(folder);
-        table = Tables.create(
+        Tables.create(
                 faults.location(),
                 new TableDefinition(
                         schema,
@@ -112,12 +113,15 @@ class KeyedModelTest {
                                 "delta.enableDeletionVectors=" + (random.nextInt(3) > 0),
                                 "rowgroup.max-rows=12",
                                 "rowgroup.bulk-min-rows=6")));
-        merger = newMerger();
+        restart(faults);
         return faults;
     }
 
-    private KeyedMerger newMerger() {
-        return new KeyedMerger(List.of(0, 600, 1 << 20).get(random.nextInt(3)));
+    /** With room for no index, for some or for all. */
+    private void restart(FaultyStorage faults) {
+        table = Table.open(
+                faults.location(), new MemoryBudget(List.of(0, 4800, 8 << 20).get(random.nextInt(3))));
+        merger = new KeyedMerger();
     }
 
     private void commitRival() {

@@ -6,6 +6,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.Unit;
@@ -60,9 +61,9 @@ class TextValuesInKeysTest {
         "time-text, 2026-03-01T09:00:00Z, 2026-03-01T11:00:00+02:00, 2026-03-01T09:00:00.000Z, 0"
     })
     void everySpellingOfAKeyIsOneKeyOnceItsColumnIsKnownToHoldValues(
-            String unit, String stored, String second, String third, long indexBytes) {
-        Table table = create();
-        KeyedMerger merger = new KeyedMerger(indexBytes);
+            String unit, String stored, String second, String third, long heap) {
+        Table table = Table.open(create().location(), new MemoryBudget(heap));
+        KeyedMerger merger = new KeyedMerger();
         KeyedTables.upsert(table, merger, rows(Unit.NONE, stored, "1"));
         KeyedTables.upsert(table, merger, rows(Unit.NONE, second, "1"));
         assertThat(table.snapshot().liveRows()).isEqualTo(2);
@@ -74,13 +75,14 @@ class TextValuesInKeysTest {
 
     @ParameterizedTest
     @CsvSource({"until, 0", "until, 1000000", "id until, 1000000"})
-    void theStandInForInfinityThatATableHoldsEqualsInfinityInAKeyAndASequence(String key, long indexBytes) {
+    void theStandInForInfinityThatATableHoldsEqualsInfinityInAKeyAndASequence(String key, long heap) {
         StructType schema =
                 StructType.of(nullable("id", LONG), nullable("until", TIMESTAMP), nullable("at", TIMESTAMP));
-        Table table = Tables.create(
+        Tables.create(
                 TableLocation.of(folder),
                 TableDefinition.of(schema).withPrimaryKey(new PrimaryKey(List.of(key.split(" ", -1)), "at")));
-        KeyedMerger merger = new KeyedMerger(indexBytes);
+        Table table = Table.open(TableLocation.of(folder), new MemoryBudget(heap));
+        KeyedMerger merger = new KeyedMerger();
         Instant standIn = Values.instant(Long.MAX_VALUE);
         Instant infinity = Instant.parse("9999-12-31T23:59:59.999999Z");
 

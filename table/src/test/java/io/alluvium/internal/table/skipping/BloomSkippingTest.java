@@ -7,6 +7,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.StockReader;
@@ -78,12 +79,13 @@ class BloomSkippingTest {
 
     @Test
     void anUpsertWithoutRoomForIndexesReadsNoRowgroupThatItsFilterRulesOut() throws IOException {
-        Table table = Tables.create(
+        Tables.create(
                 TableLocation.of(folder),
                 TableDefinition.of(Tables.IDS)
                         .withPrimaryKey(new PrimaryKey(List.of("id"), null))
                         .withSettings(Tables.settings("bloom-columns=id")));
-        KeyedMerger merger = new KeyedMerger(0);
+        Table table = Table.open(TableLocation.of(folder), new MemoryBudget(0));
+        KeyedMerger merger = new KeyedMerger();
         ruinPages(KeyedTables.upsert(table, merger, ids(0, 2, 4)).files().get(0));
         KeyedTables.upsert(table, merger, ids(1, 3));
 
