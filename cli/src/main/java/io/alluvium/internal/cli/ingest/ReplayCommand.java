@@ -40,7 +40,7 @@ public final class ReplayCommand implements Action {
 
     @Override
     public void run(Terminal terminal) {
-        Table main = table.open();
+        Table main = table.open().withFiles();
         KafkaConnection given = new KafkaConnection(kafka.properties());
         ReplayTally tally =
                 new Replay(main, decoding::over, brokers -> new KafkaCluster(given.orAt(brokers)), dryRun).run();

@@ -80,7 +80,7 @@ public final class StatusCommand implements Action {
         Duration limit =
                 maxLag == null ? TableStatus.USUAL_LIMIT : Choices.parse("--max-lag", maxLag, Durations::parse);
         Optional<KafkaConnection> connection = kafka.optionalConnection();
-        TableSnapshot snapshot = table.open().snapshot();
+        TableSnapshot snapshot = table.open().withFiles().snapshot();
         TableStatus status = TableStatus.of(snapshot, lag(snapshot, connection, terminal), limit);
         Row row = row(status, deadLetters(snapshot, terminal));
         output.printOne(terminal, row);

@@ -7,8 +7,9 @@ import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Annotate;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
@@ -63,7 +64,8 @@ class KafkaClientsIT {
         Table table = Table.open(TableLocation.of(flow.table()));
         String property = "alluvium.v1:default:source:" + flow.topic();
         String identity = table.snapshot().properties().get(property);
-        table.commit(snapshot -> Commit.none().property(property, identity.replaceFirst("/.*", "/" + Uuid.ZERO_UUID)));
+        Annotate.NOTES.commit(
+                table, attempt -> Notes.NONE.property(property, identity.replaceFirst("/.*", "/" + Uuid.ZERO_UUID)));
 
         flow.catchUp().succeeded();
 

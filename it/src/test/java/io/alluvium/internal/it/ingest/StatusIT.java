@@ -14,11 +14,11 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
-import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -232,13 +232,13 @@ class StatusIT {
     private void commitOffset(String pipeline, long offset, Duration ago) {
         Table table = Table.open(TableLocation.of(flow.table()), Clock.offset(Clock.systemUTC(), ago.negated()));
         try (KafkaCluster cluster = new KafkaCluster(KafkaConnection.to(Kafka.brokers()))) {
-            table.commit(TableDefinition.of(Tables.IDS), snapshot -> {
-                Commit commit = Commit.of("STREAMING UPDATE").parameter("pipeline", pipeline);
-                Progress progress = new Progress(snapshot, pipeline);
-                progress.setIdentity(
-                        commit, flow.topic(), cluster.topic(flow.topic()).identity());
-                new Offsets(progress).set(commit, new TopicPartition(flow.topic(), 0), offset);
-                return commit;
+            Annotate.NOTES.commit(table, TableDefinition.of(Tables.IDS), attempt -> {
+                Progress progress = new Progress(attempt.snapshot(), pipeline);
+                return Notes.of("STREAMING UPDATE")
+                        .parameter("pipeline", pipeline)
+                        .and(progress.setIdentity(
+                                flow.topic(), cluster.topic(flow.topic()).identity()))
+                        .and(progress.setPosition(flow.topic() + ":0", offset));
             });
         }
     }

@@ -10,8 +10,9 @@ import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.it.harness.Tables;
 import io.alluvium.internal.it.harness.ThreeBrokers;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.progress.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -93,11 +94,10 @@ class UncleanElectionIT {
     /** The table is put where it would be had it read 50 messages from a leader that came between two others. */
     private void anOlderLeadersMessageAfterTheOffsetShowsADivergenceToo(String topic) throws IOException {
         Table table = Table.open(TableLocation.of(folder.resolve("behind")));
-        table.commit(snapshot -> {
-            Commit commit = Commit.of("TEST");
-            new Progress(snapshot, "default").setPosition(commit, topic + ":0", 50, 1);
-            return commit;
-        });
+        Annotate.NOTES.commit(
+                table,
+                attempt -> Notes.of("TEST")
+                        .and(new Progress(attempt.snapshot(), "default").setPosition(topic + ":0", 50, 1)));
 
         Pasted.runFrom(catchUp(topic, "behind")
                 .failed(1, "at an unknown offset", "--to 0=0")

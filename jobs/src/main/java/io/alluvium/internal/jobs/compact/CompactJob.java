@@ -58,7 +58,10 @@ public final class CompactJob {
     /** What a run would do now, and what would still wait. */
     public List<PlanLine> preview() {
         return tables.entrySet().stream()
-                .flatMap(table -> PlanLine.previewJob(Table.open(table.getKey()).snapshot(), table.getValue()).stream())
+                .flatMap(table ->
+                        PlanLine.previewJob(
+                                Table.open(table.getKey()).withFiles().snapshot(), table.getValue())
+                                .stream())
                 .toList();
     }
 

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Offsets;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.progress.Progress;
@@ -40,8 +40,10 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
             }
         }
         Map<TopicPartition, Position> ends = cluster.ends(plan.topic().partitions());
-        CommitResult result =
-                plan.table().commit(definition, snapshot -> start(plan, ends, new Progress(snapshot, pipeline.name())));
+        CommitResult result = Annotate.NOTES.commit(
+                plan.table(),
+                definition,
+                attempt -> start(plan, ends, new Progress(attempt.snapshot(), pipeline.name())));
         if (result.committed() && result.version() == 0) {
             boolean inferred = pipeline.decoding().decoder().avroSchema() == null;
             notices.accept(
@@ -59,29 +61,24 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
         return schema.fields().stream().map(field -> "  " + field).collect(joining("\n"));
     }
 
-    private Commit start(TopicPlan plan, Map<TopicPartition, Position> ends, Progress progress) {
+    private Notes start(TopicPlan plan, Map<TopicPartition, Position> ends, Progress progress) {
         Topic topic = plan.topic();
         Offsets offsets = new Offsets(progress);
         progress.checkNotFenced(epoch);
         if (offsets.areOfAnother(topic)) {
-            throw new CommitConflictException(
-                    "Another writer has begun another topic " + topic.name() + ". Run again.");
+            throw plan.table().conflict("another writer has begun another topic " + topic.name());
         }
         Map<TopicPartition, Long> missing = new HashMap<>(plan.starts());
         missing.keySet().removeAll(offsets.of(topic.name()).keySet());
-        Commit commit = missing.isEmpty() ? Commit.none() : Commit.of(operation(progress));
-        if (!missing.isEmpty()) {
-            commit.parameter("pipeline", pipeline.name()).parameter("topic", topic.name());
-            missing.forEach((partition, offset) -> offsets.set(commit, partition, offset));
-        }
-        offsets.pinToEnds(commit, missing, ends);
-        offsets.adopt(commit, topic);
-        plan.properties().forEach(commit::property);
-        pipeline.route().deadLettersOf(topic.name()).ifPresent(place -> DeadLetters.remember(commit, progress, place));
-        return commit;
-    }
-
-    private static String operation(Progress progress) {
-        return progress.snapshot().version() < 0 ? "CREATE TABLE" : "START OFFSETS";
+        String operation = progress.snapshot().version() < 0 ? "CREATE TABLE" : "START OFFSETS";
+        Notes notes = missing.isEmpty()
+                ? Notes.NONE
+                : Notes.of(operation).parameter("pipeline", pipeline.name()).parameter("topic", topic.name());
+        return notes.and(offsets.adopt(topic, missing, ends))
+                .properties(plan.properties())
+                .and(pipeline.route()
+                        .deadLettersOf(topic.name())
+                        .map(place -> DeadLetters.remember(progress, place))
+                        .orElse(Notes.NONE));
     }
 }

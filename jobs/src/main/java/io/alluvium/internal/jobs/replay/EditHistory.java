@@ -4,7 +4,7 @@ import com.google.common.primitives.Longs;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.changes.RowDeletion;
+import io.alluvium.internal.table.commit.Delete;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -99,7 +99,7 @@ final class EditHistory {
     private boolean isEdit(LogEntry entry, TableSnapshot snapshot) {
         String writer = entry.info().parameters().get("pipeline");
         Predicate<String> ofTopic = input -> Offsets.partitionOf(input).topic().equals(topic);
-        return (entry.dataChange() || entry.transactions().containsKey(RowDeletion.TRANSACTION))
+        return (entry.dataChange() || entry.transactions().containsKey(Delete.TRANSACTION))
                 && !entry.info().operation().equals("REPLAY")
                 && (writer == null
                         || (!writer.equals(pipeline)

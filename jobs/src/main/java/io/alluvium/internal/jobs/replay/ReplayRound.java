@@ -6,15 +6,18 @@ import static java.util.stream.Collectors.toSet;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.sink.DecodedRows;
-import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Attempt;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.Manifest;
 import io.alluvium.internal.table.keyed.ChangeWriter;
-import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.HashMap;
 import java.util.List;
@@ -30,8 +33,7 @@ final class ReplayRound {
     private final GoodLetters letters;
     private final Map<TopicPartition, LaterChanges> later = new HashMap<>();
     private final Map<String, LaterEdits> edits = new HashMap<>();
-    private final KeyedMerger merger = new KeyedMerger();
-    private KeyedChanges written = new KeyedChanges(List.of());
+
     private long rows;
 
     ReplayRound(Replay replay, TableSnapshot main, Ledger ledger, GoodLetters letters) {
@@ -66,8 +68,9 @@ final class ReplayRound {
                                 Problem.of("%s, so a later change of its key cannot be ruled out.", cause)
                                         .remedy("Produce the message again if it should count."))));
         if (!taken.isEmpty()) {
-            write(taken);
-            if (!replay.dryRun()) {
+            if (replay.dryRun()) {
+                write(taken);
+            } else {
                 ledger.finish(commit(taken));
             }
             tally.add(taken, rows);
@@ -97,11 +100,10 @@ final class ReplayRound {
         return changed;
     }
 
-    private void write(List<Letter> taken) {
-        replay.table().discard(written.files());
+    private NewRows write(List<Letter> taken) {
         rows = 0;
-        MemoryBudget budget = new MemoryBudget(Runtime.getRuntime().maxMemory() / 4);
-        try (ChangeWriter writer = ChangeWriter.of(main, WriteMode.STREAMING, budget)) {
+        try (BufferPool pool = new BufferPool(replay.table().memory(), null);
+                ChangeWriter writer = ChangeWriter.of(main, WriteMode.STREAMING, pool)) {
             for (Letter letter : taken) {
                 DecodedRows decoded = letters.topicOf(letter)
                         .now()
@@ -112,40 +114,38 @@ final class ReplayRound {
                     writer.write(decoded.rows(), decoded.deletes());
                 }
             }
-            written = writer.flush();
+            return NewRows.of(List.of(new CheckedRows(writer.flush(), main.constraints())));
         }
     }
 
     private TableSnapshot commit(List<Letter> taken) {
-        try {
-            long manifest = ledger.prepare(
-                    main, Manifest.removing(taken.stream().map(Letter::id).collect(toSet())));
-            return replay.table()
-                    .commit(snapshot -> plan(snapshot, taken, manifest))
-                    .snapshot();
-        } catch (CommitOutcomeUnknownException e) {
-            throw e;
-        } catch (RuntimeException e) {
-            replay.table().discard(written.files());
-            throw e;
-        }
+        KeyedMerger merger = new KeyedMerger();
+        CommitResult result;
+        do {
+            result = write(taken).into(main, merger).commit(replay.table(), attempt -> decide(attempt, taken));
+        } while (!result.committed());
+        return result.snapshot();
     }
 
-    private Commit plan(TableSnapshot snapshot, List<Letter> taken, long manifest) {
-        if (ledger.decided(snapshot) != ledger.decided(main)) {
-            throw new CommitConflictException("Another replay of "
-                    + replay.table().location() + " has committed first, so this one has not. Run again for the rest.");
+    /** Withdraws rows that a change has overridden since they were written. */
+    private Notes decide(Attempt attempt, List<Letter> taken) {
+        TableLocation table = replay.table().location();
+        if (ledger.decided(attempt.snapshot()) != ledger.decided(main)) {
+            throw new CommitConflictException(
+                    Problem.of("Another replay of %s has committed first, so this one has not.", table)
+                            .remedy("Run again for the rest.")
+                            .toString());
         }
-        if (catchUp(snapshot)) {
-            write(taken);
+        if (catchUp(attempt.snapshot())) {
+            return attempt.withdraw();
         }
         if (!taken.stream().allMatch(this::canJudge)) {
-            throw new CommitConflictException("Vacuum has deleted files of "
-                    + replay.table().location() + " that this replay had yet to read. Run again.");
+            throw new CommitConflictException(
+                    Problem.of("Vacuum has deleted files of %s that this replay had yet to read.", table)
+                            .remedy("Run again.")
+                            .toString());
         }
-        Commit commit =
-                Commit.of("REPLAY").checkedAgainst(main.constraints()).metric("numReplayedLetters", taken.size());
-        ledger.decide(commit, snapshot, manifest);
-        return merger.apply(snapshot, List.of(written), commit);
+        Manifest removal = Manifest.removing(taken.stream().map(Letter::id).collect(toSet()));
+        return Notes.of("REPLAY").metric("numReplayedLetters", taken.size()).and(ledger.decide(attempt, removal));
     }
 }

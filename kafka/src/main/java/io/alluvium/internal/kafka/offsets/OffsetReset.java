@@ -9,11 +9,11 @@ import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Divergences;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.changes.ChangedFile;
-import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Truncate;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -71,12 +72,12 @@ public final class OffsetReset {
     /** @param emptyTable deletes every row in the same commit, so that the table will hold just what is read next */
     public List<Move> commit(boolean emptyTable) {
         List<Move> made = new ArrayList<>();
-        table.commit(snapshot -> {
-            Offsets offsets = new Offsets(snapshot, pipeline);
+        (emptyTable ? new Truncate() : Annotate.NOTES).commit(table, attempt -> {
+            Offsets offsets = new Offsets(attempt.snapshot(), pipeline);
             made.clear();
             made.addAll(moves(offsets));
-            Commit commit = plan(offsets, made);
-            return emptyTable ? empty(snapshot, commit) : commit;
+            Notes notes = plan(offsets, made);
+            return emptyTable ? notes.parameter("emptyTable", "true").and(forgetOthers(attempt.snapshot())) : notes;
         });
         return made;
     }
@@ -132,35 +133,30 @@ public final class OffsetReset {
         return moves;
     }
 
-    private Commit plan(Offsets offsets, List<Move> moves) {
-        Progress progress = offsets.progress();
-        Commit commit = Commit.of("RESET OFFSETS")
+    private Notes plan(Offsets offsets, List<Move> moves) {
+        return Notes.of("RESET OFFSETS")
                 .parameter("pipeline", pipeline)
                 .parameter("to", target.text())
-                .parameter("moves", moves.stream().map(OffsetReset::describe).collect(joining(", ")));
-        destinations.forEach(destination -> move(commit, offsets, destination));
-        for (Move move : moves) {
-            commit.metric("numSkippedMessages", move.skipped()).metric("numRepeatedMessages", move.repeated());
-        }
-        progress.fence(commit);
-        return commit;
+                .parameter("moves", moves.stream().map(OffsetReset::describe).collect(joining(", ")))
+                .metric(
+                        "numSkippedMessages",
+                        moves.stream().mapToLong(Move::skipped).sum())
+                .metric(
+                        "numRepeatedMessages",
+                        moves.stream().mapToLong(Move::repeated).sum())
+                .and(Notes.all(destinations.stream().map(destination -> move(offsets, destination))))
+                .and(offsets.progress().fence());
     }
 
     /** The rows of other pipelines go too, so those are stopped and start afresh. */
-    private Commit empty(TableSnapshot snapshot, Commit commit) {
-        snapshot.checkDeletable();
-        for (String other : Progress.pipelines(snapshot)) {
-            if (!other.equals(pipeline)) {
-                new Progress(snapshot, other).forget(commit);
-            }
-        }
-        RowChanges rows = new RowChanges(snapshot);
-        rows.files().forEach(ChangedFile::deleteAll);
-        return rows.applyTo(commit.parameter("emptyTable", "true"));
+    private Notes forgetOthers(TableSnapshot snapshot) {
+        return Notes.all(Progress.pipelines(snapshot).stream()
+                .filter(other -> !other.equals(pipeline))
+                .map(other -> new Progress(snapshot, other).forget()));
     }
 
     /** A partition that is not named keeps its leader epoch, and with it any divergence that nobody has accepted. */
-    private static void move(Commit commit, Offsets offsets, Destination destination) {
+    private static Notes move(Offsets offsets, Destination destination) {
         Topic topic = destination.topic();
         Map<TopicPartition, Long> old = offsets.of(topic.name());
         Map<TopicPartition, Long> moved = new HashMap<>(destination.earliest());
@@ -169,12 +165,10 @@ public final class OffsetReset {
         }
         moved.putAll(destination.offsets());
         // A recreated topic may have fewer partitions.
-        old.keySet().stream()
+        Stream<Notes> gone = old.keySet().stream()
                 .filter(partition -> partition.partition() >= topic.partitionCount())
-                .forEach(gone -> offsets.progress().clearPosition(commit, Offsets.inputOf(gone)));
-        moved.forEach((partition, offset) -> offsets.set(commit, partition, offset));
-        offsets.pinToEnds(commit, moved, destination.ends());
-        offsets.adopt(commit, topic);
+                .map(partition -> offsets.progress().clearPosition(Offsets.inputOf(partition)));
+        return Notes.all(gone).and(offsets.adopt(topic, moved, destination.ends()));
     }
 
     private static String describe(Move move) {

@@ -3,9 +3,10 @@ package io.alluvium.internal.kafka.offsets;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.Topic;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -72,17 +73,14 @@ public record Offsets(Progress progress) {
         return positions;
     }
 
-    public void set(Commit commit, TopicPartition partition, long offset) {
-        progress.setPosition(commit, inputOf(partition), offset);
-    }
-
     /**
-     * Gives the offsets that are at the end of their log, and have no leader epoch, the leader's. Any other gets one
-     * with its next message.
-     *
-     * @param set the offsets that this commit has set
+     * Sets these offsets, after which each partition must have one, and records the topic as the one that they are of.
+     * Those that are at the end of their log, and have no leader epoch, get the leader's. Any other gets one with its
+     * next message.
      */
-    public void pinToEnds(Commit commit, Map<TopicPartition, Long> set, Map<TopicPartition, Position> ends) {
+    public Notes adopt(Topic topic, Map<TopicPartition, Long> set, Map<TopicPartition, Position> ends) {
+        List<Notes> notes = new ArrayList<>();
+        set.forEach((partition, offset) -> notes.add(progress.setPosition(inputOf(partition), offset)));
         ends.forEach((partition, end) -> {
             Optional<Position> position = Optional.ofNullable(set.get(partition))
                     .map(Position::unverified)
@@ -90,17 +88,14 @@ public record Offsets(Progress progress) {
             if (end.offset() > 0
                     && end.hasLeaderEpoch()
                     && position.equals(Optional.of(Position.unverified(end.offset())))) {
-                progress.setLeaderEpoch(commit, inputOf(partition), end.offset(), end.leaderEpoch());
+                notes.add(progress.setLeaderEpoch(inputOf(partition), end.offset(), end.leaderEpoch()));
             }
         });
-    }
-
-    /** Records the topic as the one that the offsets are of, once each of its partitions has one. */
-    public void adopt(Commit commit, Topic topic) {
         String identity =
                 progress.identity(topic.name()).flatMap(topic::reconcile).orElse(topic.identity());
-        progress.setIdentity(commit, topic.name(), identity);
-        progress.setInputCount(commit, topic.name(), topic.partitionCount());
+        return Notes.all(notes.stream())
+                .and(progress.setIdentity(topic.name(), identity))
+                .and(progress.setInputCount(topic.name(), topic.partitionCount()));
     }
 
     /** Whether the offsets are those of an earlier topic of this name, or of another cluster's. */

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import java.nio.file.Path;
@@ -45,13 +46,13 @@ class OffsetsTest {
 
     private List<Integer> vanished(int count, int... left) {
         Table table = Table.open(TableLocation.of(folder));
-        table.commit(TableDefinition.of(DeadLetters.SCHEMA), snapshot -> {
-            Progress progress = new Progress(snapshot, "p");
-            Commit commit = Commit.of("TEST");
-            progress.setIdentity(commit, TOPIC.name(), TOPIC.identity());
-            progress.setInputCount(commit, TOPIC.name(), count);
-            IntStream.of(left).forEach(partition -> progress.setPosition(commit, "t:" + partition, 5));
-            return commit;
+        Annotate.NOTES.commit(table, TableDefinition.of(DeadLetters.SCHEMA), attempt -> {
+            Progress progress = new Progress(attempt.snapshot(), "p");
+            return Notes.of("TEST")
+                    .and(progress.setIdentity(TOPIC.name(), TOPIC.identity()))
+                    .and(progress.setInputCount(TOPIC.name(), count))
+                    .and(Notes.all(
+                            IntStream.of(left).mapToObj(partition -> progress.setPosition("t:" + partition, 5))));
         });
         return new Offsets(new Progress(table.snapshot(), "p"))
                 .vanished(TOPIC).stream().map(TopicPartition::partition).toList();
