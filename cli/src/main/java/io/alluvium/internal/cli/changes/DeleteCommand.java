@@ -8,8 +8,10 @@ import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.changes.RowDeletion;
-import io.alluvium.internal.table.changes.RowDeletion.FileMatch;
+import io.alluvium.internal.table.changes.MatchingRows;
+import io.alluvium.internal.table.changes.MatchingRows.FileMatch;
+import io.alluvium.internal.table.commit.Delete;
+import io.alluvium.internal.table.commit.Purge;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
@@ -43,17 +45,18 @@ public final class DeleteCommand implements Action {
     public void run(Terminal terminal) {
         Table table = argument.open();
         TableSnapshot snapshot = table.snapshot();
-        RowDeletion deletion = new RowDeletion(RowFilter.parse(where, snapshot.schema()));
+        MatchingRows matching = new MatchingRows(RowFilter.parse(where, snapshot.schema()));
         snapshot.checkWritable();
         snapshot.checkDeletable();
         if (dryRun) {
-            preview(terminal, snapshot, deletion.find(snapshot));
+            preview(terminal, snapshot, matching.find(snapshot));
             return;
         }
-        long rows = deletion.run(table, !purge);
+        Delete delete = purge ? Delete.erasing(matching) : Delete.of(matching, DeadLetters::mayHoldKeys);
+        long rows = delete.commit(table).deletedRows();
         terminal.print(rows == 0 ? "No row matches." : "Deleted " + Text.count(rows, "row") + ".");
         if (purge) {
-            int files = deletion.purge(table);
+            int files = new Purge(matching).commitAll(table);
             if (files > 0) {
                 terminal.print("Rewrote " + Text.count(files, "file") + " to leave out the deleted rows.");
             }

@@ -1,19 +1,18 @@
 package io.alluvium.internal.cli.config;
 
-import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
-
 import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
+import io.alluvium.internal.deltalog.features.CheckConstraints;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.rows.NewConstraints;
 import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
@@ -63,7 +62,7 @@ public final class ConfigCommand implements Action {
         TableSnapshot before = table.snapshot();
         TableSnapshot after = dryRun
                 ? preview(before, typed)
-                : table.commit(latest -> Commit.none().settings(typed)).snapshot();
+                : Alter.settings(typed).commit(table).snapshot();
         List<Change> changes = changes(before, after);
         boolean newProtocol = !after.protocol().equals(before.protocol());
         if (output.isJson() || !changes.isEmpty()) {
@@ -144,7 +143,7 @@ public final class ConfigCommand implements Action {
                         key,
                         value,
                         "",
-                        key.startsWith(CONSTRAINT_PREFIX)
+                        key.startsWith(CheckConstraints.PREFIX)
                                 ? "A condition that every row must meet."
                                 : "Set by another engine.")));
         return entries;

@@ -16,8 +16,8 @@ import io.alluvium.internal.jobs.flink.EmbeddedFlink;
 import io.alluvium.internal.jobs.ingest.Ingest;
 import io.alluvium.internal.jobs.pipeline.IngestOptions;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Alter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
@@ -113,7 +113,8 @@ final class Story {
         run(new CompactCommand(), path);
         run(new ReorganizeCommand(), path, "--compress-all");
         // The table is the user's to experiment with now, so it goes back to the defaults.
-        table.commit(latest -> Commit.none().settings(Map.of("compression-delay", "", "open-rowgroup.max-idle", "")));
+        Alter.settings(Map.of("compression-delay", "", "open-rowgroup.max-idle", ""))
+                .commit(table);
         run(new RowgroupsCommand(), path);
     }
 

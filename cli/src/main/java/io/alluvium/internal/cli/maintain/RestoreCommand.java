@@ -5,7 +5,7 @@ import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.cli.shell.VersionChoice;
-import io.alluvium.internal.compaction.repair.Restore;
+import io.alluvium.internal.compaction.repair.Restorer;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -33,8 +33,8 @@ public final class RestoreCommand implements Action {
     public void run(Terminal terminal) {
         Table table = argument.open();
         long wanted = version.in(table);
-        Restore restore = new Restore(table, keepOffsets);
-        Restore.Difference difference = restore.plan(wanted);
+        Restorer restore = new Restorer(table, keepOffsets);
+        Restorer.Difference difference = restore.plan(wanted);
         if (dryRun) {
             terminal.print("Would restore version " + wanted + ".");
         } else {
@@ -53,7 +53,7 @@ public final class RestoreCommand implements Action {
         describe(terminal, difference);
     }
 
-    private void describe(Terminal terminal, Restore.Difference difference) {
+    private void describe(Terminal terminal, Restorer.Difference difference) {
         TableSnapshot current = difference.current();
         TableSnapshot target = difference.target();
         terminal.print("Rows: " + Text.count(current.liveRows()) + " before, " + Text.count(target.liveRows())

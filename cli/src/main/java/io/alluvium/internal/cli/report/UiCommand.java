@@ -49,7 +49,7 @@ public final class UiCommand implements Action {
             List<Table> opened = tables.stream()
                     .map(storage::locate)
                     .distinct()
-                    .map(Table::open)
+                    .map(location -> Table.open(location).withFiles())
                     .toList();
             List<LiveReport> reports = opened.stream()
                     .map(table -> new LiveReport(options.reporter(table, opened), threads))

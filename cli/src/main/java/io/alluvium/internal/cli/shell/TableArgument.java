@@ -14,6 +14,6 @@ public final class TableArgument {
     private StorageOptions storage = new StorageOptions();
 
     public Table open() {
-        return Table.open(storage.locate(table));
+        return Table.open(storage.locate(table)).withFiles();
     }
 }

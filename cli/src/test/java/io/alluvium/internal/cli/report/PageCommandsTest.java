@@ -10,7 +10,8 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Readings;
 import io.alluvium.internal.cli.testing.Running;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.net.Socket;
@@ -34,7 +35,7 @@ class PageCommandsTest {
         folder = parent.resolve("readings");
         Readings readings = Readings.create(folder, "");
         readings.append(1, 105);
-        readings.table().commit(snapshot -> Commit.none().property("password", "hunter2"));
+        Annotate.NOTES.commit(readings.table(), attempt -> Notes.NONE.property("password", "hunter2"));
     }
 
     @Test

@@ -7,9 +7,10 @@ import static org.assertj.core.api.Assertions.within;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Readings;
 import io.alluvium.internal.deltalog.CommitInfo;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,9 +89,11 @@ class ReporterTest {
     }
 
     private static void commitLag(Table table, String pipeline, long lag) {
-        table.commit(snapshot -> Commit.of("STREAMING UPDATE")
-                .parameter("pipeline", pipeline)
-                .transaction("position", snapshot.version())
-                .metric(CommitInfo.PENDING_MESSAGES, lag));
+        Annotate.NOTES.commit(
+                table,
+                attempt -> Notes.of("STREAMING UPDATE")
+                        .parameter("pipeline", pipeline)
+                        .transaction("position", attempt.snapshot().version())
+                        .metric(CommitInfo.PENDING_MESSAGES, lag));
     }
 }
