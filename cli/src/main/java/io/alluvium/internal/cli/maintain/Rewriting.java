@@ -7,10 +7,9 @@ import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.Limits;
 import io.alluvium.internal.compaction.PartitionFilter;
-import io.alluvium.internal.compaction.Preview;
+import io.alluvium.internal.compaction.Request;
 import io.alluvium.internal.compaction.Summary;
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.policy.Plan;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
@@ -45,24 +44,20 @@ final class Rewriting {
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
         PartitionFilter partitions = PartitionFilter.parse(options.partitions(), snapshot);
-        Clustering order = zorder == null ? null : Clustering.zorder(zorder, snapshot);
+        Request request = zorder == null
+                ? new Request(goal, partitions)
+                : Request.zorder(Clustering.zorder(zorder, snapshot), partitions);
         warnIfNoneMatches(terminal, snapshot, partitions);
         StepPrinter printer = new StepPrinter(terminal, output, List.of(table.location()));
         if (options.isDryRun()) {
-            Plan plan = order == null
-                    ? Preview.of(snapshot, goal, partitions)
-                    : Preview.zorder(snapshot, order, partitions);
-            printer.printPlan(PlanLine.preview(table.location(), plan));
+            printer.printPlan(PlanLine.preview(table.location(), request.preview(snapshot)));
             return;
         }
         terminal.onInterrupt(() -> {});
         Summary summary;
         try (ProgressLine progress = terminal.progress("Rewriting")) {
-            Compactor compactor = new Compactor(table, RewriterPool.ALONE.counting(progress::add), printer);
-            Limits limits = Limits.until(terminal::isInterrupted);
-            summary = order == null
-                    ? compactor.run(goal, partitions, limits)
-                    : compactor.zorder(order, partitions, limits);
+            summary = new Compactor(table, new RewriterPool(table.memory(), progress::add), printer)
+                    .run(request, Limits.until(terminal::isInterrupted));
         }
         printer.finish(summary.complete());
         if (!summary.complete()) {
