@@ -79,10 +79,9 @@ public final class ProduceCommand implements Action {
                 new Produce(kafka.connection(), topic, partitions, SourceFiles.find(files), Choices.names(key), server);
         long sent;
         try (ProgressLine line = terminal.progress("Sending")) {
-            sent = produce.run(terminal::notice, line::update);
+            sent = produce.run(notice -> terminal.notice(notice.toString()), line::update);
         }
-        terminal.print("Sent " + Text.count(sent, (produce.sendsAvro() ? "Avro" : "JSON") + " message") + " to " + topic
-                + ".");
+        terminal.print("Sent " + Text.count(sent, produce.format().encoding() + " message") + " to " + topic + ".");
         terminal.notice("To pour them into a table:");
         terminal.notice("  " + ingestCommand(produce));
     }
@@ -90,7 +89,7 @@ public final class ProduceCommand implements Action {
     private String ingestCommand(Produce produce) {
         String decoding = produce.registry() != null
                 ? " --registry " + quote(produce.registry().toString())
-                : produce.sendsAvro()
+                : produce.format().needsSchema()
                         ? " --schema " + quote(produce.files().get(0).name())
                         : "";
         return "alluvium ingest --brokers " + quote(produce.kafka().brokers()) + " --topic " + quote(topic) + decoding

@@ -7,17 +7,27 @@ import io.alluvium.internal.load.files.AvroFile;
 import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.files.JsonFile;
 import io.alluvium.internal.load.files.SourceFile;
+import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.avro.AvroSkipper;
+import io.alluvium.internal.schemas.json.JsonRecords;
 import io.alluvium.internal.schemas.messages.BadMessageException;
-import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.Declaration;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
-/** Makes a message of each record of a file: bare Avro from a container, and JSON from the rest. */
-final class FileMessages {
-    private FileMessages() {}
+/**
+ * The records of a file as messages: bare Avro from a container, and JSON from the rest.
+ *
+ * @param schema what they are written by, if their format needs that
+ * @param writer the same, in a form that can be compared
+ */
+record FileMessages(
+        SourceFile file, MessageFormat format, @Nullable String schema, Declaration writer) {
 
     @FunctionalInterface
     interface Receiver {
@@ -25,71 +35,90 @@ final class FileMessages {
         void accept(byte[] value, long record) throws IOException, BadMessageException;
     }
 
-    static void read(SourceFile file, Receiver receiver) {
+    static FileMessages of(SourceFile file) {
+        if (file.format() != SourceFile.Format.AVRO) {
+            return new FileMessages(file, MessageFormats.JSON, null, Declaration.NONE);
+        }
+        try (AvroFile container = AvroFile.open(file)) {
+            return new FileMessages(
+                    file,
+                    MessageFormats.AVRO,
+                    container.schemaText(),
+                    AvroDeclaration.of(AvroSchemas.parseDeclared(container.schemaText())));
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    void read(Receiver receiver) {
         try {
             switch (file.format()) {
-                case AVRO -> readAvro(file, receiver);
-                case PARQUET -> readParquet(file, receiver);
-                case JSON -> readJson(file, receiver);
+                case AVRO -> readAvro(receiver);
+                case PARQUET -> readParquet(receiver);
+                case JSON -> readJson(receiver);
             }
         } catch (IOException e) {
             throw file.unreadable(e);
         }
     }
 
-    private static void readAvro(SourceFile file, Receiver receiver) throws IOException {
+    private void readAvro(Receiver receiver) throws IOException {
 
         byte[][] datum = new byte[1][];
         try (AvroFile container = AvroFile.open(file)) {
-            AvroDeclaration writer = AvroDeclaration.of(AvroSchemas.parseDeclared(container.schemaText()));
+
             for (AvroFile.Block block = container.nextBlock(); block != null; block = container.nextBlock()) {
                 while (block.recordsLeft() > 0) {
                     long record = block.nextRecord();
-                    block.readNext(input -> datum[0] = AvroSkipper.copy(writer, input));
-                    hand(receiver, datum[0], file, record);
+                    block.readNext(input -> datum[0] = AvroSkipper.copy(AvroDeclaration.of(container.schema()), input));
+                    hand(receiver, datum[0], record, file::place);
                 }
             }
         }
     }
 
-    private static void readParquet(SourceFile file, Receiver receiver) throws IOException {
+    private void readParquet(Receiver receiver) throws IOException {
         long record = 0;
         try (RowgroupFileReader parquet = file.openParquet()) {
             for (int rowgroup = 0; rowgroup < parquet.rowgroupCount(); rowgroup++) {
                 RowgroupReader batches = parquet.read(rowgroup, parquet.schema());
                 for (StructVector rows = batches.next(); rows != null; rows = batches.next()) {
                     for (int row = 0; row < rows.size(); row++) {
-                        hand(receiver, RowJson.of(rows, row), file, ++record);
+                        hand(receiver, RowJson.of(rows, row), ++record, file::place);
                     }
                 }
             }
         }
     }
 
-    private static void readJson(SourceFile file, Receiver receiver) throws IOException {
-        Message message = new Message();
+    private void readJson(Receiver receiver) throws IOException {
+
         try (JsonFile json = new JsonFile(file)) {
             for (JsonFile.Part part = json.next(Integer.MAX_VALUE); part != null; part = json.next(Integer.MAX_VALUE)) {
-                for (int index = 0; index < part.size(); index++) {
-                    Message.Part text = part.view(index, message).value();
-                    part.checkSyntax(index);
-                    try {
-                        receiver.accept(
-                                Arrays.copyOfRange(text.bytes(), text.offset(), text.end()),
-                                part.firstRecord() + index);
-                    } catch (BadMessageException e) {
-                        throw new BadRecordException(part.place(index), e.getMessage());
-                    }
-                }
+                readPart(part, receiver);
             }
         }
     }
 
-    private static void hand(Receiver receiver, byte[] value, SourceFile file, long record) throws IOException {
+    private static void readPart(JsonFile.Part part, Receiver receiver) throws IOException {
+        LongFunction<String> places = record -> part.place((int) (record - part.firstRecord()));
+        for (int index = 0; index < part.size(); index++) {
+            JsonRecords.Span span = part.spans().get(index);
+            part.checkSyntax(index);
+            hand(
+                    receiver,
+                    Arrays.copyOfRange(part.bytes(), span.from(), span.to()),
+                    part.firstRecord() + index,
+                    places);
+        }
+    }
+
+    private static void hand(Receiver receiver, byte[] value, long record, LongFunction<String> places)
+            throws IOException {
         try {
             receiver.accept(value, record);
         } catch (BadMessageException e) {
-            throw new BadRecordException(file.place(record), e.getMessage());
+            throw new BadRecordException(places.apply(record), e.getMessage());
         }
     }
 }

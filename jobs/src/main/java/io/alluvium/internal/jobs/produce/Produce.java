@@ -1,32 +1,29 @@
 package io.alluvium.internal.jobs.produce;
 
-import com.google.common.primitives.Bytes;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
-import io.alluvium.internal.load.files.AvroFile;
 import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
-import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.MessageFormat;
-import io.alluvium.internal.schemas.avro.AvroInput;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.apache.avro.Schema;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitions those of a topic that has to be created; null for the broker's default
  * @param keyColumns the fields that make a message's key, as a JSON object; empty for no key
- * @param registry where Avro schemas are registered, for messages with Confluent's framing
+ * @param registry where schemas are registered, for messages with Confluent's framing
  */
 public record Produce(
         KafkaConnection kafka,
@@ -44,65 +41,76 @@ public record Produce(
         List<SourceFile> files,
         List<String> keyColumns,
         @Nullable RegistrySettings registry) {
-    public Produce {
-        long avroFiles = files.stream().filter(Produce::isAvro).count();
-        if (avroFiles != 0 && avroFiles != files.size()) {
-            throw new UsageException("Avro files become Avro messages and the others JSON, and ingest reads one format"
-                    + " from a topic. Send them to two topics.");
-        }
-        if (registry != null && avroFiles == 0) {
-            throw new UsageException("--registry is for Avro files. These become plain JSON messages.");
-        }
+    /** Takes the messages. */
+    @FunctionalInterface
+    interface Outlet {
+        void send(byte @Nullable [] key, byte[] value, SourceFile file, long record);
     }
 
-    public boolean sendsAvro() {
-        return isAvro(files.get(0));
+    /** That of the messages. */
+    public MessageFormat format() {
+        return FileMessages.of(files.get(0)).format();
     }
 
     /** Returns how many messages the brokers have acknowledged, which is all of them unless it throws. */
-    public long run(Consumer<String> notices, LongConsumer progress) {
-        if (sendsAvro() && registry == null) {
-            checkOneSchema();
-        }
+    public long run(Consumer<Problem> notices, LongConsumer progress) {
+        check();
         prepareTopic(notices);
         try (Sender sender = new Sender(kafka, topic, progress)) {
             try {
-                files.forEach(file -> send(file, sender));
+                send(sender);
                 return sender.finish();
             } catch (AlluviumException e) {
-                throw new AlluviumException(e.getMessage() + " Messages sent: " + sender.settle() + ".", e);
+                throw new AlluviumException(e.problem().remedy("Messages sent: %d.", sender.settle()), e);
             }
         }
     }
 
-    private void send(SourceFile file, Sender sender) {
-        String schema = isAvro(file) ? schemaOf(file).toString() : null;
-        byte[] prefix = registry == null || schema == null
-                ? new byte[0]
-                : RegistryClient.of(registry)
-                        .register(topic + "-value", "Avro", schema)
-                        .prefix();
-        // A registry's serializer sends a value of this schema without its length.
-        boolean raw = prefix.length > 0 && schemaOf(file).getType() == Schema.Type.BYTES;
-        MessageDecoder keys = keyColumns.isEmpty()
-                ? null
-                : MessageDecoders.create(
-                        DecoderSettings.of(schema == null ? MessageFormat.JSON : MessageFormat.AVRO)
-                                .withAvroSchema(schema)
-                                .withColumns(keyColumns),
-                        null);
-        FileMessages.read(
-                file,
-                (value, record) -> sender.send(
-                        keys == null ? null : keyOf(keys, value),
-                        Bytes.concat(prefix, raw ? withoutLength(value) : value),
-                        file,
-                        record));
+    /** Refuses files whose messages one job could not read. */
+    void check() {
+        FileMessages first = FileMessages.of(files.get(0));
+        for (SourceFile file : files) {
+            FileMessages other = FileMessages.of(file);
+            if (!other.format().equals(first.format())) {
+                throw new UsageException(Problem.of(
+                                "%s becomes %s messages and %s %s, and ingest reads one format from a topic.",
+                                first.file().name(),
+                                first.format().encoding(),
+                                file.name(),
+                                other.format().encoding())
+                        .remedy("Send them to two topics."));
+            }
+            if (registry == null && !other.writer().equals(first.writer())) {
+                throw new UsageException(Problem.of(
+                                "%s has another schema than %s, and a bare %s message does not say which it has.",
+                                file.name(), first.file().name(), first.format().encoding())
+                        .remedy("Give %s, or use two topics.", Option.REGISTRY));
+            }
+        }
+        if (registry != null && first.schema() == null) {
+            throw new UsageException(Problem.of(
+                    "%s is for files with a schema to register. These become plain %s messages.",
+                    Option.REGISTRY, first.format().encoding()));
+        }
     }
 
-    private static byte[] withoutLength(byte[] datum) throws BadMessageException {
-        AvroInput input = new AvroInput().reset(datum, 0, datum.length);
-        return Arrays.copyOfRange(datum, datum.length - input.readLength(), datum.length);
+    void send(Outlet outlet) {
+        for (SourceFile file : files) {
+            FileMessages messages = FileMessages.of(file);
+            UnaryOperator<byte[]> framing = framing(messages.format(), messages.schema());
+            DecoderSettings settings = DecoderSettings.of(messages.format()).withSchema(messages.schema());
+            MessageDecoder keys =
+                    keyColumns.isEmpty() ? null : new MessageDecoder(settings.withColumns(keyColumns), null);
+            messages.read((value, record) ->
+                    outlet.send(keys == null ? null : keyOf(keys, value), framing.apply(value), file, record));
+        }
+    }
+
+    private UnaryOperator<byte[]> framing(MessageFormat format, @Nullable String schema) {
+        return registry == null || schema == null
+                ? UnaryOperator.identity()
+                : format.framing(
+                        RegistryClient.of(registry).register(topic + "-value", format.encoding(), schema), schema);
     }
 
     private byte[] keyOf(MessageDecoder keys, byte[] value) throws IOException, BadMessageException {
@@ -120,47 +128,25 @@ public record Produce(
         for (String column : keyColumns) {
             int index = keys.rows().schema().indexOf(column);
             if (index < 0 || keys.rows().child(index).isNull(0)) {
-                throw new BadMessageException("--key names it, but it has no value.").within(column);
+                throw new BadMessageException(Problem.of("%s names it, but it has no value.", Option.KEY))
+                        .within(column);
             }
             fields.add(Field.nullable(column, keys.rows().child(index).type()));
         }
         return RowJson.of(Conform.to(new StructType(fields), keys.rows()), 0);
     }
 
-    private void checkOneSchema() {
-        Schema first = schemaOf(files.get(0));
-        for (SourceFile file : files) {
-            if (!schemaOf(file).equals(first)) {
-                throw new UsageException(
-                        file.name() + " has another schema than " + files.get(0).name()
-                                + ", and a bare Avro message does not say which it has. Give --registry, or use two topics.");
-            }
-        }
-    }
-
-    private void prepareTopic(Consumer<String> notices) {
+    private void prepareTopic(Consumer<Problem> notices) {
         try (KafkaCluster cluster = new KafkaCluster(kafka)) {
             if (cluster.find(List.of(topic)).isEmpty()) {
                 NewTopic wanted = new NewTopic(topic, Optional.ofNullable(partitions), Optional.empty());
                 int count = cluster.await(
                         cluster.admin().createTopics(List.of(wanted)).numPartitions(topic));
-                notices.accept("Created the topic " + topic + " with " + count
-                        + (count == 1 ? " partition." : " partitions."));
+                notices.accept(
+                        Problem.of("Created the topic %s with %d partition%s.", topic, count, count == 1 ? "" : "s"));
             } else if (partitions != null && cluster.topic(topic).partitionCount() != partitions) {
-                notices.accept("The topic " + topic + " exists, so --partitions does not apply.");
+                notices.accept(Problem.of("The topic %s exists, so %s does not apply.", topic, Option.PARTITIONS));
             }
         }
-    }
-
-    private static Schema schemaOf(SourceFile file) {
-        try (AvroFile container = AvroFile.open(file)) {
-            return container.schema();
-        } catch (IOException e) {
-            throw file.unreadable(e);
-        }
-    }
-
-    private static boolean isAvro(SourceFile file) {
-        return file.format() == SourceFile.Format.AVRO;
     }
 }

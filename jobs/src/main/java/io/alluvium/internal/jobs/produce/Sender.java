@@ -1,5 +1,7 @@
 package io.alluvium.internal.jobs.produce;
 
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.files.SourceFile;
@@ -15,7 +17,7 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends messages without waiting for each, and stops at the first that fails. */
-final class Sender implements AutoCloseable {
+final class Sender implements Produce.Outlet, AutoCloseable {
     private final KafkaConnection kafka;
     private final String topic;
     private final LongConsumer progress;
@@ -30,7 +32,8 @@ final class Sender implements AutoCloseable {
         producer = kafka.producer();
     }
 
-    void send(byte @Nullable [] key, byte[] value, SourceFile file, long record) {
+    @Override
+    public void send(byte @Nullable [] key, byte[] value, SourceFile file, long record) {
         Future<RecordMetadata> unused = producer.send(new ProducerRecord<>(topic, key, value), (metadata, error) -> {
             if (error == null) {
                 progress.accept(acknowledged.incrementAndGet());
@@ -69,8 +72,11 @@ final class Sender implements AutoCloseable {
         return error instanceof RecordTooLargeException
                 ? new BadRecordException(
                         place,
-                        "The message is too large. Raise the topic's max.message.bytes, and give --kafka"
-                                + " max.request.size=BYTES.")
+                        Problem.of("The message is too large.")
+                                .remedy(
+                                        "Raise the topic's max.message.bytes, and give %s.",
+                                        Option.KAFKA.with("max.request.size=BYTES"))
+                                .toString())
                 : kafka.explain(error);
     }
 }
