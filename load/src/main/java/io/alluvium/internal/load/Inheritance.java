@@ -1,17 +1,20 @@
 package io.alluvium.internal.load;
 
-import static io.alluvium.internal.table.settings.SettingChanges.CONSTRAINT_PREFIX;
-
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.features.CheckConstraints;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.RowFilter;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.load.sources.Renaming;
 import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.Partitioning;
@@ -31,7 +34,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a new table takes over from the one that it is a copy of, where the command line does not say otherwise. */
+/** What a new table takes over from the one that it is a copy of, where the user does not say otherwise. */
 final class Inheritance {
     /** A string, or else a name that is no function's and no field's. */
     private static final Pattern WORD = Pattern.compile(
@@ -60,33 +63,30 @@ final class Inheritance {
         List<String> key = given.primaryKey() != null
                 ? given.primaryKey()
                 : original.primaryKey().columns().stream()
-                        .map(column -> required(column, "--primary-key"))
+                        .map(column -> required(column, Option.PRIMARY_KEY))
                         .toList();
         String sequence = original.primaryKey().sequenceBy();
         boolean ownSequence = given.sequenceBy() != null || sequence == null || key.isEmpty();
         return new TableOptions(
                 partitioning,
                 key,
-                ownSequence || sequence == null ? given.sequenceBy() : required(sequence, "--sequence-by"),
+                ownSequence || sequence == null ? given.sequenceBy() : required(sequence, Option.SEQUENCE_BY),
                 settings(partitioning));
     }
 
-    /** Gives the commit that creates the copy all that lets jobs and retries carry on with it. */
-    static void carryOn(Commit commit, TableSnapshot copy, TableSnapshot original) {
-        Progress.copy(commit, copy, original);
-        LoadIds.restore(commit, copy, original);
-        original.properties().forEach((key, value) -> {
-            if (!OWN_PROPERTY.matcher(key).matches()) {
-                commit.property(key, value);
-            }
-        });
+    /** For the commit that creates the copy: all that lets jobs and retries carry on with it. */
+    static Notes carryOn(TableSnapshot copy, TableSnapshot original) {
+        return Progress.copy(copy, original)
+                .and(LoadIds.restore(copy, original))
+                .properties(Maps.filterKeys(
+                        original.properties(), key -> !OWN_PROPERTY.matcher(key).matches()));
     }
 
     /** Another engine's binary partition column becomes a plain one, since engines spell such values differently. */
     private Partitioning partitioning() {
         return new Partitioning(original.partitioning().columns().stream()
                 .filter(column -> source.field(source.indexOf(column.source())).type() != PrimitiveType.BINARY)
-                .map(column -> new PartitionColumn(required(column.source(), "--partition-by"), column.transform()))
+                .map(column -> new PartitionColumn(required(column.source(), Option.PARTITION_BY), column.transform()))
                 .toList());
     }
 
@@ -113,10 +113,10 @@ final class Inheritance {
                                     .toList())));
         }
         Map<String, String> constraints = constraints();
-        constraints.forEach((name, sql) -> inherited.put(CONSTRAINT_PREFIX + name, sql));
+        constraints.forEach((name, sql) -> inherited.put(CheckConstraints.PREFIX + name, sql));
         Map<String, String> settings = SettingChanges.apply(inherited, given.settings());
         constraints.forEach((name, sql) -> {
-            if (sql.equals(settings.get(CONSTRAINT_PREFIX + name))) {
+            if (sql.equals(settings.get(CheckConstraints.PREFIX + name))) {
                 checkApplies(name, sql, partitioning);
             }
         });
@@ -170,20 +170,24 @@ final class Inheritance {
             RowFilter.parse(sql, schema);
         } catch (AlluviumException e) {
             throw new UsageException(
-                    "The copy cannot have the constraint " + name + " of "
-                            + original.table().location() + ". "
-                            + e.getMessage() + " Give it another predicate, or leave it out with: "
-                            + ShellWords.line("--set", CONSTRAINT_PREFIX + name + "="),
+                    e.problem()
+                            .at(
+                                    "The copy cannot have the constraint %s of %s. ",
+                                    name, original.table().location())
+                            .remedy(
+                                    "Give it another predicate, or leave it out with: %s",
+                                    Option.SET.with(ShellWords.quote(CheckConstraints.PREFIX + name + "="))),
                     e);
         }
     }
 
-    private String required(String field, String option) {
+    private String required(String field, Option option) {
         String column = renaming.column(field, source);
         if (columns.indexOf(column) < 0) {
-            throw new UsageException("--columns leaves out " + column + ", which is the " + option + " of "
-                    + original.table().location() + ". Name it there too, or give the copy another, or none with: "
-                    + ShellWords.line(option, ""));
+            throw new UsageException(Problem.of(
+                            "%s leaves out %s, which is the %s of %s.",
+                            Option.COLUMNS, column, option, original.table().location())
+                    .remedy("Name it there too, or give the copy another, or none with: %s", option.with("''")));
         }
         return column;
     }

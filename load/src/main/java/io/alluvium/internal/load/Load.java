@@ -1,21 +1,34 @@
 package io.alluvium.internal.load;
 
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.load.files.BadRecordException;
+import io.alluvium.internal.load.sources.Batch;
+import io.alluvium.internal.load.sources.MisfitException;
+import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.changes.RowChanges;
-import io.alluvium.internal.table.changes.RowDeletion;
+import io.alluvium.internal.table.changes.MatchingRows;
+import io.alluvium.internal.table.commit.NewRows;
+import io.alluvium.internal.table.commit.Operation;
+import io.alluvium.internal.table.commit.Replace;
+import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.Shaping;
+import io.alluvium.internal.table.rows.StagedRows;
 import io.alluvium.internal.table.settings.Settings;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,17 +37,15 @@ import org.jspecify.annotations.Nullable;
  * not fit, the load starts again with the types of them all, so the usual case takes one pass and none fails on a guess.
  */
 public final class Load {
-
-    private static final long JSON_SAMPLE_BYTES = 4 << 20;
-    private static final long LEAST_SAMPLE_BYTES_OF_A_FILE = 256 << 10;
-
+    private final LoadRequest request;
     private final LongConsumer progress;
     private final Table table;
-    private LoadRequest request;
+    private final @Nullable TableSnapshot existing;
+    private final @Nullable StructType stored;
+    private final List<Source> sources;
+    private final DecoderSettings decoding;
+    private final MergeCheck merge;
     private long rows;
-    private long replacedRows;
-    private List<String> notices = List.of();
-    private @Nullable RowChanges lastPlan;
 
     /** Whether another run has committed this id meanwhile. */
     private boolean superseded;
@@ -44,7 +55,7 @@ public final class Load {
      * @param schema the table's, afterwards
      */
     public record Result(
-            boolean loaded, long rows, long replacedRows, long version, StructType schema, List<String> notices) {}
+            boolean loaded, long rows, long replacedRows, long version, StructType schema, List<Problem> notices) {}
 
     /** Another writer has created the table, and not as the rows were written for. */
     private static final class CreatedMeanwhileException extends RuntimeException {
@@ -55,6 +66,16 @@ public final class Load {
         this.request = request;
         this.progress = progress;
         table = Table.open(request.table());
+        TableDefinition anySchema = request.options().definition(StructType.of());
+        existing = table.exists() ? table.preview(anySchema) : null;
+        stored = existing == null ? null : existing.partitioning().sourceSchema(existing.schema());
+        sources = request.sources(Objects.requireNonNullElse(stored, StructType.of()));
+        decoding = existing == null
+                ? request.decoding()
+                : request.decoding()
+                        .withWidening(existing.settings().get(Settings.TYPE_WIDENING))
+                        .withReservedColumns(existing.partitioning().derivedNames());
+        merge = new MergeCheck(request, sources);
     }
 
     /** @param progress told the rows so far */
@@ -67,60 +88,29 @@ public final class Load {
     }
 
     private Result run() throws InterruptedException {
-        TableDefinition anySchema = request.options().definition(StructType.of());
-        TableSnapshot existing = table.exists() ? table.preview(anySchema) : null;
         if (existing != null && isDone(existing)) {
             return new Result(false, 0, 0, existing.version(), existing.schema(), List.of());
         }
+        LoadSchema schemas = new LoadSchema(sources, decoding, stored);
         if (existing != null) {
-            request = request.withValuesOfPaths(existing.partitioning().sourceSchema(existing.schema()));
+            merge.check(existing);
         }
-        DecoderSettings decoding = decoding(existing);
-        LoadSchema schemas = new LoadSchema(
-                request,
-                decoding,
-                existing == null ? null : existing.partitioning().sourceSchema(existing.schema()));
-        notices = schemas.notices();
-        if (existing != null) {
-            new WholeRows(request).check(existing);
-        }
-        // Each file has its share, so that their order decides no type.
-        StructType sampled = schemas.infer(Math.max(
-                LEAST_SAMPLE_BYTES_OF_A_FILE,
-                JSON_SAMPLE_BYTES / Math.max(1, request.files().size())));
-        if (!hasAllNamedColumns(sampled)) {
-            sampled = schemas.infer(Long.MAX_VALUE);
-            schemas.checkComplete(sampled);
+        StructType sampled = schemas.sampled();
+        if (sampled.size() == 0 || request.namedColumns().anyMatch(name -> sampled.indexOf(name) < 0)) {
+            return attempt(schemas.complete(), schemas.notices());
         }
         try {
-            return attempt(existing, decoding, sampled);
-        } catch (JsonBatches.MisfitException misfit) {
-            StructType complete = schemas.infer(Long.MAX_VALUE);
+            return attempt(sampled, schemas.notices());
+        } catch (MisfitException misfit) {
+            StructType complete = schemas.complete();
             if (complete.equals(sampled)) {
-                throw misfit.fault;
+                throw misfit;
             }
-            try {
-                return attempt(existing, decoding, complete);
-            } catch (JsonBatches.MisfitException again) {
-                throw again.fault;
-            }
+            return attempt(complete, schemas.notices());
         }
     }
 
-    private boolean hasAllNamedColumns(StructType schema) {
-        return schema.size() > 0 && request.namedColumns().allMatch(name -> schema.indexOf(name) >= 0);
-    }
-
-    private DecoderSettings decoding(@Nullable TableSnapshot existing) {
-        return existing == null
-                ? request.decoding()
-                : request.decoding()
-                        .withWidening(existing.settings().get(Settings.TYPE_WIDENING))
-                        .withReservedColumns(existing.partitioning().derivedNames());
-    }
-
-    private Result attempt(@Nullable TableSnapshot existing, DecoderSettings decoding, StructType schema)
-            throws InterruptedException {
+    private Result attempt(StructType schema, List<Problem> notices) throws InterruptedException {
         TableSnapshot original = request.original();
         TableOptions options = existing == null && original != null
                 ? new Inheritance(original, request, schema).options()
@@ -134,40 +124,53 @@ public final class Load {
         RowFilter replaced = request.replaceWhere() == null
                 ? null
                 : RowFilter.parse(request.replaceWhere(), Schemas.merge(target.schema(), schema, true));
-        RowDeletion deletion = replaced == null ? null : new RowDeletion(replaced);
-        RowRules rules = new RowRules(target, replaced);
-        LoadWriter writer = target.primaryKey().isEmpty()
-                ? new ParallelWriter(target, request.parallelism(), request.memory())
-                : new MergeWriter(target, request.memory());
-        boolean mayBeCommitted = false;
-        try {
-            write(decoding, schema, rules, writer);
-            CommitResult result = table.commit(definition, latest -> {
-                superseded = isDone(latest);
+        try (KeyedMerger merger = new KeyedMerger()) {
+            NewRows written = write(target, schema, replaced == null ? Shaping.NONE : Shaping.replacing(replaced));
+            Operation operation = replaced == null
+                    ? written.into(target, merger)
+                    : new Replace(new MatchingRows(replaced), written, merger);
+            CommitResult result = operation.commit(table, definition, attempt -> {
+                superseded = isDone(attempt.snapshot());
                 if (superseded) {
-                    return Commit.none();
+                    return attempt.withdraw();
                 }
-                checkUnchanged(existing == null ? target : existing, latest);
-                return plan(latest, target, deletion, writer);
+                checkUnchanged(existing == null ? target : existing, attempt.snapshot());
+                return notes(attempt.snapshot());
             });
-            mayBeCommitted = result.committed();
             return new Result(
                     !superseded,
                     rows,
-                    replacedRows,
+                    result.deletedRows(),
                     result.version(),
                     result.snapshot().schema(),
                     notices);
-        } catch (CommitOutcomeUnknownException e) {
-            mayBeCommitted = true;
-            throw e;
-        } finally {
-            // An interrupt that is still pending would stop the clean-up.
-            boolean interrupted = Thread.interrupted();
-            writer.close(mayBeCommitted && !superseded);
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+        }
+    }
+
+    private NewRows write(TableSnapshot target, StructType schema, Shaping shaping) throws InterruptedException {
+        rows = 0;
+        RowStage stage = new RowStage(target, shaping);
+        long memory =
+                Objects.requireNonNullElse(request.memory(), table.memory().part(Use.BUFFERS));
+        try (LoadWriter writer = target.primaryKey().isEmpty()
+                        ? new ParallelWriter(target, request.parallelism(), memory)
+                        : new MergeWriter(target, memory);
+                OrderedDecoding decoder = new OrderedDecoding(
+                        decoding, schema, request.parallelism(), batch -> write(stage, batch, writer))) {
+            decoder.read(sources);
+            return NewRows.of(writer.finish());
+        }
+    }
+
+    private void write(RowStage stage, Batch batch, LoadWriter writer) throws InterruptedException {
+        StagedRows staged = stage.apply(batch.rows(), new BitSet());
+        staged.faults().forEach((row, fault) -> {
+            throw new BadRecordException(batch.places().apply(row), fault);
+        });
+        if (staged.rows().size() > 0) {
+            rows += staged.rows().size();
+            writer.write(staged.rows());
+            progress.accept(rows);
         }
     }
 
@@ -181,10 +184,13 @@ public final class Load {
         } else if (!latest.tableId().equals(start.tableId())
                 || !latest.primaryKey().equals(start.primaryKey())
                 || !latest.partitioning().equals(start.partitioning())) {
-            throw new CommitConflictException("Nothing was loaded: " + table.location()
-                    + " was replaced, or given other partitions or another key, while the load ran. Run again.");
-        } else if (!WholeRows.matter(start) || !latest.schema().equals(start.schema())) {
-            new WholeRows(request).check(latest);
+            throw new AlluviumException(Problem.of(
+                            "Nothing was loaded: %s was replaced, or given other partitions or another key, while the load ran.",
+                            table.location())
+                    .remedy("Run again.")
+                    .passing());
+        } else if (!MergeCheck.matters(start) || !latest.schema().equals(start.schema())) {
+            merge.check(latest);
         }
     }
 
@@ -194,47 +200,17 @@ public final class Load {
                 && one.properties().equals(other.properties());
     }
 
-    private void write(DecoderSettings decoding, StructType schema, RowRules rules, LoadWriter writer)
-            throws InterruptedException {
-        rows = 0;
-        try (OrderedDecoding files = new OrderedDecoding(decoding, schema, request.parallelism(), batch -> {
-            if (batch.rows().size() > 0) {
-                rules.check(batch);
-                rows += batch.rows().size();
-                writer.write(batch.rows());
-                progress.accept(rows);
-            }
-        })) {
-            files.read(request.files());
-            if (request.original() != null) {
-                files.read(request.original());
-            }
-        }
-        writer.finish();
-    }
-
-    private Commit plan(
-            TableSnapshot latest, TableSnapshot checked, @Nullable RowDeletion deletion, LoadWriter writer) {
-        Commit commit = Commit.of(checked.primaryKey().isEmpty() ? "WRITE" : "MERGE")
-                .parameter("mode", deletion == null ? "Append" : "Overwrite")
-                .metric("numInputFiles", request.files().size())
-                .checkedAgainst(checked.constraints());
+    private Notes notes(TableSnapshot latest) {
+        Notes notes = Notes.of(latest.primaryKey().isEmpty() ? "WRITE" : "MERGE")
+                .parameter("mode", request.replaceWhere() == null ? "Append" : "Overwrite")
+                .metric("numInputFiles", request.files().size());
         if (request.original() != null && latest.version() < 0) {
-            Inheritance.carryOn(commit, latest, request.original());
+            notes = notes.and(Inheritance.carryOn(latest, request.original()));
         }
         if (request.id() != null) {
-            LoadIds.record(commit.parameter("loadId", request.id()), request.id());
+            notes = notes.parameter("loadId", request.id()).and(LoadIds.record(request.id()));
         }
-
-        RowChanges changes = new RowChanges(latest, lastPlan);
-        lastPlan = changes;
-        if (deletion != null && request.replaceWhere() != null) {
-            deletion.mark(changes);
-            commit.parameter("predicate", request.replaceWhere());
-        }
-        writer.addTo(changes);
-        replacedRows = changes.deletedRows();
-        return changes.applyTo(commit);
+        return request.replaceWhere() == null ? notes : notes.parameter("predicate", request.replaceWhere());
     }
 
     private boolean isDone(TableSnapshot snapshot) {

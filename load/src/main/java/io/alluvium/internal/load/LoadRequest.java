@@ -2,6 +2,7 @@ package io.alluvium.internal.load;
 
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.load.files.SourceFile;
+import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
@@ -12,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to load, and how.
  *
- * @param original a table whose live rows are loaded
+ * @param original a table whose live rows are loaded instead of files
  * @param decoding its schema, columns and evolution count; each file has its own format
  * @param allowedMissing columns of a keyed table that the files need not have
  * @param id a name under which the load commits at most once
  * @param replaceWhere a predicate for the rows that the load takes the place of
- * @param memory the bytes that all rowgroup buffers may hold together
+ * @param memory the bytes that all rowgroup buffers may hold together; null for their part of the table's budget
  */
 public record LoadRequest(
         TableLocation table,
@@ -29,14 +30,14 @@ public record LoadRequest(
         @Nullable String id,
         @Nullable String replaceWhere,
         int parallelism,
-        long memory) {
-    /** Lets the folders above those that were named fill these columns too. */
-    LoadRequest withValuesOfPaths(StructType columns) {
-        List<SourceFile> filled = files.stream()
-                .map(file -> file.withValuesOfPath(name -> columns.indexOf(name) >= 0))
-                .toList();
-        return new LoadRequest(
-                table, filled, original, decoding, options, allowedMissing, id, replaceWhere, parallelism, memory);
+        @Nullable Long memory) {
+    /** @param stored the table's columns, which the folders above those that were named fill too */
+    List<Source> sources(StructType stored) {
+        return original != null
+                ? List.of(Source.of(original))
+                : files.stream()
+                        .map(file -> Source.of(file.withValuesOfPath(name -> stored.indexOf(name) >= 0)))
+                        .toList();
     }
 
     /** The fields that options refer to. */

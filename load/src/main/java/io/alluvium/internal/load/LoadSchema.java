@@ -1,212 +1,94 @@
 package io.alluvium.internal.load;
 
-import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
-import io.alluvium.internal.columnar.type.ArrayType;
-import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.MapType;
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.load.files.AvroFile;
-import io.alluvium.internal.load.files.SourceFile;
+import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageDecoders;
-import io.alluvium.internal.schemas.avro.AvroBlockDecoder;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
-import io.alluvium.internal.schemas.rows.Evolution;
-import io.alluvium.internal.schemas.rows.Projection;
-import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.TableSnapshot;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.alluvium.internal.schemas.MessageDecoder;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.table.rows.Mentions;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the one schema that holds the table's rows and those of all files, before anything is written. */
+/** Finds the one schema that holds the table's rows and those of all sources, before anything is written. */
 final class LoadSchema {
-    private final List<SourceFile> files;
+    private static final long SAMPLE_BYTES = 4 << 20;
+    private static final long LEAST_SAMPLE_BYTES_OF_A_SOURCE = 256 << 10;
+
+    private final List<Source> sources;
     private final DecoderSettings settings;
-    private final Evolution evolution;
     private final StructType declared;
-    private final Set<String> notices = new LinkedHashSet<>();
+    private final Set<Problem> notices = new LinkedHashSet<>();
 
     /** @param table without its derived columns; null if there is no table yet */
-    LoadSchema(LoadRequest request, DecoderSettings given, @Nullable StructType table) {
-        files = request.files();
-        StructType base = MessageDecoders.create(given, table).rows().schema();
-        // Files may widen one another's columns, though not the table's, which is checked after each.
+    LoadSchema(List<Source> sources, DecoderSettings given, @Nullable StructType table) {
+        this.sources = sources;
+        StructType base = new MessageDecoder(given, table).rows().schema();
+        // Sources may widen one another's columns, though not the table's, which is checked after each.
         settings = given.withWidening(true).withEvolution(given.evolution() || base.size() == 0);
-        evolution = new Evolution(settings.evolution(), true, settings.reservedColumns());
-        Renaming renaming = Renaming.of(settings, base);
+        Map<Source, Long> formerNames = Maps.toMap(sources, Source::formerNames);
         StructType schema = base;
-        for (SourceFile file : byFormerNames(files)) {
+        // One that knows a field's former name comes after those that may use that name, and finds its column.
+        for (Source source :
+                sources.stream().sorted(Comparator.comparing(formerNames::get)).toList()) {
+            // Any other is held against the table alone, so that those before it do not decide its units.
+            StructType own =
+                    source.columns(settings, formerNames.getOrDefault(source, 0L) == 0 ? base : schema, notices::add);
             try {
-                schema = evolution.grow(base, Schemas.union(schema, withFile(base, schema, file, renaming)));
-                Schemas.merge(table == null ? schema : table, schema, given.widening());
-            } catch (IOException e) {
-                throw file.unreadable(e);
+                schema = settings.growth().grow(base, Schemas.union(schema, own));
+                Schemas.merge(
+                        table == null ? schema : table, schema, given.growth().widening());
             } catch (AlluviumException e) {
-                throw file.named(e);
+                throw source.named(e);
             }
-        }
-        TableSnapshot original = request.original();
-        if (original != null) {
-            StructType source = original.partitioning().sourceSchema(original.schema());
-            noteCuts(source, renaming);
-            schema = withColumns(schema, renaming.columns(source, source));
-            Schemas.merge(table == null ? schema : table, schema, given.widening());
         }
         declared = schema.equals(base) ? base : inOrderOfMention(base, schema);
     }
 
-    /** What the user should know of how the files' fields are stored. */
-    List<String> notices() {
+    /** What the user should know of how the sources' fields are stored. */
+    List<Problem> notices() {
         return List.copyOf(notices);
     }
 
-    /** @param jsonBytes how much of each JSON file to look at */
-    StructType infer(long jsonBytes) {
-        List<SourceFile> json = files.stream()
-                .filter(file -> file.format() == SourceFile.Format.JSON)
-                .toList();
-        try (JsonSample sample = new JsonSample(json, settings.evolution() ? jsonBytes : 0)) {
-            StructType inFiles = MessageDecoders.schemaForAll(settings, declared, () -> sample);
-            return MessageDecoders.schemaForAll(
-                    settings, inFiles, files.stream().map(FolderColumns::asJson).toList());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** By the first records of the sources without a schema. Each has its share, so that their order decides no type. */
+    StructType sampled() {
+        return Source.infer(
+                sources,
+                settings,
+                declared,
+                Math.max(LEAST_SAMPLE_BYTES_OF_A_SOURCE, SAMPLE_BYTES / Math.max(1, sources.size())));
     }
 
-    /** Throws if the schema lacks a column that the user has asked for, or has none. */
-    void checkComplete(StructType schema) {
-        if (schema.size() == 0) {
-            files.stream()
-                    .filter(file -> file.format() == SourceFile.Format.JSON)
-                    .forEach(JsonBatches::checkSyntax);
-        }
+    /** By all their records. Throws if it lacks a column that the user has asked for, or has none. */
+    StructType complete() {
+        StructType schema = Source.infer(sources, settings, declared, Long.MAX_VALUE);
         for (String column : settings.columns()) {
             if (schema.indexOf(column) < 0) {
-                throw new UsageException("--columns names " + column + ", but no file has a value for it.");
+                throw new UsageException(
+                        Problem.of("%s names %s, but no file has a value for it.", Option.COLUMNS, column));
             }
         }
         if (schema.size() == 0) {
-            throw new AlluviumException("The files hold no value from which to make a column. Give --schema.");
+            throw new AlluviumException(Problem.of("The files hold no value from which to make a column.")
+                    .remedy("Give %s.", Option.SCHEMA));
         }
-    }
-
-    /** Else two fields would be matched with one column, and one of them lost. */
-    private static void checkDistinctNames(DataType type) {
-        if (type instanceof StructType struct) {
-            Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-            for (Field field : struct.fields()) {
-                if (!names.add(field.name())) {
-                    throw new AlluviumException("Two fields are named " + field.name()
-                            + ", since column names ignore letter case. Rename one.");
-                }
-                checkDistinctNames(field.type());
-            }
-        } else if (type instanceof ArrayType array) {
-            checkDistinctNames(array.element());
-        } else if (type instanceof MapType map) {
-            checkDistinctNames(map.entry());
-        }
-    }
-
-    /** A file that knows a field's former name comes after those that may use that name, and finds its column. */
-    private static List<SourceFile> byFormerNames(List<SourceFile> files) {
-        Map<SourceFile, Long> counts = new HashMap<>();
-        for (SourceFile file : files) {
-            if (file.format() == SourceFile.Format.AVRO) {
-                try (AvroFile container = AvroFile.open(file)) {
-                    counts.put(file, formerNames(container.schema(), new HashSet<>()));
-                } catch (IOException e) {
-                    throw file.unreadable(e);
-                }
-            }
-        }
-        return files.stream()
-                .sorted(Comparator.comparingLong(file -> counts.getOrDefault(file, 0L)))
-                .toList();
-    }
-
-    private static long formerNames(Schema schema, Set<String> seen) {
-        long count = 0;
-        for (Schema branch : AvroSchemas.branches(schema)) {
-            Schema item = AvroSchemas.itemOf(branch);
-            if (item != null) {
-                count += formerNames(item, seen);
-            } else if (branch.getType() == Schema.Type.RECORD && seen.add(branch.getFullName())) {
-                for (Schema.Field field : branch.getFields()) {
-                    count += field.aliases().size() + formerNames(field.schema(), seen);
-                }
-            }
-        }
-        return count;
-    }
-
-    /** A file is held against the table alone where it can be, so that the files before it do not decide its units. */
-    private StructType withFile(StructType base, StructType soFar, SourceFile file, Renaming renaming)
-            throws IOException {
-        if (file.format() == SourceFile.Format.AVRO) {
-            try (AvroFile container = AvroFile.open(file)) {
-                StructType known = formerNames(container.schema(), new HashSet<>()) == 0 ? base : soFar;
-                AvroBlockDecoder decoder = new AvroBlockDecoder(container.schema(), settings, known);
-                notices.addAll(decoder.takeNotices());
-                return decoder.rows().schema();
-            }
-        }
-        if (file.format() == SourceFile.Format.PARQUET) {
-            try (RowgroupFileReader parquet = file.openParquet()) {
-                checkDistinctNames(new Projection(settings.columns()).of(parquet.schema()));
-                noteCuts(parquet.schema(), renaming);
-                return withColumns(base, renaming.columns(parquet.typedSchema(), parquet.schema()));
-            }
-        }
-        return base;
-    }
-
-    private void noteCuts(StructType source, Renaming renaming) {
-        for (Field field : source.fields()) {
-            String column = renaming.column(field.name(), source);
-            if (renaming.conversion(field, column).filter(DeclaredType::cuts).isPresent()) {
-                notices.add("Field " + column
-                        + " is declared a timestamp, which ends at microseconds. Any finer digits are dropped.");
-            } else if (field.type() instanceof StructType struct) {
-                noteCuts(struct, renaming.inside(column));
-            }
-        }
-    }
-
-    private StructType withColumns(StructType schema, StructType columns) {
-        StructType kept = new Projection(settings.columns()).of(columns);
-        checkDistinctNames(kept);
-        return evolution.grow(schema, Schemas.inUnitsOf(schema, TableDefinition.nullable(kept)));
+        return schema;
     }
 
     /** A column keeps its place although the first file has only nulls for it, and so no type. */
     private StructType inOrderOfMention(StructType base, StructType schema) {
-        Mentions all = Mentions.of(base, new Renaming(null, base));
-        Renaming renaming = Renaming.of(settings, schema);
-        for (SourceFile file : files) {
-            try {
-                if (file.format() != SourceFile.Format.JSON) {
-                    all.addAll(Mentions.of(file, renaming));
-                }
-            } catch (IOException e) {
-                throw file.unreadable(e);
-            }
-        }
-        return all.order(schema);
+        Mentions all = Mentions.of(base);
+        Place top = Place.root(settings.declaration(), schema);
+        sources.stream().filter(Source::hasSchema).forEach(source -> all.addAll(source.mentions(top)));
+        return (StructType) all.order(schema);
     }
 }

@@ -1,18 +1,18 @@
 package io.alluvium.internal.load;
 
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.commit.CheckedRows;
+import java.util.List;
 
-/** Turns the rows of a load into files, and those into the actions of its commit. */
-interface LoadWriter {
+/** Turns the rows of a load into files. */
+interface LoadWriter extends AutoCloseable {
     /** Takes over a batch that is not empty. */
     void write(StructVector rows) throws InterruptedException;
 
-    void finish() throws InterruptedException;
+    /** Hands over the files. */
+    List<CheckedRows> finish() throws InterruptedException;
 
-    /** Called on each attempt to commit. */
-    void addTo(RowChanges rows);
-
-    /** Deletes what it has written, unless the table may need it. */
-    void close(boolean mayBeCommitted);
+    /** Gives back its memory, and gives up the files that it has not handed over. */
+    @Override
+    void close();
 }

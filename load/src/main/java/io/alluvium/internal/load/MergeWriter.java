@@ -1,48 +1,40 @@
 package io.alluvium.internal.load;
 
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.changes.RowChanges;
-import io.alluvium.internal.table.keyed.KeyedChanges;
-import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.keyed.KeyedWriter;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 /** Upserts rows into a keyed table. One writer sees them all in order, so the last row of a key wins. */
 final class MergeWriter implements LoadWriter {
-    private final Table table;
+    private final Map<String, String> constraints;
+    private final BufferPool pool;
     private final KeyedWriter writer;
-    private final KeyedMerger merger = new KeyedMerger();
-    private KeyedChanges changes = new KeyedChanges(List.of());
 
     MergeWriter(TableSnapshot snapshot, long memory) {
-        table = snapshot.table();
-        writer = new KeyedWriter(snapshot, WriteMode.LOAD, new MemoryBudget(memory));
+        constraints = snapshot.constraints();
+        pool = new BufferPool(snapshot.table().memory(), memory);
+        writer = new KeyedWriter(snapshot, WriteMode.LOAD, pool);
     }
 
     @Override
     public void write(StructVector rows) {
-        writer.write(rows);
+        writer.write(rows, new BitSet());
     }
 
     @Override
-    public void finish() {
-        changes = writer.flush();
+    public List<CheckedRows> finish() {
+        return List.of(new CheckedRows(writer.flush(), constraints));
     }
 
     @Override
-    public void addTo(RowChanges rows) {
-        merger.resolve(rows, List.of(changes));
-    }
-
-    @Override
-    public void close(boolean mayBeCommitted) {
-        writer.abort();
-        if (!mayBeCommitted) {
-            table.discard(changes.files());
-        }
+    public void close() {
+        writer.close();
+        pool.close();
     }
 }

@@ -3,9 +3,11 @@ package io.alluvium.internal.load;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.load.sources.Batch;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.Partitioning;
@@ -26,14 +28,18 @@ final class ParallelWriter implements LoadWriter {
     private final int parallelism;
     private final long memory;
     private final List<WriterLane> lanes = new ArrayList<>();
-    private final List<WrittenFiles> written = new CopyOnWriteArrayList<>();
     private final KeyEncoder keys = new KeyEncoder();
+
+    /** Those of the lanes that have flushed, while another may still fail to. */
+    private final OwnedFiles flushed;
+
     private long rowsSoFar;
 
     ParallelWriter(TableSnapshot snapshot, int parallelism, long memory) {
         this.snapshot = snapshot;
         this.parallelism = parallelism;
         this.memory = memory;
+        flushed = new OwnedFiles(snapshot.table());
         partitioning = snapshot.partitioning();
         rowgroupRows = snapshot.settings().get(Settings.ROWGROUP_MAX_ROWS);
     }
@@ -53,7 +59,7 @@ final class ParallelWriter implements LoadWriter {
     }
 
     @Override
-    public void finish() throws InterruptedException {
+    public List<CheckedRows> finish() throws InterruptedException {
         if (partitioning.isEmpty() && !lanes.isEmpty()) {
             // Very wide rows end a rowgroup before a turn is over, which leaves a remnant in every lane.
             WriterLane last = laneInTurn();
@@ -63,25 +69,25 @@ final class ParallelWriter implements LoadWriter {
                 }
             }
         }
+        List<CheckedRows> written = new CopyOnWriteArrayList<>();
         for (WriterLane lane : lanes) {
-            lane.submit(writer -> written.add(writer.flush()));
+            lane.submit(writer -> {
+                WrittenFiles files = writer.flush();
+                flushed.addAll(files.files());
+                written.add(CheckedRows.of(files, snapshot.constraints()));
+            });
         }
         for (WriterLane lane : lanes) {
             lane.whenIdle();
         }
+        flushed.handOver();
+        return written;
     }
 
     @Override
-    public void addTo(RowChanges rows) {
-        written.forEach(rows::add);
-    }
-
-    @Override
-    public void close(boolean mayBeCommitted) {
+    public void close() {
         lanes.forEach(WriterLane::close);
-        if (!mayBeCommitted) {
-            written.forEach(files -> snapshot.table().discard(files.files()));
-        }
+        flushed.close();
     }
 
     private void openLanes(StructVector first) {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the command line says of the table. Null is an option that was not given, and an empty value asks for none.
+ * What the user says of the table. Null is an option that was not given, and an empty value asks for none.
  *
  * @param settings as users type them
  */

@@ -1,7 +1,7 @@
 package io.alluvium.internal.load;
 
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.ArrayDeque;
@@ -15,11 +15,13 @@ final class WriterLane implements AutoCloseable {
 
     private final Workers thread = new Workers("load-writer", 1);
     private final Deque<Future<Boolean>> queued = new ArrayDeque<>();
+    private final BufferPool pool;
     private final TableWriter writer;
     private volatile boolean stopped;
 
     WriterLane(TableSnapshot snapshot, long memory) {
-        writer = new TableWriter(snapshot, WriteMode.LOAD, new MemoryBudget(memory));
+        pool = new BufferPool(snapshot.table().memory(), memory);
+        writer = new TableWriter(snapshot, WriteMode.LOAD, pool);
     }
 
     /** Waits while the queue is full, and throws what earlier work has thrown. */
@@ -39,22 +41,20 @@ final class WriterLane implements AutoCloseable {
     public void close() {
         stopped = true;
         thread.close();
-        writer.abort();
+        writer.close();
+        pool.close();
     }
 
     private boolean run(Consumer<TableWriter> work) {
-        boolean done = false;
         try {
             if (!stopped) {
                 work.accept(writer);
-                done = true;
             }
-        } finally {
-            if (!done) {
-                stopped = true;
-            }
+            return !stopped;
+        } catch (RuntimeException | Error e) {
+            stopped = true;
+            throw e;
         }
-        return done;
     }
 
     private void awaitAllBut(int count) throws InterruptedException {

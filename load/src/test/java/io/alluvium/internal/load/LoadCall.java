@@ -7,7 +7,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.load.files.SourceFiles;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.partition.Partitioning;
@@ -26,7 +26,7 @@ final class LoadCall {
     private final Path original;
     private final Map<String, String> settings = new HashMap<>();
     private TableLocation table;
-    private DecoderSettings decoding = DecoderSettings.of(MessageFormat.JSON);
+    private DecoderSettings decoding = DecoderSettings.of(MessageFormats.JSON);
     private Partitioning partitioning;
     private List<String> key;
     private String sequenceBy;
@@ -34,7 +34,7 @@ final class LoadCall {
     private String id;
     private String replaceWhere;
     private int threads = 2;
-    private long memory = 1 << 30;
+    private Long memory;
 
     LoadCall(Path table, List<Path> files, Path original) {
         this.table = TableLocation.of(table);
@@ -50,7 +50,7 @@ final class LoadCall {
 
     @CanIgnoreReturnValue
     LoadCall schema(Path file) throws IOException {
-        decoding = decoding.withAvroSchema(Files.readString(file));
+        decoding = decoding.withSchema(Files.readString(file));
         return this;
     }
 

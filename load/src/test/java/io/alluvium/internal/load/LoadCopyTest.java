@@ -9,10 +9,11 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
@@ -54,8 +55,9 @@ class LoadCopyTest {
                 .set("bloom-columns=qty,id")
                 .into(original)
                 .run();
-        Table.open(TableLocation.of(original))
-                .commit(snapshot -> Commit.of("SET").property("owner", "sales"));
+        Annotate.NOTES.commit(
+                Table.open(TableLocation.of(original)),
+                attempt -> Notes.of("SET").property("owner", "sales"));
     }
 
     @Test

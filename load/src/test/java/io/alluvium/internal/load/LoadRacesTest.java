@@ -2,7 +2,6 @@ package io.alluvium.internal.load;
 
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -76,7 +75,7 @@ class LoadRacesTest {
             loading.of(file).run();
         });
 
-        assertThatThrownBy(load(file)::run).hasMessageContainingAll("was replaced", "Run again");
+        load(file).fails("was replaced", "Run again");
         load(file).run();
 
         assertThat(loading.rows()).containsExactly(row(1L));

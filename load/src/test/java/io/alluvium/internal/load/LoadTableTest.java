@@ -8,13 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.changes.RowChanges;
-import io.alluvium.internal.table.changes.RowDeletion;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
@@ -46,17 +44,13 @@ class LoadTableTest {
                         .withPartitioning(Partitioning.parse("region,day(at)"))
                         .withSettings(Tables.settings("delta.enableDeletionVectors=true")));
         Tables.append(table, Rows.of(SCHEMA, List.of(1L, "007", MAY), List.of(2L, "007", MAY), List.of(3L, "us", MAY)));
-        table.commit(snapshot -> {
-            Commit commit = Commit.of("WRITE");
-            new Progress(snapshot, "default").setPosition(commit, "orders-0", 3);
-            new Progress(snapshot, "default").setIdentity(commit, "orders", "first");
-            return commit;
+        Annotate.NOTES.commit(table, attempt -> {
+            Progress progress = new Progress(attempt.snapshot(), "default");
+            return Notes.of("WRITE")
+                    .and(progress.setPosition("orders-0", 3))
+                    .and(progress.setIdentity("orders", "first"));
         });
-        table.commit(snapshot -> {
-            RowChanges rows = new RowChanges(snapshot, null);
-            new RowDeletion(RowFilter.parse("id = 2", SCHEMA)).mark(rows);
-            return rows.applyTo(Commit.of("DELETE"));
-        });
+        Tables.delete(table, "id = 2");
     }
 
     @Test

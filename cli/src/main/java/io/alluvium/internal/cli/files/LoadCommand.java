@@ -14,12 +14,11 @@ import io.alluvium.internal.load.TableOptions;
 import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.load.files.SourceFiles;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.partition.Partitioning;
-import io.alluvium.internal.table.write.MemoryBudget;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -177,8 +176,8 @@ public final class LoadCommand implements Action {
         if (id != null && id.isBlank()) {
             throw new UsageException("--id is empty. Give the load a name, or leave the option out.");
         }
-        DecoderSettings decoding = DecoderSettings.of(MessageFormat.JSON)
-                .withAvroSchema(schema == null ? null : SchemaFile.read(schema))
+        DecoderSettings decoding = DecoderSettings.of(MessageFormats.JSON)
+                .withSchema(schema == null ? null : SchemaFile.read(schema))
                 .withColumns(Choices.names(columns))
                 .withEvolution(Choices.isFirst("--evolution", evolution, "on", "off"));
         return new LoadRequest(
@@ -195,6 +194,6 @@ public final class LoadCommand implements Action {
                 id,
                 replaceWhere,
                 parallelism,
-                memory == null ? MemoryBudget.shareOfHeap() : Choices.memory(memory));
+                memory == null ? null : Choices.memory(memory));
     }
 }

@@ -7,7 +7,7 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.SqlPredicate;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.rows.Mentions;
@@ -32,8 +32,7 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
                             Option.FORMAT.with(decoder.format()))
                     .remedy(
                             "Give %s when the table is created, or keep the events as they are with %s.",
-                            Option.PRIMARY_KEY,
-                            Option.FORMAT.with(decoder.format() == MessageFormat.DEBEZIUM_JSON ? "json" : "avro")));
+                            Option.PRIMARY_KEY, Option.FORMAT.with(MessageFormats.plain(decoder.format()))));
         }
         return decoder.withWidening(settings.get(Settings.TYPE_WIDENING))
                 .withPrimaryKey(key.columns())
@@ -47,13 +46,6 @@ public record Decoding(DecoderSettings decoder, @Nullable String where, boolean 
     /** The columns that a table gets from decoded rows of this schema. */
     public StructType storedSchema(StructType decoded) {
         return Mentions.of(filterOnly()).others(withAddedColumns(decoded));
-    }
-
-    /** Whether messages are bare Avro, and so cannot have a field that {@code --schema} lacks. */
-    public boolean hasOnlyDeclaredFields() {
-        return decoder.avroSchema() != null
-                && decoder.registry() == null
-                && (decoder.format() == MessageFormat.AVRO || decoder.format() == MessageFormat.DEBEZIUM_AVRO);
     }
 
     /** The columns that the filter sees. */

@@ -3,11 +3,14 @@ package io.alluvium.internal.jobs.decode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Phrase;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.rows.Mentions;
@@ -46,16 +49,22 @@ public record NamedFields(Decoding decoding, DecoderSettings settings, StructTyp
             return;
         }
         // The field that was meant is probably one that --columns leaves out.
-        UsageException fault = fault(sample.fields(settings.withColumns(List.of()), columns))
+        Problem fault = fault(sample.fields(settings.withColumns(List.of()), columns))
                 .or(() -> fault(sample.fields(settings, columns)))
-                .orElseThrow();
-        String seen = sample.firstFault(settings.withPrimaryKey(List.of()))
-                .map(first -> " Bad messages do not count, such as that at " + first)
-                .orElse("");
-        throw new UsageException(fault.getMessage() + " That goes by the table, --schema and a sample of "
-                + sample.records().size() + (sample.records().size() == 1 ? " message" : " messages")
-                + ". If the name is right, declare the field with --schema"
-                + (settings.format() == MessageFormat.JSON ? ", beside --format json." : ".") + seen);
+                .orElseThrow()
+                .remedy(
+                        "That goes by the table, %s and a sample of %s message%s.",
+                        Option.SCHEMA, sample.records().size(), sample.records().size() == 1 ? "" : "s")
+                .remedy(
+                        "If the name is right, declare the field with %s%s.",
+                        Option.SCHEMA,
+                        // A schema would make another format the default.
+                        settings.format().equals(MessageFormats.assumed(false))
+                                ? Phrase.of(", beside %s", Option.FORMAT.with(settings.format()))
+                                : "");
+        throw new UsageException(sample.firstBad(settings.withPrimaryKey(List.of()))
+                .map(first -> fault.remedy("Bad messages do not count, such as that at %s", first))
+                .orElse(fault));
     }
 
     /** Spares later runs the sample, which may by then lack a rare field, or be empty. */
@@ -63,12 +72,13 @@ public record NamedFields(Decoding decoding, DecoderSettings settings, StructTyp
         return Map.of(progress.key("fields"), options());
     }
 
-    private Optional<UsageException> fault(StructType fields) {
+    private Optional<Problem> fault(StructType fields) {
         StructType all = decoding.withAddedColumns(fields);
         for (String column : decoding.decoder().columns()) {
             if (all.indexOf(column) < 0) {
-                return Optional.of(new UsageException("--columns names " + column + ", which is no top-level field."
-                        + Spelling.hint(column, all.names())));
+                return Optional.of(Problem.of(
+                        "%s names %s, which is no top-level field.%s",
+                        Option.COLUMNS, column, Spelling.hint(column, all.names())));
             }
         }
         try {
@@ -77,7 +87,7 @@ public record NamedFields(Decoding decoding, DecoderSettings settings, StructTyp
             }
             return Optional.empty();
         } catch (UsageException e) {
-            return Optional.of(e);
+            return Optional.of(e.problem());
         }
     }
 

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.table.TableSnapshot;
@@ -30,9 +32,10 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
         if (of(letters, topic)
                 .filter(recipe -> !recipe.tableId.equals(main.tableId()))
                 .isPresent()) {
-            throw new AlluviumException(letters.table().location() + " holds dead letters of topic " + topic
-                    + " that belong to another table, or to an earlier one at "
-                    + main.table().location() + ". Move or delete it, or choose another place with --dead-letters.");
+            throw new AlluviumException(Problem.of(
+                            "%s holds dead letters of topic %s that belong to another table, or to an earlier one at %s.",
+                            letters.table().location(), topic, main.table().location())
+                    .remedy("Move or delete it, or choose another place with %s.", Option.DEAD_LETTERS));
         }
     }
 
@@ -44,7 +47,7 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
                 .put("pipeline", pipeline)
                 .put("brokers", brokers)
                 .put("format", decoder.format().toString())
-                .put("schema", decoder.avroSchema())
+                .put("schema", decoder.schema())
                 // A registry prints as its addresses, without the login that they may hold.
                 .put(
                         "registry",
@@ -52,8 +55,8 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
                 .put("evolution", decoder.evolution())
                 .put("where", decoding.where())
                 .put("kafkaColumns", decoding.kafkaColumns());
-        if (decoder.keyFormat() != KeyFormat.AUTO) {
-            json.put("keyFormat", decoder.keyFormat().toString());
+        if (decoder.keys().format() != KeyFormat.AUTO) {
+            json.put("keyFormat", decoder.keys().format().toString());
         }
         decoder.columns().forEach(json.putArray("columns")::add);
         return Map.entry(PROPERTY + topic, Json.write(json));
@@ -61,13 +64,16 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
 
     private static Recipe fromJson(JsonNode json, TableSnapshot letters) {
         if (json.path("version").asInt() != FORMAT) {
-            throw new AlluviumException(letters.table().location() + " was written by a newer Alluvium. Upgrade.");
+            throw new AlluviumException(Problem.of(
+                            "%s was written by a newer Alluvium.",
+                            letters.table().location())
+                    .remedy("Upgrade."));
         }
         String registry = json.path("registry").textValue();
         DecoderSettings decoder = DecoderSettings.of(
-                        MessageFormat.parse(json.path("format").asText()))
+                        MessageFormats.parse(json.path("format").asText()))
                 .withKeyFormat(KeyFormat.parse(json.path("keyFormat").asText("auto")))
-                .withAvroSchema(json.path("schema").textValue())
+                .withSchema(json.path("schema").textValue())
                 .withRegistry(registry == null ? null : new RegistrySettings(registry, Map.of()))
                 .withEvolution(json.path("evolution").asBoolean())
                 .withColumns(

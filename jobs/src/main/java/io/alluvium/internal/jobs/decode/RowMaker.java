@@ -1,12 +1,10 @@
 package io.alluvium.internal.jobs.decode;
 
-import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
-import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.changes.KeyEncoding;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.TruncateException;
@@ -59,7 +57,7 @@ public final class RowMaker {
         this.table = table;
         keyed = !table.primaryKey().isEmpty();
         settings = decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings());
-        knownKeys = new KnownKeys(table, topic, settings.keyFormat());
+        knownKeys = new KnownKeys(table, topic, settings.keys().format());
         startOver(table.schema(), knownKeys.encodings());
         stage = new RowStage(table, decoding.shaping());
     }
@@ -95,17 +93,17 @@ public final class RowMaker {
     }
 
     /** What the user should know of how fields are stored. */
+    public List<Problem> notices() {
+        return decoder.drainNotices();
+    }
+
     public List<String> takeNotices() {
-        return decoder.takeNotices();
+        return notices().stream().map(Problem::toString).toList();
     }
 
     /** Why records of the last batch became dead letters, by their index. */
     public SortedMap<Integer, Problem> faults() {
         return faults;
-    }
-
-    public SortedMap<Integer, String> rejections() {
-        return Maps.transformValues(faults, Problem::toString);
     }
 
     public DecodedRows make(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
@@ -123,7 +121,7 @@ public final class RowMaker {
     }
 
     private void startOver(StructType columns, Set<KeyEncoding> keyEncodings) {
-        decoder = MessageDecoders.create(settings, columns);
+        decoder = new MessageDecoder(settings, columns);
         decoder.keyEncodings().addAll(keyEncodings);
     }
 
@@ -170,7 +168,7 @@ public final class RowMaker {
                     rows = 0;
                     truncate = true;
                 } else {
-                    faults.put(index, Problem.of(e.getMessage()));
+                    faults.put(index, e.problem());
                 }
             }
         }

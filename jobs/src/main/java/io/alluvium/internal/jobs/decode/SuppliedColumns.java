@@ -7,7 +7,6 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rows.Mentions;
 import io.alluvium.internal.table.rows.WholeRows;
@@ -43,12 +42,10 @@ public record SuppliedColumns(Decoding decoding, TableSnapshot table) {
      * means null. So it does in a topic that has fed the table before, whose source has dropped the column.
      */
     public boolean dependOnSchema() {
-        MessageFormat format = decoding.decoder().format();
         return !table.primaryKey().isEmpty()
                 && !table.files().isEmpty()
                 && decoding.decoder().columns().isEmpty()
-                && format != MessageFormat.JSON
-                && format != MessageFormat.DEBEZIUM_JSON;
+                && !decoding.decoder().format().infersTypes();
     }
 
     /** Returns false if neither {@code --schema} nor the sample shows a schema. */

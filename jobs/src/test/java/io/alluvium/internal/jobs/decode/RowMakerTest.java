@@ -11,15 +11,17 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.progress.Progress;
 import java.nio.ByteBuffer;
@@ -33,7 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RowMakerTest {
-    private static final DecoderSettings JSON = DecoderSettings.of(MessageFormat.JSON);
+    private static final DecoderSettings JSON = DecoderSettings.of(MessageFormats.JSON);
     private static final Decoding PLAIN = new Decoding(JSON, null, false);
     private static final TableDefinition ID_AND_N =
             TableDefinition.of(StructType.of(Field.nullable("id", LONG), Field.nullable("n", LONG)));
@@ -51,7 +53,7 @@ class RowMakerTest {
 
         assertThat(made.rows().schema()).hasToString("struct<id long, n long, x string>");
         assertThat(Values.get(made.rows(), 0)).isEqualTo(List.of(2L, 1L, "text"));
-        assertThat(maker.rejections()).containsOnlyKeys(0);
+        assertThat(maker.faults()).containsOnlyKeys(0);
         assertThat(made.deadLetters().size()).isEqualTo(1);
     }
 
@@ -61,8 +63,8 @@ class RowMakerTest {
 
         DecodedRows made = maker.make(records(rows(20_001, 20_000), rows(20_001, 20_001), rows(2, 2)));
 
-        assertThat(maker.rejections()).containsOnlyKeys(1);
-        assertThat(maker.rejections().get(1)).contains("more than 20000 partitions of n");
+        assertThat(maker.faults()).containsOnlyKeys(1);
+        assertThat(maker.faults().get(1).toString()).contains("more than 20000 partitions of n");
         assertThat(made.rows().size()).isEqualTo(20_003);
     }
 
@@ -88,8 +90,8 @@ class RowMakerTest {
         first.make(List.of(record(Ints.toByteArray(1), "{'id':1}")));
         assertThat(first.learnt()).isEqualTo(Map.of("alluvium.keys.v1:t:number", "true"));
 
-        TableSnapshot later = table.table()
-                .commit(snapshot -> Commit.of("TEST").property("alluvium.keys.v1:t:number", "true"))
+        TableSnapshot later = Annotate.NOTES
+                .commit(table.table(), attempt -> Notes.of("TEST").property("alluvium.keys.v1:t:number", "true"))
                 .snapshot();
 
         Decoding told = new Decoding(JSON.withKeyFormat(KeyFormat.TEXT), null, false);
@@ -103,8 +105,8 @@ class RowMakerTest {
     void aColumnThatAnotherWriterAddsStopsAJobThatWouldEmptyIt() {
         TableSnapshot table = create(KEYED);
         RowMaker maker = new RowMaker(new Decoding(JSON.withColumns(List.of("id", "n")), null, false), table, "t");
-        TableSnapshot later = table.table()
-                .commit(snapshot -> Commit.of("TEST").mergeSchema(StructType.of(Field.nullable("score", LONG))))
+        TableSnapshot later = Alter.columns(snapshot -> StructType.of(Field.nullable("score", LONG)))
+                .commit(table.table(), attempt -> Notes.of("TEST"))
                 .snapshot();
 
         assertThatThrownBy(() -> maker.following(later)).hasMessageContaining("--columns leaves out score");
@@ -158,8 +160,8 @@ class RowMakerTest {
         String stored = "{\"where\":\"kind = 'a'\",\"columns\":[\"id\",\"n\"]}";
         Decoding decoding = new Decoding(JSON.withColumns(List.of("id", "n")), "kind = 'a'", false);
         TableSnapshot table = create(KEYED);
-        TableSnapshot later = table.table()
-                .commit(snapshot -> Commit.of("TEST").property("alluvium.v1:p:fields", stored))
+        TableSnapshot later = Annotate.NOTES
+                .commit(table.table(), attempt -> Notes.of("TEST").property("alluvium.v1:p:fields", stored))
                 .snapshot();
         NamedFields names = NamedFields.of(decoding, table);
 
@@ -176,7 +178,7 @@ class RowMakerTest {
     }
 
     private TableSnapshot create(TableDefinition definition) {
-        return Table.open(TableLocation.of(folder)).create(definition);
+        return Alter.define(Table.open(TableLocation.of(folder)), definition);
     }
 
     private static String rows(int count, int partitions) {

@@ -3,13 +3,12 @@ package io.alluvium.internal.load.files;
 import io.alluvium.internal.columnar.parquet.FileCalendar;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.avro.AvroContainer;
+import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.avro.AvroInput;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,7 @@ public final class AvroFile implements Closeable {
     private final SourceFile file;
     private final InputStream stream;
     private final AvroContainer container;
-    private final Schema schema;
+    private final AvroDeclaration writer;
     private final FileCalendar calendar;
     private long recordsRead;
 
@@ -69,7 +68,7 @@ public final class AvroFile implements Closeable {
                 }
                 next++;
             } catch (BadMessageException e) {
-                throw new BadRecordException(file.place(next), e.getMessage());
+                throw new BadRecordException(file.place(next), e.problem());
             }
         }
     }
@@ -79,7 +78,7 @@ public final class AvroFile implements Closeable {
         this.stream = stream;
         container = new AvroContainer(stream, BLOCK_LIMIT);
         calendar = FileCalendar.of(container.metadata());
-        schema = AvroSchemas.parse(List.of(container.schemaText()));
+        writer = container.writer();
     }
 
     public static AvroFile open(SourceFile file) throws IOException {
@@ -88,15 +87,19 @@ public final class AvroFile implements Closeable {
             return new AvroFile(file, stream);
         } catch (BadMessageException e) {
             stream.close();
-            throw new AlluviumException(file.name() + ": " + e.getMessage(), e);
+            throw new AlluviumException(e.problem().at("%s: ", file.name()), e);
         } catch (IOException e) {
             stream.close();
             throw e;
         }
     }
 
+    public AvroDeclaration writer() {
+        return writer;
+    }
+
     public Schema schema() {
-        return schema;
+        return writer.schema();
     }
 
     public FileCalendar calendar() {
@@ -120,7 +123,7 @@ public final class AvroFile implements Closeable {
             }
             return null;
         } catch (BadMessageException e) {
-            throw new BadRecordException(file.place(recordsRead + 1), e.getMessage());
+            throw new BadRecordException(file.place(recordsRead + 1), e.problem());
         }
     }
 

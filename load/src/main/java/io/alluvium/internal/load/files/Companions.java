@@ -1,6 +1,8 @@
 package io.alluvium.internal.load.files;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import java.util.Collection;
 import java.util.regex.Pattern;
 
@@ -41,28 +43,34 @@ final class Companions {
         }
         if (start == SourceFile.Start.DATA
                 && (setAside || UNFINISHED_OR_SPARE.matcher(name).matches())) {
-            throw new AlluviumException(file.name() + " holds records, but is named as "
-                    + (setAside ? "markers and manifests are" : "spare copies and unfinished files are")
-                    + ". Rename it if they are rows, or else move it out of the folder.");
+            throw new AlluviumException(Problem.of(
+                            "%s holds records, but is named as %s are.",
+                            file.name(), setAside ? "markers and manifests" : "spare copies and unfinished files")
+                    .remedy("Rename it if they are rows, or else move it out of the folder."));
         }
         return true;
     }
 
     static AlluviumException notData(String file) {
-        return new AlluviumException(file + " is not Avro, Parquet or JSON. Move it out of the folder, start its name"
-                + " with a dot, or name the other files instead of their folder.");
+        return new AlluviumException(
+                Problem.of("%s is not Avro, Parquet or JSON.", file)
+                        .remedy(
+                                "Move it out of the folder, start its name with a dot, or name the other files instead of their folder."));
     }
 
     /** Refuses the folder of a table, whose files are not its rows. */
     static void checkNoTable(String folder, Collection<String> names) {
         if (names.contains("_delta_log")) {
-            throw new AlluviumException(folder + " is a Delta table, whose folder also holds rows that were deleted or"
-                    + " rewritten. 'load NEW --from-table OLD' copies its live rows. If it is the table to load"
-                    + " into, it comes first: load TABLE FILE.");
+            throw new AlluviumException(Problem.of(
+                            "%s is a Delta table, whose folder also holds rows that were deleted or rewritten.", folder)
+                    .remedy("'load NEW %s' copies its live rows.", Option.FROM_TABLE.with("OLD"))
+                    .remedy("If it is the table to load into, it comes first: load TABLE FILE."));
         }
         if (names.contains(".hoodie") || names.stream().anyMatch(name -> name.matches("v?\\d.*\\.metadata\\.json"))) {
-            throw new AlluviumException(folder + " belongs to a Hudi or Iceberg table, whose files also hold rows that"
-                    + " were deleted or rewritten. Export its rows with the engine that writes it, and load those.");
+            throw new AlluviumException(Problem.of(
+                            "%s belongs to a Hudi or Iceberg table, whose files also hold rows that were deleted or rewritten.",
+                            folder)
+                    .remedy("Export its rows with the engine that writes it, and load those."));
         }
     }
 }

@@ -35,7 +35,7 @@ public final class JsonFile implements Closeable {
             try {
                 JsonText.check(bytes, spans.get(index).from(), spans.get(index).to());
             } catch (BadMessageException e) {
-                throw new BadRecordException(place(index), e.getMessage());
+                throw new BadRecordException(place(index), e.problem());
             }
         }
 
@@ -63,7 +63,7 @@ public final class JsonFile implements Closeable {
             } catch (BadMessageException e) {
                 throw new BadRecordException(
                         place(file, recordsRead + 1, records.line()),
-                        e.getMessage() + (recordsRead == 0 ? " A file can be Avro, Parquet or JSON." : ""));
+                        recordsRead == 0 ? e.problem().remedy("A file can be Avro, Parquet or JSON.") : e.problem());
             }
         }
         int count = Math.min(mostRecords, pending.size());

@@ -8,6 +8,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -104,8 +105,10 @@ public final class SourceFile {
         String text = new String(first, ISO_8859_1);
         format = text.startsWith("Obj\u0001") ? Format.AVRO : text.startsWith("PAR1") ? Format.PARQUET : Format.JSON;
         if (format == Format.PARQUET && !packings.isEmpty()) {
-            throw new AlluviumException(name + " is Parquet inside "
-                    + Ascii.toLowerCase(packings.get(0).name()) + ". Unpack it first.");
+            throw new AlluviumException(Problem.of(
+                            "%s is Parquet inside %s.",
+                            name, Ascii.toLowerCase(packings.get(0).name()))
+                    .remedy("Unpack it first."));
         }
         if (format != Format.JSON || JSON_START.matcher(text).lookingAt()) {
             start = Start.DATA;
@@ -173,17 +176,11 @@ public final class SourceFile {
         return name + ", record " + record;
     }
 
-    /** The failure, with this file's name if it lacks that. */
-    public AlluviumException named(AlluviumException failure) {
-        String message = String.valueOf(failure.getMessage());
-        return message.contains(name) ? failure : new AlluviumException(name + ": " + message, failure);
-    }
-
     public AlluviumException unreadable(IOException failure) {
         return unreadable(name, failure);
     }
 
-    static AlluviumException unreadable(String name, IOException failure) {
+    public static AlluviumException unreadable(String name, IOException failure) {
         String cause = failure instanceof EOFException
                 ? "it breaks off"
                 : failure instanceof AccessDeniedException

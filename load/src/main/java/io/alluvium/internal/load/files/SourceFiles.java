@@ -3,6 +3,7 @@ package io.alluvium.internal.load.files;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
@@ -20,13 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the files that a command's arguments stand for. */
 public final class SourceFiles {
-    private static final Pattern STORED = Pattern.compile("(?i)s3a?://");
-
     private final List<SourceFile> files = new ArrayList<>();
     private final Set<Path> enclosingFolders = new HashSet<>();
 
@@ -61,7 +59,7 @@ public final class SourceFiles {
         List<SourceFile> files = new ArrayList<>();
         for (String argument : arguments) {
             files.addAll(
-                    STORED.matcher(argument).lookingAt()
+                    TableLocation.isRemote(argument)
                             ? new SourceFiles().findStored(locate.apply(argument))
                             : find(List.of(Path.of(argument))));
         }
@@ -165,7 +163,8 @@ public final class SourceFiles {
         } else if (Files.exists(entry)) {
             throw Companions.notData(entry.toString());
         } else {
-            throw new AlluviumException(entry + " is a link to a file that does not exist. Mend it or delete it.");
+            throw new AlluviumException(Problem.of("%s is a link to a file that does not exist.", entry)
+                    .remedy("Mend it or delete it."));
         }
     }
 

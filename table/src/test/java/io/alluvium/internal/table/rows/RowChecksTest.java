@@ -12,10 +12,11 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.rows.RowChecks.Violation;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
@@ -93,12 +94,13 @@ class RowChecksTest {
     @Test
     void rowsThatArriveWhileAConstraintIsAddedAreCheckedToo() {
         Table table = Tables.create(folder, Tables.IDS);
-        assertThatThrownBy(() -> table.commit(snapshot -> {
-                    if (snapshot.liveRows() == 0) {
-                        Tables.append(table, Tables.ids(0, 10));
-                    }
-                    return Commit.none().settings(Map.of("delta.constraints.small", "id < 9"));
-                }))
+        assertThatThrownBy(() -> Alter.settings(Map.of("delta.constraints.small", "id < 9"))
+                        .commit(table, attempt -> {
+                            if (attempt.snapshot().liveRows() == 0) {
+                                Tables.append(table, Tables.ids(0, 10));
+                            }
+                            return Notes.NONE;
+                        }))
                 .hasMessageContaining("for 1 of its rows");
     }
 }

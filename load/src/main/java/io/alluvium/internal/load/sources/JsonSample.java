@@ -1,4 +1,4 @@
-package io.alluvium.internal.load;
+package io.alluvium.internal.load.sources;
 
 import com.google.common.collect.AbstractIterator;
 import io.alluvium.internal.load.files.BadRecordException;
@@ -30,7 +30,7 @@ final class JsonSample extends AbstractIterator<Message> implements Closeable {
     @Override
     protected @Nullable Message computeNext() {
         while (part == null || index == part.size() || bytesLeft <= 0) {
-            if (open == null && (bytesPerFile == 0 || !files.hasNext())) {
+            if (open == null && !files.hasNext()) {
                 return endOfData();
             }
             readPart(open == null || current == null ? files.next() : current);

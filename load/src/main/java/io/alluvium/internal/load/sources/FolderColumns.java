@@ -1,4 +1,4 @@
-package io.alluvium.internal.load;
+package io.alluvium.internal.load.sources;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,25 +8,23 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.load.files.BadRecordException;
-import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
-import io.alluvium.internal.schemas.MessageDecoders;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * The values that Spark and Hive keep in folder names such as {@code day=2024-05-17}, and not in the files. They are
  * typed and read as the fields of a JSON object would be.
  */
-final class FolderColumns {
-    private FolderColumns() {}
-
-    static Message asJson(SourceFile file) {
+record FolderColumns(String file, Map<String, String> values) {
+    Message asJson() {
         ObjectNode object = JsonNodeFactory.instance.objectNode();
-        file.folderValues().forEach((name, value) -> {
+        values.forEach((name, value) -> {
             if (value.matches("0|-?[1-9]\\d{0,17}")) {
                 object.put(name, Long.parseLong(value));
             } else if (value.matches("true|false")) {
@@ -38,20 +36,21 @@ final class FolderColumns {
         return Message.of(null, object.toString().getBytes(UTF_8));
     }
 
-    /** One row that has the file's values, and nulls elsewhere. */
-    static StructVector read(SourceFile file, DecoderSettings settings, StructType schema) {
-        MessageDecoder decoder =
-                MessageDecoders.create(settings.withAvroSchema(null).withEvolution(false), schema);
-        try {
-            decoder.decode(asJson(file));
-        } catch (BadMessageException e) {
-            throw new BadRecordException("The folder of " + file.name(), e.getMessage());
+    /** Puts the values into the rows that have none of their own. */
+    UnaryOperator<Batch> filling(DecoderSettings settings, StructType schema) {
+        if (values.isEmpty()) {
+            return batch -> batch;
         }
-        return decoder.rows();
+        MessageDecoder decoder = new MessageDecoder(settings.withSchema(null).withEvolution(false), schema);
+        try {
+            decoder.decode(asJson());
+        } catch (BadMessageException e) {
+            throw new BadRecordException("The folder of " + file, e.problem());
+        }
+        return batch -> fill(batch, decoder.rows());
     }
 
-    /** Puts the values into the rows that have none of their own. */
-    static Batch fill(Batch batch, StructVector values) {
+    private static Batch fill(Batch batch, StructVector values) {
         StructVector rows = batch.rows();
         List<Vector> columns = new ArrayList<>(rows.children());
         for (int column = 0; column < columns.size(); column++) {

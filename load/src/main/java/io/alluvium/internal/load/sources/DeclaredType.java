@@ -1,4 +1,4 @@
-package io.alluvium.internal.load;
+package io.alluvium.internal.load.sources;
 
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
@@ -6,10 +6,12 @@ import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.Form;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Converts the values of a source's field to the type that {@code --schema} declares for its column. */
 record DeclaredType(Field field, Field column) {
@@ -24,12 +26,17 @@ record DeclaredType(Field field, Field column) {
     }
 
     /** Whether the user has asked for a timestamp in place of something finer. */
-    boolean cuts() {
+    private boolean cuts() {
         return (column.type() == PrimitiveType.TIMESTAMP || column.type() == PrimitiveType.TIMESTAMP_NTZ)
                 && (field.unit().isTimestamp() || field.unit().equals(Unit.TIME_TEXT));
     }
 
-    Vector convert(Vector values) {
+    Vector convert(Vector values, Consumer<Problem> notices) {
+        if (cuts()) {
+            notices.accept(Problem.of(
+                    "Field %s is declared a timestamp, which ends at microseconds. Any finer digits are dropped.",
+                    column.name()));
+        }
         Vector converted = Vector.of(column.type());
         Conversion conversion = new Conversion(form(field), converted, column.unit(), cuts());
         try {
@@ -38,7 +45,7 @@ record DeclaredType(Field field, Field column) {
                 conversion.store();
             }
         } catch (BadMessageException e) {
-            throw new AlluviumException("Field " + field.name() + ": " + e.getMessage(), e);
+            throw new AlluviumException(e.problem().at("Field %s: ", field.name()), e);
         }
         return converted;
     }

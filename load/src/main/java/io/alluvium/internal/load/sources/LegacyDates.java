@@ -1,4 +1,4 @@
-package io.alluvium.internal.load;
+package io.alluvium.internal.load.sources;
 
 import io.alluvium.internal.columnar.parquet.FileCalendar;
 import io.alluvium.internal.columnar.type.PrimitiveType;

@@ -1,0 +1,34 @@
+package io.alluvium.internal.load.sources;
+
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.table.rows.Mentions;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/**
+ * One kind of thing that a load reads. A new kind of file is a class of this interface, its line in {@link Source#of},
+ * and its first bytes in {@link SourceFile.Format}. {@link Source} puts its name into the errors.
+ */
+interface Contents {
+    /** The known columns, grown to hold those of its schema. */
+    StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) throws IOException;
+
+    /** How many aliases its own schema gives to fields. */
+    default long formerNames() throws IOException {
+        return 0;
+    }
+
+    /** Which of the columns at the top it speaks of. It may leave out fields that have no column. */
+    Mentions mentions(Place top) throws IOException;
+
+    /**
+     * Reads in order on the calling thread, and leaves as much of the decoding as its kind allows to others.
+     *
+     * @param schema that of the batches, which holds every field that is to be kept
+     */
+    void read(DecoderSettings settings, StructType schema, Batch.Receiver receiver)
+            throws IOException, InterruptedException;
+}

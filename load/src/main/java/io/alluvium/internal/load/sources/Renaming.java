@@ -1,0 +1,216 @@
+package io.alluvium.internal.load.sources;
+
+import com.google.common.collect.Iterables;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.rows.Declaration;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.rows.Mentions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the aliases, types and defaults of the user's schema to rows that come as vectors, as the decoders do to theirs. */
+public record Renaming(Place place, Consumer<Problem> notices) {
+    Renaming(Place place) {
+        this(place, notice -> {});
+    }
+
+    public static Renaming of(DecoderSettings settings, StructType columns) {
+        return new Renaming(Place.root(settings.declaration(), columns));
+    }
+
+    /**
+     * The known columns, grown to hold a source's fields.
+     *
+     * @param typed those of the fields that have a type
+     */
+    static StructType grow(
+            DecoderSettings settings,
+            StructType known,
+            StructType typed,
+            StructType source,
+            Consumer<Problem> notices) {
+        Projection kept = new Projection(settings.columns());
+        checkDistinctNames(kept.of(source));
+        StructVector renamed = new Renaming(Place.root(settings.declaration(), known), notices)
+                .apply(new StructVector(typed), source, kept);
+        StructType columns = kept.of(renamed.schema());
+        checkDistinctNames(columns);
+        return settings.growth().grow(known, TableDefinition.nullable(columns));
+    }
+
+    public String column(String field, StructType source) {
+        return place.column(List.of(field), name -> source.indexOf(name) >= 0);
+    }
+
+    public Renaming inside(String column) {
+        return new Renaming(place.field(column, place.declared().field(column)), notices);
+    }
+
+    Mentions mentions(DataType source) {
+        Mentions mentions = new Mentions();
+        Field item = itemOf(source);
+        if (item != null) {
+            mentions.member(item.name()).addAll(item().mentions(item.type()));
+        } else if (source instanceof StructType struct) {
+            mentions.asRecord();
+            for (Field field : struct.fields()) {
+                String column = column(field.name(), struct);
+                mentions.member(column).addAll(inside(column).mentions(field.type()));
+            }
+        }
+        return mentions;
+    }
+
+    /** The fields to read from a source for these columns, with the columns' types. */
+    StructType fields(StructType columns, StructType source) {
+        if (isSilent()) {
+            return columns;
+        }
+        List<Field> fields = new ArrayList<>();
+        for (Field field : source.fields()) {
+            String name = column(field.name(), source);
+            if (columns.indexOf(name) >= 0) {
+                Field column = columns.field(columns.indexOf(name));
+                fields.add(
+                        conversion(field, name) != null
+                                ? field
+                                : named(column, field.name(), inside(name).toRead(column.type(), field.type())));
+            }
+        }
+        return fields.isEmpty() ? columns : new StructType(fields);
+    }
+
+    /** Rows of some of a source's fields as rows of their columns, with the defaults of those that it lacks. */
+    StructVector apply(StructVector rows, StructType source, Projection kept) {
+        if (isSilent() || !(place.existing() instanceof StructType columns)) {
+            return rows;
+        }
+        List<Field> fields = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
+        for (Field field : source.fields()) {
+            int index = rows.schema().indexOf(field.name());
+            if (index >= 0) {
+                String name = column(field.name(), source);
+                DeclaredType type = conversion(field, name);
+                Vector vector = type != null
+                        ? type.convert(rows.child(index), notices)
+                        : inside(name).apply(rows.child(index), field.type());
+                fields.add(type != null ? type.column() : named(rows.schema().field(index), name, vector.type()));
+                vectors.add(vector);
+            }
+        }
+        for (Field column : Mentions.of(new StructType(fields).names())
+                .others(kept.of(columns))
+                .fields()) {
+            Vector value = place.declared().field(column.name()).defaultFor(column);
+            if (value != null) {
+                fields.add(column);
+                vectors.add(repeat(value, rows));
+            }
+        }
+        StructVector result = new StructVector(new StructType(fields), vectors, rows.size());
+        result.nulls().or(rows.nulls());
+        return result;
+    }
+
+    /** An array's element or a map's value. */
+    static @Nullable Field itemOf(@Nullable DataType type) {
+        return type != null && type.layout() == DataType.Layout.LISTS ? Iterables.getLast(type.children()) : null;
+    }
+
+    private Vector apply(Vector vector, DataType source) {
+        if (vector instanceof StructVector rows && source instanceof StructType struct) {
+            return apply(rows, struct, Projection.ALL);
+        }
+        Field item = itemOf(source);
+        if (isSilent() || item == null || !(vector instanceof ListVector lists)) {
+            return vector;
+        }
+        if (lists.type() instanceof MapType && lists.elements() instanceof StructVector pairs) {
+            Vector values = item().apply(pairs.child(1), item.type());
+            MapType map = (MapType) withItem(lists.type(), values.type());
+            return lists.withElements(
+                    map, new StructVector(map.entry(), List.of(pairs.child(0), values), pairs.size()));
+        }
+        Vector elements = item().apply(lists.elements(), item.type());
+        return lists.withElements(withItem(lists.type(), elements.type()), elements);
+    }
+
+    private DataType toRead(DataType column, DataType source) {
+        if (column instanceof StructType columns && source instanceof StructType struct) {
+            return fields(columns, struct);
+        }
+        Field item = itemOf(column);
+        Field sourceItem = itemOf(source);
+        return item == null || sourceItem == null
+                ? column
+                : withItem(column, item().toRead(item.type(), sourceItem.type()));
+    }
+
+    /** Null unless the field has to be converted to the type that is declared for its column. */
+    private @Nullable DeclaredType conversion(Field field, String name) {
+        Field column = place.existing(name);
+        return column == null || inside(name).isSilent()
+                ? null
+                : DeclaredType.of(field, column).orElse(null);
+    }
+
+    private boolean isSilent() {
+        return place.declared().equals(Declaration.NONE);
+    }
+
+    private Renaming item() {
+        return new Renaming(place.item(), notices);
+    }
+
+    /** Else two fields would be matched with one column, and one of them lost. */
+    private static void checkDistinctNames(DataType type) {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (Field field : type.children()) {
+            if (!names.add(field.name())) {
+                throw new AlluviumException(
+                        Problem.of("Two fields are named %s, since column names ignore letter case.", field.name())
+                                .remedy("Rename one."));
+            }
+            checkDistinctNames(field.type());
+        }
+    }
+
+    private static Vector repeat(Vector value, StructVector rows) {
+        Vector filled = Vector.of(value.type());
+        for (int row = 0; row < rows.size(); row++) {
+            if (rows.isNull(row)) {
+                filled.appendNull();
+            } else {
+                filled.appendRange(value, 0, 1);
+            }
+        }
+        return filled;
+    }
+
+    private static Field named(Field field, String name, DataType type) {
+        return new Field(name, type, field.nullable(), field.unit());
+    }
+
+    private static DataType withItem(DataType container, DataType item) {
+        List<Field> children = new ArrayList<>(container.children());
+        int last = children.size() - 1;
+        children.set(last, children.get(last).withType(item));
+        return container.withChildren(children);
+    }
+}

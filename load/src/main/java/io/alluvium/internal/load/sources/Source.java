@@ -1,0 +1,125 @@
+package io.alluvium.internal.load.sources;
+
+import com.google.common.collect.Lists;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.load.files.SourceFile;
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.SampleSchema;
+import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.rows.Mentions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A file or a table to load: its {@link Contents}, with the columns of its folders, and with its name in every error. */
+public final class Source {
+    private final String name;
+    private final FolderColumns folders;
+    private final Contents contents;
+
+    @FunctionalInterface
+    private interface Reading<T> {
+        T run() throws IOException;
+    }
+
+    private Source(String name, Map<String, String> folderValues, Contents contents) {
+        this.name = name;
+        this.contents = contents;
+        folders = new FolderColumns(name, folderValues);
+    }
+
+    public static Source of(SourceFile file) {
+        return new Source(
+                file.name(),
+                file.folderValues(),
+                switch (file.format()) {
+                    case AVRO -> new AvroContents(file);
+                    case PARQUET -> new ParquetContents(file);
+                    case JSON -> new JsonContents(file);
+                });
+    }
+
+    public static Source of(TableSnapshot table) {
+        return new Source(table.table().location().toString(), Map.of(), new TableContents(table));
+    }
+
+    /**
+     * The known columns, and those that only values can type: of the sources without a schema, and then of all folders.
+     *
+     * @param bytes how much of each source to look at
+     */
+    public static StructType infer(List<Source> sources, DecoderSettings settings, StructType known, long bytes) {
+        List<SourceFile> untyped = sources.stream()
+                .map(source -> source.contents)
+                .flatMap(contents -> contents instanceof JsonContents json ? Stream.of(json.file()) : Stream.empty())
+                .toList();
+        try (JsonSample sample = new JsonSample(settings.evolution() ? untyped : List.of(), bytes)) {
+            StructType inFiles = SampleSchema.ofAll(settings, known, () -> sample);
+            StructType all =
+                    SampleSchema.ofAll(settings, inFiles, Lists.transform(sources, source -> source.folders.asJson()));
+            if (all.size() == 0 && bytes == Long.MAX_VALUE) {
+                untyped.forEach(JsonContents::checkSyntax);
+            }
+            return all;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Whether it says what its columns are, so that its records need not be read for them. */
+    public boolean hasSchema() {
+        return !(contents instanceof JsonContents);
+    }
+
+    public StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) {
+        return named(() -> contents.columns(settings, known, notices));
+    }
+
+    public long formerNames() {
+        return named(contents::formerNames);
+    }
+
+    public Mentions mentions(Place top) {
+        Mentions mentions = named(() -> contents.mentions(top));
+        folders.values().keySet().forEach(field -> mentions.member(top.column(List.of(field), other -> false)));
+        return mentions;
+    }
+
+    /** Hands on its batches in order. Only the caller can tell its receiver's errors from those to be {@link #named}. */
+    public void read(DecoderSettings settings, StructType schema, Batch.Receiver receiver) throws InterruptedException {
+        UnaryOperator<Batch> filling = folders.filling(settings, schema);
+        try {
+            contents.read(settings, schema, work -> receiver.accept(() -> filling.apply(named(work::get))));
+        } catch (IOException e) {
+            throw SourceFile.unreadable(name, e);
+        }
+    }
+
+    /** The failure, with this name if it lacks that. */
+    public AlluviumException named(AlluviumException failure) {
+        return failure.problem().toString().contains(name)
+                ? failure
+                : new AlluviumException(failure.problem().at("%s: ", name), failure);
+    }
+
+    private <T> T named(Reading<T> reading) {
+        try {
+            return reading.run();
+        } catch (IOException e) {
+            throw SourceFile.unreadable(name, e);
+        } catch (AlluviumException e) {
+            throw named(e);
+        }
+    }
+}
