@@ -2,6 +2,7 @@ package io.alluvium.internal.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.memory.Use;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
@@ -21,7 +22,6 @@ class SlotMemoryTest {
 
     @Test
     void theSlotsTogetherNeverHaveMoreThanTheJvm() {
-        assertThat(oneOfFour("1024t").budget().part(Use.REWRITES))
-                .isEqualTo(Runtime.getRuntime().maxMemory() / 4 / 2);
+        assertThat(oneOfFour("1024t").budget().part(Use.REWRITES)).isEqualTo(MemoryBudget.PROCESS_HEAP / 4 / 2);
     }
 }

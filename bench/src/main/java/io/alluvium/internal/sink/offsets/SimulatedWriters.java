@@ -3,12 +3,14 @@ package io.alluvium.internal.sink.offsets;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.sink.write.WriteResult;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
 import java.util.ArrayList;
@@ -47,13 +49,14 @@ public final class SimulatedWriters {
     public SimulatedWriters(Table table, int writers) {
         this.table = table;
         positions = new long[writers];
-        table.commit(snapshot -> {
-            Commit start = Commit.of("START");
-            IntStream.range(0, writers)
-                    .forEach(writer -> new Progress(snapshot, PIPELINE).setPosition(start, input(writer), 0));
-            return start;
-        });
-        committer = new TableCommitter(table, PIPELINE, 1, new NoSource(), new UnregisteredMetricsGroup());
+        Annotate.NOTES.commit(
+                table,
+                attempt -> Notes.of("START")
+                        .and(Notes.all(IntStream.range(0, writers)
+                                .mapToObj(writer ->
+                                        new Progress(attempt.snapshot(), PIPELINE).setPosition(input(writer), 0)))));
+        committer = new TableCommitter(
+                table, PIPELINE, 1, new NoSource(), new CommitMetrics(new UnregisteredMetricsGroup(), table, true));
     }
 
     /** Each writer's result for one checkpoint, as it crosses the network. */
@@ -64,15 +67,13 @@ public final class SimulatedWriters {
             DataFile file = files.get();
             Range range = new Range(input(writer), positions[writer], positions[writer] + file.rows());
             positions[writer] = range.to();
-            KeyedChanges changes = new KeyedChanges(
-                    List.of(new KeyedChanges.Batch(false, null, new WrittenFiles(List.of(file), schema))));
+            CheckedRows rows = CheckedRows.of(new WrittenFiles(List.of(file), schema), Map.of());
             Tally tally = new Tally(file.rows(), file.rows(), 0, 0, 0);
             results.add(SerializationUtils.serialize(new WriteResult(
                     table.location(),
                     List.of(range),
-                    changes,
+                    rows,
                     List.of(),
-                    Map.of(),
                     tally,
                     0,
                     file.modificationTime(),

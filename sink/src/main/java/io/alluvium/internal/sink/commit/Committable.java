@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink.commit;
 
+import io.alluvium.internal.table.commit.CheckedRows;
 import java.util.List;
 
 /**
@@ -7,7 +8,7 @@ import java.util.List;
  *
  * @param sequence rises within an attempt, from 1
  */
-record Committable(long sequence, List<CheckedChanges> parts) {
+record Committable(long sequence, List<CheckedRows> parts) {
     Committable {
         parts = List.copyOf(parts);
     }

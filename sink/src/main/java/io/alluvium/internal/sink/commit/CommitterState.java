@@ -11,6 +11,7 @@ import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,7 @@ record CommitterState(
         return Json.write(json).getBytes(UTF_8);
     }
 
-    private static void write(CheckedChanges part, ObjectNode json) {
+    private static void write(CheckedRows part, ObjectNode json) {
         part.constraints().forEach(json.putObject("constraints")::put);
         ArrayNode batches = json.putArray("batches");
         for (KeyedChanges.Batch batch : part.changes().batches()) {
@@ -86,8 +87,8 @@ record CommitterState(
                         .toList());
     }
 
-    private static CheckedChanges readPart(JsonNode json) {
-        return new CheckedChanges(
+    private static CheckedRows readPart(JsonNode json) {
+        return new CheckedRows(
                 new KeyedChanges(json.required("batches")
                         .valueStream()
                         .map(CommitterState::readBatch)

@@ -6,7 +6,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Phrase;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.Collections;
 import java.util.List;
@@ -87,9 +87,10 @@ record Marks(TableSnapshot snapshot, long lineage) {
     }
 
     /** The commit must be planned anew if another takes the next version. */
-    void set(Commit commit, Mark mark) {
+    Notes set(Mark mark) {
         Slot slot = ownSlot(snapshot.transactions()).orElseGet(this::idlestSlot);
-        commit.transaction(slot.key("lineage"), lineage)
+        return Notes.NONE
+                .transaction(slot.key("lineage"), lineage)
                 .transaction(slot.key("attempt"), mark.attempt())
                 .transaction(slot.key("sequence"), mark.sequence())
                 .transaction(slot.key("version"), snapshot.version() + 1);

@@ -5,11 +5,13 @@ import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.CommitOverwrittenException;
 import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -36,8 +38,8 @@ public final class StatefulCommitter {
     private final long lineage;
     private final boolean restored;
     private final List<Committable> pending;
-    private final List<CheckedChanges> unsealed = new ArrayList<>();
-    private final KeyedMerger merger = new KeyedMerger();
+    private final List<CheckedRows> unsealed = new ArrayList<>();
+    private final KeyedMerger merger;
     private long attempt;
     private long version;
     private long committed;
@@ -46,8 +48,9 @@ public final class StatefulCommitter {
     /** Whether an earlier attempt has committed the whole input, which the job is now reading again. */
     private boolean complete;
 
-    private StatefulCommitter(Table table, CommitterState state, boolean restored) {
+    private StatefulCommitter(Table table, KeyedMerger merger, CommitterState state, boolean restored) {
         this.table = table;
+        this.merger = merger;
         this.restored = restored;
         tableId = state.tableId();
         lineage = state.lineage();
@@ -63,19 +66,20 @@ public final class StatefulCommitter {
      * @param lineage not negative, and the same for every restart of one submission
      * @param version any from before that submission's first commit
      */
-    public static StatefulCommitter start(Table table, long lineage, long version, boolean acceptDuplicates) {
+    public static StatefulCommitter start(
+            Table table, KeyedMerger merger, long lineage, long version, boolean acceptDuplicates) {
         TableSnapshot snapshot = table.snapshot();
         CommitterState state = new CommitterState(
                 snapshot.tableId(), lineage, newAttempt(), Math.min(version, snapshot.version()), -1, List.of());
-        return new StatefulCommitter(table, state, false).recover(acceptDuplicates);
+        return new StatefulCommitter(table, merger, state, false).recover(acceptDuplicates);
     }
 
     /** Commits what is still pending of a {@link #state}, and goes on from there. */
-    public static StatefulCommitter restore(Table table, byte[] state, boolean acceptDuplicates) {
-        return new StatefulCommitter(table, CommitterState.fromBytes(state), true).recover(acceptDuplicates);
+    public static StatefulCommitter restore(Table table, KeyedMerger merger, byte[] state, boolean acceptDuplicates) {
+        return new StatefulCommitter(table, merger, CommitterState.fromBytes(state), true).recover(acceptDuplicates);
     }
 
-    public void add(CheckedChanges part) {
+    public void add(CheckedRows part) {
         if (!part.changes().isEmpty()) {
             unsealed.add(part);
         }
@@ -101,7 +105,7 @@ public final class StatefulCommitter {
     public CommitResult commit(long upTo) {
         CommitResult result;
         try {
-            result = table.commit(snapshot -> plan(snapshot, upTo));
+            result = commitDue(upTo);
         } catch (CommitOverwrittenException e) {
             throw overwritten(e.version());
         } catch (CommitConflictException e) {
@@ -111,7 +115,7 @@ public final class StatefulCommitter {
             if (!due(upTo).isEmpty()) {
                 throw lost(e);
             }
-            return new CommitResult(false, latest);
+            return new CommitResult(latest, null);
         }
         if (result.committed()) {
             dropUpTo(upTo);
@@ -157,20 +161,24 @@ public final class StatefulCommitter {
         return number;
     }
 
-    private Commit plan(TableSnapshot snapshot, long upTo) {
-        catchUp(snapshot);
+    private CommitResult commitDue(long upTo) {
+        TableSnapshot latest = table.snapshot();
+        table.confirmCommits();
+        catchUp(latest);
         List<Committable> due = due(upTo);
         if (due.isEmpty()) {
-            return Commit.none();
+            return new CommitResult(latest, null);
         }
-        List<CheckedChanges> parts = due.stream()
+        List<CheckedRows> parts = due.stream()
                 .flatMap(committable -> committable.parts().stream())
                 .toList();
-        LateConstraints.check(snapshot, parts);
-        Commit commit = Commit.of("STREAMING UPDATE");
-        new Marks(snapshot, lineage).set(commit, markOf(due));
-        return merger.apply(
-                snapshot, parts.stream().map(CheckedChanges::changes).toList(), commit);
+        CommitResult result = NewRows.checkpointed(parts).into(latest, merger).commit(table, next -> {
+            catchUp(next.snapshot());
+            return due.equals(due(upTo))
+                    ? Notes.of("STREAMING UPDATE").and(new Marks(next.snapshot(), lineage).set(markOf(due)))
+                    : next.withdraw();
+        });
+        return result.committed() ? result : commitDue(upTo);
     }
 
     private void catchUp(TableSnapshot snapshot) {

@@ -2,6 +2,7 @@ package io.alluvium.internal.sink.compact;
 
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.compaction.Caretaker;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
@@ -35,6 +36,7 @@ final class Passes {
     private final StepRunner runner;
     private final JobListener listener;
     private final MetricGroup operator;
+    private final MemoryBudget memory;
     private final ScheduledExecutorService threads;
 
     /** For the task's thread alone. */
@@ -44,7 +46,8 @@ final class Passes {
     private volatile boolean ending;
     private @Nullable CompletableFuture<Void> finished;
 
-    Passes(Assignment assignment, StepRunner runner, Listener command, MetricGroup operator) {
+    Passes(Assignment assignment, StepRunner runner, Listener command, MetricGroup operator, MemoryBudget memory) {
+        this.memory = memory;
         this.assignment = assignment;
         this.runner = runner;
         listener = new JobListener(command, operator);
@@ -110,7 +113,7 @@ final class Passes {
 
         Watched(TableLocation location) {
             PartitionFilter partitions = assignment.partitions().getOrDefault(location, PartitionFilter.ALL);
-            table = Table.open(location);
+            table = Table.open(location, memory).withFiles();
             caretaker = new Caretaker(table, partitions, runner, listener);
             shape = new ShapeMetrics(operator, location);
             listener.metricsOf(location);

@@ -1,7 +1,6 @@
 package io.alluvium.internal.sink.compact;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.sink.Audience;
@@ -31,10 +30,10 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
         dispatcher = new Dispatcher(
                 assignment.rewriters(),
                 order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))),
-                new RewriterPool(memory().part(Use.REWRITES)));
+                new RewriterPool(memory()));
         Replies.in(this, assignment).passTo(dispatcher::accept);
         Listener command = Audience.find(getMetricGroup(), Listener.class).orElse(Listener.SILENT);
-        passes = new Passes(assignment, dispatcher, command, getMetricGroup());
+        passes = new Passes(assignment, dispatcher, command, getMetricGroup(), memory());
         own(() -> {
             passes.cancel();
             dispatcher.close();

@@ -1,6 +1,5 @@
 package io.alluvium.internal.sink.compact;
 
-import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.sink.SlotOperator;
@@ -26,7 +25,7 @@ final class RewriteOperator extends SlotOperator<Order, Order.Reply> {
 
     @Override
     public void open() {
-        rewriters = new RewriterPool(memory().part(Use.REWRITES));
+        rewriters = new RewriterPool(memory());
         tables = new HashMap<>();
         underWay = new Phaser(1);
         own(this::cancel);
@@ -35,7 +34,8 @@ final class RewriteOperator extends SlotOperator<Order, Order.Reply> {
     @Override
     public void processElement(StreamRecord<Order> element) {
         Order order = element.getValue();
-        Table table = tables.computeIfAbsent(order.table(), Table::open);
+        Table table = tables.computeIfAbsent(
+                order.table(), place -> Table.open(place, memory()).withFiles());
         underWay.register();
         rewriters.start(
                 table, order.step(), () -> closed, outcome -> reply(table, new Order.Reply(order.id(), outcome)));

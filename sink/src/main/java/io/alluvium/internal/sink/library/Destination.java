@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink.library;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.features.Features;
@@ -8,10 +9,11 @@ import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.sink.rows.RowFormat;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.rows.RowStage;
 import io.alluvium.internal.table.rows.Shaping;
 import io.alluvium.internal.table.settings.Settings;
@@ -39,14 +41,13 @@ record Destination(TableLocation location, TableDefinition definition, StructTyp
      * Creates the table, or gives it the settings and columns that it lacks. Columns come first, since a file whose
      * column another job then added with another type could never be committed. Every task may call it.
      */
-    TableSnapshot prepare(RowFormat<?> format) {
-        return Table.open(location)
-                .commit(definition, table -> {
-                    StructType grown = fit(table, format);
-                    return table.version() < 0 || grown.equals(sourceSchema(table))
-                            ? Commit.none()
-                            : Commit.of("ADD COLUMNS").mergeSchema(grown);
-                })
+    @CanIgnoreReturnValue
+    TableSnapshot prepare(Table table, RowFormat<?> format) {
+        return Alter.columns(snapshot -> fit(snapshot, format))
+                .commit(
+                        table,
+                        definition,
+                        attempt -> adds(attempt.snapshot(), format) ? Notes.of("ADD COLUMNS") : Notes.NONE)
                 .snapshot();
     }
 
@@ -56,6 +57,10 @@ record Destination(TableLocation location, TableDefinition definition, StructTyp
 
     static StructType sourceSchema(TableSnapshot table) {
         return table.partitioning().sourceSchema(table.schema());
+    }
+
+    private boolean adds(TableSnapshot table, RowFormat<?> format) {
+        return table.version() >= 0 && !fit(table, format).equals(sourceSchema(table));
     }
 
     /** Returns the columns that a source supplies, grown to hold the format's. */

@@ -17,6 +17,7 @@ import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.rows.RowStage;
 import io.alluvium.internal.table.rows.StagedRows;
 import java.util.BitSet;
+import java.util.Map;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
@@ -38,8 +39,8 @@ final class ElementBatcher<T> implements Batcher<T> {
     ElementBatcher(SinkPlan<T> plan, WriteOperator<T> writer) {
         this.plan = plan;
         this.writer = writer;
-        TableSnapshot snapshot = plan.destination().prepare(plan.format());
-        table = snapshot.table();
+        table = Table.open(plan.destination().location(), writer.memory());
+        TableSnapshot snapshot = plan.destination().prepare(table, plan.format());
         batch = plan.format().newBatch(Destination.sourceSchema(snapshot));
         stage = plan.destination().stage(snapshot);
         if (Cadence.of(writer, plan.bounded()) == Cadence.TIMER) {
@@ -55,7 +56,7 @@ final class ElementBatcher<T> implements Batcher<T> {
         try {
             batch.append(element);
         } catch (BadMessageException e) {
-            throw refusal(Problem.of(e.getMessage()));
+            throw refusal(e.problem());
         }
         StructVector rows = batch.rows();
         if (delete) {
@@ -89,8 +90,8 @@ final class ElementBatcher<T> implements Batcher<T> {
             throw refusal(staged.faults().values().iterator().next());
         }
         Tally tally = new Tally(rows.size(), rows.size(), 0, 0, 0);
-        DecodedRows checked = DecodedRows.of(staged, false, noLetters, tally);
-        writer.write(new RowBatch(table.location(), null, 0, oldestTime, checked));
+        DecodedRows checked = new DecodedRows(staged, false, noLetters, tally);
+        writer.write(new RowBatch(null, 0, oldestTime, checked, Map.of()));
         rows.clear();
         deletes.clear();
         oldestTime = CommitMetrics.NO_TIME;

@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.alluvium.internal.sink.Failures;
-import io.alluvium.internal.sink.commit.CheckedChanges;
 import io.alluvium.internal.sink.commit.StatefulCommitter;
 import io.alluvium.internal.sink.compact.Assignment;
 import io.alluvium.internal.sink.compact.PlanOperator;
@@ -13,6 +12,7 @@ import io.alluvium.internal.sink.write.Intake;
 import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.keyed.KeyedMerger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,10 +67,13 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
                 .getListState(new ListStateDescriptor<>("committer", BytePrimitiveArraySerializer.INSTANCE));
         byte[] restored = Iterables.getOnlyElement(state.get(), null);
         Failures.endJobIfFinal(plan.wording(), () -> {
-            Table table = plan.destination().prepare(plan.format()).table();
+            Table table = Table.open(plan.destination().location(), memory());
+            commitMetrics = CommitMetrics.of(this, table);
+            plan.destination().prepare(table, plan.format());
+            KeyedMerger merger = own(new KeyedMerger());
             committer = restored == null
-                    ? StatefulCommitter.start(table, lineage(), plan.version(), plan.acceptDuplicates())
-                    : StatefulCommitter.restore(table, restored, plan.acceptDuplicates());
+                    ? StatefulCommitter.start(table, merger, lineage(), plan.version(), plan.acceptDuplicates())
+                    : StatefulCommitter.restore(table, merger, restored, plan.acceptDuplicates());
         });
     }
 
@@ -80,7 +83,6 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
         cadence = Cadence.of(this, plan.bounded());
         unsealed = new ArrayList<>();
         byCheckpoint = new TreeMap<>();
-        commitMetrics = new CommitMetrics(getMetricGroup(), plan.destination().location());
         watch(plan.destination().location(), false);
         if (cadence == Cadence.TIMER) {
             LOG.warn(
@@ -97,7 +99,7 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
     @Override
     public void processElement(StreamRecord<WriteResult> element) {
         WriteResult result = element.getValue();
-        committer.add(new CheckedChanges(result.changes(), result.constraints()));
+        committer.add(result.rows());
         unsealed.add(result);
     }
 

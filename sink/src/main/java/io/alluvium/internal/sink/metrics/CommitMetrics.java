@@ -2,14 +2,17 @@ package io.alluvium.internal.sink.metrics;
 
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
-import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import java.time.Duration;
 import java.util.List;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What a committer has made readable in one table, and how soon. For the task's thread. */
 public final class CommitMetrics {
@@ -25,13 +28,14 @@ public final class CommitMetrics {
     private final Counter filteredRows;
     private final Counter files;
     private final Histogram commitTime;
-    private final ShapeMetrics shape;
+    private final @Nullable ShapeMetrics shape;
     private long freshnessOfRound;
     private volatile long freshness;
     private volatile long roundEnd = System.nanoTime();
 
-    public CommitMetrics(MetricGroup operator, TableLocation table) {
-        MetricGroup group = MetricGroups.ofTable(operator, table);
+    /** @param measured whether to report the table's shape too, for which it must follow its files */
+    public CommitMetrics(MetricGroup operator, Table table, boolean measured) {
+        MetricGroup group = MetricGroups.ofTable(operator, table.location());
         messages = group.counter("messagesCommitted");
         rows = group.counter("rowsCommitted");
         deadLetters = group.counter("deadLetters");
@@ -43,7 +47,16 @@ public final class CommitMetrics {
         group.gauge(
                 "timeSinceCheckpoint",
                 () -> Duration.ofNanos(System.nanoTime() - roundEnd).toMillis());
-        shape = new ShapeMetrics(operator, table);
+        shape = measured ? new ShapeMetrics(operator, table.withFiles().location()) : null;
+    }
+
+    public static CommitMetrics of(AbstractStreamOperator<?> committer, Table table) {
+        Configuration taskManager = committer
+                .getContainingTask()
+                .getEnvironment()
+                .getTaskManagerInfo()
+                .getConfiguration();
+        return new CommitMetrics(committer.getMetricGroup(), table, taskManager.get(ShapeMetrics.WANTED));
     }
 
     /** @param oldestTime when the oldest of the rows was produced, in milliseconds since the epoch, or {@link #NO_TIME} */
@@ -63,6 +76,8 @@ public final class CommitMetrics {
         freshness = freshnessOfRound;
         freshnessOfRound = 0;
         roundEnd = System.nanoTime();
-        shape.observe(() -> latest);
+        if (shape != null) {
+            shape.observe(() -> latest);
+        }
     }
 }

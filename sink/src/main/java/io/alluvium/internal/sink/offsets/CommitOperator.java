@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.offsets;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.compact.Assignment;
 import io.alluvium.internal.sink.compact.PlanOperator;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
@@ -36,15 +37,12 @@ final class CommitOperator extends PlanOperator<WriteResult> {
         super.open();
         committers = new LinkedHashMap<>();
         Failures.endJobIfFinal(() -> hooks = own(sink.hooks().apply(getMetricGroup())));
-        own(() -> committers.values().forEach(TableCommitter::abort));
     }
 
     @Override
     public void processElement(StreamRecord<WriteResult> element) {
         WriteResult result = element.getValue();
-        TableCommitter committer = committers.computeIfAbsent(
-                result.table(),
-                table -> new TableCommitter(Table.open(table), sink.pipeline(), sink.epoch(), hooks, getMetricGroup()));
+        TableCommitter committer = committers.computeIfAbsent(result.table(), this::open);
         committer.add(result);
         if (result.full()) {
             // Each range is checked against the table's position, so a commit is as safe here as at a barrier.
@@ -62,6 +60,11 @@ final class CommitOperator extends PlanOperator<WriteResult> {
         committers.forEach(this::commit);
         makeLastPasses();
         Failures.endJobIfFinal(() -> committers.values().forEach(TableCommitter::finish));
+    }
+
+    private TableCommitter open(TableLocation location) {
+        Table table = Table.open(location, memory());
+        return own(new TableCommitter(table, sink.pipeline(), sink.epoch(), hooks, CommitMetrics.of(this, table)));
     }
 
     private void commit(TableLocation table, TableCommitter committer) {

@@ -11,11 +11,14 @@ import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.sink.write.Intake;
 import io.alluvium.internal.sink.write.WriteResult;
-import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitOutcomeUnknownException;
 import io.alluvium.internal.table.CommitOverwrittenException;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.progress.Progress;
@@ -25,16 +28,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.apache.flink.metrics.MetricGroup;
 
 /**
  * Makes one version of a table out of files and the ranges of input that they hold. Every attempt checks that each
  * range starts at the table's position, and that check alone is what keeps a row from being lost or doubled. When it
  * fails the files are dropped, and the job restarts and reads from the table's positions.
  */
-final class TableCommitter {
-    private static final String OPERATION = "STREAMING UPDATE";
-
+final class TableCommitter implements AutoCloseable {
     private final Table table;
     private final String pipeline;
     private final long epoch;
@@ -44,12 +44,12 @@ final class TableCommitter {
     private final KeyedMerger merger = new KeyedMerger();
     private final List<WriteResult> waiting = new ArrayList<>();
 
-    TableCommitter(Table table, String pipeline, long epoch, CommitHooks hooks, MetricGroup operator) {
+    TableCommitter(Table table, String pipeline, long epoch, CommitHooks hooks, CommitMetrics metrics) {
         this.table = table;
         this.pipeline = pipeline;
         this.epoch = epoch;
         this.hooks = hooks;
-        metrics = new CommitMetrics(operator, table.location());
+        this.metrics = metrics;
         ledgers = new Ledgers(table, pipeline);
     }
 
@@ -61,21 +61,14 @@ final class TableCommitter {
     @CanIgnoreReturnValue
     Intake commit() {
         Intake intake = new Intake(List.copyOf(waiting));
-        waiting.clear();
         Stopwatch stopwatch = Stopwatch.createStarted();
         TableSnapshot after;
         try {
             after = commit(intake);
-        } catch (CommitOutcomeUnknownException e) {
-            throw e;
         } catch (CommitOverwrittenException e) {
-            discard(intake);
             throw readAgain(e);
-        } catch (RuntimeException e) {
-            discard(intake);
-            if (e instanceof CommitConflictException) {
-                prepareRetry(intake);
-            }
+        } catch (CommitConflictException e) {
+            prepareRetry(intake);
             throw e;
         }
         if (!intake.ranges().isEmpty()) {
@@ -96,8 +89,11 @@ final class TableCommitter {
         }
     }
 
-    void abort() {
-        discard(new Intake(waiting));
+    /** Drops what has not been given to an operation. */
+    @Override
+    public void close() {
+        merger.close();
+        new Append(rowsOf(new Intake(waiting))).abandon(table);
     }
 
     private TableSnapshot commit(Intake intake) {
@@ -107,47 +103,59 @@ final class TableCommitter {
         hooks.checkTable(before);
         Set<String> inputs = intake.ranges().keySet();
         if (inputs.isEmpty()) {
-            table.renewTransactions(before.snapshot());
+            waiting.clear();
+            Annotate.renewTransactions(before.snapshot());
             return before.snapshot();
         }
         hooks.check(before, inputs, intake.tally());
-        Ledgers.Prepared letters = ledgers.prepare(
-                before.snapshot(), intake.deadLetters(), place -> hooks.replayProperties(before, inputs, place));
-        return table.commit(snapshot -> {
-                    Commit commit = plan(progress(snapshot), intake);
-                    letters.decide(commit, snapshot);
-                    return merger.apply(snapshot, intake.changes(), commit);
-                })
+        waiting.clear();
+        return rowsOf(intake)
+                .into(before.snapshot(), merger)
+                .commit(
+                        table,
+                        attempt -> advance(progress(attempt.snapshot()), intake)
+                                .and(ledgers.decide(
+                                        attempt,
+                                        intake.deadLetters(),
+                                        place -> hooks.replayProperties(before, inputs, place))))
                 .snapshot();
     }
 
-    private Commit plan(Progress progress, Intake intake) {
-        Commit commit = Commit.of(OPERATION).parameter("pipeline", pipeline);
-        progress.claim(commit, epoch);
+    private NewRows rowsOf(Intake intake) {
+        return NewRows.of(intake.rows(), ledgers.byTable(intake.deadLetters()));
+    }
+
+    /** Moves the table's positions past the intake, if that is where it begins. */
+    private Notes advance(Progress progress, Intake intake) {
+        Notes claim = claim("STREAMING UPDATE", progress);
         hooks.checkTable(progress);
-        intake.properties().forEach(commit::property);
-        for (Range range : intake.ranges().values()) {
-            if (!progress.position(range.name()).equals(OptionalLong.of(range.from()))) {
-                throw new CommitConflictException("Another writer has moved the offset of " + range.name() + " in "
-                        + table.location() + " from " + range.from() + ".");
-            }
-            progress.setPosition(commit, range.name(), range.to(), range.leaderEpoch());
-        }
+        Notes positions = Notes.all(intake.ranges().values().stream().map(range -> advance(progress, range)));
         List<TypeConflictException> conflicts = new ArrayList<>();
         growSchema(progress.snapshot(), intake, conflicts);
         if (!conflicts.isEmpty()) {
             throw new CommitConflictException("Two writers gave a new column different types. "
                     + conflicts.get(0).getMessage());
         }
-        if (!intake.wasCheckedAgainst(progress.snapshot().constraints())) {
-            throw new CommitConflictException("The constraints of " + table.location() + " have changed.");
-        }
         Tally tally = intake.tally();
-        return commit.metric("numMessages", tally.messages())
+        return claim.metric("numMessages", tally.messages())
                 .metric("numDeadLetters", tally.deadLetters())
                 .metric("numTombstones", tally.tombstones())
                 .metric("numFilteredRows", tally.filtered())
-                .metric(CommitInfo.PENDING_MESSAGES, intake.backlog());
+                .metric(CommitInfo.PENDING_MESSAGES, intake.backlog())
+                .properties(intake.properties())
+                .and(positions);
+    }
+
+    private Notes advance(Progress progress, Range range) {
+        if (!progress.position(range.name()).equals(OptionalLong.of(range.from()))) {
+            throw new CommitConflictException("Another writer has moved the offset of " + range.name() + " in "
+                    + table.location() + " from " + range.from() + ".");
+        }
+        return progress.setPosition(range.name(), range.to(), range.leaderEpoch());
+    }
+
+    private Notes claim(String operation, Progress progress) {
+        return Notes.of(operation).parameter("pipeline", pipeline).and(progress.claim(epoch));
     }
 
     /**
@@ -155,13 +163,12 @@ final class TableCommitter {
      * new column keeps the first writer's type.
      */
     private void prepareRetry(Intake intake) {
-        table.commit(snapshot -> {
-            Commit commit = Commit.of("TAKE OVER").parameter("pipeline", pipeline);
-            progress(snapshot).claim(commit, epoch);
-            List<TypeConflictException> conflicts = new ArrayList<>();
-            StructType schema = growSchema(snapshot, intake, conflicts);
-            return conflicts.isEmpty() ? commit : commit.mergeSchema(schema);
-        });
+        Alter.columns(snapshot -> {
+                    List<TypeConflictException> conflicts = new ArrayList<>();
+                    StructType schema = growSchema(snapshot, intake, conflicts);
+                    return conflicts.isEmpty() ? snapshot.schema() : schema;
+                })
+                .commit(table, attempt -> claim("TAKE OVER", progress(attempt.snapshot())));
     }
 
     /** The table's schema with the columns of every writer that agrees with those before it. */
@@ -184,11 +191,6 @@ final class TableCommitter {
     /** The positions were lost with the rows, so a restart makes up for both. */
     private static CommitConflictException readAgain(CommitOverwrittenException loss) {
         return new CommitConflictException(loss.getMessage() + " The messages of that commit are read again.");
-    }
-
-    private void discard(Intake intake) {
-        table.discard(intake.files());
-        ledgers.discard(intake.deadLetters());
     }
 
     private Progress progress(TableSnapshot snapshot) {

@@ -3,8 +3,9 @@ package io.alluvium.internal.sink.rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.MessageFormat;
+import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.avro.AvroBlockDecoder;
+import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.avro.AvroInput;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.io.IOException;
@@ -28,7 +29,8 @@ final class AvroBatch<T extends IndexedRecord> implements RowFormat.Batch<T> {
     AvroBatch(Schema schema, StructType table) {
         this.schema = schema;
         decoder = new AvroBlockDecoder(
-                schema, DecoderSettings.of(MessageFormat.AVRO).withWidening(true), table);
+                AvroDeclaration.of(schema),
+                DecoderSettings.of(MessageFormats.AVRO).withWidening(true).newBatch(table));
     }
 
     @Override

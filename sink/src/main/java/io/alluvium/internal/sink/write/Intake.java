@@ -5,7 +5,7 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.progress.Range;
 import java.util.List;
 import java.util.Map;
@@ -23,27 +23,20 @@ public record Intake(List<WriteResult> results) {
                 .collect(Collectors.toMap(Range::name, range -> range, Range::followedBy, TreeMap::new));
     }
 
-    public List<KeyedChanges> changes() {
-        return results.stream().map(WriteResult::changes).toList();
+    public List<CheckedRows> rows() {
+        return results.stream().map(WriteResult::rows).toList();
     }
 
     public List<StructType> schemas() {
-        return changes().stream()
-                .flatMap(changes -> changes.upserts().stream())
+        return rows().stream()
+                .flatMap(part -> part.changes().upserts().stream())
                 .map(WrittenFiles::schema)
                 .distinct()
                 .toList();
     }
 
-    /** Whether every row has passed just these constraints. */
-    public boolean wasCheckedAgainst(Map<String, String> constraints) {
-        return results.stream()
-                .allMatch(result ->
-                        result.tally().rows() == 0 || result.constraints().equals(constraints));
-    }
-
     public List<DataFile> files() {
-        return changes().stream().flatMap(changes -> changes.files().stream()).toList();
+        return rows().stream().flatMap(part -> part.changes().files().stream()).toList();
     }
 
     public List<DataFile> deadLetters() {

@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.write;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Range;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +17,19 @@ import org.jspecify.annotations.Nullable;
  * @param properties what the table should remember from now on
  */
 public record RowBatch(
-        TableLocation table,
-        @Nullable Range range,
-        long backlog,
-        long oldestTime,
-        DecodedRows decoded,
-        Map<String, String> properties) {
-    public RowBatch(TableLocation table, @Nullable Range range, long backlog, long oldestTime, DecodedRows decoded) {
-        this(table, range, backlog, oldestTime, decoded, Map.of());
+        @Nullable Range range, long backlog, long oldestTime, DecodedRows decoded, Map<String, String> properties) {
+    public RowBatch(
+            TableLocation table,
+            Range range,
+            long backlog,
+            long oldestTime,
+            DecodedRows decoded,
+            Map<String, String> properties) {
+        this(range, backlog, oldestTime, decoded, properties);
+    }
+
+    /** The version that the rows were made for. */
+    TableSnapshot table() {
+        return decoded.staged().table();
     }
 }

@@ -1,11 +1,13 @@
 package io.alluvium.internal.sink.write;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.deadletters.LetterWriter;
 import io.alluvium.internal.table.keyed.ChangeWriter;
 import io.alluvium.internal.table.partition.PartitionCount;
@@ -17,9 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What one writer has taken for one table since the last barrier. */
-public final class TableOutput {
+public final class TableOutput implements AutoCloseable {
     private final Table table;
     private final int maxPartitions;
     private final PartitionCount partitions;
@@ -28,22 +31,23 @@ public final class TableOutput {
     private final Map<String, Long> backlogs = new HashMap<>();
     private final Map<String, String> properties = new HashMap<>();
     private final LetterWriter deadLetters;
-    private Map<String, String> constraints = Map.of();
+
+    /** Each topic's decoder learns of a new constraint at its own moment. */
+    private final Set<TableSnapshot> checkedBy = Sets.newIdentityHashSet();
+
     private Tally tally = Tally.NONE;
     private long oldestTime = CommitMetrics.NO_TIME;
 
-    public TableOutput(Table table, String pipeline, BufferPool buffers) {
-        this(table, pipeline, buffers, TableWriter.MAX_OPEN_PARTITIONS);
+    public TableOutput(TableSnapshot snapshot, String pipeline, BufferPool buffers) {
+        this(snapshot, pipeline, buffers, TableWriter.MAX_OPEN_PARTITIONS);
     }
 
-    TableOutput(Table table, String pipeline, BufferPool buffers, int maxPartitions) {
-        this.table = table;
+    TableOutput(TableSnapshot snapshot, String pipeline, BufferPool buffers, int maxPartitions) {
         this.maxPartitions = maxPartitions;
-        TableSnapshot snapshot = table.snapshot();
+        table = snapshot.table();
         partitions = new PartitionCount(snapshot.partitioning());
         rows = ChangeWriter.of(snapshot, WriteMode.STREAMING, buffers);
-        deadLetters =
-                new LetterWriter(table, pipeline, new io.alluvium.internal.table.write.MemoryBudget(buffers.limit()));
+        deadLetters = new LetterWriter(table, pipeline, buffers);
     }
 
     /** Hands over what came before the batch, if the two together have too many partitions for one commit. */
@@ -73,11 +77,7 @@ public final class TableOutput {
         deadLetters.write(decoded.deadLetters());
         properties.putAll(batch.properties());
         if (decoded.tally().rows() > 0) {
-            // Each topic's decoder learns of a new constraint at its own moment.
-            constraints = tally.rows() == 0
-                    ? decoded.constraints()
-                    : Map.copyOf(
-                            Maps.difference(constraints, decoded.constraints()).entriesInCommon());
+            checkedBy.add(batch.table());
         }
         tally = tally.plus(decoded.tally());
         oldestTime = Math.min(oldestTime, batch.oldestTime());
@@ -91,9 +91,8 @@ public final class TableOutput {
         WriteResult result = new WriteResult(
                 table.location(),
                 List.copyOf(ranges.values()),
-                rows.flush(),
+                new CheckedRows(rows.flush(), passedByAll()),
                 deadLetters.flush(),
-                constraints,
                 tally,
                 backlogs.values().stream().mapToLong(Long::longValue).sum(),
                 oldestTime,
@@ -102,12 +101,22 @@ public final class TableOutput {
         partitions.clear();
         properties.clear();
         ranges.clear();
+        checkedBy.clear();
         tally = Tally.NONE;
         oldestTime = CommitMetrics.NO_TIME;
         return result;
     }
 
-    void abort() {
+    private Map<String, String> passedByAll() {
+        return checkedBy.stream()
+                .map(TableSnapshot::constraints)
+                .reduce((some, others) -> Maps.difference(some, others).entriesInCommon())
+                .orElse(Map.of());
+    }
+
+    /** Deletes the files that no flush has handed over. */
+    @Override
+    public void close() {
         rows.close();
         deadLetters.abort();
     }

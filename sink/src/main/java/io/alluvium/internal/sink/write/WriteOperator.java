@@ -8,7 +8,6 @@ import io.alluvium.internal.sink.SlotOperator;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.WriteMetrics;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.write.BufferPool;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -50,7 +49,6 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
         buffers = own(new BufferPool(memory(), memory == null ? null : memory / writers));
         writeMetrics = new WriteMetrics(getMetricGroup(), buffers);
         outputs = new LinkedHashMap<>();
-        own(() -> outputs.values().forEach(TableOutput::abort));
         Failures.endJobIfFinal(wording, () -> batcher = batchers.open(this));
     }
 
@@ -66,7 +64,7 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     /** For the {@link Batcher}. */
     public void write(RowBatch batch) {
         TableOutput table = outputs.computeIfAbsent(
-                batch.table(), location -> new TableOutput(Table.open(location), pipeline, buffers));
+                batch.table().table().location(), location -> own(new TableOutput(batch.table(), pipeline, buffers)));
         Stopwatch stopwatch = Stopwatch.createStarted();
         table.makeRoomFor(batch).ifPresent(result -> writeMetrics.flushed(send(result), stopwatch.elapsed()));
         table.write(batch);
@@ -99,6 +97,6 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
 
     private List<DataFile> send(WriteResult result) {
         output.collect(new StreamRecord<>(result));
-        return result.changes().files();
+        return result.rows().changes().files();
     }
 }

@@ -3,7 +3,7 @@ package io.alluvium.internal.sink.write;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.progress.Range;
 import java.io.Serializable;
 import java.util.List;
@@ -18,9 +18,8 @@ import java.util.Map;
 public record WriteResult(
         TableLocation table,
         List<Range> ranges,
-        KeyedChanges changes,
+        CheckedRows rows,
         List<DataFile> deadLetters,
-        Map<String, String> constraints,
         Tally tally,
         long backlog,
         long oldestTime,

@@ -8,14 +8,17 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
+import io.alluvium.internal.deltalog.CommitOutcomeUnknownException;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
-import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.keyed.KeyedChanges;
+import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.testing.KernelReader;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -57,7 +60,7 @@ class StatefulCommitterTest {
     void createTable() {
         storage = FaultyStorage.at(folder);
         table = Tables.create(storage.location(), TableDefinition.of(Tables.IDS));
-        committer = StatefulCommitter.start(table, LINEAGE, -1, false);
+        committer = StatefulCommitter.start(table, new KeyedMerger(), LINEAGE, -1, false);
     }
 
     @Test
@@ -100,7 +103,8 @@ class StatefulCommitterTest {
         String message = "Another engine has overwritten version " + version;
         assertThatThrownBy(this::commit).hasMessageContainingAll(message, "restore a checkpoint or savepoint");
         assertThatThrownBy(() -> restore(later)).hasMessageContaining(message);
-        assertThatThrownBy(() -> StatefulCommitter.restore(Table.open(storage.location()), later, true))
+        assertThatThrownBy(
+                        () -> StatefulCommitter.restore(Table.open(storage.location()), new KeyedMerger(), later, true))
                 .hasMessageContaining(message);
         restore(earlier);
         assertIds(10L * version);
@@ -187,14 +191,14 @@ class StatefulCommitterTest {
         checkpoint(10, 20);
         commit();
 
-        StatefulCommitter.restore(table, committed, true);
+        StatefulCommitter.restore(table, new KeyedMerger(), committed, true);
         assertIds(20);
-        committer = StatefulCommitter.restore(table, abandoned, true);
+        committer = StatefulCommitter.restore(table, new KeyedMerger(), abandoned, true);
         assertIds(30);
 
         checkpoint(30, 40);
         commit();
-        StatefulCommitter.restore(table, abandoned, true);
+        StatefulCommitter.restore(table, new KeyedMerger(), abandoned, true);
         assertIds(40);
     }
 
@@ -217,7 +221,7 @@ class StatefulCommitterTest {
         add(0, 10);
         committer.commit(committer.sealLast());
 
-        committer = StatefulCommitter.start(table, LINEAGE, -1, false);
+        committer = StatefulCommitter.start(table, new KeyedMerger(), LINEAGE, -1, false);
         add(0, 10);
         committer.commit(committer.sealLast());
 
@@ -278,11 +282,12 @@ class StatefulCommitterTest {
     @Test
     void theStateOfAnotherTableAndNewerFormatsAreRefused(@TempDir Path elsewhere) {
         byte[] state = committer.state();
-        assertThatThrownBy(() -> StatefulCommitter.restore(Tables.create(elsewhere, Tables.IDS), state, true))
+        assertThatThrownBy(() ->
+                        StatefulCommitter.restore(Tables.create(elsewhere, Tables.IDS), new KeyedMerger(), state, true))
                 .hasMessageContaining("belongs to another table");
         assertThatThrownBy(() -> restore("{\"format\": 2}".getBytes(UTF_8)))
                 .hasMessage("The sink's state has format 2, which a newer Alluvium wrote. Upgrade to restore it.");
-        table.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.sink.v2:0:lineage", 1));
+        Annotate.NOTES.commit(table, attempt -> Notes.of("WRITE").transaction("alluvium.sink.v2:0:lineage", 1));
         assertThatThrownBy(() -> restore(state)).hasMessageContaining("newer Alluvium");
     }
 
@@ -323,8 +328,8 @@ class StatefulCommitterTest {
         }
     }
 
-    private CheckedChanges written(long from, long to) {
-        return new CheckedChanges(
+    private CheckedRows written(long from, long to) {
+        return new CheckedRows(
                 new KeyedChanges(
                         List.of(new KeyedChanges.Batch(false, null, Tables.write(table, Tables.ids(from, to))))),
                 Map.of());
@@ -345,7 +350,7 @@ class StatefulCommitterTest {
     }
 
     private void restore(byte[] state) {
-        committer = StatefulCommitter.restore(Table.open(storage.location()), state, false);
+        committer = StatefulCommitter.restore(Table.open(storage.location()), new KeyedMerger(), state, false);
     }
 
     /** As a writer does whose put has no condition. */
@@ -356,8 +361,8 @@ class StatefulCommitterTest {
     }
 
     private void runOtherJob(long id) {
-        StatefulCommitter other =
-                StatefulCommitter.start(table, Math.abs(id), table.snapshot().version(), false);
+        StatefulCommitter other = StatefulCommitter.start(
+                table, new KeyedMerger(), Math.abs(id), table.snapshot().version(), false);
         other.add(written(id, id + 1));
         other.commit(other.sealLast());
     }

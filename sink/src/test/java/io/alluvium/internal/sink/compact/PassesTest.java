@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.compact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.storage.TableLocation;
@@ -39,8 +40,12 @@ class PassesTest {
                 failures.add(message);
             }
         };
-        Passes passes =
-                new Passes(Assignment.inline("", 0), RewriterPool.ALONE, listener, new UnregisteredMetricsGroup());
+        Passes passes = new Passes(
+                Assignment.inline("", 0),
+                new RewriterPool(MemoryBudget.PROCESS),
+                listener,
+                new UnregisteredMetricsGroup(),
+                MemoryBudget.PROCESS);
         storage.before(Call.LIST, "", 1, () -> {
             throw new StackOverflowError("while the interval is read");
         });

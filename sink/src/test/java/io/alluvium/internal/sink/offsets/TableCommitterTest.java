@@ -16,14 +16,16 @@ import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.sink.write.TableOutput;
 import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
@@ -54,11 +56,11 @@ class TableCommitterTest {
     void createTableWithTwoInputs() {
         storage = FaultyStorage.at(folder.resolve("t"));
         table = Tables.create(storage.location(), TableDefinition.of(Tables.IDS));
-        table.commit(snapshot -> {
-            Commit commit = Commit.of("START");
-            List.of("a", "b").forEach(input -> progress().setPosition(commit, input, 0));
-            return commit;
-        });
+        Annotate.NOTES.commit(
+                table,
+                attempt -> Notes.of("START")
+                        .and(progress().setPosition("a", 0))
+                        .and(progress().setPosition("b", 0)));
     }
 
     @Test
@@ -79,7 +81,8 @@ class TableCommitterTest {
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining("offset of a");
 
-        assertThat(folder.resolve("t").resolve(late.changes().files().get(0).storagePath()))
+        assertThat(folder.resolve("t")
+                        .resolve(late.rows().changes().files().get(0).storagePath()))
                 .doesNotExist();
         assertThatThrownBy(() -> commit(1, ids("a", 2, 3)))
                 .isInstanceOf(AlluviumException.class)
@@ -135,7 +138,7 @@ class TableCommitterTest {
 
     @Test
     void oneInputThatHasMetANewConstraintDoesNotVouchForAnother() {
-        TableOutput output = new TableOutput(table, "p", new BufferPool(1 << 20));
+        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 20));
         StructVector noLetters = new StructVector(DeadLetters.SCHEMA);
         output.write(batch(new Range("a", 0, 1), Tables.ids(0, 1), noLetters));
         Tables.set(table, "delta.constraints.positive=id > 0");
@@ -176,7 +179,8 @@ class TableCommitterTest {
     @Test
     void lettersThatAVacuumMayHaveTakenAreNotDecided() {
         WriteResult written = letter(0);
-        letters().commit(snapshot -> Commit.of("VACUUM").transaction(Table.VACUUM_HORIZON, System.currentTimeMillis()));
+        Annotate.NOTES.commit(
+                letters(), attempt -> Notes.of("VACUUM").transaction(Table.VACUUM_HORIZON, System.currentTimeMillis()));
 
         assertThatThrownBy(() -> commit(1, written))
                 .isInstanceOf(CommitConflictException.class)
@@ -187,7 +191,11 @@ class TableCommitterTest {
 
     private void commit(long epoch, WriteResult... results) {
         TableCommitter committer = new TableCommitter(
-                Table.open(table.location()), "p", epoch, new NoHooks(), new UnregisteredMetricsGroup());
+                Table.open(table.location()),
+                "p",
+                epoch,
+                new NoHooks(),
+                new CommitMetrics(new UnregisteredMetricsGroup(), table, false));
         Arrays.stream(results).forEach(committer::add);
         committer.commit();
     }
@@ -208,7 +216,7 @@ class TableCommitterTest {
     }
 
     private WriteResult write(Range range, StructVector rows, StructVector letters) {
-        TableOutput output = new TableOutput(table, "p", new BufferPool(1 << 20));
+        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 20));
         output.write(batch(range, rows, letters));
         return output.flush();
     }
@@ -216,12 +224,12 @@ class TableCommitterTest {
     private RowBatch batch(Range range, StructVector rows, StructVector letters) {
         Tally tally = new Tally(range.to() - range.from(), rows.size(), letters.size(), 0, 0);
         return new RowBatch(
-                table.location(),
                 range,
                 0,
                 0,
-                DecodedRows.of(
-                        new RowStage(table.snapshot(), Shaping.NONE).apply(rows, new BitSet()), false, letters, tally));
+                new DecodedRows(
+                        new RowStage(table.snapshot(), Shaping.NONE).apply(rows, new BitSet()), false, letters, tally),
+                Map.of());
     }
 
     private Progress progress() {

@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,7 +42,7 @@ class TableOutputTest {
                 TableDefinition.of(SCHEMA)
                         .withPartitioning(Partitioning.parse("hour(ts)"))
                         .withPrimaryKey(keyed ? new PrimaryKey(List.of("id"), null) : PrimaryKey.NONE));
-        TableOutput output = new TableOutput(table, "p", new BufferPool(1 << 24), 5);
+        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 24), 5);
         List<WriteResult> results = new ArrayList<>();
 
         for (int from = 0; from < 20; from += 4) {
@@ -56,7 +57,7 @@ class TableOutputTest {
                 .containsExactly(new Range("a", 0, 8), new Range("a", 8, 16), new Range("a", 16, 20));
         assertThat(results).extracting(WriteResult::full).containsExactly(true, true, false);
         assertThat(results)
-                .extracting(result -> result.changes().files().size())
+                .extracting(result -> result.rows().changes().files().size())
                 .containsExactly(4, 4, 2);
     }
 
@@ -66,11 +67,11 @@ class TableOutputTest {
             Values.append(rows, List.of(id, Instant.ofEpochSecond(1800 * id)));
         }
         Tally tally = new Tally(rows.size(), rows.size(), 0, 0, 0);
-        DecodedRows decoded = DecodedRows.of(
+        DecodedRows decoded = new DecodedRows(
                 new RowStage(table.snapshot(), Shaping.NONE).apply(rows, new BitSet()),
                 false,
                 new StructVector(DeadLetters.SCHEMA),
                 tally);
-        return new RowBatch(table.location(), new Range("a", from, to), 0, 0, decoded);
+        return new RowBatch(new Range("a", from, to), 0, 0, decoded, Map.of());
     }
 }
