@@ -79,7 +79,7 @@ public final class ProduceCommand implements Action {
                 new Produce(kafka.connection(), topic, partitions, SourceFiles.find(files), Choices.names(key), server);
         long sent;
         try (ProgressLine line = terminal.progress("Sending")) {
-            sent = produce.run(notice -> terminal.notice(notice.toString()), line::update);
+            sent = produce.run(terminal::notice, line::update);
         }
         terminal.print("Sent " + Text.count(sent, produce.format().encoding() + " message") + " to " + topic + ".");
         terminal.notice("To pour them into a table:");

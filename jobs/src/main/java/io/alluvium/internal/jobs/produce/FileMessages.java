@@ -9,8 +9,6 @@ import io.alluvium.internal.load.files.JsonFile;
 import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.MessageFormats;
-import io.alluvium.internal.schemas.avro.AvroDeclaration;
-import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.avro.AvroSkipper;
 import io.alluvium.internal.schemas.json.JsonRecords;
 import io.alluvium.internal.schemas.messages.BadMessageException;
@@ -40,11 +38,7 @@ record FileMessages(
             return new FileMessages(file, MessageFormats.JSON, null, Declaration.NONE);
         }
         try (AvroFile container = AvroFile.open(file)) {
-            return new FileMessages(
-                    file,
-                    MessageFormats.AVRO,
-                    container.schemaText(),
-                    AvroDeclaration.of(AvroSchemas.parseDeclared(container.schemaText())));
+            return new FileMessages(file, MessageFormats.AVRO, container.schemaText(), container.writer());
         } catch (IOException e) {
             throw file.unreadable(e);
         }
@@ -70,7 +64,7 @@ record FileMessages(
             for (AvroFile.Block block = container.nextBlock(); block != null; block = container.nextBlock()) {
                 while (block.recordsLeft() > 0) {
                     long record = block.nextRecord();
-                    block.readNext(input -> datum[0] = AvroSkipper.copy(AvroDeclaration.of(container.schema()), input));
+                    block.readNext(input -> datum[0] = AvroSkipper.copy(container.writer(), input));
                     hand(receiver, datum[0], record, file::place);
                 }
             }
@@ -118,7 +112,7 @@ record FileMessages(
         try {
             receiver.accept(value, record);
         } catch (BadMessageException e) {
-            throw new BadRecordException(places.apply(record), e.getMessage());
+            throw new BadRecordException(places.apply(record), e.problem());
         }
     }
 }

@@ -77,11 +77,10 @@ public final class Fit {
             return column;
         }
         if (source.convertsTo(column) && !isOwnDeclaration() && !Schemas.widens(column.type(), source.type())) {
-            throw new TypeConflictException(
-                    Problem.of("Field %s is %s, but the table's column is %s.", place.path(), source, column)
-                            .remedy("To convert its values, declare the column's type with %s.", Option.SCHEMA)
-                            .remedy("Or, if the table has no primary key, leave the field out with %s.", Option.COLUMNS)
-                            .toString());
+            throw new TypeConflictException(Problem.of(
+                            "Field %s is %s, but the table's column is %s.", place.path(), source, column)
+                    .remedy("To convert its values, declare the column's type with %s.", Option.SCHEMA)
+                    .remedy("Or, if the table has no primary key, leave the field out with %s.", Option.COLUMNS));
         }
         return requireNatural();
     }
