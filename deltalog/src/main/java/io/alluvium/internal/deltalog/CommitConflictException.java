@@ -1,16 +1,17 @@
 package io.alluvium.internal.deltalog;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 
-/**
- * The table changed so that a commit no longer applies. Nothing was committed, so its files can be deleted, and doing
- * the work again may succeed.
- */
-public final class CommitConflictException extends UncheckedIOException {
-    private static final long serialVersionUID = 1;
+/** The table changed so that a commit no longer applies. Nothing was committed, and doing the work again may succeed. */
+public final class CommitConflictException extends AlluviumException {
+    private static final long serialVersionUID = 2;
 
-    public CommitConflictException(String message) {
-        super(message, new IOException(message));
+    public CommitConflictException(String cause) {
+        this(Problem.of(cause));
+    }
+
+    public CommitConflictException(Problem problem) {
+        super(problem.passing());
     }
 }

@@ -1,6 +1,7 @@
 package io.alluvium.internal.table;
 
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 
 /** Another engine has replaced an earlier commit of this writer. The call that throws this has committed nothing. */
@@ -14,8 +15,11 @@ public final class CommitOverwrittenException extends AlluviumException {
     private final long version;
 
     CommitOverwrittenException(TableLocation table, long version) {
-        super("Another engine has overwritten version " + version + " of " + table + ", which this writer had"
-                + " committed, so the table may lack that commit's changes. " + CURE);
+        super(Problem.of(
+                        "Another engine has overwritten version %s of %s, which this writer had committed, so the table may"
+                                + " lack that commit's changes.",
+                        version, table)
+                .remedy(CURE));
         this.version = version;
     }
 

@@ -1,9 +1,8 @@
 package io.alluvium.internal.table;
 
 import com.google.common.primitives.Longs;
-import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.DeletionVector;
+import io.alluvium.internal.deltalog.FileVersion;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Tombstone;
 import java.util.HashSet;
@@ -13,7 +12,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A restore by another engine. It puts back files and properties but no {@code txn}, so those may speak of rows that
@@ -22,19 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param target the version that it went back to, unless the log has lost track of that
  */
 public record ForeignRestore(long version, OptionalLong target) {
-    private record FileVersion(String id, @Nullable DeletionVector vector) {
-        FileVersion(DataFile file) {
-            this(file.id(), file.deletionVector());
-        }
-    }
-
     /** The newest one up to the snapshot, among the commits after the newest for which {@code stop} holds. */
     public static Optional<ForeignRestore> latest(TableSnapshot snapshot, Predicate<LogEntry> stop) {
         return snapshot.table()
                 .entries(snapshot.version(), 0)
                 .takeWhile(stop.negate())
-                .filter(entry ->
-                        !entry.info().isOwn() && entry.info().operation().equals(CommitInfo.RESTORE))
+                .filter(entry -> !entry.info().isOwn() && entry.info().isRestore())
                 .findFirst()
                 .map(entry -> new ForeignRestore(entry.version(), targetOf(snapshot.table(), entry)));
     }
@@ -51,7 +42,7 @@ public record ForeignRestore(long version, OptionalLong target) {
         while (entries.hasNext()) {
             LogEntry entry = entries.next();
             Stream.concat(entry.added().stream(), entry.removed().stream().map(Tombstone::file))
-                    .map(FileVersion::new)
+                    .map(DataFile::version)
                     .forEach(file -> {
                         if (!differing.remove(file)) {
                             differing.add(file);

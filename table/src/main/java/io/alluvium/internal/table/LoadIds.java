@@ -2,7 +2,6 @@ package io.alluvium.internal.table;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.Transaction;
 import java.util.Map;
 import java.util.TreeMap;
@@ -51,7 +50,7 @@ public final class LoadIds {
     private static boolean isInHistory(Table table, long version, String key) {
         return table.entries(version, 0)
                 .filter(entry -> entry.transactionActions().containsKey(key)
-                        || entry.info().operation().equals(CommitInfo.RESTORE))
+                        || entry.info().isRestore())
                 .findFirst()
                 .map(entry -> {
                     Transaction found = entry.transactionActions().get(key);

@@ -2,11 +2,11 @@ package io.alluvium.internal.table;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
 
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.ColumnList;
 import java.io.Serializable;
@@ -52,17 +52,18 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
     /** Checks this key against a new table's columns, and puts it into that table's properties. */
     void store(StructType schema, Map<String, String> properties) {
         List<String> names = columns.stream()
-                .map(column -> find(schema, column, "--primary-key").name())
+                .map(column -> find(schema, column, Option.PRIMARY_KEY).name())
                 .distinct()
                 .toList();
         if (!isEmpty()) {
             properties.put(COLUMNS_PROPERTY, ColumnList.format(names));
         }
         if (sequenceBy != null) {
-            Field sequence = find(schema, sequenceBy, "--sequence-by");
+            Field sequence = find(schema, sequenceBy, Option.SEQUENCE_BY);
             if (isEmpty() || names.contains(sequence.name()) || sequence.type() == BOOLEAN) {
-                throw new UsageException("--sequence-by " + sequenceBy + " needs a --primary-key, and must be a number,"
-                        + " time or string column outside that key.");
+                throw new UsageException(Problem.of(
+                        "%s needs a %s, and must be a number, time or string column outside that key.",
+                        Option.SEQUENCE_BY.with(sequenceBy), Option.PRIMARY_KEY));
             }
             properties.put(SEQUENCE_PROPERTY, sequence.name());
         }
@@ -77,16 +78,16 @@ public record PrimaryKey(List<String> columns, @Nullable String sequenceBy) impl
         return schema.field(index).asNullable();
     }
 
-    private static Field find(StructType schema, String column, String option) {
+    private static Field find(StructType schema, String column, Option option) {
         int index = schema.indexOf(column);
         if (index < 0) {
-            throw new UsageException(
-                    option + " names " + column + ", but the columns are " + String.join(", ", schema.names()) + ".");
+            throw new UsageException(Problem.of(
+                    "%s names %s, but the columns are %s.", option, column, String.join(", ", schema.names())));
         }
         Field field = schema.field(index);
-        if (!(field.type() instanceof PrimitiveType || field.type() instanceof DecimalType)) {
-            throw new UsageException(option + " names " + column + ", which is " + field.type()
-                    + ". Choose a column that is not nested.");
+        if (field.type().isNested()) {
+            throw new UsageException(Problem.of("%s names %s, which is %s.", option, column, field.type())
+                    .remedy("Choose a column that is not nested."));
         }
         return field;
     }

@@ -9,6 +9,7 @@ import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Command;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
@@ -226,9 +227,8 @@ public final class Table {
 
     /** @param reason why a commit no longer applies to this table */
     public CommitConflictException conflict(String reason) {
-        return new CommitConflictException(Problem.of("Nothing was committed to %s: %s.", location, reason)
-                .remedy("Run again.")
-                .toString());
+        return new CommitConflictException(
+                Problem.of("Nothing was committed to %s: %s.", location, reason).remedy("Run again."));
     }
 
     /** An I/O error, with the table that it struck. */
@@ -252,8 +252,9 @@ public final class Table {
         }
         Optional<String> stranger = unchecked(() -> findStranger(""));
         if (stranger.isPresent()) {
-            throw new AlluviumException(location + " is not a Delta table, and it holds other files, such as "
-                    + stranger.get() + ". Give an empty or a new folder, or the folder of a table.");
+            throw new AlluviumException(Problem.of(
+                            "%s is not a Delta table, and it holds other files, such as %s.", location, stranger.get())
+                    .remedy("Give an empty or a new folder, or the folder of a table."));
         }
         return new TableSnapshot(this, definition.toState(clock.millis()));
     }
@@ -277,9 +278,10 @@ public final class Table {
 
     private AlluviumException notATable() {
         boolean absent = unchecked(() -> storage.stat("")).isEmpty();
-        return new AlluviumException(location + " is not a Delta table: "
-                + (absent ? "there is no such folder" : "it has no commit in " + DeltaLog.FOLDER)
-                + ". Check the path; 'alluvium ingest' and 'alluvium load' create tables.");
+        return new AlluviumException(Problem.of(
+                        "%s is not a Delta table: %s.",
+                        location, absent ? "there is no such folder" : "it has no commit in " + DeltaLog.FOLDER)
+                .remedy("Check the path; '%s' and '%s' create tables.", Command.of("ingest"), Command.of("load")));
     }
 
     private <T> T unchecked(StorageCall<T> call) {

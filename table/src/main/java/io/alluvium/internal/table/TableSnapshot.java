@@ -14,7 +14,9 @@ import io.alluvium.internal.deltalog.features.TableFeature;
 import io.alluvium.internal.deltalog.versions.BytesWritten;
 import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.settings.TransactionRetention;
@@ -181,11 +183,15 @@ public final class TableSnapshot {
 
     public void checkUnbroken() {
         state.overwritten().ifPresent(version -> {
-            throw new AlluviumException("Cannot write to " + table.location() + ": another engine overwrote version "
-                    + version + " after later versions had been built on it, so rows may be missing or doubled. "
-                    + CommitOverwrittenException.CURE + " Go back to that version, from where ingest reads its messages"
-                    + " again, and then repeat any other change that came later: "
-                    + ShellWords.line("alluvium", "restore", table.location(), "--version", version));
+            throw new AlluviumException(Problem.of(
+                            "Cannot write to %s: another engine overwrote version %s after later versions had been built on"
+                                    + " it, so rows may be missing or doubled.",
+                            table.location(), version)
+                    .remedy(CommitOverwrittenException.CURE)
+                    .remedy(
+                            "Go back to that version, from where ingest reads its messages again, and then repeat any other"
+                                    + " change that came later: %s",
+                            Command.of("restore", table.location(), Option.VERSION, version)));
         });
     }
 

@@ -9,6 +9,7 @@ import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -33,7 +34,7 @@ class OverwrittenCommitTest {
     void createTable() {
         faults = FaultyStorage.at(folder);
         table = Table.open(faults.location(), clock);
-        table.create(TableDefinition.of(IDS));
+        Alter.define(table, TableDefinition.of(IDS));
     }
 
     @Test

@@ -16,6 +16,10 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.MemoryBudget;
@@ -47,8 +51,8 @@ class TableCreationTest {
         WrittenFiles files = writer.flush();
         assertThat(table.exists()).isFalse();
 
-        TableSnapshot first = table.commit(
-                        definition, snapshot -> Commit.of("WRITE").add(files))
+        TableSnapshot first = new Append(NewRows.of(List.of(CheckedRows.of(files, Map.of()))))
+                .commit(table, definition, attempt -> Notes.of("WRITE"))
                 .snapshot();
 
         assertThat(first.version()).isZero();
@@ -61,7 +65,7 @@ class TableCreationTest {
         FaultyStorage faults = FaultyStorage.at(folder);
         faults.before(FaultyStorage.Call.CREATE_IF_ABSENT, ".json", 1, () -> Tables.create(folder, EVENTS));
 
-        TableSnapshot snapshot = Table.open(faults.location()).create(TableDefinition.of(IDS));
+        TableSnapshot snapshot = Alter.define(Table.open(faults.location()), TableDefinition.of(IDS));
 
         assertThat(snapshot.version()).isZero();
         assertThat(snapshot.schema()).isEqualTo(EVENTS);
@@ -75,15 +79,15 @@ class TableCreationTest {
                 plain.withPartitioning(Partitioning.parse("REGION, Day( ts )"))
                         .withPrimaryKey(new PrimaryKey(List.of("ID"), "ts")));
 
-        TableSnapshot leftOut = table.create(plain);
+        TableSnapshot leftOut = Alter.define(table, plain);
 
         assertThat(leftOut.partitioning()).hasToString("region,day(ts)");
         assertThat(leftOut.primaryKey()).isEqualTo(new PrimaryKey(List.of("id"), "ts"));
         assertThat(leftOut.protocol().readerFeatures()).containsExactly("deletionVectors");
-        assertThatThrownBy(() -> table.create(plain.withPartitioning(Partitioning.parse("region"))))
+        assertThatThrownBy(() -> Alter.define(table, plain.withPartitioning(Partitioning.parse("region"))))
                 .isInstanceOf(UsageException.class)
                 .hasMessageContaining("--partition-by is region", "created with region,day(ts)");
-        assertThatThrownBy(() -> table.create(plain.withPrimaryKey(new PrimaryKey(List.of("region"), null))))
+        assertThatThrownBy(() -> Alter.define(table, plain.withPrimaryKey(new PrimaryKey(List.of("region"), null))))
                 .hasMessageContaining("--primary-key is region", "created with id");
     }
 

@@ -4,7 +4,6 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
-import java.io.IOException;
 import java.util.HashSet;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -60,15 +59,6 @@ public record RestorableVersions(NavigableSet<Long> versions) {
 
     /** Whether the file and its delete bitmap are in storage. */
     static boolean isStored(Table table, DataFile file) {
-        try {
-            for (String path : file.storagePaths().toList()) {
-                if (table.storage().stat(path).isEmpty()) {
-                    return false;
-                }
-            }
-            return true;
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
+        return table.missing(file.storagePaths().toList()).isEmpty();
     }
 }

@@ -61,10 +61,7 @@ public record Verifier(TableSnapshot snapshot, boolean deep) {
             return List.of();
         }
         // Another engine's vacuum need not leave a trace, and may take whatever is past the retention.
-        long expired = Math.max(
-                Expiry.reached(snapshot),
-                table.clock().millis()
-                        - snapshot.settings().get(Settings.VACUUM_RETENTION).toMillis());
+        long expired = Expiry.reached(snapshot);
         List<DataFile> files = new ArrayList<>();
         Iterator<LogEntry> entries = table.entries(snapshot.version(), 0).iterator();
         while (entries.hasNext()) {

@@ -2,7 +2,7 @@ package io.alluvium.internal.compaction.vacuum;
 
 import static java.util.Comparator.comparing;
 
-import com.google.common.primitives.Longs;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.deltalog.versions.LogListing;
 import io.alluvium.internal.storage.StoredFile;
@@ -18,8 +18,6 @@ import java.util.regex.Pattern;
 final class LogCleanup {
     private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
     private static final String ENABLED = "delta.enableExpiredLogCleanup";
-
-    private static final String PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion";
 
     private LogCleanup() {}
 
@@ -50,7 +48,7 @@ final class LogCleanup {
             atCutoff = commit.getKey();
         }
         long kept = Objects.requireNonNullElse(listing.checkpoints().floorKey(atCutoff), -1L);
-        if (kept < protectedBefore(snapshot)) {
+        if (kept < Features.CHECKPOINT_PROTECTION.boundary(snapshot.properties())) {
             return List.of();
         }
         if (kept > listing.oldestVersion() && !snapshot.table().log().isSoundCheckpoint(listing, kept)) {
@@ -60,12 +58,6 @@ final class LogCleanup {
                 .filter(file -> !file.folder() && version(file) < kept)
                 .sorted(comparing(LogCleanup::isCheckpoint).thenComparingLong(LogCleanup::version))
                 .toList();
-    }
-
-    /** The checkpoints before this version hide a dropped feature from readers, and may only go all at once. */
-    private static long protectedBefore(TableSnapshot snapshot) {
-        String version = snapshot.properties().get(PROTECTED_BEFORE);
-        return version == null ? -1 : Objects.requireNonNullElse(Longs.tryParse(version.strip()), Long.MAX_VALUE);
     }
 
     private static boolean isCheckpoint(StoredFile file) {

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.StoredFile;
@@ -114,7 +113,7 @@ final class Removals {
     private Settings settingsAt(long version) {
         return table.entry(version)
                 .map(LogEntry::metadata)
-                .map(Metadata::settings)
+                .map(metadata -> new Settings(metadata.properties()))
                 .orElseGet(
                         () -> table.snapshot(table.oldestVersionFrom(version)).settings());
     }

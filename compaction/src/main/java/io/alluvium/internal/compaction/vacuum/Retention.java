@@ -1,6 +1,8 @@
 package io.alluvium.internal.compaction.vacuum;
 
 import com.google.common.collect.Comparators;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.text.Durations;
@@ -34,9 +36,11 @@ public record Retention(Duration removed, Duration orphans, Duration log) {
             return new Retention(removed, removed, log);
         }
         if (removed.compareTo(configured) < 0) {
-            throw new UsageException("--retain " + Durations.format(removed) + " is shorter than the table's"
-                    + " vacuum.retention of " + Durations.format(configured) + ". Running queries may fail, and older"
-                    + " versions can no longer be read or restored. Add --force if you mean it.");
+            throw new UsageException(Problem.of(
+                            "%s is shorter than the table's vacuum.retention of %s. Running queries may fail, and older"
+                                    + " versions can no longer be read or restored.",
+                            Option.RETAIN.with(Durations.format(removed)), Durations.format(configured))
+                    .remedy("Add %s if you mean it.", Option.FORCE));
         }
         return new Retention(removed, Comparators.max(removed, LEAST_FOR_ORPHANS), Comparators.max(log, LEAST_FOR_LOG));
     }

@@ -5,6 +5,8 @@ import static java.util.Comparator.comparing;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Garbage;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.DiskFullException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -86,9 +88,11 @@ final class Sweep {
     private void checkNoneRevived() {
         for (Garbage found : deleted) {
             if (found.cause() != Cause.LOG && isUsed(found)) {
-                throw new AlluviumException("The disk of " + table.location() + " was full, so vacuum deleted "
-                        + found.file().path() + " before it could tell other writers, and one has just committed that"
-                        + " file. Restore the version before that commit, which 'alluvium history' shows.");
+                throw new AlluviumException(Problem.of(
+                                "The disk of %s was full, so vacuum deleted %s before it could tell other writers, and one"
+                                        + " has just committed that file.",
+                                table.location(), found.file().path())
+                        .remedy("Restore the version before that commit, which '%s' shows.", Command.of("history")));
             }
         }
     }

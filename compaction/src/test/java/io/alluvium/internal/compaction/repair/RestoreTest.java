@@ -18,14 +18,16 @@ import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.LoadIds;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Append;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
@@ -54,7 +56,7 @@ class RestoreTest {
         ingest(Rows.of(StructType.of(Field.nullable("name", PrimitiveType.STRING)), List.of("new")), 101);
         table.run(Goal.REBUILD);
         Tables.set(table.table, "compression-delay=5min");
-        TableSnapshot restored = new Restore(table.table, false).to(version).snapshot();
+        TableSnapshot restored = new Restorer(table.table, false).to(version).snapshot();
         assertThat(Tables.read(restored)).isEqualTo(Rows.toList(Tables.ids(0, 100)));
         assertThat(restored.settings().text(Settings.COMPRESSION_DELAY)).isEqualTo("5min");
         assertThat(new Progress(restored, "default").position("topic-0")).hasValue(100);
@@ -65,7 +67,7 @@ class RestoreTest {
         long version = ingest(Tables.ids(0, 100), 100);
         ingest(Tables.ids(100, 200), 200);
         Progress progress =
-                new Progress(new Restore(table.table, true).to(version).snapshot(), "default");
+                new Progress(new Restorer(table.table, true).to(version).snapshot(), "default");
         assertThat(progress.position("topic-0")).hasValue(200);
         assertThatThrownBy(() -> progress.checkNotFenced(1)).hasMessageContaining("is fenced");
     }
@@ -80,12 +82,12 @@ class RestoreTest {
         vacuumAll();
         assertThat(RestorableVersions.of(table.table).versions()).containsExactly(0L, 3L, 5L, 6L, 7L);
         for (long version : new long[] {2, 4}) {
-            assertThatThrownBy(() -> new Restore(table.table, false).to(version))
+            assertThatThrownBy(() -> new Restorer(table.table, false).to(version))
                     .isInstanceOf(AlluviumException.class)
                     .hasMessageContainingAll("vacuum has deleted files", "The oldest usable version is 5.");
         }
         table.assertRows();
-        assertThat(new Restore(table.table, false).to(3).snapshot().liveRows()).isEqualTo(10);
+        assertThat(new Restorer(table.table, false).to(3).snapshot().liveRows()).isEqualTo(10);
     }
 
     @Test
@@ -97,7 +99,7 @@ class RestoreTest {
                 FaultyStorage.Call.DELETE,
                 ".parquet",
                 1,
-                () -> refusals.add(catchThrowable(() -> new Restore(table.table, false).to(2))));
+                () -> refusals.add(catchThrowable(() -> new Restorer(table.table, false).to(2))));
 
         vacuumAll();
 
@@ -110,7 +112,7 @@ class RestoreTest {
         table.append(5, 5);
         table.run(Goal.COMPRESS_ALL);
         table.storage.before(
-                FaultyStorage.Call.CREATE_IF_ABSENT, ".json", 1, () -> new Restore(table.table, false).to(2));
+                FaultyStorage.Call.CREATE_IF_ABSENT, ".json", 1, () -> new Restorer(table.table, false).to(2));
 
         vacuumAll();
 
@@ -124,7 +126,7 @@ class RestoreTest {
         table.run(Goal.COMPRESS_ALL);
         Tables.write(table.table, Tables.ids(0, 1));
         new Vacuum(table.table, new Retention(Duration.ofDays(1), Duration.ZERO, Duration.ofDays(1))).run(() -> false);
-        assertThat(new Restore(table.table, false).to(1).snapshot().liveRows()).isEqualTo(5);
+        assertThat(new Restorer(table.table, false).to(1).snapshot().liveRows()).isEqualTo(5);
     }
 
     @Test
@@ -132,10 +134,10 @@ class RestoreTest {
         load("a");
         load("b");
 
-        TableSnapshot before = new Restore(table.table, true).to(1).snapshot();
+        TableSnapshot before = new Restorer(table.table, true).to(1).snapshot();
         assertThat(LoadIds.isLoaded(before, "a")).isTrue();
         assertThat(LoadIds.isLoaded(before, "b")).isFalse();
-        assertThat(LoadIds.isLoaded(new Restore(table.table, false).to(2).snapshot(), "b"))
+        assertThat(LoadIds.isLoaded(new Restorer(table.table, false).to(2).snapshot(), "b"))
                 .isTrue();
     }
 
@@ -145,11 +147,11 @@ class RestoreTest {
         table.delete(id -> id < 2);
         Tables.set(table.table, "delta.constraints.big=id >= 2", "delta.constraints.small=id < 9");
 
-        assertThatThrownBy(() -> new Restore(table.table, false).plan(1))
+        assertThatThrownBy(() -> new Restorer(table.table, false).plan(1))
                 .hasMessageContaining("the constraint big, CHECK (id >= 2), forbids 2 of the rows")
                 .hasMessageEndingWith(" delta.constraints.big=");
         Tables.set(table.table, "delta.constraints.big=");
-        assertThat(new Restore(table.table, false).to(1).snapshot().liveRows()).isEqualTo(5);
+        assertThat(new Restorer(table.table, false).to(1).snapshot().liveRows()).isEqualTo(5);
     }
 
     @Test
@@ -162,7 +164,7 @@ class RestoreTest {
                 1,
                 () -> Tables.set(table.table, "delta.constraints.big=id >= 2"));
 
-        assertThatThrownBy(() -> new Restore(table.table, false).to(1)).hasMessageContaining("the constraint big");
+        assertThatThrownBy(() -> new Restorer(table.table, false).to(1)).hasMessageContaining("the constraint big");
     }
 
     @Test
@@ -170,7 +172,7 @@ class RestoreTest {
         ingest(Rows.of(StructType.of(Field.nullable("name", PrimitiveType.STRING)), List.of("new")), 1);
         Tables.set(table.table, "delta.constraints.named=name <> ''");
 
-        assertThatThrownBy(() -> new Restore(table.table, false).to(0))
+        assertThatThrownBy(() -> new Restorer(table.table, false).to(0))
                 .hasMessageContainingAll("the constraint named", "cannot be checked on that version's columns");
     }
 
@@ -180,9 +182,9 @@ class RestoreTest {
         table.append(1);
         Tables.set(table.table, "stats-columns=id,name");
 
-        assertThat(new Restore(table.table, false).to(1).snapshot().settings().get(Settings.STATS_COLUMNS))
+        assertThat(new Restorer(table.table, false).to(1).snapshot().settings().get(Settings.STATS_COLUMNS))
                 .hasSize(2);
-        assertThat(new Restore(table.table, false).to(0).snapshot().settings().get(Settings.STATS_COLUMNS))
+        assertThat(new Restorer(table.table, false).to(0).snapshot().settings().get(Settings.STATS_COLUMNS))
                 .isEmpty();
     }
 
@@ -191,9 +193,9 @@ class RestoreTest {
         PrimaryKey key = new PrimaryKey(List.of("id"), null);
         Table keyed = Tables.create(
                 TableLocation.of(folder), TableDefinition.of(Tables.IDS).withPrimaryKey(key));
-        keyed.commit(snapshot -> Commit.of("REPLACE TABLE").property("alluvium.primary-key", ""));
+        Annotate.NOTES.commit(keyed, attempt -> Notes.of("REPLACE TABLE").property("alluvium.primary-key", ""));
 
-        assertThat(new Restore(keyed, false).to(0).snapshot().primaryKey()).isEqualTo(key);
+        assertThat(new Restorer(keyed, false).to(0).snapshot().primaryKey()).isEqualTo(key);
     }
 
     @Test
@@ -205,8 +207,8 @@ class RestoreTest {
         Table later = table.later("0s");
         assertThatThrownBy(later.snapshot()::checkWritable).hasMessageEndingWith("--version " + lost);
 
-        new Restore(later, false).plan(lost);
-        new Restore(later, false).to(lost);
+        new Restorer(later, false).plan(lost);
+        new Restorer(later, false).to(lost);
 
         assertThat(new Progress(later.snapshot(), "default").position("topic-0"))
                 .hasValue(1);
@@ -235,17 +237,14 @@ class RestoreTest {
 
     @Test
     void aVersionThatDoesNotExistIsRefused() {
-        assertThatThrownBy(() -> new Restore(table.table, false).to(7))
+        assertThatThrownBy(() -> new Restorer(table.table, false).to(7))
                 .hasMessageEndingWith("has no version 7. The latest is 0.");
     }
 
     private void load(String id) {
         WrittenFiles files = Tables.write(table.table, Tables.ids(0, 1));
-        table.table.commit(snapshot -> {
-            Commit commit = Commit.of("WRITE").add(files);
-            LoadIds.record(commit, id);
-            return commit;
-        });
+        new Append(Tables.rows(table.table, files))
+                .commit(table.table, attempt -> Notes.of("WRITE").and(LoadIds.record(id)));
     }
 
     private void vacuumAll() {
@@ -254,13 +253,10 @@ class RestoreTest {
 
     private long ingest(StructVector rows, long position) {
         WrittenFiles files = Tables.write(table.table, rows);
-        return table.table
-                .commit(snapshot -> {
-                    Commit commit = Commit.of("WRITE").add(files);
-                    Progress progress = new Progress(snapshot, "default");
-                    progress.claim(commit, 1);
-                    progress.setPosition(commit, "topic-0", position);
-                    return commit;
+        return new Append(Tables.rows(table.table, files))
+                .commit(table.table, attempt -> {
+                    Progress progress = new Progress(attempt.snapshot(), "default");
+                    return Notes.of("WRITE").and(progress.claim(1)).and(progress.setPosition("topic-0", position));
                 })
                 .version();
     }

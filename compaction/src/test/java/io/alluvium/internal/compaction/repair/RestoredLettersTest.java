@@ -8,22 +8,30 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledger;
+import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.deadletters.LetterIds;
+import io.alluvium.internal.table.deadletters.LetterWriter;
 import io.alluvium.internal.table.deadletters.Manifest;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.table.write.BufferPool;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,7 +45,7 @@ class RestoredLettersTest {
     @BeforeEach
     void createTables(@TempDir Path folder) {
         table = Tables.create(folder.resolve("t"), Tables.IDS);
-        letters = Ledger.ofPipeline(new Progress(table.snapshot(), "default")).letters();
+        letters = table.sibling(DeadLetters.locationOf(new Progress(table.snapshot(), "default")));
         DeadLetters.create(letters);
     }
 
@@ -46,9 +54,9 @@ class RestoredLettersTest {
         long before = setAside(1, 2);
         long after = replay(1);
 
-        new Restore(table, false).to(before);
+        new Restorer(table, false).to(before);
         assertThat(offsets()).containsExactly(1L, 2L);
-        new Restore(table, false).to(after);
+        new Restorer(table, false).to(after);
         assertThat(offsets()).containsExactly(2L);
     }
 
@@ -58,7 +66,7 @@ class RestoredLettersTest {
         setAside(2, 3);
         replay(1, 2);
 
-        new Restore(table, false).to(version);
+        new Restorer(table, false).to(version);
 
         assertThat(offsets()).containsExactly(1L);
     }
@@ -69,7 +77,7 @@ class RestoredLettersTest {
         setAside(2);
         replay(1);
 
-        new Restore(table, true).to(version);
+        new Restorer(table, true).to(version);
 
         assertThat(offsets()).containsExactly(1L, 2L);
     }
@@ -79,7 +87,7 @@ class RestoredLettersTest {
         long version = setAside(1);
         setAside(1);
 
-        new Restore(table, false).to(version);
+        new Restorer(table, false).to(version);
 
         assertThat(offsets()).containsExactly(1L);
     }
@@ -90,14 +98,16 @@ class RestoredLettersTest {
         replay(1);
         new Vacuum(letters, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
 
-        assertThat(new Restore(table, false).to(version).committed()).isTrue();
+        assertThat(new Restorer(table, false).to(version).committed()).isTrue();
         assertThat(offsets()).containsExactly(2L);
     }
 
     private long setAside(long... offsets) {
-        Ledger ledger = Ledger.ofPipeline(new Progress(table.snapshot(), "default"));
-        return decide(
-                ledger, Manifest.adding(Tables.write(letters, letters(offsets)).files(), Map.of()));
+        LetterWriter writer = new LetterWriter(table, "default", new BufferPool(1 << 24));
+        writer.write(letters(offsets));
+        List<DataFile> files = writer.flush();
+        Ledgers ledgers = new Ledgers(table, "default");
+        return decide(attempt -> ledgers.decide(attempt, files, place -> Map.of()), ledgers::finish);
     }
 
     private long replay(long... offsets) {
@@ -105,19 +115,17 @@ class RestoredLettersTest {
         Set<String> ids = IntStream.range(0, rows.size())
                 .mapToObj(row -> LetterIds.of(rows, row))
                 .collect(toSet());
-        return decide(Ledger.ofReplay(table.snapshot(), letters), Manifest.removing(ids));
+        Ledger ledger = Ledger.ofReplay(table.snapshot(), letters);
+        return decide(attempt -> ledger.decide(attempt, Manifest.removing(ids)), ledger::finish);
     }
 
-    private long decide(Ledger ledger, Manifest manifest) {
-        long id = ledger.prepare(table.snapshot(), manifest);
-        TableSnapshot after = table.commit(snapshot -> {
-                    Commit commit = Commit.of("WRITE");
-                    new Progress(snapshot, "default").fence(commit);
-                    ledger.decide(commit, snapshot, id);
-                    return commit;
-                })
+    private long decide(Function<Attempt, Notes> decision, Consumer<TableSnapshot> finish) {
+        TableSnapshot after = Annotate.NOTES
+                .commit(
+                        table,
+                        attempt -> decision.apply(attempt).and(new Progress(attempt.snapshot(), "default").fence()))
                 .snapshot();
-        ledger.finish(after);
+        finish.accept(after);
         return after.version();
     }
 

@@ -7,10 +7,10 @@ import io.alluvium.internal.compaction.Fixture;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.expressions.RowFilter;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.changes.RowDeletion;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -76,7 +76,14 @@ class VerifierTest {
     @Test
     void aDamagedChangeFileIsNamed() throws IOException {
         WrittenFiles changes = Tables.write(table.table, Tables.ids(0, 1));
-        table.table.commit(snapshot -> Commit.of("WRITE").transaction("test", 1).addChangeFiles(changes.files()));
+        Tables.commit(
+                table.table,
+                snapshot -> new Actions(
+                        List.of(),
+                        List.of(),
+                        changes.files(),
+                        List.of(),
+                        Notes.of("WRITE").transaction("test", 1)));
         assertThat(verify(true)).isEmpty();
         String name = table.truncate(changes.files().get(0));
         assertThat(verify(false)).extracting(Verifier.Fault::file).containsExactly(name);
@@ -84,10 +91,10 @@ class VerifierTest {
 
     @Test
     void aMissingChangeFileIsAFaultUnlessVacuumTookIt() {
-        new RowDeletion(RowFilter.parse("id = 1", Tables.IDS)).run(table.table, true);
+        Tables.delete(table.table, "id = 1");
         List<DataFile> lost = table.table.entry(3).orElseThrow().changeFiles();
-        new RowDeletion(RowFilter.parse("id = 2", Tables.IDS)).run(table.table, true);
-        table.table.discard(lost);
+        Tables.delete(table.table, "id = 2");
+        Tables.lose(table.table, lost);
         assertThat(verify(false)).containsExactly(new Verifier.Fault(lost.get(0).id(), "It is missing."));
 
         new Vacuum(table.table, Retention.of(Settings.DEFAULTS, Duration.ZERO, true)).run(() -> false);
@@ -97,8 +104,8 @@ class VerifierTest {
 
     @Test
     void norIsItAFaultIfAnotherEnginesVacuumMayHaveTakenIt() {
-        new RowDeletion(RowFilter.parse("id = 1", Tables.IDS)).run(table.table, true);
-        table.table.discard(table.table.entry(3).orElseThrow().changeFiles());
+        Tables.delete(table.table, "id = 1");
+        Tables.lose(table.table, table.table.entry(3).orElseThrow().changeFiles());
         logVacuum(Duration.ofHours(1));
         assertThat(verify(false)).hasSize(1);
 
@@ -108,9 +115,11 @@ class VerifierTest {
     }
 
     private void logVacuum(Duration retention) {
-        table.table.commit(snapshot -> Commit.of("VACUUM START")
-                .parameter("specifiedRetentionMillis", Long.toString(retention.toMillis()))
-                .transaction("other", snapshot.version()));
+        Annotate.NOTES.commit(
+                table.table,
+                attempt -> Notes.of("VACUUM START")
+                        .parameter("specifiedRetentionMillis", Long.toString(retention.toMillis()))
+                        .transaction("other", attempt.snapshot().version()));
     }
 
     private List<Verifier.Fault> verify(boolean deep) {

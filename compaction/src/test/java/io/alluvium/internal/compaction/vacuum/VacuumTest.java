@@ -9,24 +9,26 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.Fixture;
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.repair.Restore;
+import io.alluvium.internal.compaction.repair.Restorer;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.DiskFullException;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.table.deadletters.Ledger;
-import io.alluvium.internal.table.deadletters.Manifest;
+import io.alluvium.internal.table.deadletters.Ledgers;
+import io.alluvium.internal.table.deadletters.LetterWriter;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.table.write.BufferPool;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,10 +96,7 @@ class VacuumTest {
         Tables.set(table.table, "vacuum.retention=0s");
         WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
         assertThat(vacuumAfter("1h").garbage()).isEmpty();
-        assertThat(table.table
-                        .commit(snapshot -> Commit.of("WRITE").add(written))
-                        .committed())
-                .isTrue();
+        assertThat(Tables.append(table.table, written).files()).containsAll(written.files());
     }
 
     @Test
@@ -105,8 +104,7 @@ class VacuumTest {
         WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
         AtomicBoolean refused = new AtomicBoolean();
         table.storage.before(Call.DELETE, ".parquet", 1, () -> {
-            assertThatThrownBy(() ->
-                            table.table.commit(snapshot -> Commit.of("WRITE").add(written)))
+            assertThatThrownBy(() -> Tables.append(table.table, written))
                     .isInstanceOf(CommitConflictException.class)
                     .hasMessageContaining("before a vacuum");
             refused.set(true);
@@ -119,11 +117,7 @@ class VacuumTest {
     @Test
     void aWriterThatCommitsJustBeforeTheHorizonKeepsItsFile() {
         WrittenFiles written = Tables.write(table.table, Tables.ids(10, 11));
-        table.storage.before(
-                Call.CREATE_IF_ABSENT,
-                ".json",
-                1,
-                () -> table.table.commit(snapshot -> Commit.of("WRITE").add(written)));
+        table.storage.before(Call.CREATE_IF_ABSENT, ".json", 1, () -> Tables.append(table.table, written));
         assertThat(vacuumNow().garbage()).isEmpty();
         assertThat(Tables.readIds(table.table)).hasSize(11);
     }
@@ -140,7 +134,7 @@ class VacuumTest {
         while (!done.get() && !vacuums.isDone()) {
             try {
                 table.append(3);
-            } catch (UncheckedIOException refused) {
+            } catch (CommitConflictException refused) {
                 // A writer starts over after this.
             }
             table.run(Goal.COMPRESS_ALL);
@@ -186,29 +180,37 @@ class VacuumTest {
     void aChangeFileStaysForTheRetentionFromItsCommit() throws IOException {
         Tables.set(table.table, "delta.enableChangeDataFeed=true");
         DataFile changes = writeChangeFile();
-        table.later("5d")
-                .commit(snapshot -> Commit.of("WRITE").transaction("test", 1).addChangeFiles(List.of(changes)));
+        Tables.commit(
+                table.later("5d"),
+                snapshot -> new Actions(
+                        List.of(),
+                        List.of(),
+                        List.of(changes),
+                        List.of(),
+                        Notes.of("WRITE").transaction("test", 1)));
         assertThat(vacuumAfter("11d").garbage()).isEmpty();
         assertThat(vacuumAfter("13d").count(Cause.EXPIRED)).isOne();
     }
 
     @Test
     void lettersOfAPendingManifestAreSpared() {
-        Ledger ledger = Ledger.ofPipeline(new Progress(table.table.snapshot(), "default"));
-        DeadLetters.create(ledger.letters());
         StructVector letter = Rows.of(StructType.of(DeadLetters.SCHEMA.field(0)), List.of("topic"));
-        ledger.prepare(
-                table.table.snapshot(),
-                Manifest.adding(Tables.write(ledger.letters(), letter).files(), Map.of()));
-        String orphan = Tables.write(ledger.letters(), letter).files().get(0).id();
-        assertThat(new Vacuum(ledger.letters(), NOTHING).run(() -> false).garbage())
+        LetterWriter writer = new LetterWriter(table.table, "default", new BufferPool(1 << 24));
+        writer.write(letter);
+        List<DataFile> files = writer.flush();
+        Annotate.NOTES.commit(
+                table.table, attempt -> new Ledgers(table.table, "default").decide(attempt, files, place -> Map.of()));
+        Table letters = table.table.sibling(DeadLetters.locationOf(new Progress(table.table.snapshot(), "default")));
+        String orphan = Tables.write(letters, letter).files().get(0).id();
+
+        assertThat(new Vacuum(letters, NOTHING).run(() -> false).garbage())
                 .extracting(found -> found.file().path())
                 .containsExactly(orphan);
     }
 
     @Test
     void theLogIsCleanedUpToACheckpointAndKeepsRowsAndTransactions() throws IOException {
-        table.table.commit(snapshot -> Commit.of("WRITE").transaction("offset", 42));
+        Annotate.NOTES.commit(table.table, attempt -> Notes.of("WRITE").transaction("offset", 42));
         IntStream.range(0, 22).forEach(commit -> table.append(1));
         assertThat(vacuumAfter("29d").garbage()).isEmpty();
         assertThat(vacuumAfter("31d").count(Cause.LOG)).isEqualTo(21);
@@ -229,7 +231,7 @@ class VacuumTest {
     void aRemovedFileGoesThoughALiveOneInAnotherFolderHasItsName() throws IOException {
         DataFile removed = addCopy("p=a/part-0.parquet", "p=a/part-0.parquet");
         addCopy("p=b/part-0.parquet", "p=b/part-0.parquet");
-        table.table.commit(snapshot -> Commit.of("DELETE").remove(List.of(removed)));
+        Tables.remove(table.table, List.of(removed));
 
         assertThat(vacuumNow().garbage())
                 .extracting(found -> found.file().path())
@@ -241,8 +243,10 @@ class VacuumTest {
     void anotherEnginesRemovedFileGoesWhateverItsNameAndFolder() throws IOException {
         List<DataFile> removed =
                 List.of(addCopy("000000_0", "000000_0"), addCopy("2024/05/a.parquet", "2024/05/a.parquet"));
-        table.table.commit(
-                snapshot -> Commit.of("DELETE").remove(removed).property("delta.randomizeFilePrefixes", "true"));
+        Tables.commit(
+                table.table,
+                snapshot -> Actions.of(
+                        List.of(), removed, Notes.of("DELETE").property("delta.randomizeFilePrefixes", "true")));
         Files.createFile(table.folder.resolve("2024/mine.parquet"));
         Files.createFile(Files.createDirectory(table.folder.resolve("Zq")).resolve("part-0.parquet"));
 
@@ -278,7 +282,7 @@ class VacuumTest {
         Table later = table.later("8d");
         for (long commit = 0; commit < 200; commit++) {
             long offset = commit;
-            later.commit(snapshot -> Commit.of("WRITE").transaction("offset", offset));
+            Annotate.NOTES.commit(later, attempt -> Notes.of("WRITE").transaction("offset", offset));
         }
 
         List<String> calls = table.storage.callsDuring(
@@ -311,15 +315,11 @@ class VacuumTest {
         table.storage.before(Call.CREATE_IF_ABSENT, ".json", 1, () -> {
             throw new DiskFullException("the disk is full", null);
         });
-        table.storage.before(
-                Call.DELETE,
-                ".parquet",
-                1,
-                () -> table.table.commit(snapshot -> Commit.of("WRITE").add(written)));
+        table.storage.before(Call.DELETE, ".parquet", 1, () -> Tables.append(table.table, written));
 
         assertThatThrownBy(this::vacuumNow)
                 .hasMessageContainingAll(written.files().get(0).path(), "Restore the version before");
-        new Restore(table.table, false).to(2);
+        new Restorer(table.table, false).to(2);
         table.assertRows();
     }
 
@@ -336,8 +336,9 @@ class VacuumTest {
 
     @Test
     void protectedCheckpointsGoOnlyAllAtOnceAndAfterTheirCommits() {
-        table.table.commit(
-                snapshot -> Commit.of("DROP FEATURE").property("delta.requireCheckpointProtectionBeforeVersion", "15"));
+        Annotate.NOTES.commit(
+                table.table,
+                attempt -> Notes.of("DROP FEATURE").property("delta.requireCheckpointProtectionBeforeVersion", "15"));
         IntStream.range(0, 14).forEach(commit -> table.append(1));
         assertThat(vacuumAfter("31d").garbage()).isEmpty();
 
@@ -362,7 +363,7 @@ class VacuumTest {
         Files.createDirectories(table.folder.resolve(stored).getParent());
         Files.copy(table.folder.resolve(original.id()), table.folder.resolve(stored));
         DataFile copy = DataFile.fromJson(original.toJson().put("path", logged));
-        table.table.commit(snapshot -> Commit.of("WRITE").add(List.of(copy)));
+        Tables.commit(table.table, snapshot -> Actions.of(List.of(copy), List.of(), Notes.of("WRITE")));
         return copy;
     }
 

@@ -7,8 +7,9 @@ import io.alluvium.internal.it.harness.Tables;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Annotate;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -44,7 +45,7 @@ class UpgradeIT {
         // The cluster that the first release read is gone, so this one stands in for it.
         try (KafkaCluster cluster = new KafkaCluster(KafkaConnection.to(Kafka.brokers()))) {
             String identity = cluster.topic("orders").identity();
-            table.commit(snapshot -> Commit.none().property(PIPELINE + "source:orders", identity));
+            Annotate.NOTES.commit(table, attempt -> Notes.NONE.property(PIPELINE + "source:orders", identity));
         }
 
         Json.catchUp("orders", orders).succeeded();

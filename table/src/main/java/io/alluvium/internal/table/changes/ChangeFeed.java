@@ -11,7 +11,8 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -62,16 +63,13 @@ public final class ChangeFeed implements AutoCloseable {
             lastOff = settings.get(Settings.CHANGE_DATA_FEED) ? lastOff : version;
         }
         if (lastOff >= 0) {
+            Problem off = Problem.of("The change data feed of %s was off at version %s.", table.location(), lastOff);
             throw new AlluviumException(
-                    "The change data feed of " + table.location() + " was off at version " + lastOff + ". "
-                            + (lastOff < to
-                                    ? "It starts at version " + (lastOff + 1) + "."
-                                    : "Turn it on for later commits with: "
-                                            + ShellWords.line(
-                                                    "alluvium",
-                                                    "config",
-                                                    table.location(),
-                                                    "delta.enableChangeDataFeed=true")));
+                    lastOff < to
+                            ? off.remedy("It starts at version %s.", lastOff + 1)
+                            : off.remedy(
+                                    "Turn it on for later commits with: %s",
+                                    Command.of("config", table.location(), "delta.enableChangeDataFeed=true")));
         }
         return feed;
     }

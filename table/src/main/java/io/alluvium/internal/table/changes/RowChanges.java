@@ -22,7 +22,6 @@ import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
-import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.ArrayList;
@@ -42,8 +41,6 @@ import org.roaringbitmap.RoaringBitmap;
  * the delete bitmaps, or the rewritten files, and the change data feed.
  */
 public final class RowChanges {
-    private static final long REWRITE_MEMORY = Runtime.getRuntime().maxMemory() / 4;
-
     private final TableSnapshot snapshot;
     private final List<ChangedFile> files = new ArrayList<>();
     private final List<DataFile> spentFiles = new ArrayList<>();
@@ -239,7 +236,7 @@ public final class RowChanges {
                 ? WriteMode.deltastore(FileTags.Deltastore.of(file))
                 : WriteMode.compress(Transition.REORG_NORMAL, TrimReason.REORG)
                         .within(Cube.of(file).orElse(null));
-        try (TableWriter writer = new TableWriter(snapshot, mode, new MemoryBudget(REWRITE_MEMORY))) {
+        try (TableWriter writer = new TableWriter(snapshot, mode)) {
             long from = 0;
             for (long rows : stretches(file)) {
                 copy(file, kept.selectRange(from, from + rows), writer);

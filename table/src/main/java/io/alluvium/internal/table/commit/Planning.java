@@ -85,8 +85,7 @@ final class Planning implements AutoCloseable {
                             "Nothing was committed to %s: another writer commits faster than this change can be prepared,"
                                     + " and does not wait when asked to, as another engine or an older Alluvium does not.",
                             table.location())
-                    .remedy("Pause that writer, and run again.")
-                    .toString());
+                    .remedy("Pause that writer, and run again."));
         }
         turnsTaken++;
         Turn.take(table, longest);

@@ -60,6 +60,7 @@ public final class DeadLetters {
     public static List<String> missing(TableSnapshot main) {
         return places(main)
                 .flatMap(places -> new MissingLetters(places).find().stream())
+                .map(Problem::toString)
                 .distinct()
                 .toList();
     }

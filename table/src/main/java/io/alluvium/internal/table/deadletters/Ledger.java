@@ -41,11 +41,6 @@ public final class Ledger {
         manifests = new Manifests(letters);
     }
 
-    /** The ledger through which a pipeline adds its letters. */
-    public static Ledger ofPipeline(Progress progress) {
-        return ofPlace(progress, DeadLetters.locationOf(progress));
-    }
-
     /** The ledger through which a pipeline adds letters to one table. */
     static Ledger ofPlace(Progress progress, TableLocation place) {
         return new Ledger(

@@ -8,7 +8,6 @@ import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
-import io.alluvium.internal.table.write.MemoryBudget;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.List;
@@ -25,8 +24,6 @@ public final class LetterIds {
     /** Topic, partition, offset and timestamp. */
     private static final StructType COLUMNS =
             new StructType(DeadLetters.SCHEMA.fields().subList(0, 4));
-
-    private static final long REWRITE_MEMORY = 64 << 20;
 
     private LetterIds() {}
 
@@ -51,7 +48,7 @@ public final class LetterIds {
 
     /** Writes those of these files' letters to new files that pass the test. */
     static List<DataFile> copy(TableSnapshot letters, List<DataFile> files, Predicate<String> test, OwnedFiles owner) {
-        try (TableWriter writer = new TableWriter(letters, WriteMode.LOAD, new MemoryBudget(REWRITE_MEMORY))) {
+        try (TableWriter writer = new TableWriter(letters, WriteMode.LOAD)) {
             files.forEach(file -> copy(letters, file, test, writer));
             List<DataFile> copies = writer.flush().files();
             owner.addAll(copies);

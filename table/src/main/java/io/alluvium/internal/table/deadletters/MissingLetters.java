@@ -1,50 +1,53 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
 /** Finds the dead letters that a pipeline has committed to, and that are not where its table looks for them. */
 record MissingLetters(Places places) {
-    /** A message for each place. */
-    List<String> find() {
+    /** One for each place. */
+    List<Problem> find() {
         List<TableLocation> known = places.all();
-        List<String> messages = new ArrayList<>();
         List<TableLocation> former = places.formerAddresses().stream()
                 .filter(address -> known.stream().noneMatch(place -> Places.isSame(place, address)))
                 .toList();
-        for (TableLocation place : known) {
-            if (getsLetters(place)
-                    && places.decided(place) > 0
-                    && places.find(place).isEmpty()) {
-                boolean moved = Places.isSame(place, places.usual()) && !former.isEmpty();
-                messages.add(absent(moved ? former.get(0) : place, place));
-            }
-        }
-        if (messages.isEmpty()) {
-            former.stream()
-                    .filter(address -> wasLeftBehind(address, known))
-                    .forEach(
-                            address -> messages.add(
-                                    "Earlier"
-                                            + " dead letters of "
-                                            + main().table().location() + " are missing: they stayed at " + address
-                                            + " when the table was moved. Name that place once with ingest's --dead-letters, or delete it."));
-        }
-        return messages;
+        List<Problem> absent = known.stream()
+                .filter(place -> getsLetters(place)
+                        && places.decided(place) > 0
+                        && places.find(place).isEmpty())
+                .map(place -> absent(
+                        Places.isSame(place, places.usual()) && !former.isEmpty() ? former.get(0) : place, place))
+                .toList();
+        return absent.isEmpty()
+                ? former.stream()
+                        .filter(address -> wasLeftBehind(address, known))
+                        .map(this::leftBehind)
+                        .toList()
+                : absent;
     }
 
-    private String absent(TableLocation was, TableLocation expected) {
-        return "The dead letters of " + main().table().location() + " are missing: "
-                + (was.equals(expected)
-                        ? "there is no table at " + expected + ". Move them there"
-                        : "they were at " + was + ". Move them to " + expected)
-                + ", or say where they are with ingest's --dead-letters. If they were deleted on purpose, the next"
-                + " bad message starts a new table.";
+    private Problem absent(TableLocation was, TableLocation expected) {
+        boolean moved = !was.equals(expected);
+        return Problem.of(
+                        "The dead letters of %s are missing: %s at %s.",
+                        main().table().location(), moved ? "they were" : "there is no table", was)
+                .remedy(
+                        "Move them %s, or say where they are with ingest's %s.",
+                        moved ? "to " + expected : "there", Option.DEAD_LETTERS)
+                .remedy("If they were deleted on purpose, the next bad message starts a new table.");
+    }
+
+    private Problem leftBehind(TableLocation address) {
+        return Problem.of(
+                        "Earlier dead letters of %s are missing: they stayed at %s when the table was moved.",
+                        main().table().location(), address)
+                .remedy("Name that place once with ingest's %s, or delete it.", Option.DEAD_LETTERS);
     }
 
     /** A place that has been given up may be deleted without more ado. */

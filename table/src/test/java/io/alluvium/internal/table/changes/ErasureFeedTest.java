@@ -10,11 +10,12 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Delete;
+import io.alluvium.internal.table.commit.Purge;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KeyedTables;
@@ -78,9 +79,9 @@ class ErasureFeedTest {
 
     /** Returns the feed of the erasure's commits. */
     private static List<List<Object>> erase(Table table) {
-        RowDeletion deletion = new RowDeletion(RowFilter.parse("id = 1", SCHEMA));
-        deletion.run(table, false);
-        deletion.purge(table);
+        MatchingRows erased = Tables.matching(table, "id = 1");
+        Delete.erasing(erased).commit(table);
+        new Purge(erased).commitAll(table);
         List<List<Object>> changes = new ArrayList<>();
         try (ChangeFeed feed = ChangeFeed.open(table, 2, table.snapshot().version())) {
             for (StructVector rows = feed.next(); rows != null; rows = feed.next()) {

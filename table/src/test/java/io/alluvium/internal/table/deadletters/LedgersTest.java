@@ -6,9 +6,11 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.BufferPool;
@@ -129,11 +131,11 @@ class LedgersTest {
     }
 
     private void choose(String place) {
-        main.commit(snapshot -> {
-            Commit commit = Commit.of("START OFFSETS");
-            DeadLetters.remember(commit, new Progress(snapshot, PIPELINE), TableLocation.of(folder.resolve(place)));
-            return commit;
-        });
+        Annotate.NOTES.commit(
+                main,
+                attempt -> Notes.of("START OFFSETS")
+                        .and(DeadLetters.remember(
+                                new Progress(attempt.snapshot(), PIPELINE), TableLocation.of(folder.resolve(place)))));
     }
 
     private void add(String... topics) {
@@ -154,13 +156,8 @@ class LedgersTest {
     }
 
     private void decide(LetterWriter writer) {
-        Ledgers.Prepared letters =
-                new Ledgers(main, PIPELINE).prepare(main.snapshot(), writer.flush(), place -> Map.of());
-        main.commit(snapshot -> {
-            Commit commit = Commit.of("STREAMING UPDATE");
-            letters.decide(commit, snapshot);
-            return commit;
-        });
+        List<DataFile> files = writer.flush();
+        Annotate.NOTES.commit(main, attempt -> new Ledgers(main, PIPELINE).decide(attempt, files, place -> Map.of()));
     }
 
     private void finish() {

@@ -1,4 +1,4 @@
-package io.alluvium.internal.table;
+package io.alluvium.internal.table.commit;
 
 import static io.alluvium.internal.table.testing.Tables.IDS;
 import static io.alluvium.internal.table.testing.Tables.ids;
@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.alluvium.internal.deltalog.Transaction;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -28,7 +31,7 @@ class TransactionRenewalTest {
     @BeforeEach
     void createTable() {
         table = Table.open(TableLocation.of(folder), clock);
-        table.create(TableDefinition.of(IDS));
+        Alter.define(table, TableDefinition.of(IDS));
     }
 
     @Test
@@ -36,7 +39,8 @@ class TransactionRenewalTest {
         Files.writeString(
                 folder.resolve(DeltaLog.commitPath(1)),
                 "{\"txn\":{\"appId\":\"stream\",\"version\":3,\"lastUpdated\":17}}");
-        table.checkpoint(table.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.a", 5))
+        table.checkpoint(Annotate.NOTES
+                .commit(table, attempt -> Notes.of("WRITE").transaction("alluvium.a", 5))
                 .snapshot());
         Files.delete(folder.resolve(DeltaLog.commitPath(1)));
 
@@ -60,14 +64,15 @@ class TransactionRenewalTest {
     @Test
     void anyCommitRenewsAQuietTransactionHalfwayToItsExpiry() {
         Tables.set(table, "delta.setTransactionRetentionDuration=interval 4 hours");
-        table.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.quiet", 5));
+        Annotate.NOTES.commit(table, attempt -> Notes.of("WRITE").transaction("alluvium.quiet", 5));
         long written = clock.millis();
         clock.advance(Duration.ofHours(1));
         Tables.append(table, ids(0, 1));
         assertThat(stored()).containsEntry("alluvium.quiet", new Transaction(5, written));
 
         clock.advance(Duration.ofHours(2));
-        long version = table.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.busy", 9))
+        long version = Annotate.NOTES
+                .commit(table, attempt -> Notes.of("WRITE").transaction("alluvium.busy", 9))
                 .version();
 
         assertThat(stored()).containsEntry("alluvium.quiet", new Transaction(5, clock.millis()));
@@ -79,15 +84,15 @@ class TransactionRenewalTest {
 
     @Test
     void anIdleWriterCommitsOnlyWhenARenewalIsDue() {
-        table.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.quiet", 5));
+        Annotate.NOTES.commit(table, attempt -> Notes.of("WRITE").transaction("alluvium.quiet", 5));
         clock.advance(Duration.ofDays(100));
-        table.renewTransactions(table.snapshot());
+        Annotate.renewTransactions(table.snapshot());
         Tables.set(table, "delta.setTransactionRetentionDuration=4h");
-        table.renewTransactions(table.snapshot());
+        Annotate.renewTransactions(table.snapshot());
         assertThat(table.snapshot().version()).isEqualTo(2);
 
         clock.advance(Duration.ofHours(3));
-        table.renewTransactions(table.snapshot());
+        Annotate.renewTransactions(table.snapshot());
 
         assertThat(stored()).containsEntry("alluvium.quiet", new Transaction(5, clock.millis()));
     }

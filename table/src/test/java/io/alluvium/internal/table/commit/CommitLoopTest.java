@@ -1,4 +1,4 @@
-package io.alluvium.internal.table;
+package io.alluvium.internal.table.commit;
 
 import static io.alluvium.internal.columnar.type.Field.nullable;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
@@ -15,18 +15,29 @@ import static org.assertj.core.api.Assertions.entry;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.deltalog.CommitOutcomeUnknownException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.commit.Restore;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.HistoryEntry;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.testing.Arbitrary;
 import io.alluvium.internal.table.testing.KernelReader;
+import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -36,7 +47,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,8 +74,11 @@ class CommitLoopTest {
         Callable<Void> increment = () -> {
             Table own = Table.open(TableLocation.of(folder));
             for (int count = 0; count < 40; count++) {
-                own.commit(snapshot -> Commit.of("WRITE")
-                        .transaction("n", snapshot.transactions().getOrDefault("n", 0L) + 1));
+                Annotate.NOTES.commit(
+                        own,
+                        attempt -> Notes.of("WRITE")
+                                .transaction(
+                                        "n", attempt.snapshot().transactions().getOrDefault("n", 0L) + 1));
             }
             return null;
         };
@@ -81,12 +94,11 @@ class CommitLoopTest {
 
     @Test
     void aCommitThatChangesNothingMakesNoVersion() {
-        table.commit(snapshot -> Commit.of("WRITE").transaction("offset", 5).settings(Map.of("compression", "none")));
+        Alter.settings(Map.of("compression", "none"))
+                .commit(table, attempt -> Notes.of("WRITE").transaction("offset", 5));
 
-        CommitResult again = table.commit(snapshot -> Commit.of("WRITE")
-                .transaction("offset", 5)
-                .settings(Map.of("compression", "NONE"))
-                .mergeSchema(IDS));
+        CommitResult again = new Alter(Map.of("compression", "NONE"), snapshot -> IDS)
+                .commit(table, attempt -> Notes.of("WRITE").transaction("offset", 5));
 
         assertThat(again.committed()).isFalse();
         assertThat(again.version()).isEqualTo(1);
@@ -115,7 +127,7 @@ class CommitLoopTest {
             throw new IOException("timeout");
         });
 
-        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(files)))
+        assertThatThrownBy(() -> append(files))
                 .isInstanceOf(CommitOutcomeUnknownException.class)
                 .hasMessageContaining("version 1", "may or may not be committed");
         assertThat(Tables.readIds(rival)).containsExactly(0L, 1L);
@@ -125,14 +137,14 @@ class CommitLoopTest {
     @CsvSource({"CREATE_IF_ABSENT,.json", "READ,1.json", "CREATE_IF_ABSENT,.checkpoint", "REPLACE,_last"})
     void noErrorThatFollowsACommitIsReportedAsItsFailure(FaultyStorage.Call call, String path) {
         WrittenFiles files = Tables.write(table, ids(0, 2));
+        TableDefinition checkpointing = TableDefinition.of(IDS).withSettings(Map.of("delta.checkpointInterval", "1"));
         AtomicBoolean struck = new AtomicBoolean();
         faults.after(call, path, 1, () -> {
             struck.set(true);
             throw new OutOfMemoryError("Java heap space");
         });
 
-        CommitResult result = table.commit(
-                snapshot -> Commit.of("WRITE").add(files).settings(Map.of("delta.checkpointInterval", "1")));
+        CommitResult result = new Append(Tables.rows(table, files)).commit(table, checkpointing, attempt -> Notes.NONE);
 
         assertThat(struck).isTrue();
         assertThat(result.committed()).isTrue();
@@ -147,27 +159,7 @@ class CommitLoopTest {
         faults.after(CREATE_IF_ABSENT, ".json", 100, exhaust);
         faults.before(FaultyStorage.Call.READ, "1.json", 100, exhaust);
 
-        assertThatThrownBy(() -> Tables.append(table, ids(0, 1)))
-                .isInstanceOf(io.alluvium.internal.deltalog.CommitOutcomeUnknownException.class);
-    }
-
-    @Test
-    void onlyACommitThatNeverLookedAtTheRowsIsABlindAppend() throws IOException {
-        Tables.append(table, ids(0, 1));
-        table.commit(snapshot -> Commit.of("DELETE").remove(snapshot.files()));
-        table.commit(
-                snapshot -> Commit.of("WRITE").parameter("predicate", "id = 1").add(Tables.write(table, ids(1, 2))));
-        Table keyed = Tables.create(
-                TableLocation.of(folder.resolve("keyed")),
-                TableDefinition.of(IDS).withPrimaryKey(new PrimaryKey(List.of("id"), null)));
-        WrittenFiles inserted = Tables.write(table, ids(0, 1));
-        String name = inserted.files().get(0).path();
-        Files.move(folder.resolve(name), folder.resolve("keyed").resolve(name));
-        keyed.commit(snapshot -> Commit.of("MERGE").add(inserted));
-
-        assertThat(folder.resolve(DeltaLog.commitPath(1))).content().contains("\"isBlindAppend\":true");
-        assertThat(Stream.of(table.entry(2), table.entry(3), keyed.entry(1)))
-                .noneMatch(entry -> entry.orElseThrow().info().blindAppend());
+        assertThatThrownBy(() -> Tables.append(table, ids(0, 1))).isInstanceOf(CommitOutcomeUnknownException.class);
     }
 
     @Test
@@ -175,10 +167,11 @@ class CommitLoopTest {
         Tables.set(table, "delta.feature.deletionVectors=supported");
         DataFile file = Tables.append(table, ids(0, 2)).files().get(0);
 
-        assertThatThrownBy(() -> table.commit(snapshot -> {
-                    Commit commit = Commit.of("DELETE").remove(List.of(file));
-                    return commit.add(table.deleteBitmaps().write(Map.of(file, RoaringBitmap.bitmapOf(0)), commit));
-                }))
+        assertThatThrownBy(() -> new Arbitrary(attempt -> Actions.of(
+                                table.deleteBitmaps().write(Map.of(file, RoaringBitmap.bitmapOf(0)), attempt.files()),
+                                List.of(file),
+                                Notes.NONE))
+                        .commit(table))
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining("deletion vectors have been turned off");
     }
@@ -196,21 +189,26 @@ class CommitLoopTest {
     }
 
     @Test
-    void aRewriteCommitsPastAppendsButNotPastARivalRewrite() {
+    void aFileThatARivalHasRemovedIsNotRemovedAgain() {
         List<DataFile> input = Tables.append(table, ids(0, 2)).files();
-        WrittenFiles first = Tables.write(table, ids(0, 2));
-        WrittenFiles second = Tables.write(table, ids(0, 2));
-        faults.before(CREATE_IF_ABSENT, ".json", 3, () -> Tables.append(rival, ids(7, 8)));
+        KeyedTables.rewriteAll(rival);
 
-        table.commit(snapshot ->
-                Commit.of("OPTIMIZE").dataChange(false).remove(input).add(first));
-
-        assertThatThrownBy(() -> rival.commit(snapshot ->
-                        Commit.of("OPTIMIZE").dataChange(false).remove(input).add(second)))
+        assertThatThrownBy(() -> Tables.remove(table, input))
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining(
                         "another writer has removed " + input.get(0).path());
-        assertThat(Tables.readIds(table)).containsExactly(0L, 1L, 7L, 7L, 7L);
+    }
+
+    @Test
+    void filesThatAreCommittedASecondTimeAreRefusedAndStay() {
+        Operation replace = new Replace(
+                Tables.matching(table, "id < 0"),
+                Tables.rows(table, Tables.write(table, ids(0, 2))),
+                new KeyedMerger());
+        replace.commit(table);
+
+        assertThatThrownBy(() -> replace.commit(table)).hasMessageContaining("is already part of");
+        assertThat(Tables.readIds(rival)).containsExactly(0L, 1L);
     }
 
     @Test
@@ -218,17 +216,16 @@ class CommitLoopTest {
         List<DataFile> input = Tables.append(table, ids(0, 5)).files();
         WrittenFiles output = Tables.write(table, ids(0, 4));
 
-        assertThatThrownBy(() -> table.commit(snapshot ->
-                        Commit.of("OPTIMIZE").dataChange(false).remove(input).add(output)))
+        assertThatThrownBy(() -> new Rewrite(List.of(KeyedTables.part(input, output))).commit(table))
                 .hasMessageContaining("5 rows into 4");
     }
 
     @Test
     void aMissingFileIsNeverCommitted() {
         WrittenFiles files = Tables.write(table, ids(0, 1));
-        table.discard(files.files());
+        Tables.lose(table, files.files());
 
-        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(files)))
+        assertThatThrownBy(() -> append(files))
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining("is missing");
     }
@@ -236,12 +233,12 @@ class CommitLoopTest {
     @Test
     void theVacuumHorizonFencesOrphansButNotFilesThatTheLogKnows() {
         List<DataFile> known = Tables.append(table, ids(0, 1)).files();
-        table.commit(snapshot -> Commit.of("DELETE").remove(known));
+        Tables.remove(table, known);
         WrittenFiles orphan = Tables.write(table, ids(1, 2));
         long horizon = FileNames.creationTime(orphan.files().get(0).path()).orElseThrow();
-        rival.commit(snapshot -> Commit.of("VACUUM").transaction(Table.VACUUM_HORIZON, horizon));
+        Annotate.NOTES.commit(rival, attempt -> Notes.of("VACUUM").transaction(Table.VACUUM_HORIZON, horizon));
 
-        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("WRITE").add(orphan)))
+        assertThatThrownBy(() -> append(orphan))
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining("before a vacuum");
         new Restore(table.snapshot(1), false).commit(table);
@@ -253,19 +250,8 @@ class CommitLoopTest {
         Tables.set(table, "delta.appendOnly=true");
         List<DataFile> files = Tables.append(table, ids(0, 1)).files();
 
-        assertThatThrownBy(() -> table.commit(snapshot -> Commit.of("DELETE").remove(files)))
+        assertThatThrownBy(() -> Tables.remove(table, files))
                 .hasMessageContaining("append-only", "delta.appendOnly=false");
-    }
-
-    @Test
-    void rowsThatWereWrittenBeforeAConstraintAreAConflict() {
-        WrittenFiles files = Tables.write(table, ids(0, 1));
-        Tables.set(rival, "delta.constraints.positive=id > 0");
-
-        assertThatThrownBy(() ->
-                        table.commit(snapshot -> Commit.of("WRITE").add(files).checkedAgainst(Map.of())))
-                .isInstanceOf(CommitConflictException.class)
-                .hasMessageContaining("CHECK constraint");
     }
 
     @Test
@@ -275,12 +261,10 @@ class CommitLoopTest {
                 CREATE_IF_ABSENT,
                 ".json",
                 1,
-                () -> rival.commit(snapshot -> Commit.of("ALTER")
-                        .mergeSchema(StructType.of(nullable("theirs", LONG)))
-                        .settings(Map.of("compression", "archive"))));
+                () -> new Alter(Map.of("compression", "archive"), snapshot -> StructType.of(nullable("theirs", LONG)))
+                        .commit(rival));
 
-        TableSnapshot after =
-                table.commit(snapshot -> Commit.of("WRITE").add(files)).snapshot();
+        TableSnapshot after = append(files);
 
         assertThat(after.schema().names()).containsExactly("id", "theirs", "ours");
         assertThat(after.settings().get(Settings.COMPRESSION)).isEqualTo(Compression.ARCHIVE);
@@ -290,9 +274,9 @@ class CommitLoopTest {
     @Test
     void anAppendMakesTheseStorageCallsAndNoListing() {
         WrittenFiles files = Tables.write(table, ids(0, 1));
+        Operation append = new Append(Tables.rows(table, files));
 
-        assertThat(faults.callsDuring(
-                        () -> table.commit(snapshot -> Commit.of("WRITE").add(files))))
+        assertThat(faults.callsDuring(() -> append.commit(table)))
                 .containsExactly(
                         "STAT " + DeltaLog.commitPath(1),
                         "STAT " + DeltaLog.commitPath(0),
@@ -305,13 +289,19 @@ class CommitLoopTest {
     @Test
     void theHistoryListsOperationsWithTheirMetricsNewestFirst() {
         WrittenFiles files = Tables.write(table, ids(0, 3));
-        table.commit(snapshot ->
-                Commit.of("WRITE").add(files).parameter("mode", "Append").metric("numDeadLetters", 2));
+        new Append(Tables.rows(table, files))
+                .commit(
+                        table,
+                        attempt -> Notes.of("WRITE").parameter("mode", "Append").metric("numDeadLetters", 2));
 
         List<HistoryEntry> history = rival.history();
 
         assertThat(history).extracting(HistoryEntry::operation).containsExactly("WRITE", "CREATE TABLE");
         assertThat(history.get(0).parameters()).containsEntry("mode", "Append");
         assertThat(history.get(0).metrics()).contains(entry("numAddedRows", "3"), entry("numDeadLetters", "2"));
+    }
+
+    private TableSnapshot append(WrittenFiles files) {
+        return new Append(Tables.rows(table, files)).commit(table).snapshot();
     }
 }

@@ -1,4 +1,4 @@
-package io.alluvium.internal.table;
+package io.alluvium.internal.table.commit;
 
 import static io.alluvium.internal.table.testing.Tables.ids;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
@@ -34,7 +38,7 @@ class TurnsTest {
     @BeforeEach
     void create() {
         table = open(clock);
-        table.create(TableDefinition.of(Tables.IDS));
+        Alter.define(table, TableDefinition.of(Tables.IDS));
     }
 
     @Test
@@ -42,15 +46,15 @@ class TurnsTest {
         WrittenFiles slow = Tables.write(table, ids(0, 1));
         AtomicReference<CompletableFuture<?>> stream = new AtomicReference<>();
 
-        table.commit(snapshot -> {
+        new Append(Tables.rows(table, slow)).commit(table, attempt -> {
             clock.advance(Duration.ofMinutes(1));
             stream.set(CompletableFuture.runAsync(() -> Tables.append(open(clock), ids(1, 2))));
-            if (!snapshot.transactions().containsKey(TURN)) {
+            if (!attempt.snapshot().transactions().containsKey(TURN)) {
                 stream.get().join();
             } else {
                 assertThat(stream.get()).failsWithin(Duration.ofMillis(300));
             }
-            return Commit.of("MERGE").add(slow);
+            return Notes.of("MERGE");
         });
 
         stream.get().join();
@@ -62,11 +66,13 @@ class TurnsTest {
     void oneLostRaceIsEnoughForALargeChangeAndAFailureEndsItsTurn() {
         WrittenFiles large = Tables.write(table, ids(0, 100_000));
 
-        assertThatThrownBy(() -> table.commit(snapshot -> {
-                    assertThat(snapshot.transactions()).as("the planner fails").doesNotContainKey(TURN);
+        assertThatThrownBy(() -> new Append(Tables.rows(table, large)).commit(table, attempt -> {
+                    assertThat(attempt.snapshot().transactions())
+                            .as("the planner fails")
+                            .doesNotContainKey(TURN);
                     clock.advance(Duration.ofSeconds(1));
                     Tables.append(open(clock), ids(1, 2));
-                    return Commit.of("MERGE").add(large);
+                    return Notes.of("MERGE");
                 }))
                 .hasMessageContaining("the planner fails");
 
@@ -79,11 +85,11 @@ class TurnsTest {
         WrittenFiles files = Tables.write(table, ids(0, 100_000));
         AtomicInteger rivals = new AtomicInteger(6);
 
-        table.commit(snapshot -> {
+        new Append(Tables.rows(table, files)).commit(table, attempt -> {
             if (rivals.getAndDecrement() > 0) {
                 Tables.append(open(clock), ids(1, 2));
             }
-            return Commit.of("WRITE").add(files);
+            return Notes.of("WRITE");
         });
 
         assertThat(table.snapshot().transactions()).isEmpty();
@@ -92,7 +98,7 @@ class TurnsTest {
     @Test
     void theTurnOfAWriterThatHasDiedRunsOut() {
         long soon = clock.millis() + 200;
-        table.commit(snapshot -> Commit.of("TAKE TURN").transaction(TURN, soon));
+        Annotate.NOTES.commit(table, attempt -> Notes.of("TAKE TURN").transaction(TURN, soon));
 
         Tables.append(open(clock), ids(0, 1));
 
@@ -104,17 +110,17 @@ class TurnsTest {
         WrittenFiles slow = Tables.write(table, ids(0, 1));
         Table deaf = open(Clock.offset(clock, Duration.ofDays(1)));
 
-        assertThatThrownBy(() -> table.commit(snapshot -> {
+        assertThatThrownBy(() -> new Append(Tables.rows(table, slow)).commit(table, attempt -> {
                     clock.advance(Duration.ofSeconds(1));
                     Tables.append(deaf, ids(1, 2));
-                    return Commit.of("MERGE").add(slow);
+                    return Notes.of("MERGE");
                 }))
                 .isInstanceOf(CommitConflictException.class)
                 .hasMessageContaining("does not wait when asked to")
                 .hasMessageEndingWith("Pause that writer, and run again.");
 
         assertThat(Tables.readIds(table)).doesNotContain(0L);
-        table.commit(snapshot -> Commit.of("MERGE").add(slow));
+        Tables.append(table, ids(0, 1));
         assertThat(Tables.readIds(table)).contains(0L);
     }
 

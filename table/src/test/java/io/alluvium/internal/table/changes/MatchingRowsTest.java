@@ -14,13 +14,14 @@ import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Purge;
+import io.alluvium.internal.table.commit.Replace;
+import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.testing.KernelReader;
@@ -36,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RowDeletionTest {
+class MatchingRowsTest {
     @TempDir
     Path folder;
 
@@ -53,12 +54,12 @@ class RowDeletionTest {
         String partly = table.snapshot().files().get(1).path();
 
         List<String> calls = faults.callsDuring(
-                () -> assertThat(delete("id < 5").run(table, true)).isEqualTo(5));
+                () -> assertThat(Tables.delete(table, "id < 5")).isEqualTo(5));
 
         assertThat(calls).filteredOn(call -> call.startsWith("OPEN")).containsOnly("OPEN " + partly);
         assertThat(KernelReader.read(folder)).extracting(row -> row.get(0)).containsExactlyInAnyOrder(5L, 6L, 7L, 8L);
         assertThat(table.snapshot().files()).hasSize(2);
-        assertThat(delete("id < 5").run(table, true)).isZero();
+        assertThat(Tables.delete(table, "id < 5")).isZero();
         assertThat(table.snapshot().version()).isEqualTo(4);
     }
 
@@ -71,8 +72,8 @@ class RowDeletionTest {
         Arrays.fill(bytes, 4, 40, (byte) -1);
         Files.write(file, bytes);
 
-        assertThat(delete("id = 1500").run(table, true)).isEqualTo(1);
-        assertThatThrownBy(() -> delete("id = 500").run(table, true)).isInstanceOf(DamagedFileException.class);
+        assertThat(Tables.delete(table, "id = 1500")).isEqualTo(1);
+        assertThatThrownBy(() -> Tables.delete(table, "id = 500")).isInstanceOf(DamagedFileException.class);
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups())
                 .extracting(Rowgroup::deletedRows)
                 .containsExactly(0L, 1L);
@@ -84,7 +85,7 @@ class RowDeletionTest {
         Tables.append(table, ids(0, 4));
         faults.before(CREATE_IF_ABSENT, ".json", 3, () -> Tables.append(rival(), ids(9, 10)));
 
-        List<String> calls = faults.callsDuring(() -> delete("id = 2").run(table, true));
+        List<String> calls = faults.callsDuring(() -> Tables.delete(table, "id = 2"));
 
         assertThat(calls).filteredOn(call -> call.startsWith("CREATE ")).hasSize(1);
         assertThat(Tables.readIds(table)).containsExactly(0L, 1L, 3L, 9L, 9L, 9L);
@@ -94,9 +95,9 @@ class RowDeletionTest {
     void twoDeletesOfOneFileBothTakeEffect() {
         create("delta.enableDeletionVectors=true");
         Tables.append(table, ids(0, 4));
-        faults.before(CREATE_IF_ABSENT, ".json", 1, () -> delete("id in (1, 2)").run(rival(), true));
+        faults.before(CREATE_IF_ABSENT, ".json", 1, () -> Tables.delete(rival(), "id in (1, 2)"));
 
-        assertThat(delete("id in (2, 3)").run(table, true)).isEqualTo(1);
+        assertThat(Tables.delete(table, "id in (2, 3)")).isEqualTo(1);
         assertThat(Tables.readIds(rival())).containsExactly(0L);
     }
 
@@ -105,9 +106,9 @@ class RowDeletionTest {
         create("delta.enableDeletionVectors=true", "delta.enableChangeDataFeed=true");
         Tables.append(table, ids(0, 3));
         Tables.append(table, ids(3, 6));
-        delete("id in (1, 4)").run(table, true);
+        Tables.delete(table, "id in (1, 4)");
 
-        assertThat(delete("id = 1").purge(table)).isEqualTo(1);
+        assertThat(new Purge(Tables.matching(table, "id = 1")).commitAll(table)).isEqualTo(1);
 
         assertThat(table.snapshot().files())
                 .extracting(DataFile::rows, DataFile::deletedRows)
@@ -121,12 +122,8 @@ class RowDeletionTest {
         Tables.append(table, ids(0, 3));
         WrittenFiles replacement = Tables.write(table, ids(2, 4));
 
-        table.commit(snapshot -> {
-            RowChanges rows = new RowChanges(snapshot);
-            rows.add(replacement);
-            delete("id >= 2").mark(rows);
-            return rows.applyTo(Commit.of("WRITE"));
-        });
+        new Replace(Tables.matching(table, "id >= 2"), Tables.rows(table, replacement), new KeyedMerger())
+                .commit(table);
 
         assertThat(Tables.readIds(table)).containsExactly(0L, 1L, 2L, 3L);
         assertThat(feed(2)).containsExactlyInAnyOrder("2 delete 2", "2 insert 2", "2 insert 3");
@@ -139,7 +136,7 @@ class RowDeletionTest {
         assertThatThrownBy(() -> feed(0)).hasMessageContaining("off at version 1", "delta.enableChangeDataFeed=true");
 
         Tables.set(table, "delta.enableChangeDataFeed=true");
-        delete("true").run(table, true);
+        Tables.delete(table, "true");
 
         assertThatThrownBy(() -> feed(0)).hasMessageContaining("It starts at version 2");
         assertThat(feed(2)).containsExactly("3 delete 0");
@@ -149,7 +146,7 @@ class RowDeletionTest {
     void aDamagedDeletionVectorIsNamedAndNeverIgnored() throws IOException {
         create("delta.enableDeletionVectors=true");
         Tables.append(table, ids(0, 4));
-        delete("id = 1").run(table, true);
+        Tables.delete(table, "id = 1");
         Path vector = folder.resolve(
                 table.snapshot().files().get(0).deletionVector().storagePath().orElseThrow());
         byte[] bytes = Files.readAllBytes(vector);
@@ -175,10 +172,6 @@ class RowDeletionTest {
 
     private Table rival() {
         return Table.open(TableLocation.of(folder));
-    }
-
-    private static RowDeletion delete(String predicate) {
-        return new RowDeletion(RowFilter.parse(predicate, IDS));
     }
 
     private List<String> feed(long from) {
