@@ -79,7 +79,7 @@ public final class Caretaker {
             }
             return done || held.getAsBoolean();
         } catch (RuntimeException | Error e) {
-            listener.failed(table.location(), Outcome.Failed.of(e, null).message());
+            listener.failed(table.location(), Outcome.Failed.of(e, null).problem());
             return true;
         }
     }

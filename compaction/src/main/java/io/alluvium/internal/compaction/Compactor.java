@@ -3,10 +3,7 @@ package io.alluvium.internal.compaction;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
-import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.rowgroups.Clustering;
-import java.util.function.Predicate;
 
 /** Plans, rewrites and commits on one table, round after round, until nothing is due. For one thread at a time. */
 public final class Compactor {
@@ -37,14 +34,5 @@ public final class Compactor {
      */
     public Summary run(Request request, Limits limits) throws InterruptedException {
         return new Run(table, request, limits, runner, setbacks, listener).execute();
-    }
-
-    public Summary run(Goal goal, Predicate<Partition> partitions, Limits limits) throws InterruptedException {
-        return run(new Request(goal, partitions), limits);
-    }
-
-    public Summary zorder(Clustering order, Predicate<Partition> partitions, Limits limits)
-            throws InterruptedException {
-        return run(Request.zorder(order, partitions), limits);
     }
 }

@@ -2,6 +2,7 @@ package io.alluvium.internal.compaction;
 
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 
 /** Is told what becomes of each step, and of the job's other work. The job calls it from several threads. */
@@ -23,5 +24,9 @@ public interface Listener {
     default void paused(TableLocation table) {}
 
     /** The rest of the work goes on. */
+    default void failed(TableLocation table, Problem problem) {
+        failed(table, problem.toString());
+    }
+
     default void failed(TableLocation table, String message) {}
 }

@@ -8,6 +8,8 @@ import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.Serializable;
@@ -45,13 +47,13 @@ public record PartitionFilter(List<Choice> choices) implements Predicate<Partiti
         for (String assignment : assignments) {
             List<String> parts = Splitter.on('=').limit(2).splitToList(assignment);
             if (parts.size() < 2) {
-                throw new UsageException("--partition takes COLUMN=VALUE, not '" + assignment + "'.");
+                throw new UsageException(Problem.of("%s takes COLUMN=VALUE, not '%s'.", Option.PARTITION, assignment));
             }
             Field column = column(parts.get(0).strip(), snapshot);
             try {
                 PartitionValues.parse(column.type(), meansNull(parts.get(1)) ? null : parts.get(1));
             } catch (AlluviumException e) {
-                throw new UsageException("--partition " + assignment + ": " + e.getMessage(), e);
+                throw new UsageException(e.problem().at("%s: ", Option.PARTITION.with(assignment)), e);
             }
             values.computeIfAbsent(column, key -> new ArrayList<>()).add(parts.get(1));
         }
@@ -73,11 +75,12 @@ public record PartitionFilter(List<Choice> choices) implements Predicate<Partiti
     private static Field column(String name, TableSnapshot snapshot) {
         List<String> names = snapshot.partitioning().names();
         if (names.stream().noneMatch(name::equalsIgnoreCase)) {
-            throw new UsageException("--partition names '" + name + "', but "
-                    + snapshot.table().location()
-                    + (names.isEmpty()
-                            ? " has no partitions."
-                            : " is partitioned by " + String.join(", ", names) + "."));
+            throw new UsageException(Problem.of(
+                    "%s names '%s', but %s %s.",
+                    Option.PARTITION,
+                    name,
+                    snapshot.table().location(),
+                    names.isEmpty() ? "has no partitions" : "is partitioned by " + String.join(", ", names)));
         }
         return snapshot.schema().field(snapshot.schema().indexOf(name));
     }

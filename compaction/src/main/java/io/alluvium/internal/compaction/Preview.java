@@ -4,7 +4,6 @@ import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Plan;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.rowgroups.Clustering;
 import java.util.function.Predicate;
 
 /** What a run would do, without doing any of it. */
@@ -14,9 +13,5 @@ public final class Preview {
     /** Every step up to the point where nothing is due, and what would then be waiting. */
     public static Plan of(TableSnapshot snapshot, Goal goal, Predicate<Partition> partitions) {
         return new Request(goal, partitions).preview(snapshot);
-    }
-
-    public static Plan zorder(TableSnapshot snapshot, Clustering order, Predicate<Partition> partitions) {
-        return Request.zorder(order, partitions).preview(snapshot);
     }
 }

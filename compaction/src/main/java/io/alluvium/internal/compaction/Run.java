@@ -1,17 +1,22 @@
 package io.alluvium.internal.compaction;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.policy.Words;
 import io.alluvium.internal.compaction.rewrite.Outcome;
-import io.alluvium.internal.compaction.rewrite.Rewrite;
-import io.alluvium.internal.compaction.rewrite.RewriteCommit;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.table.CommitResult;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.Turns;
+import io.alluvium.internal.table.commit.Rewrite;
+import io.alluvium.internal.table.commit.Turn;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -21,7 +26,6 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -39,8 +43,8 @@ final class Run {
     private final Setbacks setbacks;
     private final Listener listener;
     private final BlockingQueue<Finished> finished = new LinkedBlockingQueue<>();
-    private final List<Rewrite> uncommitted = new ArrayList<>();
-    private final List<String> failures = new ArrayList<>();
+    private final List<Uncommitted> uncommitted = new ArrayList<>();
+    private final List<Problem> failures = new ArrayList<>();
     private final Contention contention = new Contention();
     private final IdentityHashMap<Step, Duration> durations = new IdentityHashMap<>();
     private long commitDeadline;
@@ -49,6 +53,8 @@ final class Run {
     private long rowsEncoded;
 
     private record Finished(Step step, Outcome outcome, Duration took) {}
+
+    private record Uncommitted(Step step, Rewrite.Part part) {}
 
     Run(Table table, Request request, Limits limits, StepRunner runner, Setbacks setbacks, Listener listener) {
         this.table = table;
@@ -81,22 +87,25 @@ final class Run {
         return new Summary(committed, rowsEncoded, List.copyOf(failures), due.isEmpty());
     }
 
-    private String describeLeft(List<Step> due) {
-        return "Left undone: " + Words.count(due.size(), "step") + " over "
-                + Words.count(due.stream().mapToLong(Step::liveRows).sum(), "row") + ", such as " + due.get(0)
-                + ". Other writers replaced the files " + contention.lostRounds()
-                + " times in a row while they were rewritten. Run again while those writers are stopped.";
+    private Problem describeLeft(List<Step> due) {
+        return Problem.of(
+                        "Left undone: %s over %s, such as %s. Other writers replaced the files %d times in a row while they were rewritten.",
+                        Words.count(due.size(), "step"),
+                        Words.count(due.stream().mapToLong(Step::liveRows).sum(), "row"),
+                        due.get(0),
+                        contention.lostRounds())
+                .remedy("Run again while those writers are stopped.");
     }
 
     /** As many steps as run at once, with one commit, since that ends the turn. */
     private void runShortRound(List<Step> due) throws InterruptedException {
         Optional<Duration> turn = contention.beginRound();
         try {
-            turn.ifPresent(table.turns()::take);
+            turn.ifPresent(work -> Turn.take(table, work));
             List<Step> steps = turn.isPresent() ? plan() : due;
             runRound(steps.stream().limit(runner.capacity()).iterator(), Turns.LONGEST);
         } finally {
-            table.turns().end();
+            Turn.end(table);
         }
     }
 
@@ -156,7 +165,7 @@ final class Run {
             if (uncommitted.isEmpty()) {
                 commitDeadline = System.nanoTime() + window.toNanos();
             }
-            uncommitted.add(new Rewrite(step, written));
+            uncommitted.add(new Uncommitted(step, written.of(step)));
         } else if (outcome instanceof Outcome.Committed) {
             count(step);
         } else if (outcome instanceof Outcome.Overtaken
@@ -173,23 +182,28 @@ final class Run {
     }
 
     private void commit() {
-        List<Rewrite> rewrites = List.copyOf(uncommitted);
+        List<Uncommitted> steps = List.copyOf(uncommitted);
         uncommitted.clear();
-        Set<Rewrite> included;
-        try {
-            included = rewrites.isEmpty()
-                    ? Set.of()
-                    : RewriteCommit.commit(table, rewrites, request.goal().operation());
-        } catch (AlluviumException | UncheckedIOException e) {
-            rewrites.forEach(rewrite -> setBack(rewrite.step(), Outcome.Failed.of(e, null)));
+        if (steps.isEmpty()) {
             return;
         }
-        for (Rewrite rewrite : rewrites) {
-            if (included.contains(rewrite)) {
-                scope.addWritten(rewrite.written().allFiles());
-                count(rewrite.step());
+        CommitResult result;
+        try {
+            result = new Rewrite(Lists.transform(steps, Uncommitted::part))
+                    .commit(table, attempt -> Notes.of(request.goal().operation()));
+        } catch (CommitConflictException e) {
+            steps.forEach(lost -> drop(lost.step));
+            return;
+        } catch (AlluviumException | UncheckedIOException e) {
+            steps.forEach(failed -> setBack(failed.step, Outcome.Failed.of(e, null)));
+            return;
+        }
+        for (Uncommitted next : steps) {
+            if (next.part.isIn(result)) {
+                scope.addWritten(next.part.outputs().files());
+                count(next.step);
             } else {
-                drop(rewrite.step());
+                drop(next.step);
             }
         }
     }
@@ -208,11 +222,11 @@ final class Run {
     private void setBack(Step step, Outcome.Failed failure) {
         setbacks.record(
                 step, failure, Comparators.max(scope.start(), table.clock().instant()));
-        fail("The step " + step + " failed. " + failure.message());
+        fail(failure.problem().at("The step %s failed. ", step));
     }
 
-    private void fail(String message) {
-        failures.add(message);
-        listener.failed(table.location(), message);
+    private void fail(Problem problem) {
+        failures.add(problem);
+        listener.failed(table.location(), problem);
     }
 }

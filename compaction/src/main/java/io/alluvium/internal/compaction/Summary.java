@@ -1,6 +1,9 @@
 package io.alluvium.internal.compaction;
 
 import io.alluvium.internal.compaction.policy.Words;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import java.util.List;
 
 /**
@@ -9,10 +12,12 @@ import java.util.List;
  * @param rowsEncoded the rows that were written again, not counting those copied as bytes
  * @param complete false if a limit ended it while steps were due
  */
-public record Summary(int steps, long rowsEncoded, List<String> failures, boolean complete) {
+public record Summary(int steps, long rowsEncoded, List<Problem> failures, boolean complete) {
     /** How a command ends after it has reported each failure. */
-    public static String describeFailures(int count) {
-        return "Compaction met " + Words.count(count, "failure") + " and did the rest of its work. No row is lost."
-                + " 'alluvium verify --deep' checks the table's files.";
+    public static Problem describeFailures(int count) {
+        return Problem.of(
+                        "Compaction met %s and did the rest of its work. No row is lost.",
+                        Words.count(count, "failure"))
+                .remedy("'%s' checks the table's files.", Command.of("verify", Option.DEEP));
     }
 }

@@ -10,6 +10,7 @@ import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.rowgroups.Clustering;
@@ -38,11 +39,13 @@ class BesideCopyOnWriteTest {
     void create(@TempDir Path folder) {
         table = Table.open(TableLocation.of(folder), clock);
         stream = Table.open(TableLocation.of(folder), clock);
-        table.create(new TableDefinition(
-                Tables.IDS,
-                Partitioning.parse(""),
-                new PrimaryKey(List.of("id"), null),
-                Tables.settings("delta.enableDeletionVectors=false", "rowgroup.bulk-min-rows=100")));
+        Alter.define(
+                table,
+                new TableDefinition(
+                        Tables.IDS,
+                        Partitioning.parse(""),
+                        new PrimaryKey(List.of("id"), null),
+                        Tables.settings("delta.enableDeletionVectors=false", "rowgroup.bulk-min-rows=100")));
         KeyedTables.upsert(table, new KeyedMerger(), Tables.ids(0, ROWS));
     }
 

@@ -9,10 +9,12 @@ import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.ManualClock;
@@ -51,8 +53,8 @@ class CaretakerTest {
             }
 
             @Override
-            public void failed(TableLocation location, String message) {
-                heard.add(message);
+            public void failed(TableLocation location, Problem problem) {
+                heard.add(problem.toString());
             }
         };
         caretaker = new Caretaker(
@@ -98,11 +100,10 @@ class CaretakerTest {
 
     @Test
     void deadLettersAreCompactedWithTheirTable() throws Exception {
-        table.table.commit(snapshot -> {
-            Commit commit = Commit.of("WRITE");
-            new Progress(snapshot, "default").setPosition(commit, "topic-0", 1);
-            return commit;
-        });
+        Annotate.NOTES.commit(
+                table.table,
+                attempt ->
+                        Notes.of("WRITE").and(new Progress(attempt.snapshot(), "default").setPosition("topic-0", 1)));
         Table letters = Table.open(table.table.location().withSuffix("_dead_letters"));
         DeadLetters.create(letters);
         StructType topic = StructType.of(DeadLetters.SCHEMA.field(0));

@@ -20,7 +20,6 @@ import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.Cube;
@@ -217,7 +216,7 @@ class ClusteringTest {
     }
 
     private void delete(long from, long to) {
-        new RowDeletion(RowFilter.parse("id >= " + from + " AND id < " + to, SCHEMA)).run(table, true);
+        Tables.delete(table, "id >= " + from + " AND id < " + to);
         rows.removeIf(row -> (Long) row.get(0) >= from && (Long) row.get(0) < to);
     }
 

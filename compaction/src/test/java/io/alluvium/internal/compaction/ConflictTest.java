@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.repair.Restore;
+import io.alluvium.internal.compaction.repair.Restorer;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
 import io.alluvium.internal.table.Table;
@@ -94,8 +94,8 @@ class ConflictTest {
         String delta = table.truncate(table.rowgroups().get(3).files().get(1));
         assertThat(table.run(goal).failures())
                 .hasSize(2)
-                .anyMatch(failure -> failure.contains(compressed))
-                .anyMatch(failure -> failure.contains(delta));
+                .anyMatch(failure -> failure.toString().contains(compressed))
+                .anyMatch(failure -> failure.toString().contains(delta));
         assertThat(table.table.snapshot().files())
                 .hasSize(goal == Goal.OPTIMIZE ? 4 : 3)
                 .extracting(DataFile::id)
@@ -140,7 +140,7 @@ class ConflictTest {
         table.append(100);
         long whole = table.table.snapshot().version();
         table.delete(id -> id < 30);
-        assertThat(table.run(Goal.REORGANIZE, () -> new Restore(table.table, false).to(whole))
+        assertThat(table.run(Goal.REORGANIZE, () -> new Restorer(table.table, false).to(whole))
                         .steps())
                 .isZero();
         assertThat(Tables.readIds(table.table)).hasSize(100);

@@ -15,12 +15,15 @@ import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.testing.Arbitrary;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.text.Durations;
 import java.io.IOException;
@@ -70,24 +73,28 @@ public final class Fixture {
 
     /** Marks rows in their files' bitmaps, as a keyed writer does. */
     public synchronized void delete(LongPredicate ids) {
-        table.commit(snapshot -> {
-            Map<DataFile, RoaringBitmap> bitmaps = new LinkedHashMap<>();
-            for (DataFile file : snapshot.files()) {
-                RoaringBitmap deleted = table.deleteBitmaps().read(file).clone();
-                try (TableReader reader = TableReader.open(snapshot, file)) {
-                    for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                        for (int row = 0; row < batch.size(); row++) {
-                            if (ids.test(((LongVector) batch.child(0)).get(row))) {
-                                deleted.add(reader.position(row));
-                                bitmaps.put(file, deleted);
+        new Arbitrary(attempt -> {
+                    TableSnapshot snapshot = attempt.snapshot();
+                    Map<DataFile, RoaringBitmap> bitmaps = new LinkedHashMap<>();
+                    for (DataFile file : snapshot.files()) {
+                        RoaringBitmap deleted = table.deleteBitmaps().read(file).clone();
+                        try (TableReader reader = TableReader.open(snapshot, file)) {
+                            for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
+                                for (int row = 0; row < batch.size(); row++) {
+                                    if (ids.test(((LongVector) batch.child(0)).get(row))) {
+                                        deleted.add(reader.position(row));
+                                        bitmaps.put(file, deleted);
+                                    }
+                                }
                             }
                         }
                     }
-                }
-            }
-            Commit commit = Commit.of("DELETE").remove(bitmaps.keySet());
-            return commit.add(table.deleteBitmaps().write(bitmaps, commit));
-        });
+                    return Actions.of(
+                            table.deleteBitmaps().write(bitmaps, attempt.files()),
+                            List.copyOf(bitmaps.keySet()),
+                            Notes.of("DELETE"));
+                })
+                .commit(table);
         expected.removeIf(ids::test);
     }
 

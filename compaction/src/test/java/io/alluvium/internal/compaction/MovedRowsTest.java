@@ -11,12 +11,10 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
-import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.testing.KeyedTables;
@@ -141,7 +139,7 @@ class MovedRowsTest {
     }
 
     private void delete(int price) {
-        new RowDeletion(RowFilter.parse("price = " + price, Visits.SCHEMA)).run(table, true);
+        Tables.delete(table, "price = " + price);
         expected.values().removeIf(row -> row.get(4).equals(price));
     }
 

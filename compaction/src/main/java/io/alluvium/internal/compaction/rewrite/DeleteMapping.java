@@ -28,11 +28,11 @@ final class DeleteMapping {
      * The rows that are deleted in each output file that has any, or empty if the step no longer applies: an input is
      * gone, a restore has brought back rows that the rewriter left out, or the table has got its first deletion vectors.
      */
-    static Optional<Map<DataFile, RoaringBitmap>> of(Rewrite rewrite, TableSnapshot snapshot) {
+    static Optional<Map<DataFile, RoaringBitmap>> of(
+            List<Target> targets, List<Outcome.Part> parts, TableSnapshot snapshot) {
         Map<DataFile, RoaringBitmap> mapped = new LinkedHashMap<>();
-        List<Target> targets = rewrite.step().targets();
         for (int index = 0; index < targets.size(); index++) {
-            Outcome.Part part = rewrite.written().parts().get(index);
+            Outcome.Part part = parts.get(index);
             Optional<Roaring64NavigableMap> deleted = deletedAmongRead(targets.get(index), snapshot)
                     .flatMap(rows -> part.mapping().map(rows, snapshot));
             if (deleted.isEmpty()) {

@@ -12,14 +12,13 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.table.FileNames;
-import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.write.OpenFile;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -63,14 +62,11 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
         return Optional.of(written);
     }
 
-    void discard(Table table) {
-        table.discard(file == null ? List.of() : List.of(file));
-    }
-
     /** Follows the rows through a sort, if there is one, and through the reordering of each rowgroup. */
     static final class Recorder implements AutoCloseable {
         private final TableSnapshot snapshot;
         private final boolean needed;
+        private final OwnedFiles owner;
         private @Nullable OpenFile file;
         private boolean sorted;
         private boolean rowsMoved;
@@ -79,7 +75,8 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
         /** The numbers of the sorted rows that no rowgroup holds yet. */
         private LongVector origins = (LongVector) Vector.of(PrimitiveType.LONG);
 
-        Recorder(TableSnapshot snapshot) {
+        Recorder(TableSnapshot snapshot, OwnedFiles owner) {
+            this.owner = owner;
             this.snapshot = snapshot;
             needed = Features.DELETION_VECTORS.isIn(snapshot.protocol());
         }
@@ -104,9 +101,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
 
         MappingIndex finish() {
             try {
-                MappingIndex index = new MappingIndex(rowsMoved, file == null ? null : file.finish(Map.of()));
-                file = null;
-                return index;
+                return new MappingIndex(rowsMoved, file == null ? null : file.finish(Map.of()));
             } catch (IOException e) {
                 throw snapshot.table().failure(e);
             }
@@ -115,7 +110,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
         @Override
         public void close() {
             if (file != null) {
-                file.abort();
+                file.close();
             }
         }
 
@@ -139,6 +134,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
             try {
                 if (file == null) {
                     String path = FileNames.parquet("mapping", snapshot.table().clock());
+                    owner.add(path);
                     file = new OpenFile(snapshot, Partition.NONE, path, SCHEMA, WriteOptions.DELTASTORE);
                 }
                 file.writer().write(moves, 0, moves.size());

@@ -11,6 +11,7 @@ import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.policy.Target;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
@@ -41,6 +42,7 @@ final class Rewriter {
     private final Loan memory;
     private final BooleanSupplier cancelled;
     private final LongConsumer progress;
+    private final OwnedFiles owned;
     private @Nullable DataFile unreadable;
 
     Rewriter(Table table, Loan memory, BooleanSupplier cancelled, LongConsumer progress) {
@@ -48,24 +50,28 @@ final class Rewriter {
         this.table = table;
         this.memory = memory;
         this.cancelled = cancelled;
+        owned = new OwnedFiles(table);
     }
 
     /** Never throws, as neither a bad file nor a full heap is a reason to restart the job around it. */
     Outcome rewrite(Step step) {
-        List<Outcome.Part> parts = new ArrayList<>();
-        try {
+        try (owned) {
             if (step.targets().get(0) instanceof Target.Chore chore) {
                 return chore.run(table, cancelled) ? new Outcome.Committed() : new Outcome.Overtaken();
             }
             TableSnapshot snapshot = table.snapshot();
+            List<Outcome.Part> parts = new ArrayList<>();
             for (Target target : step.targets()) {
                 checkCancelled();
-                parts.add(target instanceof Target.Encode rows ? encode(snapshot, rows) : pack(snapshot, target));
+                Outcome.Part part =
+                        target instanceof Target.Encode rows ? encode(snapshot, rows) : pack(snapshot, target);
+                owned.addAll(part.files());
+                parts.add(part);
             }
+            owned.handOver();
             return new Outcome.Written(parts, snapshot.schema());
         } catch (RuntimeException | Error e) {
             LOG.info("The step {} of {} did not finish", step, table.location(), e);
-            parts.forEach(part -> part.discard(table));
             return Outcome.Failed.of(e, unreadable);
         }
     }
@@ -85,7 +91,7 @@ final class Rewriter {
         // A sort keeps no account, so the whole loan is taken for it.
         BufferPool pool = sorts ? new BufferPool(memory.fill()) : new BufferPool(memory);
         try (TableWriter writer = new TableWriter(snapshot, target.mode(), pool);
-                MappingIndex.Recorder mapping = new MappingIndex.Recorder(snapshot)) {
+                MappingIndex.Recorder mapping = new MappingIndex.Recorder(snapshot, owned)) {
             writer.observe(mapping::rowgroupWritten);
             if (sorts) {
                 sortRows(snapshot, target, writer, mapping);
@@ -94,12 +100,7 @@ final class Rewriter {
             }
             writer.endRowgroups();
             MappingIndex index = mapping.finish();
-            try {
-                return new Outcome.Part(writer.flush().files(), index);
-            } catch (RuntimeException e) {
-                index.discard(table);
-                throw e;
-            }
+            return new Outcome.Part(writer.flush().files(), index);
         }
     }
 

@@ -42,10 +42,6 @@ public final class RewriterPool implements StepRunner {
         this.progress = progress;
     }
 
-    public RewriterPool counting(LongConsumer rows) {
-        return new RewriterPool(memory, rows);
-    }
-
     @Override
     public int capacity() {
         return memory.rewriters();

@@ -16,7 +16,6 @@ import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.read.Constants;
@@ -34,12 +33,7 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
             Set.of(PrimitiveType.BYTE, PrimitiveType.SHORT, INTEGER, LONG, DATE, TIMESTAMP, TIMESTAMP_NTZ);
 
     static KeyColumns of(PrimaryKey primaryKey, StructType schema) {
-        String sequenceBy = primaryKey.sequenceBy();
-        return new KeyColumns(
-                new StructType(primaryKey.columns().stream()
-                        .map(name -> field(schema, name))
-                        .toList()),
-                sequenceBy == null ? null : field(schema, sequenceBy));
+        return new KeyColumns(primaryKey.columnsIn(schema), primaryKey.sequenceIn(schema));
     }
 
     /** The key's columns, and then the sequence column if there is one. */
@@ -69,14 +63,5 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
     static long number(Vector vector, int row) {
         return Infinity.resolve(
                 vector.type(), vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row));
-    }
-
-    private static Field field(StructType schema, String name) {
-        int index = schema.indexOf(name);
-        if (index < 0) {
-            throw new AlluviumException(
-                    "The table's primary key needs the column " + name + ", which its schema has lost.");
-        }
-        return schema.field(index).asNullable();
     }
 }

@@ -1,13 +1,12 @@
 package io.alluvium.internal.table.keyed;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;
-import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -59,15 +58,9 @@ public final class KeyedMerger implements AutoCloseable {
 
     /** A writer's file that vacuum took is a conflict, and not the damage that a missing live file is. */
     private static void checkStored(Table table, KeyedChanges changes) {
-        for (DataFile file : changes.files()) {
-            try {
-                if (table.storage().stat(file.storagePath()).isEmpty()) {
-                    throw new CommitConflictException("Nothing was committed to " + table.location() + ": the file "
-                            + file.id() + " is missing. Run again.");
-                }
-            } catch (IOException e) {
-                throw table.failure(e);
-            }
+        List<String> missing = table.missing(Lists.transform(changes.files(), DataFile::storagePath));
+        if (!missing.isEmpty()) {
+            throw table.conflict("the file " + missing.get(0) + " is missing");
         }
     }
 }

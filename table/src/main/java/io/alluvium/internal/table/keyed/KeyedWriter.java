@@ -2,7 +2,6 @@ package io.alluvium.internal.table.keyed;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
@@ -12,20 +11,21 @@ import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.OpenFile;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +42,14 @@ public final class KeyedWriter implements ChangeWriter {
     private final List<String> partitionColumns;
     private final TableWriter files;
     private final BufferPool.Account account;
+    private final OwnedFiles owned;
     private final List<KeyedChanges.Batch> batches = new ArrayList<>();
     private @Nullable ChangeBuffer buffer;
     private boolean truncate;
 
     public KeyedWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
         this.snapshot = snapshot;
+        owned = new OwnedFiles(snapshot.table());
         primaryKey = snapshot.primaryKey();
         partitionColumns = snapshot.partitioning().names();
         checkArgument(
@@ -119,6 +121,7 @@ public final class KeyedWriter implements ChangeWriter {
         endBatch(TrimReason.BULKLOAD);
         KeyedChanges changes = new KeyedChanges(batches);
         batches.clear();
+        owned.handOver();
         return changes;
     }
 
@@ -128,7 +131,7 @@ public final class KeyedWriter implements ChangeWriter {
         truncate = false;
         account.clear();
         files.abort();
-        snapshot.table().discard(new KeyedChanges(batches).files());
+        owned.close();
         batches.clear();
     }
 
@@ -155,7 +158,9 @@ public final class KeyedWriter implements ChangeWriter {
             }
             deletes = writeDeletes(full);
         }
-        batches.add(new KeyedChanges.Batch(truncate, deletes, files.flushAndRelease(cause)));
+        WrittenFiles upserts = files.flushAndRelease(cause);
+        owned.addAll(upserts.files());
+        batches.add(new KeyedChanges.Batch(truncate, deletes, upserts));
         account.clear();
         truncate = false;
     }
@@ -168,18 +173,8 @@ public final class KeyedWriter implements ChangeWriter {
         StructVector keys = new StructVector(changes.columns().withSequence());
         keys.appendSelected(Conform.to(keys.schema(), changes.rows()), deletes, 0, deletes.length);
         String path = FileNames.parquet("keys", snapshot.table().clock());
-        try {
-            OpenFile file = new OpenFile(snapshot, Partition.NONE, path, keys.schema(), WriteOptions.DELTASTORE);
-            try {
-                file.writer().write(keys, 0, keys.size());
-                return file.finish(Map.of());
-            } catch (IOException | RuntimeException e) {
-                file.abort();
-                throw e;
-            }
-        } catch (IOException e) {
-            throw snapshot.table().failure(e);
-        }
+        owned.add(path);
+        return OpenFile.write(snapshot, Partition.NONE, path, keys);
     }
 
     private void refuseNullKeys(KeyColumns columns, StructVector rows) {
@@ -190,9 +185,10 @@ public final class KeyedWriter implements ChangeWriter {
                     && partitionColumns.contains(field.name())
                     && IntStream.range(0, rows.size()).anyMatch(row -> text.offsets()[row] == text.offsets()[row + 1]);
             if (empty || !column.nulls().isEmpty()) {
-                throw new AlluviumException(
-                        "A row has no value for " + field.name() + ", which is part of the primary key of "
-                                + snapshot.table().location() + ". Give every row a key, or leave such rows out.");
+                throw new AlluviumException(Problem.of(
+                                "A row has no value for %s, which is part of the primary key of %s.",
+                                field.name(), snapshot.table().location())
+                        .remedy("Give every row a key, or leave such rows out."));
             }
         }
     }

@@ -1,9 +1,7 @@
 package io.alluvium.internal.table.keyed;
 
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.changes.ChangedFile;
 import io.alluvium.internal.table.changes.RowChanges;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +18,11 @@ final class RivalChanges {
                         .filter(file -> file.startsAs(before))
                         .isEmpty())
                 .toList();
-        if (!areStored(now.snapshot().table(), outdated)) {
+        List<String> paths = outdated.stream()
+                .flatMap(file -> file.file().storagePaths())
+                .distinct()
+                .toList();
+        if (!now.snapshot().table().missing(paths).isEmpty()) {
             return Optional.empty();
         }
         List<FileRows> rows = new ArrayList<>();
@@ -33,18 +35,5 @@ final class RivalChanges {
                 .filter(file -> earlier.file(file.file().id()).isEmpty())
                 .forEach(file -> rows.add(new FileRows(file.file(), file.keyedRows())));
         return rows.stream().mapToLong(FileRows::count).sum() <= limit ? Optional.of(rows) : Optional.empty();
-    }
-
-    private static boolean areStored(Table table, List<ChangedFile> files) {
-        try {
-            return table.storage()
-                    .missing(files.stream()
-                            .flatMap(file -> file.file().storagePaths())
-                            .distinct()
-                            .toList())
-                    .isEmpty();
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
     }
 }

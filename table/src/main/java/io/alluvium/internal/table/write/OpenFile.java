@@ -7,22 +7,22 @@ import io.alluvium.internal.columnar.parquet.FileStatistics;
 import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
 import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.storage.Abandonable;
 import io.alluvium.internal.storage.StreamOutputFile;
 import io.alluvium.internal.table.FileNames;
-import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Cube;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
-/** A Parquet file of a table while it is being written. */
-public final class OpenFile {
+/** A Parquet file of a table while it is being written. Closing deletes it, unless it is finished. */
+public final class OpenFile implements AutoCloseable {
     private final TableSnapshot snapshot;
     private final Partition partition;
     private final StructType schema;
@@ -30,6 +30,7 @@ public final class OpenFile {
     private final long begun;
     private final OutputStream stream;
     private final RowgroupFileWriter writer;
+    private boolean finished;
 
     /** @param path from {@link #newPath} */
     public OpenFile(TableSnapshot snapshot, Partition partition, String path, StructType schema, WriteOptions options)
@@ -43,7 +44,7 @@ public final class OpenFile {
         try {
             writer = new RowgroupFileWriter(new StreamOutputFile(stream), schema, options);
         } catch (IOException | RuntimeException e) {
-            abort();
+            close();
             throw e;
         }
     }
@@ -51,6 +52,16 @@ public final class OpenFile {
     public static String newPath(TableSnapshot snapshot, Partition partition, String kind) {
         return partition.folder(snapshot.partitioning().names())
                 + FileNames.parquet(kind, snapshot.table().clock());
+    }
+
+    /** A file that only serves a commit, with no tags. */
+    public static DataFile write(TableSnapshot snapshot, Partition partition, String path, StructVector rows) {
+        try (OpenFile file = new OpenFile(snapshot, partition, path, rows.schema(), WriteOptions.DELTASTORE)) {
+            file.writer.write(rows, 0, rows.size());
+            return file.finish(Map.of());
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
     }
 
     public RowgroupFileWriter writer() {
@@ -64,18 +75,27 @@ public final class OpenFile {
                 .toString();
     }
 
-    /** Makes the file durable. */
+    /** Makes the file durable, and leaves it to the caller. */
     public DataFile finish(Map<String, String> tags) throws IOException {
         FileStatistics statistics = writer.finish();
         String json = LogStatistics.toJson(statistics, snapshot, Cube.of(tags));
+        finished = true;
         return new DataFile(
                 DataFile.logPath(path), partition, statistics.bytes(), begun, statistics.rows(), json, tags, null);
     }
 
-    /** Closes and deletes the file. */
     public void abort() {
-        Table table = snapshot.table();
-        try {
+        finished = false;
+        close();
+    }
+
+    @Override
+    public void close() {
+        if (finished) {
+            return;
+        }
+        try (OwnedFiles unfinished = new OwnedFiles(snapshot.table())) {
+            unfinished.add(path);
             if (stream instanceof Abandonable unsent) {
                 unsent.abandon();
             } else {
@@ -84,6 +104,5 @@ public final class OpenFile {
         } catch (IOException | RuntimeException e) {
             LoggerFactory.getLogger(OpenFile.class).debug("Could not close the abandoned file {}", path, e);
         }
-        table.deleteUncommitted(List.of(path));
     }
 }

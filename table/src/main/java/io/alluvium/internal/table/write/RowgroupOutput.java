@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.sort.RowOrder;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileTags;
@@ -36,6 +37,7 @@ final class RowgroupOutput {
     private final WriteMode mode;
     private final Map<Partition, Pending> open = new LinkedHashMap<>();
     private final List<DataFile> finished = new ArrayList<>();
+    private final OwnedFiles owned;
     private final @Nullable Cube cube;
     private TableSnapshot snapshot;
     private Reorderer reorderer;
@@ -57,6 +59,7 @@ final class RowgroupOutput {
     RowgroupOutput(TableSnapshot snapshot, WriteMode mode) {
         this.snapshot = snapshot;
         this.mode = mode;
+        owned = new OwnedFiles(snapshot.table());
         cube = mode instanceof WriteMode.Compress rewrite ? rewrite.cube() : null;
         reorderer = newReorderer();
     }
@@ -115,17 +118,19 @@ final class RowgroupOutput {
         closeAll();
         List<DataFile> files = List.copyOf(finished);
         finished.clear();
+        owned.handOver();
         return files;
     }
 
     void adopt(List<DataFile> files) {
         finished.addAll(files);
+        owned.addAll(files);
     }
 
     void abort() {
-        open.values().forEach(pending -> pending.file.abort());
+        open.values().forEach(pending -> pending.file.close());
         open.clear();
-        snapshot.table().discard(finished);
+        owned.close();
         finished.clear();
     }
 
@@ -186,7 +191,7 @@ final class RowgroupOutput {
     }
 
     private void finish(Partition partition, OpenFile file, FileTags tags) throws IOException {
-        finished.add(file.finish(tags.toMap()));
+        adopt(List.of(file.finish(tags.toMap())));
         open.remove(partition);
     }
 }

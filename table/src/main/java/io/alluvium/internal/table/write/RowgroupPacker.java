@@ -33,17 +33,13 @@ public final class RowgroupPacker {
                 schema = reader.schema();
             }
             String path = OpenFile.newPath(snapshot, partition, "rowgroups");
-            OpenFile file = new OpenFile(snapshot, partition, path, schema, WriteOptions.COLUMNSTORE);
-            try {
+            try (OpenFile file = new OpenFile(snapshot, partition, path, schema, WriteOptions.COLUMNSTORE)) {
                 for (FileSlice rowgroup : rowgroups) {
                     try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), rowgroup.file())) {
                         file.writer().copy(reader, indexOf(rowgroup));
                     }
                 }
                 return file.finish(packedTags(rowgroups).toMap());
-            } catch (IOException | RuntimeException e) {
-                file.abort();
-                throw e;
             }
         } catch (IOException e) {
             throw snapshot.table().failure(e);

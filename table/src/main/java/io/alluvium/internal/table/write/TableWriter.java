@@ -9,6 +9,7 @@ import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
@@ -253,9 +254,10 @@ public final class TableWriter implements AutoCloseable {
                 oldest.next().release();
                 oldest.remove();
             } else if (buffers.size() == MAX_OPEN_PARTITIONS) {
-                throw new AlluviumException("The rows of one commit to " + table.location() + " fall into more than "
-                        + MAX_OPEN_PARTITIONS + " partitions of " + partitioning + ", such as " + partition
-                        + ". Partition by something coarser, such as day(column), or write fewer rows at a time.");
+                throw new AlluviumException(Problem.of(
+                                "The rows of one commit to %s fall into more than %d partitions of %s, such as %s.",
+                                table.location(), MAX_OPEN_PARTITIONS, partitioning, partition)
+                        .remedy("Partition by something coarser, such as day(column), or write fewer rows at a time."));
             }
             buffer = new PartitionBuffer(table, partition, fileSchema, output, pool);
             buffers.put(partition, buffer);

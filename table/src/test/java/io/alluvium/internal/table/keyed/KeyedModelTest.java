@@ -13,12 +13,13 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.changes.ChangeFeed;
 import io.alluvium.internal.table.changes.ChangeType;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KernelReader;
 import io.alluvium.internal.table.testing.KeyedTables;
@@ -80,8 +81,11 @@ class KeyedModelTest {
             }
             faults.before(FaultyStorage.Call.CREATE_IF_ABSENT, ".json", random.nextInt(3), this::commitRival);
 
-            long version = table.commit(snapshot -> merger.apply(
-                            snapshot, changes, Commit.of("MERGE").transaction("round", snapshot.version())))
+            long version = new Upsert(Tables.rows(table, changes), merger)
+                    .commit(
+                            table,
+                            attempt -> Notes.of("MERGE")
+                                    .transaction("round", attempt.snapshot().version()))
                     .version();
 
             faults.heal();
@@ -127,8 +131,8 @@ class KeyedModelTest {
     private void commitRival() {
         List<Runnable> effects = new ArrayList<>();
         List<KeyedChanges> changes = List.of(writeChanges(3, 4, effects));
-        Table.open(TableLocation.of(folder))
-                .commit(snapshot -> new KeyedMerger().apply(snapshot, changes, Commit.of("MERGE")));
+        Table rival = Table.open(TableLocation.of(folder));
+        new Upsert(Tables.rows(rival, changes), new KeyedMerger()).commit(rival, attempt -> Notes.of("MERGE"));
         effects.forEach(Runnable::run);
     }
 

@@ -14,10 +14,11 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KernelReader;
 import io.alluvium.internal.table.testing.KeyedTables;
@@ -199,7 +200,7 @@ class KeyedTableTest {
     /** Returns the rows as Delta Kernel reads them. */
     private List<List<Object>> commit() {
         KeyedChanges changes = writer.flush();
-        table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")));
+        new Upsert(Tables.rows(table, List.of(changes)), merger).commit(table, attempt -> Notes.of("MERGE"));
         return KernelReader.read(folder);
     }
 }

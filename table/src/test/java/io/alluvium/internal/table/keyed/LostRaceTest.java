@@ -10,16 +10,16 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.changes.ChangeFeed;
-import io.alluvium.internal.table.changes.RowChanges;
-import io.alluvium.internal.table.changes.RowDeletion;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Replace;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.ManualClock;
@@ -33,7 +33,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,7 +57,9 @@ class LostRaceTest {
         KeyedMerger merger = new KeyedMerger();
 
         List<String> again = callsAfterLosingTo(
-                7, () -> table.commit(snapshot -> merger.apply(snapshot, List.of(merge), Commit.of("MERGE"))));
+                7,
+                () -> new Upsert(Tables.rows(table, List.of(merge)), merger)
+                        .commit(table, attempt -> Notes.of("MERGE")));
 
         assertThat(count(again, "CREATE _change_data")).isEqualTo(1);
         assertThat(again.stream()
@@ -75,10 +76,9 @@ class LostRaceTest {
     @Test
     void aCopyOnWriteDeleteCopiesAgainOnlyTheFileThatTheWinnerReplaced() throws IOException {
         create(false);
-        RowDeletion deletion = new RowDeletion(RowFilter.parse("id % 2 = 0", SCHEMA));
 
         List<String> again = callsAfterLosingTo(
-                2, () -> assertThat(deletion.run(table, true)).isEqualTo(ROWS / 2));
+                2, () -> assertThat(Tables.delete(table, "id % 2 = 0")).isEqualTo(ROWS / 2));
 
         assertThat(count(again, "CREATE rowgroups")).isEqualTo(1);
         assertThat(table.entry(3).orElseThrow().changeFiles())
@@ -93,19 +93,11 @@ class LostRaceTest {
     @Test
     void aReplacementFollowsARowThatTheWinnerMovesOutOfItsPredicate() throws IOException {
         create(true);
-        RowDeletion deletion = new RowDeletion(RowFilter.parse("writer = 0 AND id > 0", SCHEMA));
         KeyedChanges merge = write(rows(0, LongStream.range(0, 10)));
-        KeyedMerger merger = new KeyedMerger();
-        AtomicReference<RowChanges> plan = new AtomicReference<>();
+        Replace replace = new Replace(
+                Tables.matching(table, "writer = 0 AND id > 0"), Tables.rows(table, List.of(merge)), new KeyedMerger());
 
-        List<String> again = callsAfterLosingTo(
-                7,
-                () -> table.commit(snapshot -> {
-                    RowChanges rows = plan.updateAndGet(lost -> new RowChanges(snapshot, lost));
-                    deletion.mark(rows);
-                    merger.resolve(rows, List.of(merge));
-                    return rows.applyTo(Commit.of("MERGE"));
-                }));
+        List<String> again = callsAfterLosingTo(7, () -> replace.commit(table, attempt -> Notes.of("MERGE")));
 
         assertThat(count(again, "CREATE _change_data")).isLessThanOrEqualTo(2);
         assertThat(feed())
@@ -123,15 +115,17 @@ class LostRaceTest {
     private void create(boolean deletionVectors) {
         faults = FaultyStorage.at(folder);
         table = Table.open(faults.location(), new ManualClock());
-        table.create(new TableDefinition(
-                SCHEMA,
-                Partitioning.parse(""),
-                new PrimaryKey(List.of("id"), null),
-                Tables.settings(
-                        "delta.enableChangeDataFeed=true",
-                        "delta.enableDeletionVectors=" + deletionVectors,
-                        "rowgroup.bulk-min-rows=1000",
-                        "rowgroup.max-rows=" + FILE_ROWS)));
+        Alter.define(
+                table,
+                new TableDefinition(
+                        SCHEMA,
+                        Partitioning.parse(""),
+                        new PrimaryKey(List.of("id"), null),
+                        Tables.settings(
+                                "delta.enableChangeDataFeed=true",
+                                "delta.enableDeletionVectors=" + deletionVectors,
+                                "rowgroup.bulk-min-rows=1000",
+                                "rowgroup.max-rows=" + FILE_ROWS)));
         KeyedTables.upsert(table, new KeyedMerger(), rows(0, LongStream.range(0, ROWS)));
     }
 

@@ -14,10 +14,11 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
@@ -50,7 +51,7 @@ class SharedBudgetTest {
     private record Sink(Table table, KeyedWriter writer, KeyedMerger merger) {
         void commit() {
             KeyedChanges changes = writer.flush();
-            table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")));
+            new Upsert(Tables.rows(table, List.of(changes)), merger).commit(table, attempt -> Notes.of("MERGE"));
         }
     }
 

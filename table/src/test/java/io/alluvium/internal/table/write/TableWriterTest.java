@@ -19,7 +19,8 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
@@ -174,7 +175,7 @@ class TableWriterTest {
                 List.of(
                         rowgroups.get(1).slices().get(0),
                         rowgroups.get(2).slices().get(0)));
-        table.commit(snapshot -> Commit.of("WRITE").remove(before.files()).add(List.of(packed)));
+        Tables.commit(table, snapshot -> Actions.of(List.of(packed), before.files(), Notes.of("WRITE")));
 
         assertThat(describe(table)).isEqualTo("NO_TRIM 2; BULKLOAD 1");
         assertThat(Tables.readIds(table)).containsExactly(2L, 3L, 4L);
@@ -222,7 +223,7 @@ class TableWriterTest {
 
     private static String commit(Table table, TableWriter writer) {
         WrittenFiles files = writer.flush();
-        table.commit(snapshot -> Commit.of("WRITE").add(files));
+        Tables.append(table, files);
         return describe(table);
     }
 
