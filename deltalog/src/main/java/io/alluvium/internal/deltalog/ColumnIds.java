@@ -39,8 +39,7 @@ public final class ColumnIds {
         UNIQUE
     }
 
-    /** @param last the highest id that the table has ever given */
-    public ColumnIds(int last) {
+    private ColumnIds(int last) {
         this.last = last;
     }
 
@@ -58,8 +57,8 @@ public final class ColumnIds {
                 .anyMatch(field -> ODD.matchesAnyOf(field.path("name").asText()));
     }
 
-    public static boolean areComplete(JsonNode schema) {
-        return fields(schema).allMatch(field -> of(field) != null);
+    public static boolean occurIn(String schemaString) {
+        return schemaString.contains(PHYSICAL_NAME);
     }
 
     static @Nullable ColumnId of(JsonNode field) {
@@ -91,15 +90,33 @@ public final class ColumnIds {
                 .forEach(field -> field.withObjectProperty("metadata").remove(List.of(NUMBER, PHYSICAL_NAME, NESTED)));
     }
 
-    /** The highest id so far. */
-    public int last() {
-        return last;
+    /** Gives each field the id of the other schema's column whose physical name is the field's name. */
+    public static void adopt(JsonNode type, JsonNode other) {
+        for (JsonNode column : other.path("fields")) {
+            ColumnId id = of(column);
+            for (JsonNode field : type.path("fields")) {
+                if (id != null && id.physicalName().equals(field.path("name").asText())) {
+                    put(field, id);
+                    adopt(field.path("type"), column.path("type"));
+                }
+            }
+        }
+        PARTS.stream()
+                .map(part -> part + "Type")
+                .filter(type::has)
+                .forEach(part -> adopt(type.get(part), other.path(part)));
     }
 
-    /** Gives an id to each field that has none, and to its elements, keys and values. */
-    public void complete(JsonNode schema, Naming naming) {
-        fields(schema).map(ColumnIds::of).forEach(this::passOver);
-        assign(schema, naming);
+    /**
+     * Gives an id to each field that has none, and to its elements, keys and values.
+     *
+     * @param last the highest id that the table has ever given, which is also what this returns
+     */
+    public static int complete(JsonNode schema, int last, Naming naming) {
+        ColumnIds ids = new ColumnIds(last);
+        fields(schema).map(ColumnIds::of).forEach(ids::passOver);
+        ids.assign(schema, naming);
+        return ids.last;
     }
 
     private void passOver(@Nullable ColumnId taken) {

@@ -20,7 +20,7 @@ public final class Metadata {
     private final ObjectNode json;
     private final Map<String, String> properties;
     // Lazy, so that a feature is refused by its name before its types are.
-    private final Supplier<StructType> schema = Suppliers.memoize(() -> SchemaJson.read(schemaJson()));
+    private final Supplier<StructType> schema = Suppliers.memoize(this::readSchema);
 
     Metadata(ObjectNode json) {
         this.json = json;
@@ -42,6 +42,10 @@ public final class Metadata {
 
     public StructType schema() {
         return schema.get();
+    }
+
+    public MappingMode mappingMode() {
+        return property(MappingMode.PROPERTY, MappingMode.NONE, "none, name or id", MappingMode::parse);
     }
 
     public List<String> partitionColumns() {
@@ -79,12 +83,13 @@ public final class Metadata {
 
     /** Takes a schema that has grown from this one's. */
     public Metadata withSchema(StructType grown) {
-        return grown.equals(schema())
+        return grown.equals(schema()) ? this : withSchemaJson(SchemaJson.write(grown, schemaJson()));
+    }
+
+    public Metadata withSchemaJson(JsonNode changed) {
+        return changed.equals(schemaJson())
                 ? this
-                : new Metadata(json.deepCopy()
-                        .put(
-                                "schemaString",
-                                SchemaJson.write(grown, schemaJson()).toString()));
+                : new Metadata(json.deepCopy().put("schemaString", changed.toString()));
     }
 
     /** Takes the schema and the partition columns of another version. */
@@ -102,6 +107,11 @@ public final class Metadata {
         ObjectNode changed = json.deepCopy();
         changed.set("configuration", Json.object(new TreeMap<>(properties)));
         return new Metadata(changed);
+    }
+
+    private StructType readSchema() {
+        StructType stored = SchemaJson.read(schemaJson());
+        return mappingMode() == MappingMode.NONE ? stored.withoutIds() : stored;
     }
 
     public String schemaString() {

@@ -1,14 +1,13 @@
 package io.alluvium.internal.table;
 
-import static io.alluvium.internal.table.settings.SettingChanges.FEATURE_PREFIX;
-
+import com.google.common.collect.Lists;
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.deltalog.features.Features;
-import io.alluvium.internal.deltalog.versions.LogState;
-import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.deltalog.features.TableChange;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Setting;
@@ -17,6 +16,7 @@ import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The protocol and the metadata that a table has after a commit. They are the snapshot's own if unchanged. */
 record MetadataChange(Protocol protocol, Metadata metadata) {
@@ -24,80 +24,103 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
             List.of(TableDefinition.PARTITION_PROPERTY, PrimaryKey.COLUMNS_PROPERTY, PrimaryKey.SEQUENCE_PROPERTY);
 
     static MetadataChange of(TableSnapshot snapshot, Commit commit) {
-        LogState state = snapshot.state();
-        Map<String, String> properties = SettingChanges.apply(snapshot.properties(), commit.settings);
-        commit.properties.forEach(
-                (key, value) -> properties.compute(key, (same, old) -> value.isEmpty() ? null : value));
-        List<String> features = properties.keySet().stream()
-                .filter(key ->
-                        key.startsWith(FEATURE_PREFIX) && !snapshot.properties().containsKey(key))
-                .map(key -> key.substring(FEATURE_PREFIX.length()))
-                .toList();
-        features.forEach(feature -> properties.remove(FEATURE_PREFIX + feature));
+        return of(snapshot, commit.settings, commit.properties, commit.schemas, commit.restored);
+    }
 
-        Metadata metadata = state.metadata().withProperties(properties);
-        Protocol protocol = snapshot.version() < 0 || !commit.settings.isEmpty()
-                ? Features.forSettings(state.protocol(), metadata.settings(), features)
-                : state.protocol();
-        if (commit.restored != null) {
-            metadata = withLayoutOf(commit.restored, metadata);
+    /**
+     * @param settings as users type them
+     * @param properties others to set, or with an empty value to remove
+     * @param schemas what the table's is to hold; a field with an id stands for files that were written under it
+     */
+    static MetadataChange of(
+            TableSnapshot snapshot,
+            Map<String, String> settings,
+            Map<String, String> properties,
+            List<StructType> schemas,
+            @Nullable TableSnapshot restored) {
+        Map<String, String> shown = SettingChanges.apply(snapshot.properties(), settings);
+        properties.forEach((key, value) -> shown.compute(key, (same, old) -> value.isEmpty() ? null : value));
+        List<String> features = takeRequests(shown, snapshot);
+        Metadata before = snapshot.state().metadata();
+        Metadata set = before.withProperties(ColumnNames.keepUnchanged(snapshot, shown));
+        Protocol protocol = snapshot.version() < 0 || !settings.isEmpty()
+                ? Features.forSettings(snapshot.protocol(), set, features)
+                : snapshot.protocol();
+        MetadataChange change = new MetadataChange(protocol, before)
+                .then(snapshot, restored == null ? set : withLayoutOf(restored, before, set))
+                .grown(snapshot, schemas);
+        checkNamedColumns(snapshot, new Settings(shown), change.metadata.schema());
+        return new MetadataChange(change.protocol, ColumnNames.store(snapshot, shown, change.metadata));
+    }
+
+    /** Removes the properties that ask for a feature, and returns those features. */
+    private static List<String> takeRequests(Map<String, String> properties, TableSnapshot snapshot) {
+        List<String> keys = properties.keySet().stream()
+                .filter(key -> key.startsWith(Features.REQUEST_PREFIX)
+                        && !snapshot.properties().containsKey(key))
+                .toList();
+        keys.forEach(properties::remove);
+        return Lists.transform(keys, key -> key.substring(Features.REQUEST_PREFIX.length()));
+    }
+
+    /** Only a new table gets the features that its columns need without being asked. */
+    private MetadataChange then(TableSnapshot snapshot, Metadata next) {
+        Protocol needed = snapshot.version() < 0 ? Features.forSchema(protocol, next) : protocol;
+        return new MetadataChange(
+                needed, Features.admit(new TableChange(snapshot.table().location(), metadata, needed, next)));
+    }
+
+    private MetadataChange grown(TableSnapshot snapshot, List<StructType> schemas) {
+        boolean widening = Features.TYPE_WIDENING.isActive(protocol, metadata);
+        StructType all = metadata.schema();
+        for (StructType schema : schemas) {
+            all = schema.equals(all) ? all : Schemas.merge(all, TableDefinition.nullable(schema), widening);
         }
-        boolean widening = metadata.settings().get(Settings.TYPE_WIDENING)
-                && (protocol.supports("typeWidening") || protocol.supports("typeWidening-preview"));
-        for (StructType schema : commit.schemas) {
-            if (!schema.equals(metadata.schema())) {
-                metadata = metadata.withSchema(
-                        Schemas.merge(metadata.schema(), TableDefinition.nullable(schema), widening));
-            }
+        MetadataChange grown = all.equals(metadata.schema()) ? this : then(snapshot, metadata.withSchema(all));
+        if (schemas.stream().anyMatch(schema -> schema.hasIds() && !agrees(grown.metadata.schema(), schema))) {
+            throw snapshot.table().conflict("its columns were changed while the rows were being written");
         }
-        if (!metadata.schema().equals(snapshot.schema())) {
-            protocol = snapshot.version() < 0 ? Features.forSchema(protocol, metadata) : protocol;
-            Features.checkSchema(snapshot.table().location(), protocol, metadata);
-        }
-        if (metadata.settings().get(Settings.CHANGE_DATA_FEED)) {
-            refuseFeedColumns(metadata.schema());
-        }
-        checkNamedColumns(snapshot, metadata);
-        Features.checkWritable(snapshot.table().location(), protocol, metadata);
-        return new MetadataChange(protocol, metadata);
+        return grown;
+    }
+
+    private static boolean agrees(DataType table, DataType written) {
+        StructType columns = new StructType(table.children());
+        return table.equals(written)
+                || written.children().stream()
+                        .allMatch(field -> columns.find(field.name())
+                                .filter(column ->
+                                        field.id() == null || field.id().equals(column.id()))
+                                .filter(column -> agrees(column.type(), field.type()))
+                                .isPresent());
     }
 
     /** How rows are partitioned and keyed belongs to them, and another engine may have replaced that with the schema. */
-    private static Metadata withLayoutOf(TableSnapshot earlier, Metadata metadata) {
+    private static Metadata withLayoutOf(TableSnapshot earlier, Metadata present, Metadata metadata) {
+        Metadata old = earlier.state().metadata();
         Map<String, String> properties = new TreeMap<>(metadata.properties());
         for (String key : LAYOUT_PROPERTIES) {
-            properties.compute(key, (same, current) -> earlier.properties().get(key));
+            properties.compute(key, (same, current) -> old.properties().get(key));
         }
         try {
             NamedColumns.check(
-                    metadata.settings(),
+                    new Settings(properties),
                     Settings.STATS_COLUMNS,
                     earlier.partitioning().fileSchema(earlier.schema()));
         } catch (UsageException gone) {
             // Spark refuses every change to a table in which this names a column that it lacks.
             properties.compute(
                     Settings.STATS_COLUMNS.property(),
-                    (key, current) -> earlier.properties().get(key));
+                    (key, current) -> old.properties().get(key));
         }
-        return metadata.withLayoutOf(earlier.state().metadata()).withProperties(properties);
+        return Features.COLUMN_MAPPING.restore(
+                present, old, metadata.withLayoutOf(old).withProperties(properties));
     }
 
     /** Only a changed list is checked, so that one from another engine, or from before a restore, stops no commit. */
-    private static void checkNamedColumns(TableSnapshot snapshot, Metadata metadata) {
+    private static void checkNamedColumns(TableSnapshot snapshot, Settings settings, StructType schema) {
         for (Setting<List<String>> setting : NamedColumns.SETTINGS) {
-            if (!metadata.settings().get(setting).equals(snapshot.settings().get(setting))) {
-                NamedColumns.check(
-                        metadata.settings(), setting, snapshot.partitioning().fileSchema(metadata.schema()));
-            }
-        }
-    }
-
-    private static void refuseFeedColumns(StructType schema) {
-        for (String name : List.of("_change_type", "_commit_version", "_commit_timestamp")) {
-            if (schema.indexOf(name) >= 0) {
-                throw new AlluviumException(
-                        "The change data feed adds a column " + name + ", so the table cannot have its own."
-                                + " Leave the field out with --columns, or set delta.enableChangeDataFeed=false.");
+            if (!settings.get(setting).equals(snapshot.settings().get(setting))) {
+                NamedColumns.check(settings, setting, snapshot.partitioning().fileSchema(schema));
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.alluvium.internal.table;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.MappingMode;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.deltalog.features.Features;
@@ -67,6 +68,9 @@ public record TableDefinition(
         }
         Metadata metadata = Metadata.create(resolved.tableSchema(nullable(schema)), resolved.names(), time)
                 .withProperties(properties);
+        Settings given = Settings.parse(settings);
+        MappingMode mode = MappingMode.parse(given.properties().getOrDefault(MappingMode.PROPERTY, "none"));
+        metadata = Features.COLUMN_MAPPING.create(metadata, mode);
         return LogState.beforeFirstCommit(Features.forSchema(Protocol.PLAIN, metadata), metadata);
     }
 

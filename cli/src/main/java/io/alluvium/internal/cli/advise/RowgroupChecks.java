@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.math.LongMath;
 import io.alluvium.internal.cli.shell.Text;
+import io.alluvium.internal.compaction.PartitionFilter;
+import io.alluvium.internal.compaction.Request;
+import io.alluvium.internal.compaction.policy.ClusterRule;
 import io.alluvium.internal.compaction.policy.Goal;
-import io.alluvium.internal.compaction.policy.Policy;
-import io.alluvium.internal.compaction.policy.Step;
+import io.alluvium.internal.compaction.policy.MergeRule;
 import io.alluvium.internal.compaction.policy.Target;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -85,9 +87,10 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
 
     /** The rowgroups that each of the goal's merges would join. */
     private List<List<FileSlice>> merges(RowgroupDirectory compressed, Goal goal) {
-        return new Policy(goal, survey.settings(), survey.now())
-                .plan(compressed, Set.of()).steps().stream()
-                        .filter(step -> step.kind() == Step.Kind.MERGE || step.kind() == Step.Kind.CLUSTER)
+        return new Request(goal, PartitionFilter.ALL)
+                .policy(survey.snapshot(), survey.now()).plan(compressed, Set.of()).steps().stream()
+                        .filter(step ->
+                                Set.of(MergeRule.MERGE, ClusterRule.CLUSTER).contains(step.kind()))
                         .flatMap(step -> step.targets().stream())
                         .filter(target -> !(target instanceof Target.Copy))
                         .map(Target::slices)

@@ -68,6 +68,11 @@ public record StructType(List<Field> fields) implements DataType {
         return physical;
     }
 
+    /** By physical names, so that a rename changes nothing in it. */
+    public StructType physical() {
+        return mapAll(field -> field.withName(field.physicalName()));
+    }
+
     public StructType withoutIds() {
         return mapAll(field -> field.withId(null));
     }

@@ -65,6 +65,11 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
                 .toList();
     }
 
+    /** How the log and the folders spell the columns. */
+    public List<String> physicalNames(StructType tableSchema) {
+        return fields(tableSchema).stream().map(Field::physicalName).toList();
+    }
+
     /** Refuses new rows once another engine has dropped the column that their partition is derived from. */
     public void checkSources(StructType tableSchema) {
         for (PartitionColumn column : columns) {

@@ -2,6 +2,7 @@ package io.alluvium.internal.table.read;
 
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.MappingMode;
 import io.alluvium.internal.table.TableSnapshot;
 
 /**
@@ -11,8 +12,7 @@ import io.alluvium.internal.table.TableSnapshot;
  */
 public record Binding(StructType columns, boolean byNumber) {
     public static Binding of(TableSnapshot snapshot) {
-        return new Binding(
-                snapshot.schema(), "id".equalsIgnoreCase(snapshot.properties().get("delta.columnMapping.mode")));
+        return new Binding(snapshot.schema(), snapshot.state().metadata().mappingMode() == MappingMode.ID);
     }
 
     /** A field with an id stands for that column whatever it is named now, and any other for the column of its name. */

@@ -21,6 +21,10 @@ public record Cube(Clustering clustering, String id) implements Serializable {
                 : Optional.empty();
     }
 
+    public static boolean isNamedBy(DataFile file) {
+        return file.tags().containsKey(TAG);
+    }
+
     public static Optional<Cube> of(Map<String, String> tags) {
         return Optional.ofNullable(tags.get(TAG)).map(Cube::parse);
     }

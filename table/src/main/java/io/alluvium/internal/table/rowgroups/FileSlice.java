@@ -13,6 +13,10 @@ public record FileSlice(DataFile file, long fromRow, long toRow, long deletedRow
         return new FileSlice(file, 0, file.rows(), file.deletedRows());
     }
 
+    public long liveRows() {
+        return rows() - deletedRows;
+    }
+
     public long rows() {
         return toRow - fromRow;
     }

@@ -10,6 +10,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.table.ColumnNames;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.FileTags.Compressed;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rowgroups of a table, derived from its live files and their tags. */
@@ -68,8 +70,9 @@ public final class RowgroupDirectory {
     /** The removed files that are still in storage, each of which this looks up. */
     public static List<Rowgroup> tombstones(TableSnapshot snapshot) {
         Map<String, Rowgroup> tombstones = new LinkedHashMap<>();
+        UnaryOperator<DataFile> naming = ColumnNames.naming(snapshot.state().metadata());
         for (Tombstone tombstone : snapshot.tombstones()) {
-            DataFile file = tombstone.file();
+            DataFile file = naming.apply(tombstone.file());
             if (snapshot.file(file.id()).isEmpty()) {
                 Instant removed = Instant.ofEpochMilli(tombstone.deletionTime());
                 FileSlice rows = new FileSlice(file, 0, Math.max(0, file.rows()), file.deletedRows());
