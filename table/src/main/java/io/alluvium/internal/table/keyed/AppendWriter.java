@@ -31,6 +31,11 @@ final class AppendWriter implements ChangeWriter {
     }
 
     @Override
+    public void absorb(ChangeWriter other) {
+        files.absorb(((AppendWriter) other).files);
+    }
+
+    @Override
     public KeyedChanges flush() {
         WrittenFiles written = files.flush();
         return new KeyedChanges(
@@ -39,6 +44,6 @@ final class AppendWriter implements ChangeWriter {
 
     @Override
     public void close() {
-        files.abort();
+        files.close();
     }
 }

@@ -20,6 +20,11 @@ public interface ChangeWriter extends AutoCloseable {
     /** Deletes every row of a keyed table, and every change so far. */
     void truncate();
 
+    /** Takes over the unfinished rowgroups of another writer of this table, which has no key. */
+    default void absorb(ChangeWriter other) {
+        throw new IllegalStateException("keyed changes have an order");
+    }
+
     /** Hands over everything since the last flush. */
     KeyedChanges flush();
 

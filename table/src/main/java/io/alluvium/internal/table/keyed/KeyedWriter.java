@@ -3,7 +3,6 @@ package io.alluvium.internal.table.keyed;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes the changes of a keyed table, for one thread. A row that a later change replaces while it is buffered is
  * never written. The writer does not look for old rows: {@link KeyedMerger} does, on the version that is committed to.
- * After an exception, only {@link #abort} may be called.
+ * After an exception, only {@link #close} may be called.
  */
 public final class KeyedWriter implements ChangeWriter {
     private static final int COPY_ROWS = 4096;
@@ -68,11 +67,6 @@ public final class KeyedWriter implements ChangeWriter {
         });
     }
 
-    /** The table's schema, grown to hold every row written so far. */
-    public StructType schema() {
-        return files.schema();
-    }
-
     /** Upserts every row. */
     public void write(StructVector rows) {
         write(rows, new BitSet());
@@ -84,8 +78,8 @@ public final class KeyedWriter implements ChangeWriter {
             return;
         }
         files.accept(rows.schema());
-        StructVector whole = Conform.to(schema(), rows);
-        KeyColumns columns = KeyColumns.of(primaryKey, schema());
+        StructVector whole = Conform.to(files.schema(), rows);
+        KeyColumns columns = KeyColumns.of(primaryKey, files.schema());
         refuseNullKeys(columns, whole);
         if (buffer != null && !buffer.columns().equals(columns)) {
             endBatch(TrimReason.BULKLOAD);
@@ -93,9 +87,9 @@ public final class KeyedWriter implements ChangeWriter {
         int maxRows = files.settings().get(Settings.ROWGROUP_MAX_ROWS);
         long maxBytes = files.settings().get(Settings.ROWGROUP_MAX_BYTES);
         for (int from = 0; from < whole.size(); ) {
-            ChangeBuffer target = buffer == null ? new ChangeBuffer(schema(), columns) : buffer;
+            ChangeBuffer target = buffer == null ? new ChangeBuffer(files.schema(), columns) : buffer;
             buffer = target;
-            target.evolve(schema());
+            target.evolve(files.schema());
             int to = from + Math.min(whole.size() - from, Math.min(COPY_ROWS, maxRows - target.upsertCount()));
             target.append(slice(whole, from, to), deletes.get(from, to));
             from = to;
@@ -112,7 +106,7 @@ public final class KeyedWriter implements ChangeWriter {
 
     @Override
     public void truncate() {
-        abort();
+        close();
         truncate = true;
     }
 
@@ -125,20 +119,14 @@ public final class KeyedWriter implements ChangeWriter {
         return changes;
     }
 
-    /** Drops the changes and deletes the files that no flush has handed over. */
-    public void abort() {
+    @Override
+    public void close() {
         buffer = null;
         truncate = false;
         account.clear();
-        files.abort();
+        files.close();
         owned.close();
         batches.clear();
-    }
-
-    /** The same as {@link #abort}. */
-    @Override
-    public void close() {
-        abort();
     }
 
     private void endBatch(TrimReason cause) {

@@ -187,7 +187,7 @@ class TableWriterTest {
         TableWriter writer = streaming(table);
         writer.write(ids(0, 25));
 
-        writer.abort();
+        writer.close();
 
         assertThat(folder.toFile().list()).containsExactly("_delta_log");
         assertThat(budget.held()).isZero();
