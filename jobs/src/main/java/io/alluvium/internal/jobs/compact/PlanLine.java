@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.compact;
 
+import io.alluvium.internal.compaction.Request;
 import com.google.common.base.Strings;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.compaction.Preview;
@@ -46,7 +47,7 @@ public record PlanLine(
 
     /** The steps that a run would make, then what would still wait. */
     public static List<PlanLine> preview(TableSnapshot snapshot, Goal goal, PartitionFilter partitions) {
-        return preview(snapshot.table().location(), Preview.of(snapshot, goal, partitions));
+        return preview(snapshot.table().location(), new Request(goal, partitions).preview(snapshot));
     }
 
     public static List<PlanLine> preview(TableLocation table, Plan plan) {

@@ -119,12 +119,13 @@ final class ReplayRound {
     }
 
     private TableSnapshot commit(List<Letter> taken) {
-        KeyedMerger merger = new KeyedMerger();
-        CommitResult result;
+        try (KeyedMerger merger = new KeyedMerger()) {
+CommitResult result;
         do {
             result = write(taken).into(main, merger).commit(replay.table(), attempt -> decide(attempt, taken));
         } while (!result.committed());
         return result.snapshot();
+}
     }
 
     /** Withdraws rows that a change has overridden since they were written. */

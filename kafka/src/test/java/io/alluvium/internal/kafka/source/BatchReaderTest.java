@@ -1,0 +1,206 @@
+package io.alluvium.internal.kafka.source;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.table.commit.Annotate;
+import java.util.ArrayList;
+import io.alluvium.internal.kafka.BatchConsumer;
+import org.junit.jupiter.api.BeforeEach;
+import io.alluvium.internal.sink.Failures;
+import java.util.HashMap;
+import org.apache.flink.core.io.InputStatus;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import org.apache.flink.metrics.MetricGroup;
+import io.alluvium.internal.table.Notes;
+import java.nio.file.Path;
+import io.alluvium.internal.kafka.PolledBatch;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import io.alluvium.internal.kafka.testing.Reading;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import io.alluvium.internal.table.testing.Tables;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.apache.kafka.common.TopicPartition;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.metrics.groups.InternalSourceReaderMetricGroup;
+class BatchReaderTest {
+    private final MemoryCluster cluster = new MemoryCluster();
+    private final MemoryLog log = cluster.create("t", 2).addIds(100);
+    private final Output output = new Output();
+private final Map<String, Gauge<?>> gauges = new HashMap<>();
+private Reading reading;
+
+    @BeforeEach
+    void readFifty(@TempDir Path folder) {
+        reading = new Reading(Tables.create(folder, Tables.IDS), "default", cluster);
+        reading.begin("t");
+        reading.readTo(log, 50);
+    }
+
+    @Test
+    void aBoundedReaderBeginsAtTheTablesOffsetWithAnEmptyBatchAndEndsAtItsStop() {
+        cluster.setOffsetsPerPoll(20);
+        BatchReader reader = reader(80);
+        reader.notifyNoMoreSplits();
+
+        assertThat(reader.pollNext(output)).isEqualTo(InputStatus.MORE_AVAILABLE);
+        assertThat(reader.pollNext(output)).isEqualTo(InputStatus.MORE_AVAILABLE);
+        assertThat(reader.pollNext(output)).isEqualTo(InputStatus.END_OF_INPUT);
+
+        assertThat(output.batches).extracting(PolledBatch::from, PolledBatch::to, PolledBatch::backlog)
+                .containsExactly(tuple(50L, 50L, 30L), tuple(50L, 70L, 10L), tuple(70L, 80L, 0L));
+        assertThat(reader.snapshotState(1)).isEmpty();
+        reader.close();
+        assertThat(cluster.consumers()).singleElement().matches(consumer -> consumer.closed());
+    }
+
+    @Test
+    void aHealthyReaderAsksTheClusterNothingAndShowsItsBacklog() {
+        cluster.setOffsetsPerPoll(20);
+        int requests = cluster.requests();
+
+        reader(BatchConsumer.NO_STOP).pollNext(output);
+
+        assertThat(cluster.requests()).isEqualTo(requests);
+        assertThat(gauges.get("pendingRecords").getValue()).isEqualTo(30L);
+        assertThat(gauges.get("alluvium.table.pendingRecords").getValue()).isEqualTo(30L);
+        assertThat(gauges.get("alluvium.fetches").getValue()).isEqualTo(1.0);
+    }
+
+    @Test
+    void aReaderWithNothingToReadSleepsUntilItIsGivenASplit() {
+        BatchReader reader = reader(50);
+
+        assertThat(reader.pollNext(output)).isEqualTo(InputStatus.NOTHING_AVAILABLE);
+        assertThat(reader.isAvailable()).isNotDone();
+        reader.addSplits(List.of(new PartitionSplit(new TopicPartition("t", 1), 0)));
+        assertThat(reader.isAvailable()).isDone();
+    }
+
+    @Test
+    void aBrokerThatIsAwayRestartsABoundedJobAndALiveOneWaits() {
+        BatchReader live = reader(BatchConsumer.NO_STOP);
+        BatchReader bounded = reader(100);
+        cluster.setAway(true);
+
+        assertThat(IntStream.range(0, 1000).mapToObj(poll -> live.pollNext(output))).containsOnly(InputStatus.MORE_AVAILABLE);
+        assertThatThrownBy(() -> IntStream.range(0, 1000).forEach(poll -> bounded.pollNext(output)))
+                .isInstanceOf(AlluviumException.class).hasMessageContaining("does not answer");
+    }
+
+    @Test
+    void retentionThatPassesTheTablesOffsetEndsTheJob() {
+        log.deleteBefore(60);
+
+        assertEnds(reader(100), "a gap of 10");
+    }
+
+    @Test
+    void aDivergenceBeforeTheTablesOffsetEndsTheJob() {
+        log.elect(30).addIds(70);
+
+        assertEnds(reader(100), "diverges from the table's at offset 30");
+    }
+
+    @Test
+    void aDivergenceThatOnlyTheMessagesShowEndsTheJobToo() {
+        Annotate.NOTES.commit(reading.table(), attempt -> Notes.of("TEST").and(reading.offsets().progress().setPosition("t:0", 50, 1)));
+        log.elect(100).elect(100);
+
+        assertEnds(reader(100), "at an unknown offset");
+    }
+
+    @Test
+    void aDivergenceInWhatWasNotCommittedOnlyRestartsIt() {
+        BatchReader reader = reader(BatchConsumer.NO_STOP);
+        reader.pollNext(output);
+        log.elect(70).addIds(50);
+
+        assertThatThrownBy(() -> reader.pollNext(output)).matches(failure -> !Failures.isFinal(failure));
+    }
+
+    @Test
+    void anOffsetThatIsGoneIsNeverTakenForTheStart() {
+        reading.expire(log);
+        assertEnds(reader(100), "have vanished");
+
+        Annotate.NOTES.commit(reading.table(), attempt -> Notes.of("TEST").and(reading.offsets().progress().forget()));
+        assertEnds(reader(100), "was restored or replaced while the job ran");
+    }
+
+    private void assertEnds(BatchReader reader, String words) {
+        assertThatThrownBy(() -> reader.pollNext(output)).isInstanceOf(SuppressRestartsException.class).rootCause().hasMessageContaining(words);
+        assertThat(output.batches).allMatch(batch -> batch.records().isEmpty());
+    }
+
+    private BatchReader reader(long stop) {
+        BatchSource source = new BatchSource(cluster.connection(), 1, "default", topic -> reading.table().location(), List.of(), stop == BatchConsumer.NO_STOP ? metrics -> null : null);
+        BatchReader reader = new BatchReader(source, cluster, new ReaderMetrics(InternalSourceReaderMetricGroup.mock(new Gauges("")), source.tables()), 1 << 20);
+        reader.addSplits(List.of(new PartitionSplit(log.partition(), stop)));
+        return reader;
+    }
+
+    private final class Gauges extends UnregisteredMetricsGroup {
+        private final String prefix;
+
+        Gauges(String prefix) {
+            this.prefix = prefix;
+        }
+
+        @Override
+        public <T, G extends Gauge<T>> G gauge(String name, G gauge) {
+            gauges.put(prefix + name, gauge);
+            return gauge;
+        }
+
+        @Override
+        public MetricGroup addGroup(String name) {
+            return new Gauges(prefix + name + ".");
+        }
+
+        @Override
+        public MetricGroup addGroup(String key, String value) {
+            return addGroup(key);
+        }
+    }
+
+    private static final class Output implements ReaderOutput<PolledBatch> {
+        final List<PolledBatch> batches = new ArrayList<>();
+
+        @Override
+        public void collect(PolledBatch batch) {
+            batches.add(batch);
+        }
+
+        @Override
+        public void collect(PolledBatch batch, long timestamp) {
+            collect(batch);
+        }
+
+        @Override
+        public SourceOutput<PolledBatch> createOutputForSplit(String split) {
+            return this;
+        }
+
+        @Override
+        public void releaseOutputForSplit(String split) {}
+
+        @Override
+        public void emitWatermark(Watermark watermark) {}
+
+        @Override
+        public void markIdle() {}
+
+        @Override
+        public void markActive() {}
+    }
+}
