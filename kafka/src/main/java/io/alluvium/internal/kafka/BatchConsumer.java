@@ -37,10 +37,6 @@ public final class BatchConsumer implements AutoCloseable {
     private final Map<TopicPartition, Unread> unread = new HashMap<>();
     private ConsumerRecords<ByteBuffer, ByteBuffer> fetched = ConsumerRecords.empty();
 
-    public BatchConsumer(KafkaConnection connection) {
-        this(new KafkaCluster(connection), Map.of(), PollLimit.MAX_BYTES);
-    }
-
     /** @param pollBytes the uncompressed size past which a poll takes no further message */
     private BatchConsumer(Cluster cluster, Map<String, String> defaults, long pollBytes) {
         limit = new PollLimit(pollBytes);

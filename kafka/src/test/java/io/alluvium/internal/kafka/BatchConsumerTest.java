@@ -1,26 +1,28 @@
 package io.alluvium.internal.kafka;
 
-import io.alluvium.internal.errors.AlluviumException;
-import java.util.ArrayList;
-import java.util.Collections;
-import io.alluvium.internal.sink.metrics.CommitMetrics;
-import java.time.Duration;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.constraints.IntRange;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import org.apache.kafka.clients.consumer.LogTruncationException;
-import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import net.jqwik.api.Property;
-import java.util.Random;
-import io.alluvium.internal.table.progress.Range;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterables;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.sink.metrics.CommitMetrics;
+import io.alluvium.internal.table.progress.Range;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.junit.jupiter.api.Test;
+
 class BatchConsumerTest {
     private final MemoryCluster cluster = new MemoryCluster();
     private final MemoryLog log = cluster.create("t", 2);
@@ -121,7 +123,9 @@ class BatchConsumerTest {
     void aRefusalIsPutIntoWords() {
         cluster.consumers().get(0).setPollException(new TopicAuthorizationException(Set.of("t")));
 
-        assertThatThrownBy(() -> consumer.poll(Duration.ZERO)).isInstanceOf(AlluviumException.class).hasMessageContaining("denied access");
+        assertThatThrownBy(() -> consumer.poll(Duration.ZERO))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContaining("denied access");
     }
 
     private static PolledBatch onlyBatch(BatchConsumer reading) {

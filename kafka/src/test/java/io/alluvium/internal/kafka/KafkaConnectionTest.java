@@ -1,32 +1,34 @@
 package io.alluvium.internal.kafka;
 
-import io.alluvium.internal.errors.AlluviumException;
-import org.junit.jupiter.params.provider.Arguments;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import org.apache.kafka.common.KafkaException;
-import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.alluvium.internal.errors.Problem;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import com.google.common.base.Throwables;
-import io.alluvium.internal.errors.UsageException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.kafka.common.errors.TimeoutException;
+
+import com.google.common.base.Throwables;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.NetworkException;
-import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
-import org.apache.kafka.common.errors.InvalidTopicException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class KafkaConnectionTest {
     private static final KafkaConnection PLAIN = KafkaConnection.to(MemoryCluster.BROKERS);
 
@@ -34,8 +36,14 @@ class KafkaConnectionTest {
         return Stream.of(
                 Arguments.of(new TimeoutException("x"), true, "does not answer. Check the address"),
                 Arguments.of(new NetworkException("Reset."), true, "failed: Reset."),
-                Arguments.of(new SslAuthenticationException("x", new IOException("No path")), false, "failed: No path. Check ssl.truststore"),
-                Arguments.of(new SaslAuthenticationException("Wrong password"), false, "refused the login: Wrong password. Check sasl"),
+                Arguments.of(
+                        new SslAuthenticationException("x", new IOException("No path")),
+                        false,
+                        "failed: No path. Check ssl.truststore"),
+                Arguments.of(
+                        new SaslAuthenticationException("Wrong password"),
+                        false,
+                        "refused the login: Wrong password. Check sasl"),
                 Arguments.of(new TopicAuthorizationException("Not yours"), false, "denied access: Not yours. Grant"),
                 Arguments.of(new UnsupportedVersionException("No ids"), false, "is too old: No ids."));
     }
@@ -51,7 +59,9 @@ class KafkaConnectionTest {
 
     @Test
     void aRefusedTokenIsWorthAnotherTry() {
-        Problem problem = PLAIN.withDefaults(Map.of("sasl.mechanism", "OAUTHBEARER")).explain(new SaslAuthenticationException("Expired")).problem();
+        Problem problem = PLAIN.withDefaults(Map.of("sasl.mechanism", "OAUTHBEARER"))
+                .explain(new SaslAuthenticationException("Expired"))
+                .problem();
 
         assertThat(problem.passes()).isTrue();
         assertThat(problem.toString()).endsWith("Check the token's scope and audience.");
@@ -64,24 +74,36 @@ class KafkaConnectionTest {
 
     @Test
     void aMalformedLoginIsNotQuoted() {
-        KafkaConnection connection = PLAIN.withDefaults(Map.of("security.protocol", "SASL_PLAINTEXT", "sasl.mechanism", "PLAIN", "sasl.jaas.config", "Module required opensesame;"));
+        KafkaConnection connection = PLAIN.withDefaults(Map.of(
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "sasl.mechanism",
+                "PLAIN",
+                "sasl.jaas.config",
+                "Module required opensesame;"));
 
-        assertThatThrownBy(connection::admin).isInstanceOf(UsageException.class).hasMessageStartingWith("sasl.jaas.config is malformed")
-                .satisfies(failure -> assertThat(Throwables.getStackTraceAsString(failure)).doesNotContain("opensesame"));
+        assertThatThrownBy(connection::admin)
+                .isInstanceOf(UsageException.class)
+                .hasMessageStartingWith("sasl.jaas.config is malformed")
+                .satisfies(failure ->
+                        assertThat(Throwables.getStackTraceAsString(failure)).doesNotContain("opensesame"));
         assertThat(connection.toString()).doesNotContain("opensesame");
     }
 
     @Test
     void aFrontEndWithoutKafkasOptionsIsNotToldToCheckThem() {
-        Problem problem = KafkaErrors.explainCreation("b", new KafkaException("Invalid value")).problem();
+        Problem problem = KafkaErrors.explainCreation("b", new KafkaException("Invalid value"))
+                .problem();
 
         assertThat(problem.toString()).endsWith("Check --brokers, --kafka and --kafka-config.");
-        assertThat(problem.worded((option, value) -> Optional.empty())).isEqualTo("The Kafka client cannot start: Invalid value.");
+        assertThat(problem.worded((option, value) -> Optional.empty()))
+                .isEqualTo("The Kafka client cannot start: Invalid value.");
     }
 
     @Test
     void propertiesOnWhichReadingExactlyOnceRestsAreOverriddenWithANotice() {
-        KafkaConnection connection = PLAIN.withDefaults(Map.of("isolation.level", "read_uncommitted", "enable.auto.commit", "FALSE", "group.id", "g"));
+        KafkaConnection connection = PLAIN.withDefaults(
+                Map.of("isolation.level", "read_uncommitted", "enable.auto.commit", "FALSE", "group.id", "g"));
 
         ConsumerConfig config = connection.create(Function.identity());
 
@@ -99,7 +121,8 @@ class KafkaConnectionTest {
     @Test
     void aMissingTopicIsToldWithSomeThatExist() {
         MemoryCluster cluster = new MemoryCluster();
-        assertThatThrownBy(() -> cluster.topic("x")).hasMessageEndingWith("It has no topics yet; alluvium produce creates one.");
+        assertThatThrownBy(() -> cluster.topic("x"))
+                .hasMessageEndingWith("It has no topics yet; alluvium produce creates one.");
 
         IntStream.range(10, 22).forEach(number -> cluster.create("t" + number, 1));
         assertThatThrownBy(() -> cluster.topic("x")).hasMessageEndingWith("t18, t19 and 2 more.");

@@ -1,12 +1,14 @@
 package io.alluvium.internal.kafka;
 
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.alluvium.internal.kafka.testing.MemoryCluster;
 import java.util.List;
 import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import org.junit.jupiter.api.Test;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+
 class SamplerTest {
     private final MemoryCluster cluster = new MemoryCluster();
     private final Sampler sampler = new Sampler(cluster);
@@ -18,7 +20,11 @@ class SamplerTest {
 
         var sample = sampler.next(cluster.earliest(partitions()), cluster.latest(partitions()));
 
-        assertThat(sample).hasSize(1001).last().extracting(ConsumerRecord::partition, ConsumerRecord::offset).containsExactly(1, 1L);
+        assertThat(sample)
+                .hasSize(1001)
+                .last()
+                .extracting(ConsumerRecord::partition, ConsumerRecord::offset)
+                .containsExactly(1, 1L);
         assertThat(cluster.consumers()).allMatch(consumer -> consumer.closed());
     }
 
@@ -27,7 +33,8 @@ class SamplerTest {
         cluster.create("t", 64).addIds(300);
         partitions().forEach(partition -> cluster.log(partition).addIds(1));
 
-        assertThat(sampler.next(cluster.earliest(partitions()), cluster.latest(partitions()))).hasSize(10_000 / 64 + 63);
+        assertThat(sampler.next(cluster.earliest(partitions()), cluster.latest(partitions())))
+                .hasSize(10_000 / 64 + 63);
         assertThat(cluster.consumerDefaults()).containsEntry("max.partition.fetch.bytes", "524288");
     }
 
@@ -38,7 +45,11 @@ class SamplerTest {
 
         assertThat(sampler.next(ends, ends)).isEmpty();
         assertThat(cluster.consumers()).isEmpty();
-        assertThat(sampler.newest(ends)).extracting(ConsumerRecord::offset).hasSize(1000).startsWith(500L).endsWith(1499L);
+        assertThat(sampler.newest(ends))
+                .extracting(ConsumerRecord::offset)
+                .hasSize(1000)
+                .startsWith(500L)
+                .endsWith(1499L);
     }
 
     private List<TopicPartition> partitions() {

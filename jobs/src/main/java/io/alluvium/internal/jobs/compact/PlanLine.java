@@ -1,9 +1,8 @@
 package io.alluvium.internal.jobs.compact;
 
-import io.alluvium.internal.compaction.Request;
 import com.google.common.base.Strings;
 import io.alluvium.internal.compaction.PartitionFilter;
-import io.alluvium.internal.compaction.Preview;
+import io.alluvium.internal.compaction.Request;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Plan;
 import io.alluvium.internal.compaction.policy.Step;

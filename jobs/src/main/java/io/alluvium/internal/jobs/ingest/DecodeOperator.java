@@ -36,7 +36,7 @@ final class DecodeOperator extends SlotOperator<PolledBatch, RowBatch> {
         PolledBatch batch = element.getValue();
         Failures.endJobIfFinal(() -> {
             TopicDecoder decoder = decoders.computeIfAbsent(
-                    batch.partition().topic(), topic -> new TopicDecoder(pipeline, topic, run));
+                    batch.partition().topic(), topic -> new TopicDecoder(pipeline, topic, memory(), run));
             output.collect(new StreamRecord<>(decoder.decode(batch)));
         });
     }

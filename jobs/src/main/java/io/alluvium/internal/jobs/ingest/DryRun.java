@@ -70,7 +70,7 @@ public record DryRun(Pipeline pipeline, Cluster cluster, Consumer<String> out) {
         DecodedRows decoded = maker.make(sample.records());
         StructType schema = Schemas.merge(table.schema(), decoded.rows().schema(), true);
         out.accept("Schema:\n" + TopicOpener.describe(schema));
-        maker.takeNotices().forEach(out);
+        maker.notices().forEach(notice -> out.accept(notice.toString()));
         if (!table.partitioning().isEmpty()) {
             out.accept("Partitioned by: " + table.partitioning());
         }

@@ -45,7 +45,7 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<Problem
         if (decoded.size() == 0) {
             refuseMisspelling(sample, settings);
             if (declared == null) {
-                explainNoSchema(sample, sample.firstFault(settings));
+                explainNoSchema(sample, sample.firstBad(settings));
                 return null;
             }
         }
@@ -104,7 +104,7 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<Problem
     }
 
     /** A live topic is waited for, since its first message being bad must not stop the job. */
-    private void explainNoSchema(Sample sample, Optional<String> fault) {
+    private void explainNoSchema(Sample sample, Optional<Problem> fault) {
         boolean hopeless = pipeline.until() != null || sample.records().size() >= BadMessages.WINDOW;
         Problem problem = sample.records().isEmpty()
                 ? Problem.of("Topic %s has no message to take a schema from.", topic.name())

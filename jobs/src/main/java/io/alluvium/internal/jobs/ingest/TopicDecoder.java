@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.RowMaker;
@@ -23,14 +24,14 @@ final class TopicDecoder {
     private final Table table;
     private final LiveRun run;
     private final BadMessageGuard guard;
-    private final Set<String> noticed = new HashSet<>();
+    private final Set<Problem> noticed = new HashSet<>();
     private RowMaker maker;
     private boolean outdated;
     private boolean toldOfBadMessage;
 
-    TopicDecoder(Pipeline pipeline, String topic, LiveRun run) {
+    TopicDecoder(Pipeline pipeline, String topic, MemoryBudget memory, LiveRun run) {
         this.run = run;
-        table = Table.open(pipeline.route().tableOf(topic));
+        table = Table.open(pipeline.route().tableOf(topic), memory);
         TableSnapshot snapshot = table.snapshot();
         guard = new BadMessageGuard(
                 pipeline.badMessages(), !snapshot.primaryKey().isEmpty());
@@ -48,7 +49,7 @@ final class TopicDecoder {
             outdated = false;
         }
         DecodedRows decoded = maker.make(batch.records());
-        maker.takeNotices().stream().filter(noticed::add).forEach(run::notice);
+        maker.notices().stream().filter(noticed::add).forEach(run::notice);
         SortedMap<Integer, Problem> faults = maker.faults();
         guard.check(batch.records(), faults);
         if (!faults.isEmpty() && !toldOfBadMessage) {
@@ -59,6 +60,6 @@ final class TopicDecoder {
         }
         run.read(batch.partition(), decoded.tally(), batch.backlog());
         Range range = batch.range(Offsets.inputOf(batch.partition()));
-        return new RowBatch(table.location(), range, batch.backlog(), batch.firstTime(), decoded, maker.learnt());
+        return new RowBatch(range, batch.backlog(), batch.firstTime(), decoded, maker.learnt());
     }
 }

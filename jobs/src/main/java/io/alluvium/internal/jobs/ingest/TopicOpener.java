@@ -45,7 +45,7 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
                 definition,
                 attempt -> start(plan, ends, new Progress(attempt.snapshot(), pipeline.name())));
         if (result.committed() && result.version() == 0) {
-            boolean inferred = pipeline.decoding().decoder().avroSchema() == null;
+            boolean inferred = pipeline.decoding().decoder().schema() == null;
             notices.accept(
                     inferred
                             ? Problem.of(

@@ -120,12 +120,12 @@ final class ReplayRound {
 
     private TableSnapshot commit(List<Letter> taken) {
         try (KeyedMerger merger = new KeyedMerger()) {
-CommitResult result;
-        do {
-            result = write(taken).into(main, merger).commit(replay.table(), attempt -> decide(attempt, taken));
-        } while (!result.committed());
-        return result.snapshot();
-}
+            CommitResult result;
+            do {
+                result = write(taken).into(main, merger).commit(replay.table(), attempt -> decide(attempt, taken));
+            } while (!result.committed());
+            return result.snapshot();
+        }
     }
 
     /** Withdraws rows that a change has overridden since they were written. */

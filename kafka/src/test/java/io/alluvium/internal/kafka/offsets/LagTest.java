@@ -1,24 +1,26 @@
 package io.alluvium.internal.kafka.offsets;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.util.List;
-import io.alluvium.internal.table.testing.ManualClock;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import java.nio.file.Path;
-import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.kafka.testing.Reading;
-import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.testing.ManualClock;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class LagTest {
     private final ManualClock clock = new ManualClock();
-private final MemoryCluster cluster = new MemoryCluster(clock);
+    private final MemoryCluster cluster = new MemoryCluster(clock);
     private final MemoryLog log = cluster.create("t", 2).addIds(100);
     private Reading reading;
 
@@ -37,8 +39,10 @@ private final MemoryCluster cluster = new MemoryCluster(clock);
         cluster.log("t", 2).addIds(4);
         clock.advance(Duration.ofMinutes(1));
 
-        assertThat(lag().partitions()).extracting(PartitionLag::messages, PartitionLag::age)
-                .containsExactly(tuple(50L, Duration.ofMinutes(8)), tuple(0L, Duration.ZERO), tuple(4L, Duration.ofMinutes(1)));
+        assertThat(lag().partitions())
+                .extracting(PartitionLag::messages, PartitionLag::age)
+                .containsExactly(
+                        tuple(50L, Duration.ofMinutes(8)), tuple(0L, Duration.ZERO), tuple(4L, Duration.ofMinutes(1)));
         assertThat(lag().messages()).isEqualTo(54);
         assertThat(lag().age()).isEqualTo(Duration.ofMinutes(8));
     }
@@ -61,8 +65,11 @@ private final MemoryCluster cluster = new MemoryCluster(clock);
         log.deleteBefore(60);
 
         assertThat(lag().partitions()).isEmpty();
-        assertThat(lag().problems()).map(Problem::toString).satisfiesExactly(
-                problem -> assertThat(problem).contains("Topic gone", "does not exist"), problem -> assertThat(problem).contains("a gap of 10"));
+        assertThat(lag().problems())
+                .map(Problem::toString)
+                .satisfiesExactly(
+                        problem -> assertThat(problem).contains("Topic gone", "does not exist"),
+                        problem -> assertThat(problem).contains("a gap of 10"));
     }
 
     @Test

@@ -1,21 +1,23 @@
 package io.alluvium.internal.kafka.offsets;
 
-import io.alluvium.internal.table.commit.Annotate;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import io.alluvium.internal.table.Notes;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.kafka.testing.Reading;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Each obstacle is gone once the command that it names has run. */
 class ObstaclesTest {
     private final MemoryCluster cluster = new MemoryCluster();
@@ -65,7 +67,9 @@ class ObstaclesTest {
 
     @Test
     void aLeaderThatIsOlderThanTheOffsetsEpochHasDivergedAtAnUnknownPlace() {
-        Annotate.NOTES.commit(reading.table(), attempt -> Notes.of("TEST").and(reading.offsets().progress().setPosition("t:0", 50, 7)));
+        Annotate.NOTES.commit(
+                reading.table(),
+                attempt -> Notes.of("TEST").and(reading.offsets().progress().setPosition("t:0", 50, 7)));
 
         follow(0, "at an unknown offset");
         assertThat(reading.next("t")).containsExactly(0L, 0L);
@@ -103,7 +107,8 @@ class ObstaclesTest {
         reading.readTo(log, 80);
         reading.restoreAsSpark(restored);
 
-        assertThatThrownBy(() -> Obstacles.checkNotRolledBack(reading.offsets(), cluster)).hasMessageContaining("RESTORE");
+        assertThatThrownBy(() -> Obstacles.checkNotRolledBack(reading.offsets(), cluster))
+                .hasMessageContaining("RESTORE");
         follow(choice, "--to 0=50,1=0\n", "--to 0=80,1=0");
         assertThat(reading.next("t")).containsExactly(next, 0L);
     }

@@ -1,43 +1,45 @@
 package io.alluvium.internal.kafka.source;
 
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.commit.Annotate;
-import java.util.ArrayList;
-import io.alluvium.internal.kafka.BatchConsumer;
-import org.junit.jupiter.api.BeforeEach;
-import io.alluvium.internal.sink.Failures;
-import java.util.HashMap;
-import org.apache.flink.core.io.InputStatus;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import org.apache.flink.metrics.MetricGroup;
-import io.alluvium.internal.table.Notes;
-import java.nio.file.Path;
-import io.alluvium.internal.kafka.PolledBatch;
-import org.apache.flink.api.connector.source.ReaderOutput;
-import io.alluvium.internal.kafka.testing.Reading;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.PolledBatch;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.sink.Failures;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.metrics.groups.InternalSourceReaderMetricGroup;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class BatchReaderTest {
     private final MemoryCluster cluster = new MemoryCluster();
     private final MemoryLog log = cluster.create("t", 2).addIds(100);
     private final Output output = new Output();
-private final Map<String, Gauge<?>> gauges = new HashMap<>();
-private Reading reading;
+    private final Map<String, Gauge<?>> gauges = new HashMap<>();
+    private Reading reading;
 
     @BeforeEach
     void readFifty(@TempDir Path folder) {
@@ -56,7 +58,8 @@ private Reading reading;
         assertThat(reader.pollNext(output)).isEqualTo(InputStatus.MORE_AVAILABLE);
         assertThat(reader.pollNext(output)).isEqualTo(InputStatus.END_OF_INPUT);
 
-        assertThat(output.batches).extracting(PolledBatch::from, PolledBatch::to, PolledBatch::backlog)
+        assertThat(output.batches)
+                .extracting(PolledBatch::from, PolledBatch::to, PolledBatch::backlog)
                 .containsExactly(tuple(50L, 50L, 30L), tuple(50L, 70L, 10L), tuple(70L, 80L, 0L));
         assertThat(reader.snapshotState(1)).isEmpty();
         reader.close();
@@ -92,9 +95,11 @@ private Reading reading;
         BatchReader bounded = reader(100);
         cluster.setAway(true);
 
-        assertThat(IntStream.range(0, 1000).mapToObj(poll -> live.pollNext(output))).containsOnly(InputStatus.MORE_AVAILABLE);
+        assertThat(IntStream.range(0, 1000).mapToObj(poll -> live.pollNext(output)))
+                .containsOnly(InputStatus.MORE_AVAILABLE);
         assertThatThrownBy(() -> IntStream.range(0, 1000).forEach(poll -> bounded.pollNext(output)))
-                .isInstanceOf(AlluviumException.class).hasMessageContaining("does not answer");
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContaining("does not answer");
     }
 
     @Test
@@ -113,7 +118,9 @@ private Reading reading;
 
     @Test
     void aDivergenceThatOnlyTheMessagesShowEndsTheJobToo() {
-        Annotate.NOTES.commit(reading.table(), attempt -> Notes.of("TEST").and(reading.offsets().progress().setPosition("t:0", 50, 1)));
+        Annotate.NOTES.commit(
+                reading.table(),
+                attempt -> Notes.of("TEST").and(reading.offsets().progress().setPosition("t:0", 50, 1)));
         log.elect(100).elect(100);
 
         assertEnds(reader(100), "at an unknown offset");
@@ -133,18 +140,33 @@ private Reading reading;
         reading.expire(log);
         assertEnds(reader(100), "have vanished");
 
-        Annotate.NOTES.commit(reading.table(), attempt -> Notes.of("TEST").and(reading.offsets().progress().forget()));
+        Annotate.NOTES.commit(
+                reading.table(),
+                attempt -> Notes.of("TEST").and(reading.offsets().progress().forget()));
         assertEnds(reader(100), "was restored or replaced while the job ran");
     }
 
     private void assertEnds(BatchReader reader, String words) {
-        assertThatThrownBy(() -> reader.pollNext(output)).isInstanceOf(SuppressRestartsException.class).rootCause().hasMessageContaining(words);
+        assertThatThrownBy(() -> reader.pollNext(output))
+                .isInstanceOf(SuppressRestartsException.class)
+                .rootCause()
+                .hasMessageContaining(words);
         assertThat(output.batches).allMatch(batch -> batch.records().isEmpty());
     }
 
     private BatchReader reader(long stop) {
-        BatchSource source = new BatchSource(cluster.connection(), 1, "default", topic -> reading.table().location(), List.of(), stop == BatchConsumer.NO_STOP ? metrics -> null : null);
-        BatchReader reader = new BatchReader(source, cluster, new ReaderMetrics(InternalSourceReaderMetricGroup.mock(new Gauges("")), source.tables()), 1 << 20);
+        BatchSource source = new BatchSource(
+                cluster.connection(),
+                1,
+                "default",
+                topic -> reading.table().location(),
+                List.of(),
+                stop == BatchConsumer.NO_STOP ? metrics -> null : null);
+        BatchReader reader = new BatchReader(
+                source,
+                cluster,
+                new ReaderMetrics(InternalSourceReaderMetricGroup.mock(new Gauges("")), source.tables()),
+                1 << 20);
         reader.addSplits(List.of(new PartitionSplit(log.partition(), stop)));
         return reader;
     }

@@ -1,33 +1,35 @@
 package io.alluvium.internal.kafka.source;
 
-import io.alluvium.internal.errors.AlluviumException;
-import java.util.ArrayList;
-import com.google.common.collect.ArrayListMultimap;
-import io.alluvium.internal.kafka.BatchConsumer;
-import java.util.function.BiConsumer;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.alluvium.internal.kafka.KafkaConnection;
-import java.util.List;
-import com.google.common.collect.ListMultimap;
-import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.errors.Problem;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.metrics.groups.SplitEnumeratorMetricGroup;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
-import java.util.concurrent.Callable;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
 class PartitionEnumeratorTest {
     private final Coordinator coordinator = new Coordinator();
     private final Finder finder = new Finder();
@@ -97,7 +99,9 @@ class PartitionEnumeratorTest {
         assertThat(coordinator.assigned.get(0)).containsExactly(0);
         assertThat(states.serialize(enumerator.snapshotState(1))).isEmpty();
         assertThatThrownBy(() -> states.deserialize(states.getVersion() + 1, new byte[0]))
-                .isInstanceOf(SuppressRestartsException.class).rootCause().hasMessageContaining("newer Alluvium");
+                .isInstanceOf(SuppressRestartsException.class)
+                .rootCause()
+                .hasMessageContaining("newer Alluvium");
     }
 
     @Test
@@ -114,7 +118,13 @@ class PartitionEnumeratorTest {
     }
 
     private BatchSource source(boolean live, int... partitions) {
-        return new BatchSource(KafkaConnection.to(MemoryCluster.BROKERS), 1, "default", topic -> null, splits(partitions), live ? metrics -> finder : null);
+        return new BatchSource(
+                KafkaConnection.to(MemoryCluster.BROKERS),
+                1,
+                "default",
+                topic -> null,
+                splits(partitions),
+                live ? metrics -> finder : null);
     }
 
     private void register(int reader) {
@@ -123,7 +133,9 @@ class PartitionEnumeratorTest {
     }
 
     private static List<PartitionSplit> splits(int... partitions) {
-        return IntStream.of(partitions).mapToObj(number -> new PartitionSplit(new TopicPartition("t", number), BatchConsumer.NO_STOP)).toList();
+        return IntStream.of(partitions)
+                .mapToObj(number -> new PartitionSplit(new TopicPartition("t", number), BatchConsumer.NO_STOP))
+                .toList();
     }
 
     private static final class Finder implements Discovery {

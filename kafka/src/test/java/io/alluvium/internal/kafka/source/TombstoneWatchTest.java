@@ -1,30 +1,34 @@
 package io.alluvium.internal.kafka.source;
 
-import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.table.commit.Alter;
-import io.alluvium.internal.kafka.BatchConsumer;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import io.alluvium.internal.table.testing.ManualClock;
-import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import io.alluvium.internal.table.partition.Partitioning;
-import java.nio.file.Path;
-import io.alluvium.internal.kafka.PolledBatch;
-import io.alluvium.internal.table.PrimaryKey;
-import io.alluvium.internal.kafka.testing.Reading;
-import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import com.google.common.collect.Iterables;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.PolledBatch;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.testing.KeyedTables;
+import io.alluvium.internal.table.testing.ManualClock;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A keyed table has read ten messages of twenty, and then log compaction removes one of the rest. */
 class TombstoneWatchTest {
     private static final Duration RETENTION = Duration.ofHours(1);
@@ -41,8 +45,12 @@ class TombstoneWatchTest {
     void readTen(@TempDir Path folder) {
         cluster.compact("t", RETENTION);
         Table table = Table.open(TableLocation.of(folder), clock);
-        Alter.define(table, new TableDefinition(Tables.IDS, Partitioning.parse(""), new PrimaryKey(List.of("id"), null), Map.of()));
-        Tables.append(table, Tables.ids(0, 10));
+        Alter.define(
+                table,
+                new TableDefinition(Tables.IDS, Partitioning.parse(""), new PrimaryKey(List.of("id"), null), Map.of()));
+        try (KeyedMerger merger = new KeyedMerger()) {
+            KeyedTables.upsert(table, merger, Tables.ids(0, 10));
+        }
         reading = new Reading(table, "default", cluster);
         reading.begin("t");
         reading.readTo(log, 10);
@@ -136,7 +144,10 @@ class TombstoneWatchTest {
 
     private void begin() {
         long from = reading.next("t").get(0);
-        watch.begin(new PartitionSplit(log.partition(), BatchConsumer.NO_STOP), reading.table().snapshot(), from);
+        watch.begin(
+                new PartitionSplit(log.partition(), BatchConsumer.NO_STOP),
+                reading.table().snapshot(),
+                from);
         consumer.read(log.partition(), from, BatchConsumer.NO_STOP);
     }
 

@@ -1,36 +1,34 @@
 package io.alluvium.internal.kafka.testing;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Clock;
-import io.alluvium.internal.kafka.Cluster;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.serialization.Deserializer;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.time.Instant;
-import io.alluvium.internal.kafka.KafkaConnection;
-import java.util.List;
-import io.alluvium.internal.kafka.LogHoles;
-import java.util.Map;
 import com.google.common.collect.Maps;
-import java.util.Optional;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.kafka.Cluster;
+import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.LogHoles;
 import io.alluvium.internal.kafka.Position;
 import io.alluvium.internal.kafka.RawPolls;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import io.alluvium.internal.kafka.Topic;
-import org.apache.kafka.common.TopicPartition;
-import java.util.TreeMap;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.MockConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.apache.kafka.common.serialization.Deserializer;
 
 /** Kafka in memory, for tests of logic. It can be used again after it is closed. */
 public final class MemoryCluster implements Cluster {
@@ -38,7 +36,7 @@ public final class MemoryCluster implements Cluster {
     public static final String BROKERS = "127.0.0.1:1";
 
     private final Clock clock;
-    private final SortedMap<String, Topic> topics = new TreeMap<>();
+    private final Map<String, Topic> topics = new HashMap<>();
     private final Map<TopicPartition, MemoryLog> logs = new HashMap<>();
     private final Map<String, Duration> compacted = new HashMap<>();
     private final Map<String, Map<TopicPartition, Long>> groups = new HashMap<>();
@@ -133,7 +131,8 @@ public final class MemoryCluster implements Cluster {
 
     @Override
     public List<Topic> find(Collection<String> names) {
-        return answer(names.stream().filter(topics::containsKey).map(topics::get).toList());
+        return answer(
+                names.stream().filter(topics::containsKey).map(topics::get).toList());
     }
 
     @Override
@@ -153,8 +152,13 @@ public final class MemoryCluster implements Cluster {
 
     @Override
     public Map<TopicPartition, Long> firstSince(Collection<TopicPartition> partitions, Instant time) {
-        Map<TopicPartition, Long> found = each(partitions, log -> log.messages().filter(message -> message.timestamp() >= time.toEpochMilli())
-                .map(ConsumerRecord::offset).findFirst().orElse(-1L));
+        Map<TopicPartition, Long> found = each(
+                partitions,
+                log -> log.messages()
+                        .filter(message -> message.timestamp() >= time.toEpochMilli())
+                        .map(ConsumerRecord::offset)
+                        .findFirst()
+                        .orElse(-1L));
         return Maps.filterValues(found, offset -> offset >= 0);
     }
 
@@ -178,7 +182,8 @@ public final class MemoryCluster implements Cluster {
     }
 
     @Override
-    public Consumer<ByteBuffer, ByteBuffer> consumer(Map<String, String> defaults, Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
+    public Consumer<ByteBuffer, ByteBuffer> consumer(
+            Map<String, String> defaults, Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
         MemoryConsumer consumer = new MemoryConsumer(this, values, polls);
         consumers.add(consumer);
         consumerDefaults = defaults;

@@ -1,28 +1,28 @@
 package io.alluvium.internal.kafka.testing;
 
-import java.util.ArrayList;
+import io.alluvium.internal.kafka.RawPolls;
 import java.nio.ByteBuffer;
-import java.util.Collection;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.serialization.Deserializer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.kafka.clients.consumer.LogTruncationException;
 import java.util.Map;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.alluvium.internal.kafka.RawPolls;
-import org.apache.kafka.common.errors.SerializationException;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.MockConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
-import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.metrics.Measurable;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.serialization.Deserializer;
 
 /** Reads a {@link MemoryCluster} as Kafka's consumer reads a real one, with no wait. */
 final class MemoryConsumer extends MockConsumer<ByteBuffer, ByteBuffer> {
@@ -59,7 +59,8 @@ final class MemoryConsumer extends MockConsumer<ByteBuffer, ByteBuffer> {
         OffsetAndMetadata position = positions.get(partition);
         long shared = position.leaderEpoch().map(cluster.log(partition)::endOf).orElse(Long.MAX_VALUE);
         if (shared < position.offset()) {
-            throw new LogTruncationException(Map.of(partition, position.offset()), Map.of(partition, new OffsetAndMetadata(shared)));
+            throw new LogTruncationException(
+                    Map.of(partition, position.offset()), Map.of(partition, new OffsetAndMetadata(shared)));
         }
         return position.offset();
     }

@@ -1,23 +1,25 @@
 package io.alluvium.internal.kafka.testing;
 
-import java.nio.ByteBuffer;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Clock;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.kafka.LogHoles.Hole;
+import io.alluvium.internal.kafka.Position;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import io.alluvium.internal.kafka.Position;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import java.util.stream.Stream;
-import org.apache.kafka.common.record.TimestampType;
-import org.apache.kafka.common.TopicPartition;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.alluvium.internal.kafka.LogHoles.Hole;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
+
 /** One partition's log, and what can befall it. */
 public final class MemoryLog {
     private final TopicPartition partition;
@@ -57,8 +59,20 @@ public final class MemoryLog {
     /** @param value null for a tombstone */
     @CanIgnoreReturnValue
     public MemoryLog put(String key, String value) {
-        stored.put(end, Optional.of(new ConsumerRecord<>(partition.topic(), partition.partition(), end, clock.millis(), TimestampType.CREATE_TIME,
-                key == null ? -1 : key.length(), value == null ? -1 : value.length(), bytes(key), bytes(value), new RecordHeaders(), Optional.of(leaders.lastKey()))));
+        stored.put(
+                end,
+                Optional.of(new ConsumerRecord<>(
+                        partition.topic(),
+                        partition.partition(),
+                        end,
+                        clock.millis(),
+                        TimestampType.CREATE_TIME,
+                        key == null ? -1 : key.length(),
+                        value == null ? -1 : value.length(),
+                        bytes(key),
+                        bytes(value),
+                        new RecordHeaders(),
+                        Optional.of(leaders.lastKey()))));
         end++;
         return this;
     }
@@ -101,7 +115,9 @@ public final class MemoryLog {
 
     /** Where the messages of this epoch and the earlier ones end. */
     long endOf(int epoch) {
-        return leaders.higherEntry(epoch) == null ? end : leaders.higherEntry(epoch).getValue();
+        return leaders.higherEntry(epoch) == null
+                ? end
+                : leaders.higherEntry(epoch).getValue();
     }
 
     int epochAt(long offset) {
@@ -117,8 +133,11 @@ public final class MemoryLog {
     }
 
     Optional<Hole> firstHole(long from, long to) {
-        return LongStream.range(from, to).filter(offset -> !stored.containsKey(offset))
-                .mapToObj(offset -> new Hole(offset, message(offset - 1).map(ConsumerRecord::timestamp).orElse(0L)))
+        return LongStream.range(from, to)
+                .filter(offset -> !stored.containsKey(offset))
+                .mapToObj(offset -> new Hole(
+                        offset,
+                        message(offset - 1).map(ConsumerRecord::timestamp).orElse(0L)))
                 .findFirst();
     }
 
