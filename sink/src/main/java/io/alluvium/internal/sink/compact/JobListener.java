@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.compact;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -72,10 +73,10 @@ final class JobListener implements Listener {
     }
 
     @Override
-    public void failed(TableLocation table, String message) {
-        LOG.warn("{}: {}", table, message);
+    public void failed(TableLocation table, Problem problem) {
+        LOG.warn("{}: {}", table, problem);
         failures.incrementAndGet();
         metricsOf(table).failures().inc();
-        next.failed(table, message);
+        next.failed(table, problem);
     }
 }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
@@ -36,8 +37,8 @@ class PassesTest {
         List<String> failures = new CopyOnWriteArrayList<>();
         Listener listener = new Listener() {
             @Override
-            public void failed(TableLocation location, String message) {
-                failures.add(message);
+            public void failed(TableLocation location, Problem problem) {
+                failures.add(problem.toString());
             }
         };
         Passes passes = new Passes(
