@@ -24,11 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows in Avro: bare, behind a registry's framing, or in a container. */
 record AvroFormat() implements MessageFormat {
-    // TRANSITION
-    private Object readResolve() {
-        return MessageFormats.parse(toString());
-    }
-    // END
     @Override
     public String toString() {
         return "avro";

@@ -45,11 +45,6 @@ interface DebeziumFormat extends MessageFormat {
     }
 
     record InJson() implements DebeziumFormat {
-        // TRANSITION
-        private Object readResolve() {
-            return MessageFormats.parse(toString());
-        }
-        // END
         @Override
         public String toString() {
             return "debezium-json";
@@ -72,11 +67,6 @@ interface DebeziumFormat extends MessageFormat {
     }
 
     record InAvro() implements DebeziumFormat {
-        // TRANSITION
-        private Object readResolve() {
-            return MessageFormats.parse(toString());
-        }
-        // END
         @Override
         public String toString() {
             return "debezium-avro";

@@ -118,21 +118,4 @@ public record DecoderSettings(
     public @Nullable String avroSchema() {
         return schema;
     }
-
-    public DecoderSettings withAvroSchema(@Nullable String text) {
-        return withSchema(text);
-    }
-
-    public KeyFormat keyFormat() {
-        return keys.format();
-    }
-
-    public boolean widening() {
-        return growth.widening();
-    }
-
-    public List<String> reservedColumns() {
-        return growth.reservedColumns();
-    }
-    // END
 }

@@ -14,11 +14,6 @@ import io.alluvium.internal.schemas.rows.RowSource;
 
 /** Rows as JSON objects. */
 record JsonFormat() implements MessageFormat {
-    // TRANSITION
-    private Object readResolve() {
-        return MessageFormats.parse(toString());
-    }
-    // END
     @Override
     public String toString() {
         return "json";
@@ -69,9 +64,9 @@ record JsonFormat() implements MessageFormat {
         }
 
         @Override
-        public void learn(Iterable<Message> sample, Strays strays) {
+        public void learn(Sample sample, Strays strays) {
             rows.beginSample();
-            for (Message message : sample) {
+            sample.read(message -> {
                 try {
                     Message.Part value = message.value();
                     int start = framing.start(value);
@@ -80,13 +75,12 @@ record JsonFormat() implements MessageFormat {
                         JsonText.check(value.bytes(), start, value.end());
                     }
                     rows.observe(value.bytes(), start, value.end());
+                    return true;
                 } catch (BadMessageException e) {
                     // It is reported when it is decoded. Where no record may be bad, nothing after it matters.
-                    if (strays == Strays.KEPT) {
-                        break;
-                    }
+                    return strays != Strays.KEPT;
                 }
-            }
+            });
             rows.endSample(strays);
         }
     }

@@ -113,18 +113,12 @@ public final class MessageDecoder {
         return batch.drainNotices();
     }
 
-    // TRANSITION
-    public List<String> takeNotices() {
-        return batch.drainNotices().stream().map(Problem::toString).toList();
-    }
-    // END
-
     /** Takes back the last message, with the columns that it brought. */
     void undo() {
         batch.rollBack();
     }
 
-    void learn(Iterable<Message> sample, Strays strays) {
+    void learn(RowSource.Sample sample, Strays strays) {
         source.learn(sample, strays);
     }
 

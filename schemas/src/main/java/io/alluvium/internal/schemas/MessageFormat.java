@@ -20,18 +20,7 @@ import java.util.function.UnaryOperator;
  * One way in which the values of messages are encoded. A format is a record without components, listed in {@link
  * MessageFormats}. All that other code knows of it is here.
  */
-@SuppressWarnings("ClassInitializationDeadlock")
 public interface MessageFormat extends Serializable {
-    // TRANSITION
-    MessageFormat AVRO = new AvroFormat();
-    MessageFormat JSON = new JsonFormat();
-    MessageFormat DEBEZIUM_JSON = new DebeziumFormat.InJson();
-    MessageFormat DEBEZIUM_AVRO = new DebeziumFormat.InAvro();
-
-    static MessageFormat parse(String name) {
-        return MessageFormats.parse(name);
-    }
-    // END
 
     /** Its name, as users type it and as dead-letter tables store it. */
     @Override

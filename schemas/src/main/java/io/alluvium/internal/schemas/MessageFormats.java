@@ -14,12 +14,12 @@ import java.util.Optional;
 
 /** The formats that there are. Options, help, keys and hints all go by this list. */
 public final class MessageFormats {
-    public static final MessageFormat AVRO = MessageFormat.AVRO;
-    public static final MessageFormat JSON = MessageFormat.JSON;
+    public static final MessageFormat AVRO = new AvroFormat();
+    public static final MessageFormat JSON = new JsonFormat();
 
     /** The plain format of an encoding comes before its envelopes, and an envelope before those that it may hold. */
     public static final List<MessageFormat> ALL =
-            List.of(AVRO, JSON, new ConnectJsonFormat(), MessageFormat.DEBEZIUM_JSON, MessageFormat.DEBEZIUM_AVRO);
+            List.of(AVRO, JSON, new ConnectJsonFormat(), new DebeziumFormat.InJson(), new DebeziumFormat.InAvro());
 
     private MessageFormats() {}
 

@@ -4,6 +4,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.RowSource;
 import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -38,14 +39,20 @@ public final class SampleSchema {
     }
 
     /** The table's columns and those of records of which none may be bad: a field of mixed values is a string. */
-    public static StructType ofAll(DecoderSettings settings, @Nullable StructType table, Iterable<Message> records) {
+    public static StructType ofAll(DecoderSettings settings, @Nullable StructType table, RowSource.Sample records) {
         MessageDecoder decoder = new MessageDecoder(settings, table);
         decoder.learn(records, Strays.KEPT);
         return decoder.rows().schema();
     }
 
+    // TRANSITION
+    public static StructType ofAll(DecoderSettings settings, @Nullable StructType table, Iterable<Message> records) {
+        return ofAll(settings, table, wantsMore -> com.google.common.collect.Iterables.all(records, wantsMore::test));
+    }
+    // END
+
     /** Which messages are bad depends on the types, so these are inferred again until only good ones have had a say. */
-    static StructType vote(DecoderSettings settings, @Nullable StructType table, List<Message> sample) {
+    private static StructType vote(DecoderSettings settings, @Nullable StructType table, List<Message> sample) {
         Supplier<MessageDecoder> decoders =
                 () -> new MessageDecoder(settings.newBatch(table).asDraft(), settings);
         MessageDecoder judge = decoders.get();
@@ -57,7 +64,8 @@ public final class SampleSchema {
         }
         for (boolean first = true; ; first = false) {
             MessageDecoder decoder = decoders.get();
-            decoder.learn(voters.stream().mapToObj(sample::get).toList(), Strays.OUTVOTED);
+            decoder.learn(
+                    RowSource.Sample.of(voters.stream().mapToObj(sample::get).toList()), Strays.OUTVOTED);
             BitSet good = new BitSet();
             for (int index = 0; index < sample.size(); index++) {
                 // A message of nulls is good only among others. Once out after that it stays out, so that this ends.
@@ -86,7 +94,7 @@ public final class SampleSchema {
             }
             decoder.clear();
         }
-        decoder.learn(good, Strays.EVEN_NULLS);
+        decoder.learn(RowSource.Sample.of(good), Strays.EVEN_NULLS);
         return decoder.rows().schema();
     }
 

@@ -75,8 +75,7 @@ final class Sender implements Produce.Outlet, AutoCloseable {
                         Problem.of("The message is too large.")
                                 .remedy(
                                         "Raise the topic's max.message.bytes, and give %s.",
-                                        Option.KAFKA.with("max.request.size=BYTES"))
-                                .toString())
+                                        Option.KAFKA.with("max.request.size=BYTES")))
                 : kafka.explain(error);
     }
 }

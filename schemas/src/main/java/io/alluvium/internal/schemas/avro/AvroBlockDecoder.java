@@ -1,14 +1,8 @@
 package io.alluvium.internal.schemas.avro;
 
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.GrowingRows;
-import java.util.List;
-import org.apache.avro.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the records of a container's blocks one by one. For one thread, and of no use after a bad record. */
 public final class AvroBlockDecoder {
@@ -21,19 +15,9 @@ public final class AvroBlockDecoder {
         reader = new AvroRows(writer.schema(), true, batch.projection(), batch).admit();
     }
 
-    // TRANSITION
-    public AvroBlockDecoder(Schema writer, DecoderSettings settings, @Nullable StructType tableSchema) {
-        this(AvroDeclaration.of(writer), settings.newBatch(tableSchema));
-    }
-
     public void read(AvroInput block) throws BadMessageException {
         batch.begin(block.remaining());
         reader.read(block);
-    }
-
-    // TRANSITION
-    public List<String> takeNotices() {
-        return batch.drainNotices().stream().map(Problem::toString).toList();
     }
 
     public StructVector rows() {

@@ -55,9 +55,9 @@ public final class AvroSchemas {
     }
 
     /** The field of a record that has this name, in any case, or else this alias. */
-    public static Schema.@Nullable Field fieldOf(@Nullable Schema schema, String name) {
-        Schema record = schema == null ? null : withoutNull(schema);
-        if (record == null || record.getType() != Schema.Type.RECORD) {
+    public static Schema.@Nullable Field fieldOf(Schema schema, String name) {
+        Schema record = withoutNull(schema);
+        if (record.getType() != Schema.Type.RECORD) {
             return null;
         }
         if (record.getField(name) != null) {
@@ -68,19 +68,6 @@ public final class AvroSchemas {
                         || field.aliases().stream().anyMatch(name::equalsIgnoreCase))
                 .findFirst()
                 .orElse(null);
-    }
-
-    /** The elements of an array, or the values of a map. */
-    public static @Nullable Schema itemOf(@Nullable Schema schema) {
-        Schema container = schema == null ? null : withoutNull(schema);
-        if (container == null) {
-            return null;
-        }
-        return switch (container.getType()) {
-            case ARRAY -> container.getElementType();
-            case MAP -> container.getValueType();
-            default -> null;
-        };
     }
 
     /** A type's name, unlike its position, stays the same when the union gains another. */

@@ -64,7 +64,7 @@ public final class ConnectJson implements RowSource {
     }
 
     @Override
-    public void learn(Iterable<Message> sample, Strays strays) {
+    public void learn(Sample sample, Strays strays) {
         JsonEnvelope.learn(sample, strays, framing, withoutSchema.rows(), envelope -> envelope.payload);
     }
 }

@@ -76,7 +76,7 @@ public final class DebeziumJson implements RowSource {
     }
 
     @Override
-    public void learn(Iterable<Message> sample, Strays strays) {
+    public void learn(Sample sample, Strays strays) {
         JsonEnvelope.learn(
                 sample,
                 strays,

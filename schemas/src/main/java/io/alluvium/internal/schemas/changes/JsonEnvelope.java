@@ -8,11 +8,13 @@ import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.json.JsonText;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.RowSource;
 import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -95,28 +97,30 @@ public final class JsonEnvelope {
 
     /** Infers the types of the rows that {@code part} finds in a sample, unless its messages embed their schema. */
     static void learn(
-            Iterable<Message> sample,
+            RowSource.Sample sample,
             Strays strays,
             JsonFraming framing,
             JsonRows rows,
             Function<JsonEnvelope, @Nullable Range> part) {
         rows.beginSample();
-        for (Message message : sample) {
+        AtomicBoolean typed = new AtomicBoolean();
+        sample.read(message -> {
             try {
                 JsonEnvelope envelope = of(message.value(), framing);
-                if (envelope.schema != null) {
-                    // Declared types beat inferred ones, and decoding the sample finds them.
-                    return;
-                }
                 Range row = part.apply(envelope);
-                if (row != null) {
+                typed.set(envelope.schema != null);
+                if (row != null && !typed.get()) {
                     rows.observe(message.value().bytes(), row.from(), row.to());
                 }
             } catch (BadMessageException e) {
                 // It is reported when it is decoded.
             }
+            return !typed.get();
+        });
+        // Declared types beat inferred ones, and decoding the sample finds them.
+        if (!typed.get()) {
+            rows.endSample(strays);
         }
-        rows.endSample(strays);
     }
 
     boolean wrapsNull() {

@@ -1,7 +1,10 @@
 package io.alluvium.internal.schemas.rows;
 
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** The part of a decoder that knows a format. It appends to the {@link GrowingRows} that it was made with. */
 @FunctionalInterface
@@ -16,6 +19,17 @@ public interface RowSource {
         EVEN_NULLS
     }
 
+    /** Messages that are read one by one, each valid only during its call. */
+    @FunctionalInterface
+    interface Sample {
+        /** Returns false if the reader has had enough before the end. */
+        boolean read(Predicate<Message> wantsMore);
+
+        static Sample of(List<Message> messages) {
+            return wantsMore -> Iterables.all(messages, wantsMore::test);
+        }
+    }
+
     /** May leave half a row behind when it throws. */
     void read(Message message) throws BadMessageException;
 
@@ -25,5 +39,5 @@ public interface RowSource {
     }
 
     /** Adds columns for the fields of a sample, if the format leaves their types to be inferred. */
-    default void learn(Iterable<Message> sample, Strays strays) {}
+    default void learn(Sample sample, Strays strays) {}
 }

@@ -10,6 +10,7 @@ import io.alluvium.internal.schemas.SampleSchema;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.messages.Message;
+import io.alluvium.internal.schemas.rows.RowSource;
 import io.alluvium.internal.schemas.testing.Decoding;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -126,7 +127,8 @@ class JsonMessagesTest {
         sample.addAll(Collections.nCopies(9, Decoding.message("{'n':1}")));
 
         assertThat(SampleSchema.of(JSON, sample)).hasToString("struct<n long>");
-        assertThat(SampleSchema.ofAll(JSON, null, sample.subList(0, 1))).hasToString("struct<n string>");
+        assertThat(SampleSchema.ofAll(JSON, null, RowSource.Sample.of(sample.subList(0, 1))))
+                .hasToString("struct<n string>");
     }
 
     @Test
