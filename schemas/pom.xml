@@ -29,11 +29,6 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.failsafe</groupId>
-      <artifactId>failsafe</artifactId>
-      <version>3.3.2</version>
-    </dependency>
-    <dependency>
       <!-- Only for a registry's key stores. The sink and load have no registry, and so do without it. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>

@@ -46,6 +46,7 @@ public class BadMessageException extends Exception {
 
     @Override
     public String getMessage() {
-        return problem().toString();
+        // A flood of these is spared the making of a second problem.
+        return field.isEmpty() ? problem.toString() : "Field " + field + ": " + problem;
     }
 }

@@ -109,8 +109,11 @@ public final class RegistryClient {
         if (answer != null || !lookup.id().canBeAssigned()) {
             return answer;
         }
-        long now = System.nanoTime();
-        answer = connection.await(path, Duration.ofNanos(waits.deadline(lookup, now) - now));
+        long deadline = waits.deadline(lookup, System.nanoTime());
+        for (int attempt = 1; answer == null && System.nanoTime() - deadline < 0; attempt++) {
+            RegistryConnection.pause(attempt, deadline);
+            answer = connection.get(path);
+        }
         if (answer != null) {
             waits.found(lookup);
             return answer;

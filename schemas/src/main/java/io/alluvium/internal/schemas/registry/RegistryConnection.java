@@ -4,12 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Comparators;
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
-import dev.failsafe.RetryPolicy;
-import dev.failsafe.function.CheckedBiPredicate;
-import dev.failsafe.function.CheckedSupplier;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -23,7 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
-import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -34,8 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Requests to a registry. It retries what may pass, and tells that from what will not. */
 final class RegistryConnection {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+    private static final long LONGEST_PAUSE_MILLIS = 2000;
 
     private final RegistrySettings settings;
     private final HttpClient http;
@@ -52,14 +45,6 @@ final class RegistryConnection {
         return exchange(path, null);
     }
 
-    /** As {@link #get}, but goes on asking for this long while there is none. */
-    @Nullable
-    JsonNode await(String path, Duration time) {
-        return time.toMillis() < 1
-                ? null
-                : retry(time, (answer, failure) -> answer == null && failure == null, () -> get(path));
-    }
-
     /** Registering is idempotent, so it is retried like the rest. */
     JsonNode post(String path, String body) {
         JsonNode answer = exchange(path, body);
@@ -70,40 +55,38 @@ final class RegistryConnection {
     }
 
     private @Nullable JsonNode exchange(String path, @Nullable String body) {
-        return retry(
-                settings.retryTimeout(),
-                (answer, failure) -> failure instanceof IOException,
-                () -> askFrom(0, path, body));
-    }
-
-    private @Nullable JsonNode retry(
-            Duration time, CheckedBiPredicate<JsonNode, Throwable> again, CheckedSupplier<JsonNode> attempt) {
-        RetryPolicy<JsonNode> policy = RetryPolicy.<JsonNode>builder()
-                .handleIf(again)
-                .withBackoff(Comparators.min(FIRST_PAUSE, time.dividedBy(2)), LONGEST_PAUSE)
-                .withMaxDuration(time)
-                .withMaxAttempts(-1)
-                .build();
+        List<URI> servers = settings.servers();
+        long deadline = System.nanoTime() + settings.retryTimeout().toNanos();
         try {
-            return Failsafe.with(policy).get(attempt);
-        } catch (FailsafeException e) {
-            IOException cause = e.getCause() instanceof IOException io ? io : new InterruptedIOException("interrupted");
-            throw new UncheckedIOException(
-                    "The registry at " + settings + " is not available: " + cause.getMessage() + ".", cause);
-        }
-    }
-
-    /** A server that does not answer is passed over for the next. */
-    private @Nullable JsonNode askFrom(int server, String path, @Nullable String body)
-            throws IOException, InterruptedException {
-        try {
-            return interpret(send(request(settings.servers().get(server), path, body)));
-        } catch (IOException e) {
-            if (server + 1 == settings.servers().size()) {
-                throw e;
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return interpret(send(request(servers.get((attempt - 1) % servers.size()), path, body)));
+                } catch (IOException e) {
+                    if (attempt >= servers.size() && System.nanoTime() - deadline >= 0) {
+                        throw new UncheckedIOException(
+                                "The registry at " + settings + " is not available: " + e.getMessage() + ".", e);
+                    }
+                }
+                pause(attempt, deadline);
             }
-            return askFrom(server + 1, path, body);
+        } catch (InterruptedException e) {
+            throw interrupted();
         }
+    }
+
+    /** Waits longer after each attempt, but not past the deadline. */
+    static void pause(int attempt, long deadline) {
+        long millis = Math.min(LONGEST_PAUSE_MILLIS, 25L << Math.min(attempt, 10));
+        try {
+            TimeUnit.NANOSECONDS.sleep(Math.min(TimeUnit.MILLISECONDS.toNanos(millis), deadline - System.nanoTime()));
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
+    }
+
+    private static UncheckedIOException interrupted() {
+        Thread.currentThread().interrupt();
+        return new UncheckedIOException(new InterruptedIOException("Interrupted while asking the registry"));
     }
 
     private HttpResponse<String> send(HttpRequest request) throws IOException, InterruptedException {
