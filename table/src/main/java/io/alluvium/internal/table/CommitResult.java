@@ -9,10 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param entry null if there was nothing to commit
  */
 public record CommitResult(TableSnapshot snapshot, @Nullable LogEntry entry) {
-    public CommitResult(boolean committed, TableSnapshot snapshot) {
-        this(snapshot, null);
-    }
-
     public boolean committed() {
         return entry != null;
     }

@@ -24,14 +24,6 @@ public final class LoadIds {
         return snapshot.transactionsExpire() && isInHistory(snapshot.table(), snapshot.version(), key);
     }
 
-    public static void record(Commit commit, String id) {
-        commit.note(record(id));
-    }
-
-    public static void restore(Commit commit, TableSnapshot current, TableSnapshot target) {
-        commit.note(restore(current, target));
-    }
-
     public static Notes record(String id) {
         return Notes.NONE.transaction(PREFIX + id, 1);
     }

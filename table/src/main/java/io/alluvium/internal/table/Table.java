@@ -168,11 +168,6 @@ public final class Table {
         reportOverwritten(true);
     }
 
-    /** Keeps our transactions from expiring while there is nothing else to commit. It costs nothing unless it is due. */
-    public void renewTransactions(TableSnapshot latest) {
-        Annotate.renewTransactions(latest);
-    }
-
     /** Every version that the log still holds, newest first. */
     public List<HistoryEntry> history() {
         return history(Integer.MAX_VALUE);

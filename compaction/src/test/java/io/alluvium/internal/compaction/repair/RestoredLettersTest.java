@@ -1,5 +1,9 @@
 package io.alluvium.internal.compaction.repair;
 
+import io.alluvium.internal.deltalog.versions.DeltaLog;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.alluvium.internal.table.deadletters.LetterRestore;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -100,6 +104,46 @@ class RestoredLettersTest {
 
         assertThat(new Restorer(table, false).to(version).committed()).isTrue();
         assertThat(offsets()).containsExactly(2L);
+    }
+
+    @Test
+    void afterAnotherEnginesRestoreJustTheLettersThatAreReadAgainGo() {
+        TableSnapshot restored = table.snapshot(setAside(5));
+        setAside(6, 7, 8);
+
+        readAgain(restored, Map.of("topic:0", 7L, "other:0", 0L));
+
+        assertThat(offsets()).containsExactly(5L, 6L);
+    }
+
+    @Test
+    void theLettersOfAnOverwrittenCommitGoWithItsRows() throws IOException {
+        setAside(1);
+        Path lost = Path.of(table.location().uri()).resolve(DeltaLog.commitPath(setAside(2, 3)));
+        Files.writeString(lost, "{\"commitInfo\":{\"operation\":\"WRITE\"}}\n");
+        table = table.sibling(table.location());
+
+        readAgain(table.snapshot(), Map.of("topic:0", 2L));
+
+        assertThat(offsets()).containsExactly(1L);
+    }
+
+    @Test
+    void theRestoreThatMendsALogTakesBackTheLettersOfItsLostCommit() throws IOException {
+        setAside(1);
+        long lost = setAside(2);
+        Tables.append(table, Tables.ids(0, 1));
+        Files.writeString(
+                Path.of(table.location().uri()).resolve(DeltaLog.commitPath(lost)),
+                "{\"commitInfo\":{\"operation\":\"WRITE\"}}\n");
+
+        new Restorer(table.sibling(table.location()), false).to(lost);
+
+        assertThat(offsets()).containsExactly(1L);
+    }
+
+    private void readAgain(TableSnapshot since, Map<String, Long> positions) {
+        decide(attempt -> LetterRestore.readAgain(attempt, "default", since, positions), new Ledgers(table, "default")::finish);
     }
 
     private long setAside(long... offsets) {

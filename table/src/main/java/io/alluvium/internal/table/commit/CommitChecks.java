@@ -22,7 +22,6 @@ final class CommitChecks {
     private final Plan plan;
     private final Actions actions;
     private final Custody custody;
-    private final long horizon;
     private final Set<String> newPaths = new LinkedHashSet<>();
 
     CommitChecks(TableSnapshot snapshot, Plan plan, Custody custody) {
@@ -30,7 +29,6 @@ final class CommitChecks {
         this.plan = plan;
         this.custody = custody;
         actions = plan.actions();
-        horizon = snapshot.transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
     }
 
     void run(TableSnapshot after) {
@@ -98,8 +96,7 @@ final class CommitChecks {
 
     private void checkNew(String path) {
         newPaths.add(path);
-        boolean fenced = FileNames.creationTime(path).orElse(Long.MAX_VALUE) <= horizon;
-        if (fenced && plan.rule().oldFiles() == ConflictRule.OldFiles.CONFLICT) {
+        if (snapshot.isPastHorizon(path) && plan.rule().oldFiles() == ConflictRule.OldFiles.CONFLICT) {
             throw conflict("the file " + path + " was begun before a vacuum that may delete it");
         }
     }

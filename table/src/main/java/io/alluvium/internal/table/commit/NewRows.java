@@ -1,5 +1,8 @@
 package io.alluvium.internal.table.commit;
 
+import java.util.BitSet;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.Shaping;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
@@ -98,15 +101,13 @@ public final class NewRows {
     }
 
     private static void checkLate(TableSnapshot snapshot, DataFile file) {
-        RowChecks checks = RowChecks.of(snapshot);
+        RowStage stage = new RowStage(snapshot, Shaping.NONE);
         try (TableReader reader = TableReader.open(snapshot, file)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                List<RowChecks.Violation> violations = checks.violations(rows);
-                if (!violations.isEmpty()) {
-                    throw new AlluviumException(Problem.of(
-                                    "A constraint was added to %s while a row was waiting for its commit, and %s.",
-                                    snapshot.table().location(),
-                                    violations.get(0).reason())
+                for (Problem fault : stage.apply(rows, new BitSet()).faults().values()) {
+                    throw new AlluviumException(fault.at(
+                                    "A constraint was added to %s while a row was waiting for its commit, and ",
+                                    snapshot.table().location())
                             .remedy("Drop the constraint, and restore the last checkpoint."));
                 }
             }

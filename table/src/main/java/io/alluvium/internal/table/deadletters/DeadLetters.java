@@ -81,10 +81,6 @@ public final class DeadLetters {
         return new Places(progress).choose(location);
     }
 
-    public static void remember(Commit commit, Progress progress, TableLocation location) {
-        commit.note(remember(progress, location));
-    }
-
     /** Whether a keyed row may be waiting in a dead letter. Replay learns from the history that it has been deleted. */
     public static boolean mayHoldKeys(TableSnapshot main) {
         return !main.primaryKey().isEmpty()

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
@@ -73,41 +74,20 @@ public final class Ledger {
     public Notes decide(Attempt attempt, Manifest manifest) {
         TableSnapshot main = attempt.snapshot();
         finish(main);
-        long id = prepare(main, manifest);
-        attempt.filesIn(letters).add(Manifests.path(name, id));
-        return Notes.NONE.transaction(decision.apply(main), id);
-    }
-
-    public long prepare(TableSnapshot main, Manifest manifest) {
         long id = Math.max(decided(main) + 1, Values.micros(letters.clock().instant()));
         while (!manifests.create(name, id, manifest)) {
             id++;
         }
+        attempt.filesIn(letters).add(Manifests.path(name, id));
         // Vacuum commits its horizon and then reads the manifests, so it sees this one or is seen here.
-        long horizon = letters.snapshot().transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
+        TableSnapshot latest = letters.snapshot();
         for (DataFile file : manifest.added()) {
-            if (FileNames.creationTime(file.storagePath()).orElse(Long.MAX_VALUE) <= horizon) {
-                abandon(id);
-                throw new CommitConflictException("A vacuum of " + letters.location() + " may have deleted "
-                        + file.path() + " before it was committed. Run again.");
+            if (latest.isPastHorizon(file.storagePath())) {
+                throw new CommitConflictException(Problem.of("A vacuum of %s may have deleted %s before it was committed.", letters.location(), file.path())
+                        .remedy("Run again."));
             }
         }
-        return id;
-    }
-
-    /** Makes {@code commit}, which is planned on {@code main}, the one that decides. */
-    public void decide(Commit commit, TableSnapshot main, long id) {
-        finish(main);
-        if (id <= decided(main)) {
-            throw new CommitConflictException(
-                    "Another writer has changed the dead letters in " + letters.location() + ". Run again.");
-        }
-        commit.transaction(decision.apply(main), id);
-    }
-
-    /** Deletes a manifest that is known not to be decided. */
-    public void abandon(long id) {
-        manifests.delete(name, id);
+        return Notes.NONE.transaction(decision.apply(main), id);
     }
 
     /** Applies what {@code main} has decided, if that is outstanding. */

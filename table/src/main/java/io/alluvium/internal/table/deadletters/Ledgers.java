@@ -22,35 +22,9 @@ public final class Ledgers {
     private final String pipeline;
     private final Map<TableLocation, Ledger> byPlace = new HashMap<>();
 
-    /** Durable manifests that wait for the main table's commit. */
-    @FunctionalInterface
-    public interface Prepared {
-        /** Makes {@code commit}, which is planned on {@code snapshot}, the one that decides them. */
-        void decide(Commit commit, TableSnapshot snapshot);
-    }
-
     public Ledgers(Table main, String pipeline) {
         this.main = main;
         this.pipeline = pipeline;
-    }
-
-    /**
-     * @param files of a {@link LetterWriter}; there may be none
-     * @param properties gives those to set on a dead-letter table
-     */
-    public Prepared prepare(
-            TableSnapshot snapshot, List<DataFile> files, Function<TableSnapshot, Map<String, String>> properties) {
-        Map<Ledger, Long> manifests = new LinkedHashMap<>();
-        LetterWriter.byPlace(files, main).forEach((place, added) -> {
-            Ledger ledger = ledger(snapshot, place);
-            Manifest manifest =
-                    Manifest.adding(added, properties.apply(ledger.letters().snapshot()));
-            manifests.put(ledger, ledger.prepare(snapshot, manifest));
-        });
-        return (commit, latest) -> manifests.forEach((ledger, id) -> {
-            ledger.decide(commit, latest, id);
-            commit.note(places(latest).noteAddress(ledger.letters().location(), id));
-        });
     }
 
     /** The files of a {@link LetterWriter}, for the operation that is to own them. */
@@ -83,12 +57,6 @@ public final class Ledgers {
     /** Applies all that this version has decided and that is outstanding. */
     public void finish(TableSnapshot snapshot) {
         places(snapshot).all().forEach(place -> ledger(snapshot, place).finish(snapshot));
-    }
-
-    /** Deletes files of a {@link LetterWriter} that are known not to be decided. */
-    public void discard(List<DataFile> files) {
-        LetterWriter.byPlace(files, main)
-                .forEach((place, own) -> Table.open(place).discard(own));
     }
 
     private Ledger ledger(TableSnapshot snapshot, TableLocation place) {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.table.deadletters;
 
+import java.util.Map;
+import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
@@ -31,6 +33,13 @@ public final class LetterIds {
         return IntStream.range(0, COLUMNS.size())
                 .mapToObj(column -> String.valueOf(Values.get(letters.child(column), row)))
                 .collect(Collectors.joining(" "));
+    }
+
+    /** Whether the letter's message is at or after the position of its topic's partition. */
+    static boolean isFrom(String id, Map<String, Long> positions) {
+        List<String> parts = Splitter.on(' ').splitToList(id);
+        Long position = positions.get(parts.get(0) + ":" + parts.get(1));
+        return position != null && Long.parseLong(parts.get(2)) >= position;
     }
 
     /** Shows the action the id of each live letter in these files. */

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.deadletters;
 
+import java.util.function.Predicate;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.OwnedFiles;
@@ -41,6 +42,8 @@ public final class LetterRestore {
         TableSnapshot current = attempt.snapshot();
         Notes notes = Notes.NONE;
         deciding.clear();
+        // An overwritten commit has taken its decision with it, and left its letters.
+        boolean mends = current.state().overwritten().orElse(-1) >= target.version();
         for (Table letters : DeadLetters.of(current)) {
             // A pipeline's ledger comes first, as the pipeline finishes that before it adds any letter again.
             List<Ledger> ledgers = new ArrayList<>();
@@ -50,16 +53,33 @@ public final class LetterRestore {
             ledgers.add(replay);
             ledgers.forEach(ledger -> ledger.finish(current));
             ledgers.removeIf(ledger ->
-                    ledger.decided(current) == ledger.decided(target) || (keepOffsets && !ledger.equals(replay)));
+                    (!mends && ledger.decided(current) == ledger.decided(target)) || (keepOffsets && !ledger.equals(replay)));
             Optional<Manifest> change = ledgers.isEmpty()
                     ? Optional.empty()
-                    : undo(letters.snapshot(), ledgers, target, attempt.filesIn(letters));
+                    : undo(letters.snapshot(), ledgers, target, id -> true, attempt);
             if (change.isPresent()) {
                 notes = notes.and(ledgers.get(0).decide(attempt, change.get()));
                 deciding.add(ledgers.get(0));
             }
         }
         return notes;
+    }
+
+    /**
+     * For messages whose rows another engine has taken, by a restore or by overwriting a commit. The pipeline or a replay
+     * applies this before it does anything else.
+     *
+     * @param since the last version whose letters all stay
+     * @param positions from where each input is read again
+     */
+    public static Notes readAgain(Attempt attempt, String pipeline, TableSnapshot since, Map<String, Long> positions) {
+        return Notes.all(DeadLetters.of(attempt.snapshot()).stream().flatMap(letters -> {
+            Ledger ledger = Ledger.ofPlace(new Progress(attempt.snapshot(), pipeline), letters.location());
+            ledger.finish(attempt.snapshot());
+            return undo(letters.snapshot(), List.of(ledger), since, id -> LetterIds.isFrom(id, positions), attempt)
+                    .map(change -> ledger.decide(attempt, change))
+                    .stream();
+        }));
     }
 
     /** The restore stands whatever happens here. */
@@ -77,7 +97,7 @@ public final class LetterRestore {
     }
 
     private static Optional<Manifest> undo(
-            TableSnapshot letters, List<Ledger> ledgers, TableSnapshot target, OwnedFiles owner) {
+            TableSnapshot letters, List<Ledger> ledgers, TableSnapshot target, Predicate<String> ids, Attempt attempt) {
         Table table = letters.table();
         List<DataFile> added = new ArrayList<>();
         List<DataFile> removed = new ArrayList<>();
@@ -103,7 +123,7 @@ public final class LetterRestore {
         Map<String, Integer> wanted = new HashMap<>();
         LetterIds.forEach(letters, removed, id -> wanted.merge(id, 1, Integer::sum));
         LetterIds.forEach(letters, added, id -> wanted.merge(id, -1, Integer::sum));
-        wanted.values().removeIf(change -> change == 0);
+        wanted.entrySet().removeIf(change -> change.getValue() == 0 || !ids.test(change.getKey()));
         if (wanted.isEmpty()) {
             return Optional.empty();
         }
@@ -117,6 +137,6 @@ public final class LetterRestore {
         wanted.values().removeIf(count -> count <= 0);
         removed.addAll(letters.files());
         return Optional.of(
-                new Manifest(LetterIds.copy(letters, removed, wanted.keySet()::remove, owner), Map.of(), present));
+                new Manifest(LetterIds.copy(letters, removed, wanted.keySet()::remove, attempt.filesIn(table)), Map.of(), present));
     }
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.table.OwnedFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.alluvium.internal.deltalog.Json;
@@ -35,16 +36,14 @@ record Manifests(Table letters) {
         return paths().stream().flatMap(path -> read(path).stream()).toList();
     }
 
-    void delete(String ledger, long id) {
-        letters.deleteUncommitted(List.of(path(ledger, id)));
-    }
-
     /** Takes those of crashed writers too, which can no longer be committed to. */
     void deleteUpTo(String ledger, long id) {
         String last = path(ledger, id);
-        letters.deleteUncommitted(paths().stream()
-                .filter(path -> path.startsWith(FOLDER + "/" + ledger + "@") && path.compareTo(last) <= 0)
-                .toList());
+        try (OwnedFiles spent = new OwnedFiles(letters)) {
+            paths().stream()
+                    .filter(path -> path.startsWith(FOLDER + "/" + ledger + "@") && path.compareTo(last) <= 0)
+                    .forEach(spent::add);
+        }
     }
 
     private List<String> paths() {

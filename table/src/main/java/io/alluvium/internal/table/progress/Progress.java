@@ -218,43 +218,4 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         return found;
     }
 
-    public static void copy(Commit commit, TableSnapshot a, TableSnapshot b) {
-        commit.note(copy(a, b));
-    }
-
-    public void setPosition(Commit commit, String a, long b) {
-        commit.note(setPosition(a, b));
-    }
-
-    public void setPosition(Commit commit, String a, long b, int c) {
-        commit.note(setPosition(a, b, c));
-    }
-
-    public void setLeaderEpoch(Commit commit, String a, long b, int c) {
-        commit.note(setLeaderEpoch(a, b, c));
-    }
-
-    public void clearPosition(Commit commit, String a) {
-        commit.note(clearPosition(a));
-    }
-
-    public void setIdentity(Commit commit, String a, String b) {
-        commit.note(setIdentity(a, b));
-    }
-
-    public void setInputCount(Commit commit, String a, int b) {
-        commit.note(setInputCount(a, b));
-    }
-
-    public void claim(Commit commit, long a) {
-        commit.note(claim(a));
-    }
-
-    public void fence(Commit commit) {
-        commit.note(fence());
-    }
-
-    public void forget(Commit commit) {
-        commit.note(forget());
-    }
 }

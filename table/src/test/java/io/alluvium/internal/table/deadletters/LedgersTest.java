@@ -1,5 +1,8 @@
 package io.alluvium.internal.table.deadletters;
 
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.NewRows;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
@@ -128,6 +131,39 @@ class LedgersTest {
                         "alluvium.v1:default:dead-letters:beside",
                         "alluvium.v1:default:dead-letters:" + root + "x/a",
                         "alluvium.v1:default:dead-letters-at:" + root + "t_dead_letters");
+    }
+
+    @Test
+    void aFailedCommitTakesItsLettersAndTheirManifestWithIt() throws IOException {
+        List<DataFile> files = write("a").flush();
+        Ledgers ledgers = new Ledgers(main, PIPELINE);
+
+        assertThatThrownBy(() -> new Append(NewRows.of(List.of(), ledgers.byTable(files))).commit(main, attempt -> {
+                    assertThat(ledgers.decide(attempt, files, place -> Map.of()).transactions()).isNotEmpty();
+                    throw main.conflict("the test says so");
+                }))
+                .hasMessageContaining("the test says so");
+
+        assertThat(folder.resolve("t_dead_letters").resolve(files.get(0).storagePath())).doesNotExist();
+        assertThat(folder.resolve("t_dead_letters/_manifests")).isEmptyDirectory();
+    }
+
+    @Test
+    void afterALostRaceTheLettersArriveOnceAndNoManifestIsLeft() {
+        List<DataFile> files = write("a").flush();
+        Ledgers ledgers = new Ledgers(main, PIPELINE);
+
+        new Append(NewRows.of(List.of(), ledgers.byTable(files))).commit(main, attempt -> {
+            if (attempt.snapshot().version() == 0) {
+                Tables.append(main, Tables.ids(0, 1));
+            }
+            return ledgers.decide(attempt, files, place -> Map.of());
+        });
+        assertThat(folder.resolve("t_dead_letters/_manifests").toFile().list()).hasSize(1);
+        finish();
+
+        assertThat(Tables.read(DeadLetters.of(main.snapshot()).get(0).snapshot())).hasSize(1);
+        assertThat(folder.resolve("t_dead_letters/_manifests")).isEmptyDirectory();
     }
 
     private void choose(String place) {
