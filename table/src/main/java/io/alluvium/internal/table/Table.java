@@ -14,7 +14,6 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.commit.Annotate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;

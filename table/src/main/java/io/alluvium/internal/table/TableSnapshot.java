@@ -207,7 +207,8 @@ public final class TableSnapshot {
 
     /** Whether a vacuum may delete this file, if no version names it. */
     public boolean isPastHorizon(String storagePath) {
-        return FileNames.creationTime(storagePath).orElse(Long.MAX_VALUE) <= transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
+        return FileNames.creationTime(storagePath).orElse(Long.MAX_VALUE)
+                <= transactions().getOrDefault(Table.VACUUM_HORIZON, Long.MIN_VALUE);
     }
 
     /** Whether files that were written for this version suit the other as well. */

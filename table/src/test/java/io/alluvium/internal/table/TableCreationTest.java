@@ -22,7 +22,7 @@ import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
@@ -46,7 +46,7 @@ class TableCreationTest {
     void aFirstLoadCreatesTheTableInItsOneCommit() {
         Table table = Table.open(TableLocation.of(folder.resolve("new/t")));
         TableDefinition definition = TableDefinition.of(IDS).withSettings(Map.of("rowgroup.max-rows", "2"));
-        TableWriter writer = new TableWriter(table.preview(definition), WriteMode.LOAD, new MemoryBudget(1 << 20));
+        TableWriter writer = new TableWriter(table.preview(definition), WriteMode.LOAD, new BufferPool(1 << 20));
         writer.write(ids(0, 3));
         WrittenFiles files = writer.flush();
         assertThat(table.exists()).isFalse();

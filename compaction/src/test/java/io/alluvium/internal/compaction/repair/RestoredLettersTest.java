@@ -1,9 +1,5 @@
 package io.alluvium.internal.compaction.repair;
 
-import io.alluvium.internal.deltalog.versions.DeltaLog;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.alluvium.internal.table.deadletters.LetterRestore;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +9,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -22,12 +19,15 @@ import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledger;
 import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.deadletters.LetterIds;
+import io.alluvium.internal.table.deadletters.LetterRestore;
 import io.alluvium.internal.table.deadletters.LetterWriter;
 import io.alluvium.internal.table.deadletters.Manifest;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.BufferPool;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -143,7 +143,9 @@ class RestoredLettersTest {
     }
 
     private void readAgain(TableSnapshot since, Map<String, Long> positions) {
-        decide(attempt -> LetterRestore.readAgain(attempt, "default", since, positions), new Ledgers(table, "default")::finish);
+        decide(
+                attempt -> LetterRestore.readAgain(attempt, "default", since, positions),
+                new Ledgers(table, "default")::finish);
     }
 
     private long setAside(long... offsets) {

@@ -1,6 +1,5 @@
 package io.alluvium.internal.table.changes;
 
-import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -10,15 +9,13 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.Constants;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.write.OpenFile;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Copies rows into one partition's files of the change data feed. */
-final class ChangeFileWriter implements AutoCloseable {
+final class ChangeFileWriter {
     private static final String FOLDER = "_change_data/";
 
     /** Files are small, because one that holds a row which a rival changes has to be written again. */
@@ -32,7 +29,6 @@ final class ChangeFileWriter implements AutoCloseable {
     private final StructVector buffer;
     private final Consumer<FeedFile> written;
     private final Map<FeedFile.Source, RoaringBitmap> buffered = new HashMap<>();
-    private @Nullable OpenFile output;
 
     /** @param copied those of the stored columns that get values */
     ChangeFileWriter(
@@ -67,23 +63,9 @@ final class ChangeFileWriter implements AutoCloseable {
         if (buffer.size() == 0) {
             return;
         }
-        try {
-            String path = FOLDER + OpenFile.newPath(snapshot, partition, "changes");
-            output = new OpenFile(snapshot, partition, path, buffer.schema(), WriteOptions.DELTASTORE);
-            output.writer().write(buffer, 0, buffer.size());
-            written.accept(new FeedFile(output.finish(Map.of()), Map.copyOf(buffered)));
-            output = null;
-        } catch (IOException e) {
-            throw snapshot.table().failure(e);
-        }
+        String path = FOLDER + OpenFile.newPath(snapshot, partition, "changes");
+        written.accept(new FeedFile(OpenFile.write(snapshot, partition, path, buffer), Map.copyOf(buffered)));
         buffer.clear();
         buffered.clear();
-    }
-
-    @Override
-    public void close() {
-        if (output != null) {
-            output.abort();
-        }
     }
 }

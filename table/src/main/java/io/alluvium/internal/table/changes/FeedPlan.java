@@ -55,11 +55,9 @@ final class FeedPlan {
         files.stream()
                 .collect(groupingBy(file -> keyAlone ? keyOf(file.partition()) : file.partition()))
                 .forEach((partition, members) -> {
-                    try (ChangeFileWriter writer =
-                            new ChangeFileWriter(snapshot, partition, columns, copied, written)) {
-                        members.forEach(file -> copy(file, writer));
-                        writer.flush();
-                    }
+                    ChangeFileWriter writer = new ChangeFileWriter(snapshot, partition, columns, copied, written);
+                    members.forEach(file -> copy(file, writer));
+                    writer.flush();
                 });
     }
 

@@ -7,8 +7,6 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.Actions;
-import io.alluvium.internal.table.FileNames;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,8 +1,5 @@
 package io.alluvium.internal.table.commit;
 
-import java.util.BitSet;
-import io.alluvium.internal.table.rows.RowStage;
-import io.alluvium.internal.table.rows.Shaping;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
@@ -16,7 +13,9 @@ import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.changes.RowChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.read.TableReader;
-import io.alluvium.internal.table.rows.RowChecks;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.Shaping;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

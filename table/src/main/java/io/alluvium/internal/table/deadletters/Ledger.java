@@ -1,13 +1,11 @@
 package io.alluvium.internal.table.deadletters;
 
-import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -83,7 +81,9 @@ public final class Ledger {
         TableSnapshot latest = letters.snapshot();
         for (DataFile file : manifest.added()) {
             if (latest.isPastHorizon(file.storagePath())) {
-                throw new CommitConflictException(Problem.of("A vacuum of %s may have deleted %s before it was committed.", letters.location(), file.path())
+                throw new CommitConflictException(Problem.of(
+                                "A vacuum of %s may have deleted %s before it was committed.",
+                                letters.location(), file.path())
                         .remedy("Run again."));
             }
         }

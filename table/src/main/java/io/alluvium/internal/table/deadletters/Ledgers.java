@@ -2,7 +2,6 @@ package io.alluvium.internal.table.deadletters;
 
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
@@ -10,7 +9,6 @@ import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

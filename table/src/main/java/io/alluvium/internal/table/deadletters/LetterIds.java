@@ -1,6 +1,5 @@
 package io.alluvium.internal.table.deadletters;
 
-import java.util.Map;
 import com.google.common.base.Splitter;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -13,6 +12,7 @@ import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;

@@ -1,9 +1,7 @@
 package io.alluvium.internal.table.deadletters;
 
-import java.util.function.Predicate;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Notes;
-import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Attempt;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,8 +51,8 @@ public final class LetterRestore {
             Ledger replay = Ledger.ofReplay(current, letters);
             ledgers.add(replay);
             ledgers.forEach(ledger -> ledger.finish(current));
-            ledgers.removeIf(ledger ->
-                    (!mends && ledger.decided(current) == ledger.decided(target)) || (keepOffsets && !ledger.equals(replay)));
+            ledgers.removeIf(ledger -> (!mends && ledger.decided(current) == ledger.decided(target))
+                    || (keepOffsets && !ledger.equals(replay)));
             Optional<Manifest> change = ledgers.isEmpty()
                     ? Optional.empty()
                     : undo(letters.snapshot(), ledgers, target, id -> true, attempt);
@@ -136,7 +135,7 @@ public final class LetterRestore {
         });
         wanted.values().removeIf(count -> count <= 0);
         removed.addAll(letters.files());
-        return Optional.of(
-                new Manifest(LetterIds.copy(letters, removed, wanted.keySet()::remove, attempt.filesIn(table)), Map.of(), present));
+        return Optional.of(new Manifest(
+                LetterIds.copy(letters, removed, wanted.keySet()::remove, attempt.filesIn(table)), Map.of(), present));
     }
 }

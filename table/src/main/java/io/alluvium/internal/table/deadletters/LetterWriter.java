@@ -60,7 +60,7 @@ public final class LetterWriter {
 
     /** Deletes the files that no flush has handed over. */
     public void abort() {
-        byPlace.values().forEach(TableWriter::abort);
+        byPlace.values().forEach(TableWriter::close);
     }
 
     /** The files of {@link #flush} as their tables are to hold them. */

@@ -1,10 +1,10 @@
 package io.alluvium.internal.table.deadletters;
 
-import io.alluvium.internal.table.OwnedFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.storage.StoredFile;
+import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.Table;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

@@ -7,7 +7,6 @@ import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.Comparator;
@@ -217,5 +216,4 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
         });
         return found;
     }
-
 }

@@ -1,9 +1,7 @@
 package io.alluvium.internal.table.deadletters;
 
-import io.alluvium.internal.table.commit.Append;
-import io.alluvium.internal.table.commit.NewRows;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -14,6 +12,8 @@ import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.BufferPool;
@@ -139,12 +139,14 @@ class LedgersTest {
         Ledgers ledgers = new Ledgers(main, PIPELINE);
 
         assertThatThrownBy(() -> new Append(NewRows.of(List.of(), ledgers.byTable(files))).commit(main, attempt -> {
-                    assertThat(ledgers.decide(attempt, files, place -> Map.of()).transactions()).isNotEmpty();
+                    assertThat(ledgers.decide(attempt, files, place -> Map.of()).transactions())
+                            .isNotEmpty();
                     throw main.conflict("the test says so");
                 }))
                 .hasMessageContaining("the test says so");
 
-        assertThat(folder.resolve("t_dead_letters").resolve(files.get(0).storagePath())).doesNotExist();
+        assertThat(folder.resolve("t_dead_letters").resolve(files.get(0).storagePath()))
+                .doesNotExist();
         assertThat(folder.resolve("t_dead_letters/_manifests")).isEmptyDirectory();
     }
 
@@ -162,7 +164,8 @@ class LedgersTest {
         assertThat(folder.resolve("t_dead_letters/_manifests").toFile().list()).hasSize(1);
         finish();
 
-        assertThat(Tables.read(DeadLetters.of(main.snapshot()).get(0).snapshot())).hasSize(1);
+        assertThat(Tables.read(DeadLetters.of(main.snapshot()).get(0).snapshot()))
+                .hasSize(1);
         assertThat(folder.resolve("t_dead_letters/_manifests")).isEmptyDirectory();
     }
 

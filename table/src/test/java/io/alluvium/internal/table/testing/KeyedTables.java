@@ -14,7 +14,7 @@ import io.alluvium.internal.table.keyed.KeyedWriter;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class KeyedTables {
     private KeyedTables() {}
 
     public static TableSnapshot upsert(Table table, KeyedMerger merger, StructVector rows) {
-        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 30))) {
+        try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(1 << 30))) {
             writer.write(rows);
             KeyedChanges changes = writer.flush();
             return new Upsert(Tables.rows(table, List.of(changes)), merger)
@@ -39,7 +39,7 @@ public final class KeyedTables {
     public static void rewriteAll(Table table) {
         TableSnapshot before = table.snapshot();
         WriteMode mode = WriteMode.compress(Transition.INDEX_BUILD, TrimReason.RESIDUAL_ROW_GROUP);
-        try (TableWriter writer = new TableWriter(before, mode, new MemoryBudget(1 << 30))) {
+        try (TableWriter writer = new TableWriter(before, mode, new BufferPool(1 << 30))) {
             for (DataFile file : before.files()) {
                 try (TableReader reader = TableReader.open(before, file)) {
                     for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {

@@ -26,7 +26,7 @@ import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.read.TableReader;
-import io.alluvium.internal.table.write.MemoryBudget;
+import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Path;
@@ -78,7 +78,7 @@ public final class Tables {
 
     /** Writes files as streaming does, and does not commit them. */
     public static WrittenFiles write(Table table, StructVector rows) {
-        try (TableWriter writer = new TableWriter(table.snapshot(), WriteMode.STREAMING, new MemoryBudget(1 << 30))) {
+        try (TableWriter writer = new TableWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(1 << 30))) {
             writer.write(rows);
             return writer.flush();
         }
