@@ -2,6 +2,7 @@ package io.alluvium.internal.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
@@ -37,12 +38,14 @@ public final class TableSnapshot {
 
     private final Table table;
     private final LogState state;
+    private final Supplier<Map<String, String>> properties;
     private final Supplier<List<Tombstone>> tombstones = Suppliers.memoize(this::readTombstones);
 
     public TableSnapshot(Table table, LogState state) {
         Features.checkReadable(table.location(), state.protocol(), state.metadata());
         this.table = table;
         this.state = state;
+        properties = Suppliers.memoize(() -> ColumnNames.properties(state.metadata()));
     }
 
     public Table table() {
@@ -68,6 +71,20 @@ public final class TableSnapshot {
         return state.metadata().schema();
     }
 
+    /** A schema that has grown from this one, with the ids that a commit on this version would give its new columns. */
+    public StructType withIds(StructType grown) {
+        return schema().hasIds()
+                ? Features.COLUMN_MAPPING
+                        .complete(state.metadata().withSchema(grown))
+                        .schema()
+                : grown;
+    }
+
+    /** Whether a writer that began on the other version still writes under the right ids. */
+    public boolean hasLayoutOf(TableSnapshot other) {
+        return (!schema().hasIds() && !other.schema().hasIds()) || schema().equals(other.schema());
+    }
+
     /** The schema as the log spells it, with what other engines say of its fields. */
     public JsonNode schemaJson() {
         return state.metadata().schemaJson();
@@ -76,7 +93,8 @@ public final class TableSnapshot {
     public Partitioning partitioning() {
         return Partitioning.of(
                 state.metadata().partitionColumns(),
-                Partitioning.parse(properties().getOrDefault(TableDefinition.PARTITION_PROPERTY, "")));
+                Partitioning.parse(properties().getOrDefault(TableDefinition.PARTITION_PROPERTY, "")),
+                schema());
     }
 
     public PrimaryKey primaryKey() {
@@ -87,8 +105,9 @@ public final class TableSnapshot {
         return new Settings(properties());
     }
 
+    /** Those of ours that name columns have their present names. */
     public Map<String, String> properties() {
-        return state.metadata().properties();
+        return properties.get();
     }
 
     /** The SQL of each CHECK constraint, by name. */
@@ -111,7 +130,7 @@ public final class TableSnapshot {
 
     /** The live files. */
     public List<DataFile> files() {
-        return state.files();
+        return Lists.transform(state.files(), ColumnNames.naming(state.metadata())::apply);
     }
 
     /** The live file with this {@link DataFile#id}, with the deletion vector that it has now. */
@@ -231,11 +250,7 @@ public final class TableSnapshot {
             Map<String, String> properties,
             List<StructType> schemas,
             @Nullable TableSnapshot restored) {
-        Commit commit = Commit.none().settings(settings);
-        commit.properties.putAll(properties);
-        commit.schemas.addAll(schemas);
-        commit.restored = restored;
-        MetadataChange change = MetadataChange.of(this, commit);
+        MetadataChange change = MetadataChange.of(this, settings, properties, schemas, restored);
         return state.with(change.protocol(), change.metadata());
     }
 

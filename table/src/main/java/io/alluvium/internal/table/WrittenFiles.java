@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Renames;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.SchemaJson;
@@ -14,10 +15,21 @@ import java.util.List;
  * Durable files that no commit names yet.
  *
  * @param schema the table's, grown to hold the rows of these files
+ * @param base the table's before it grew, which tells a new column from one that has been dropped since
  */
-public record WrittenFiles(List<DataFile> files, StructType schema) implements Serializable {
+public record WrittenFiles(List<DataFile> files, StructType schema, StructType base) implements Serializable {
     public WrittenFiles {
         files = List.copyOf(files);
+    }
+
+    /** For files that bring no new column. */
+    public WrittenFiles(List<DataFile> files, StructType schema) {
+        this(files, schema, schema);
+    }
+
+    /** What a later version has to hold of these files: their columns by its names, less those that it has dropped. */
+    public StructType schemaIn(TableSnapshot later) {
+        return new Renames(base, later.schema()).apply(schema).withoutIds();
     }
 
     public long rows() {

@@ -106,7 +106,7 @@ public record Verifier(TableSnapshot snapshot, boolean deep) {
         if (!deleted.isEmpty() && deleted.last() >= file.rows()) {
             return Optional.of("Its delete bitmap marks row " + deleted.last() + " of " + file.rows() + ".");
         }
-        try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), file)) {
+        try (RowgroupFileReader reader = TableReader.openFile(snapshot, file)) {
             List<Long> rowgroups = IntStream.range(0, reader.rowgroupCount())
                     .mapToObj(reader::rowgroupRows)
                     .toList();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Tombstone;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.TableSnapshot;
@@ -80,12 +81,13 @@ public record TableFolder(List<StoredFile> files) {
             }
         }
 
-        /** Other engines can be told to use random folders, which the log forgets with their last tombstone. */
+        /** Other engines use random folders when told to or when they map columns, which the log forgets with their last tombstone. */
         private boolean isWritersFolder(StoredFile folder) {
             Map<String, String> properties = snapshot.properties();
             return folder.name().contains("=")
                     || folder.path().equals(CHANGE_DATA)
-                    || (Boolean.parseBoolean(properties.get("delta.randomizeFilePrefixes"))
+                    || ((Boolean.parseBoolean(properties.get("delta.randomizeFilePrefixes"))
+                                    || snapshot.uses(Features.COLUMN_MAPPING))
                             && RANDOM_PREFIX.matcher(folder.path()).matches()
                             && properties
                                     .getOrDefault("delta.randomPrefixLength", "2")

@@ -9,6 +9,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
+import io.alluvium.internal.deltalog.MappingMode;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Command;
@@ -57,9 +58,19 @@ public final class ChangeFeed implements AutoCloseable {
         ChangeFeed feed = new ChangeFeed(table.snapshot(to), from);
         Settings settings = first.settings();
         long lastOff = -1;
+        boolean mapped = first.schema().hasIds();
         for (long version = from; version <= to; version++) {
             Metadata changed = feed.entry(version).metadata();
-            settings = changed == null ? settings : changed.settings();
+            if (changed != null && mapped && changed.mappingMode() == MappingMode.NONE) {
+                throw new AlluviumException(Problem.of(
+                                "%s stopped mapping its columns at version %s, and no earlier file can be read by its later columns.",
+                                table.location(), version)
+                        .remedy(
+                                "Read the changes up to version %s, and those from version %s, apart.",
+                                version - 1, version));
+            }
+            mapped = changed == null ? mapped : changed.mappingMode() != MappingMode.NONE;
+            settings = changed == null ? settings : new Settings(changed.properties());
             lastOff = settings.get(Settings.CHANGE_DATA_FEED) ? lastOff : version;
         }
         if (lastOff >= 0) {

@@ -76,7 +76,8 @@ final class FeedPlan {
 
     private Partition keyOf(Partition partition) {
         Map<String, @Nullable String> values = new HashMap<>(partition.values());
-        values.replaceAll((column, value) -> isKey(column) ? value : null);
+        StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
+        values.replaceAll((column, value) -> key.findPhysical(column).isPresent() ? value : null);
         return new Partition(values);
     }
 

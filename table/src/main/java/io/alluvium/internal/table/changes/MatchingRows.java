@@ -97,7 +97,7 @@ public final class MatchingRows {
         }
         RoaringBitmap found = new RoaringBitmap();
         try (TableReader reader = TableReader.open(
-                snapshot, file, filter.columns(), TableReader.candidates(snapshot.table(), file, Pruner.of(filter)))) {
+                snapshot, file, filter.columns(), TableReader.candidates(snapshot, file, Pruner.of(filter)))) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 filter.matches(rows).stream().forEach(row -> found.add(reader.position(row)));
             }

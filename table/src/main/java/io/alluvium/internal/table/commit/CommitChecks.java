@@ -31,7 +31,7 @@ final class CommitChecks {
 
     void run(TableSnapshot after) {
         Set<String> removed = checkRemoved();
-        checkAdded(removed, after.partitioning().names());
+        checkAdded(removed, after.partitioning().physicalNames(after.schema()));
         List<String> missing = snapshot.table().missing(List.copyOf(newPaths));
         if (!missing.isEmpty()) {
             throw conflict("the file " + missing.get(0) + " is missing");

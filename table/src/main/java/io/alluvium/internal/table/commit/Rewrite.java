@@ -90,8 +90,11 @@ public record Rewrite(List<Part> parts) implements Operation {
                         .metric("numSteps", kinds.size()));
     }
 
-    /** A restore may have taken columns away or narrowed them since the files were written. */
+    /** Columns may have been taken away or narrowed since the files were written, or dropped ones put back. */
     private static boolean fits(StructType written, StructType table) {
+        if (written.hasIds() || table.hasIds()) {
+            return written.physical().equals(table.physical());
+        }
         try {
             return Schemas.merge(table, written, false).equals(table);
         } catch (TypeConflictException e) {
