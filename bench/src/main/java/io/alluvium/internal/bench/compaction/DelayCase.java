@@ -15,10 +15,13 @@ import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.keyed.KeyedWriter;
@@ -114,7 +117,8 @@ public final class DelayCase implements Case {
         try (KeyedWriter writer = new KeyedWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(1 << 29))) {
             writer.write(rows);
             KeyedChanges changes = writer.flush();
-            table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")));
+            new Upsert(NewRows.of(List.of(new CheckedRows(changes, Map.of()))), merger)
+                    .commit(table, attempt -> Notes.of("MERGE"));
         }
     }
 

@@ -10,11 +10,15 @@ import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.Summary;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -23,6 +27,8 @@ import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
+import java.util.List;
+import java.util.Map;
 
 /** Many commits with a pass of the policy after each, in this JVM, on the default settings. */
 public final class TrickleCase implements Case {
@@ -63,14 +69,15 @@ public final class TrickleCase implements Case {
         long written = 0;
         long mostFiles = 0;
         try (TableWriter writer = new TableWriter(
-                table.create(TableDefinition.of(rows.schema())), WriteMode.STREAMING, new BufferPool(1 << 29))) {
+                Alter.define(table, TableDefinition.of(rows.schema())), WriteMode.STREAMING, new BufferPool(1 << 29))) {
             for (int commit = 0; commit < commits; commit++) {
                 int from = commit * size % DISTINCT_ROWS;
                 StructVector batch = LineitemRows.slice(rows, from, from + size);
                 long start = System.nanoTime();
                 writer.write(batch);
                 WrittenFiles files = writer.flush();
-                table.commit(snapshot -> Commit.of("WRITE").add(files));
+                new Append(NewRows.of(List.of(CheckedRows.of(files, Map.of()))))
+                        .commit(table, attempt -> Notes.of("WRITE"));
                 Summary pass = compactor.run(Goal.COMPACT);
                 seconds[commit * 10 / commits] += (System.nanoTime() - start) / 1e9;
                 checkState(pass.failures().isEmpty(), pass.failures());

@@ -14,10 +14,14 @@ import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
+import io.alluvium.internal.table.commit.Upsert;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.keyed.KeyedWriter;
@@ -28,6 +32,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 
@@ -63,7 +68,7 @@ public final class KeyedCommits {
         table = Table.open(TableLocation.of(folder));
         TableDefinition definition =
                 TableDefinition.of(batch.schema()).withPrimaryKey(new PrimaryKey(List.of("id"), null));
-        writer = new KeyedWriter(table.create(definition), WriteMode.STREAMING, new BufferPool(256 << 20));
+        writer = new KeyedWriter(Alter.define(table, definition), WriteMode.STREAMING, new BufferPool(256 << 20));
     }
 
     /** Takes a folder, the kind of key, the rows, and the changes per commit. */
@@ -100,7 +105,8 @@ public final class KeyedCommits {
         writer.write(batch);
         batch.clear();
         KeyedChanges changes = writer.flush();
-        table.commit(snapshot -> merger.apply(snapshot, List.of(changes), Commit.of("MERGE")));
+        new Upsert(NewRows.of(List.of(new CheckedRows(changes, Map.of()))), merger)
+                .commit(table, attempt -> Notes.of("MERGE"));
         return cpuTime().minus(before).toMillis() / 1e3;
     }
 

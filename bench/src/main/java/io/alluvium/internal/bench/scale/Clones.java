@@ -5,10 +5,15 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
@@ -39,8 +44,10 @@ public final class Clones {
         this.folder = folder;
         StructVector rows = LineitemRows.generate(ROWS);
         table = Table.open(TableLocation.of(folder));
-        TableSnapshot empty = table.create(TableDefinition.of(rows.schema())
-                .withSettings(Map.of("rowgroup.max-rows", Integer.toString(ROWS), "file.target-size", "32KB")));
+        TableSnapshot empty = Alter.define(
+                table,
+                TableDefinition.of(rows.schema())
+                        .withSettings(Map.of("rowgroup.max-rows", Integer.toString(ROWS), "file.target-size", "32KB")));
         try (TableWriter writer = new TableWriter(empty, WriteMode.STREAMING, new BufferPool(1 << 26))) {
             writer.write(rows);
             original = writer.flush().files().get(0);
@@ -77,6 +84,8 @@ public final class Clones {
 
     void commit(int files) {
         List<DataFile> added = Stream.generate(this::next).limit(files).toList();
-        table.commit(snapshot -> Commit.of("WRITE").add(added));
+        new Append(NewRows.of(List.of(
+                        CheckedRows.of(new WrittenFiles(added, table.snapshot().schema()), Map.of()))))
+                .commit(table, attempt -> Notes.of("WRITE"));
     }
 }

@@ -11,16 +11,21 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** A command on a table with a long life behind it, against one that has just begun. */
 public final class CommitsCase implements Case {
@@ -65,11 +70,12 @@ public final class CommitsCase implements Case {
         StructVector rows = LineitemRows.generate(ROWS_PER_COMMIT);
         Compactor compactor = new Compactor(table);
         try (TableWriter writer = new TableWriter(
-                table.create(TableDefinition.of(rows.schema())), WriteMode.STREAMING, new BufferPool(1 << 26))) {
+                Alter.define(table, TableDefinition.of(rows.schema())), WriteMode.STREAMING, new BufferPool(1 << 26))) {
             for (int commit = 1; table.snapshot().version() + 1 < commits; commit++) {
                 writer.write(rows);
                 WrittenFiles files = writer.flush();
-                table.commit(snapshot -> Commit.of("WRITE").add(files));
+                new Append(NewRows.of(List.of(CheckedRows.of(files, Map.of()))))
+                        .commit(table, attempt -> Notes.of("WRITE"));
                 if (commit % COMMITS_PER_PASS == 0) {
                     checkState(compactor.run(Goal.COMPACT).failures().isEmpty(), "compaction failed");
                 }

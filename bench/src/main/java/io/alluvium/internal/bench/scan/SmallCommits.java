@@ -12,11 +12,15 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.Compactor;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
@@ -24,6 +28,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
 import org.apache.parquet.io.LocalOutputFile;
 
 /** The tables that the same commits of lineitem leave. Each commit has a share of rows from each Kafka partition. */
@@ -48,14 +54,15 @@ final class SmallCommits {
     Path byAlluvium() throws Exception {
         Path folder = bench.emptyFolder("scans-alluvium").resolve("table");
         Table table = Table.open(TableLocation.of(folder));
-        TableSnapshot empty = table.create(TableDefinition.of(rows.schema()));
+        TableSnapshot empty = Alter.define(table, TableDefinition.of(rows.schema()));
         Compactor compactor = new Compactor(table);
         try (TableWriter writer = new TableWriter(empty, WriteMode.STREAMING, new BufferPool(1 << 29))) {
             for (int commit = 1; commit <= commits; commit++) {
                 int end = commit * COMMIT_ROWS;
                 WrittenFiles first = write(writer, end - COMMIT_ROWS, end - COMMIT_ROWS / 2);
                 WrittenFiles second = write(writer, end - COMMIT_ROWS / 2, end);
-                table.commit(snapshot -> Commit.of("WRITE").add(first).add(second));
+                new Append(NewRows.of(List.of(CheckedRows.of(first, Map.of()), CheckedRows.of(second, Map.of()))))
+                        .commit(table, attempt -> Notes.of("WRITE"));
                 if (commit % COMMITS_PER_PASS == 0) {
                     checkState(compactor.run(Goal.COMPACT).failures().isEmpty(), "compaction failed");
                 }

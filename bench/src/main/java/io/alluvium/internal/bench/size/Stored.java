@@ -5,10 +5,14 @@ import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.compaction.estimate.Estimator;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
@@ -16,6 +20,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.parquet.io.LocalInputFile;
 
@@ -30,7 +35,7 @@ record Stored(Path folder, long bytes, long nanosPerRow) {
     static Stored write(Path source, Path folder, WriteMode mode, Map<String, String> settings) throws IOException {
         Table table = Table.open(TableLocation.of(folder));
         try (RowgroupFileReader file = RowgroupFileReader.open(new LocalInputFile(source))) {
-            table.create(TableDefinition.of(file.schema()).withSettings(settings));
+            Alter.define(table, TableDefinition.of(file.schema()).withSettings(settings));
             try (TableWriter writer = new TableWriter(table.snapshot(), mode, new BufferPool(Long.MAX_VALUE))) {
                 long nanos = 0;
                 for (int rowgroup = 0; rowgroup < file.rowgroupCount(); rowgroup++) {
@@ -44,7 +49,8 @@ record Stored(Path folder, long bytes, long nanosPerRow) {
                 nanos -= THREADS.getCurrentThreadCpuTime();
                 WrittenFiles files = writer.flush();
                 nanos += THREADS.getCurrentThreadCpuTime();
-                table.commit(snapshot -> Commit.of("WRITE").add(files));
+                new Append(NewRows.of(List.of(CheckedRows.of(files, Map.of()))))
+                        .commit(table, attempt -> Notes.of("WRITE"));
                 return new Stored(folder, Estimator.currentBytes(table.snapshot()), nanos / file.rows());
             }
         }

@@ -51,8 +51,8 @@ record Sample(List<FileSlice> partition, long from, long rows, double weight) {
         long before = 0;
         for (FileSlice slice : partition) {
             long first = Math.max(0, from - before);
-            long end = Math.min(liveRows(slice), from + rows - before);
-            before += liveRows(slice);
+            long end = Math.min(slice.liveRows(), from + rows - before);
+            before += slice.liveRows();
             if (first < end) {
                 RoaringBitmap live = RoaringBitmap.bitmapOfRange(slice.fromRow(), slice.toRow());
                 live.andNot(snapshot.table().deleteBitmaps().read(slice.file()));
@@ -78,16 +78,12 @@ record Sample(List<FileSlice> partition, long from, long rows, double weight) {
             List<FileSlice> slices = rowgroups.stream()
                     .flatMap(rowgroup -> rowgroup.slices().stream())
                     .toList();
-            long live = slices.stream().mapToLong(Sample::liveRows).sum();
+            long live = slices.stream().mapToLong(FileSlice::liveRows).sum();
             for (long from = 0; from < live; from += maxRows) {
                 long rows = Math.min(maxRows, live - from);
                 all.add(new Sample(slices, from, rows, (double) rows));
             }
         }
         return all;
-    }
-
-    private static long liveRows(FileSlice slice) {
-        return slice.rows() - slice.deletedRows();
     }
 }

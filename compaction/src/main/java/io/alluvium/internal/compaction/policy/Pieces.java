@@ -76,8 +76,6 @@ final class Pieces {
     }
 
     static long liveRows(List<FileSlice> slices) {
-        return slices.stream()
-                .mapToLong(slice -> slice.rows() - slice.deletedRows())
-                .sum();
+        return slices.stream().mapToLong(FileSlice::liveRows).sum();
     }
 }

@@ -30,7 +30,7 @@ public record Round(List<Rowgroup> rowgroups, Set<String> written, Plan planned)
     }
 
     static boolean isUnclustered(Rowgroup rowgroup) {
-        return Cube.of(rowgroup.files().get(0).tags()).isEmpty();
+        return !Cube.isNamedBy(rowgroup.slices().get(0).file());
     }
 
     /** The deltastore is taken as a whole, since its rowgroups share files. */

@@ -64,7 +64,7 @@ final class DeleteMapping {
                     numbers.addLong(firstRow + row - slice.fromRow() - leftOut.rankLong(row));
                 }
             }
-            firstRow += slice.rows() - (copied ? 0 : slice.deletedRows());
+            firstRow += copied ? slice.rows() : slice.liveRows();
         }
         return Optional.of(numbers);
     }

@@ -100,11 +100,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
         }
 
         MappingIndex finish() {
-            try {
-                return new MappingIndex(rowsMoved, file == null ? null : file.finish(Map.of()));
-            } catch (IOException e) {
-                throw snapshot.table().failure(e);
-            }
+            return new MappingIndex(rowsMoved, file == null ? null : file.finish(Map.of()));
         }
 
         @Override

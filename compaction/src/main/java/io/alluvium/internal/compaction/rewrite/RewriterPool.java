@@ -19,18 +19,12 @@ public final class RewriterPool implements StepRunner {
     private static final Outcome CUT_SHORT =
             new Outcome.Failed("Its clean-up failed too, so vacuum may have to delete its files.", null);
 
-    public static final RewriterPool ALONE = new RewriterPool(MemoryBudget.PROCESS);
-
     private final Executor threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
             .setNameFormat("rewriter-%d")
             .setDaemon(true)
             .build());
     private final MemoryBudget memory;
     private final LongConsumer progress;
-
-    public RewriterPool(long bytes) {
-        this(new MemoryBudget(2 * bytes));
-    }
 
     public RewriterPool(MemoryBudget memory) {
         this(memory, rows -> {});

@@ -6,7 +6,7 @@ import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;
 
-/** Writes new rows to a table, with a key or without. {@link KeyedMerger#apply} commits what either kind hands over. */
+/** Writes new rows to a table, with a key or without. An operation commits what either kind hands over. */
 public interface ChangeWriter extends AutoCloseable {
     static ChangeWriter of(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
         return snapshot.primaryKey().isEmpty()

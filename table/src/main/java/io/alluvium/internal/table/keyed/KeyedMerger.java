@@ -1,15 +1,11 @@
 package io.alluvium.internal.table.keyed;
 
 import com.google.common.collect.Lists;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.RowChanges;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rows that keyed changes replace, in the version being committed to and earlier in the same commit, so that
@@ -19,30 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyedMerger implements AutoCloseable {
     private final KeyLookup lookup = new KeyLookup();
 
-    /** What {@link #apply} was last given, and made of it. */
-    private List<KeyedChanges> lastChanges = List.of();
-
-    private @Nullable RowChanges lastPlan;
-
-    /**
-     * Adds the changes to a commit. Call it in the commit's planner, on every attempt.
-     *
-     * @param changes earliest first
-     */
-    @CanIgnoreReturnValue
-    public Commit apply(TableSnapshot snapshot, List<KeyedChanges> changes, Commit commit) {
-        if (snapshot.primaryKey().isEmpty()) {
-            changes.stream().flatMap(written -> written.upserts().stream()).forEach(commit::add);
-            return commit;
-        }
-        RowChanges rows = new RowChanges(snapshot, changes.equals(lastChanges) ? lastPlan : null);
-        lastChanges = List.copyOf(changes);
-        lastPlan = rows;
-        resolve(rows, changes);
-        return rows.applyTo(commit);
-    }
-
-    /** The first half of {@link #apply}, for a commit that deletes other rows too. */
+    /** @param changes earliest first */
     public void resolve(RowChanges rows, List<KeyedChanges> changes) {
         changes.forEach(written -> checkStored(rows.snapshot().table(), written));
         List<KeyedChanges.Batch> batches =

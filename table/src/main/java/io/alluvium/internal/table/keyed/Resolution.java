@@ -57,7 +57,6 @@ final class Resolution {
     }
 
     void run() {
-        deletes.forEach(rows::spend);
         lookup.retain(allFiles().map(DataFile::id).collect(toSet()), columns.key());
         Function<DataFile, FileRows> undecided =
                 rows.lost().flatMap(this::resume).orElse(FileRows::all);

@@ -76,8 +76,13 @@ public final class OpenFile implements AutoCloseable {
     }
 
     /** Makes the file durable, and leaves it to the caller. */
-    public DataFile finish(Map<String, String> tags) throws IOException {
-        FileStatistics statistics = writer.finish();
+    public DataFile finish(Map<String, String> tags) {
+        FileStatistics statistics;
+        try {
+            statistics = writer.finish();
+        } catch (IOException e) {
+            throw snapshot.table().failure(e);
+        }
         String json = LogStatistics.toJson(statistics, snapshot, Cube.of(tags));
         finished = true;
         return new DataFile(

@@ -107,14 +107,14 @@ final class RowgroupOutput {
         }
     }
 
-    void closeAll() throws IOException {
+    void closeAll() {
         for (Partition partition : List.copyOf(open.keySet())) {
             close(partition);
         }
     }
 
     /** Hands over every file. Those of one partition are in the order of their rows. */
-    List<DataFile> drain() throws IOException {
+    List<DataFile> drain() {
         closeAll();
         List<DataFile> files = List.copyOf(finished);
         finished.clear();
@@ -177,7 +177,7 @@ final class RowgroupOutput {
         return pending;
     }
 
-    private void close(Partition partition) throws IOException {
+    private void close(Partition partition) {
         Pending pending = open.get(partition);
         if (pending != null) {
             finish(
@@ -190,7 +190,7 @@ final class RowgroupOutput {
         }
     }
 
-    private void finish(Partition partition, OpenFile file, FileTags tags) throws IOException {
+    private void finish(Partition partition, OpenFile file, FileTags tags) {
         adopt(List.of(file.finish(tags.toMap())));
         open.remove(partition);
     }

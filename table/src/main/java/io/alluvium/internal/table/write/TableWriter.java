@@ -8,6 +8,7 @@ import io.alluvium.internal.columnar.type.TypeConflictException;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.Partition;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.Table;
@@ -18,7 +19,6 @@ import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
-import java.io.IOException;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -145,11 +145,7 @@ public final class TableWriter implements AutoCloseable {
      */
     public void absorb(TableWriter other) {
         accept(other.schema);
-        try {
-            output.adopt(other.output.drain());
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
+        output.adopt(other.output.drain());
         other.buffers.forEach((partition, buffer) -> {
             StructVector rows = buffer.take();
             if (rows != null) {
@@ -173,14 +169,12 @@ public final class TableWriter implements AutoCloseable {
     }
 
     private WrittenFiles drain() {
-        if (mode == WriteMode.STREAMING) {
-            refresh();
+        if (mode == WriteMode.STREAMING && snapshot.version() >= 0) {
+            snapshot = table.snapshot();
+            output.use(snapshot);
+            limits = new PartitionBuffer.Limits(snapshot.settings());
         }
-        try {
-            return new WrittenFiles(output.drain(), schema);
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
+        return new WrittenFiles(output.drain(), schema);
     }
 
     /** Drops the rows and deletes the files that no flush has handed over. */
@@ -199,14 +193,6 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    private void refresh() {
-        if (snapshot.version() >= 0) {
-            snapshot = table.snapshot();
-            output.use(snapshot);
-            limits = new PartitionBuffer.Limits(snapshot.settings());
-        }
-    }
-
     /** Grows the schema to hold rows of this one, as {@link #write} does. */
     public void accept(StructType incoming) {
         if (incoming.equals(lastAccepted)) {
@@ -214,35 +200,24 @@ public final class TableWriter implements AutoCloseable {
         }
         StructType grown;
         try {
-            grown = merge(schema, incoming);
+            grown = Schemas.merge(schema, TableDefinition.nullable(incoming), snapshot.uses(Features.TYPE_WIDENING));
         } catch (TypeConflictException e) {
             if (mode != WriteMode.STREAMING) {
                 throw e;
             }
             // Widening may have been turned on, or done, since the last flush.
             TableSnapshot latest = snapshot.version() < 0 ? snapshot : table.snapshot();
-            boolean widening = latest.settings().get(Settings.TYPE_WIDENING);
+            boolean widening = latest.uses(Features.TYPE_WIDENING);
             grown = Schemas.merge(
                     Schemas.merge(schema, latest.schema(), true), TableDefinition.nullable(incoming), widening);
         }
         if (!grown.equals(schema)) {
-            try {
-                output.closeAll();
-            } catch (IOException e) {
-                throw table.failure(e);
-            }
+            output.closeAll();
             schema = grown;
             fileSchema = partitioning.fileSchema(grown);
             buffers.values().forEach(buffer -> buffer.evolve(fileSchema));
         }
         lastAccepted = incoming;
-    }
-
-    private StructType merge(StructType existing, StructType incoming) {
-        return Schemas.merge(
-                existing,
-                TableDefinition.nullable(incoming),
-                snapshot.settings().get(Settings.TYPE_WIDENING));
     }
 
     private PartitionBuffer buffer(Partition partition) {
