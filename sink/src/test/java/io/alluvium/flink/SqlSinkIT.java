@@ -180,7 +180,7 @@ class SqlSinkIT {
             (n BIGINT) | , 'compresion' = 'none'  | INTO t VALUES (1)                     | compresion
             (n BIGINT) | , 'compression' = 'gzip' | INTO t VALUES (1)                     | archive
             (n BIGINT) | , 'compaction' = 'no'    | INTO t VALUES (1)                     | INLINE, OFF
-            (n BIGINT) | , 'sequence-by' = 'n'    | INTO t VALUES (1)                     | needs a primary-key
+            (n BIGINT) | , 'sequence-by' = 'n'    | INTO t VALUES (1)                     | needs a PRIMARY KEY
             (n INT, d DATE) PARTITIONED BY (n) | , 'partition-by' = 'month(d)' | INTO t (n) VALUES (1) | the whole
             """)
     void aWrongStatementIsRefusedAtPlanning(String columns, String options, String statement, String message) {

@@ -251,9 +251,9 @@ public final class StatefulCommitter {
     }
 
     private static AlluviumException lost(CommitConflictException conflict) {
-        return new AlluviumException(String.valueOf(conflict.getMessage()).replace(" Run again.", "")
-                + " The sink cannot read the rows of that checkpoint again."
-                + " Start without state, from a position of the source"
-                + " before those rows.");
+        return new AlluviumException(Problem.of(
+                        "%s The sink cannot read the rows of that checkpoint again.",
+                        conflict.problem().cause())
+                .remedy("Start without state, from a position of the source before those rows."));
     }
 }

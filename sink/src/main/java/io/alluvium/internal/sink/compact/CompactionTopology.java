@@ -4,8 +4,11 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.storage.TableLocation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.plugable.SerializationDelegate;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
  * Adds a planner to a job, and its rewriters behind it.
@@ -54,5 +57,15 @@ public final class CompactionTopology {
         orders.getTransformation().setCoLocationGroupKey(uid);
         outcomes.getTransformation().setCoLocationGroupKey(uid);
         return outcomes;
+    }
+
+    /** Flink's {@code partitionCustom} would rule out unaligned checkpoints for the whole job. */
+    private static final class ToRewriter extends GlobalPartitioner<Order> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public int selectChannel(SerializationDelegate<StreamRecord<Order>> order) {
+            return order.getInstance().getValue().rewriter() % numberOfChannels;
+        }
     }
 }

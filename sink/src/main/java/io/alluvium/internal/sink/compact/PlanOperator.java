@@ -31,7 +31,7 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
                 assignment.rewriters(),
                 order -> onTaskThread(() -> output.collect(new StreamRecord<>(order))),
                 new RewriterPool(memory()));
-        Replies.in(this, assignment).passTo(dispatcher::accept);
+        OutcomeOperator.Line.in(this, assignment).planner = dispatcher::accept;
         Listener command = Audience.find(getMetricGroup(), Listener.class).orElse(Listener.SILENT);
         passes = new Passes(assignment, dispatcher, command, getMetricGroup(), memory());
         own(() -> {

@@ -34,8 +34,7 @@ final class RewriteOperator extends SlotOperator<Order, Order.Reply> {
     @Override
     public void processElement(StreamRecord<Order> element) {
         Order order = element.getValue();
-        Table table = tables.computeIfAbsent(
-                order.table(), place -> Table.open(place, memory()).withFiles());
+        Table table = tables.computeIfAbsent(order.table(), place -> Table.open(place, memory()));
         underWay.register();
         rewriters.start(
                 table, order.step(), () -> closed, outcome -> reply(table, new Order.Reply(order.id(), outcome)));

@@ -14,6 +14,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.rows.RowStage;
 import io.alluvium.internal.table.rows.Shaping;
 import io.alluvium.internal.table.settings.Settings;
@@ -25,14 +26,14 @@ import java.util.List;
  *
  * @param supplied the rows' columns, less those that are null only because a statement leaves them out
  */
-record Destination(TableLocation location, TableDefinition definition, StructType supplied, boolean evolution)
+record Destination<T>(
+        TableLocation location, TableDefinition definition, RowFormat<T> format, StructType supplied, boolean evolution)
         implements Serializable {
     /** Checks all that {@link #prepare} does, and changes nothing. */
-    TableSnapshot preview(RowFormat<?> format) {
+    TableSnapshot preview() {
         TableSnapshot table = Table.open(location).preview(definition);
         table.checkWritable();
-        Features.TIMESTAMP_NTZ.checkColumns(
-                location, table.protocol(), Metadata.create(fit(table, format), List.of(), 0));
+        Features.TIMESTAMP_NTZ.checkColumns(location, table.protocol(), Metadata.create(fit(table), List.of(), 0));
         stage(table).checkSupplied();
         return table;
     }
@@ -42,12 +43,9 @@ record Destination(TableLocation location, TableDefinition definition, StructTyp
      * column another job then added with another type could never be committed. Every task may call it.
      */
     @CanIgnoreReturnValue
-    TableSnapshot prepare(Table table, RowFormat<?> format) {
-        return Alter.columns(snapshot -> fit(snapshot, format))
-                .commit(
-                        table,
-                        definition,
-                        attempt -> adds(attempt.snapshot(), format) ? Notes.of("ADD COLUMNS") : Notes.NONE)
+    TableSnapshot prepare(Table table) {
+        return Alter.columns(this::fit)
+                .commit(table, definition, this::describe)
                 .snapshot();
     }
 
@@ -55,16 +53,21 @@ record Destination(TableLocation location, TableDefinition definition, StructTyp
         return new RowStage(table, Shaping.supplying(supplied));
     }
 
-    static StructType sourceSchema(TableSnapshot table) {
+    RowFormat.Batch<T> newBatch(TableSnapshot table) {
+        return format.newBatch(sourceSchema(table));
+    }
+
+    private static StructType sourceSchema(TableSnapshot table) {
         return table.partitioning().sourceSchema(table.schema());
     }
 
-    private boolean adds(TableSnapshot table, RowFormat<?> format) {
-        return table.version() >= 0 && !fit(table, format).equals(sourceSchema(table));
+    private Notes describe(Attempt attempt) {
+        TableSnapshot table = attempt.snapshot();
+        return table.version() < 0 || fit(table).equals(sourceSchema(table)) ? Notes.NONE : Notes.of("ADD COLUMNS");
     }
 
     /** Returns the columns that a source supplies, grown to hold the format's. */
-    private StructType fit(TableSnapshot table, RowFormat<?> format) {
+    private StructType fit(TableSnapshot table) {
         StructType own = definition.schema();
         if (own.names().stream().allMatch(name -> table.schema().indexOf(name) < 0)) {
             throw new UsageException(Problem.of(
@@ -75,8 +78,6 @@ record Destination(TableLocation location, TableDefinition definition, StructTyp
         var unused = stage(table);
         List<String> derived = table.partitioning().derivedNames();
         return new Evolution(evolution, table.settings().get(Settings.TYPE_WIDENING), derived)
-                .grow(
-                        sourceSchema(table),
-                        format.newBatch(sourceSchema(table)).rows().schema());
+                .grow(sourceSchema(table), newBatch(table).rows().schema());
     }
 }

@@ -40,8 +40,8 @@ final class ElementBatcher<T> implements Batcher<T> {
         this.plan = plan;
         this.writer = writer;
         table = Table.open(plan.destination().location(), writer.memory());
-        TableSnapshot snapshot = plan.destination().prepare(table, plan.format());
-        batch = plan.format().newBatch(Destination.sourceSchema(snapshot));
+        TableSnapshot snapshot = plan.destination().prepare(table);
+        batch = plan.destination().newBatch(snapshot);
         stage = plan.destination().stage(snapshot);
         if (Cadence.of(writer, plan.bounded()) == Cadence.TIMER) {
             Cadence.tick(writer, plan.commitInterval(), 0, time -> writer.flush());
@@ -52,7 +52,8 @@ final class ElementBatcher<T> implements Batcher<T> {
     public void add(StreamRecord<T> record) throws Exception {
         T element = record.getValue();
         FilterFunction<T> deleteWhen = plan.deletes();
-        boolean delete = plan.format().retracts(element) || (deleteWhen != null && deleteWhen.filter(element));
+        boolean delete =
+                plan.destination().format().retracts(element) || (deleteWhen != null && deleteWhen.filter(element));
         try {
             batch.append(element);
         } catch (BadMessageException e) {

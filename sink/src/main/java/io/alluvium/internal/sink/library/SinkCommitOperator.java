@@ -69,7 +69,7 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
         Failures.endJobIfFinal(plan.wording(), () -> {
             Table table = Table.open(plan.destination().location(), memory());
             commitMetrics = CommitMetrics.of(this, table);
-            plan.destination().prepare(table, plan.format());
+            plan.destination().prepare(table);
             KeyedMerger merger = own(new KeyedMerger());
             committer = restored == null
                     ? StatefulCommitter.start(table, merger, lineage(), plan.version(), plan.acceptDuplicates())

@@ -5,6 +5,7 @@ import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.errors.Wording;
+import io.alluvium.internal.sink.rows.RowFormat;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
@@ -38,7 +39,8 @@ public final class SinkOptions {
         this.table = table;
     }
 
-    Destination destination(StructType schema, Set<String> leftOut) {
+    <T> Destination<T> destination(RowFormat<T> format, Set<String> leftOut) {
+        StructType schema = format.schema();
         if (parallelism != null && parallelism < 1) {
             throw new UsageException(
                     Problem.of("The sink's %s is %d, and must be at least 1.", Option.PARALLELISM, parallelism));
@@ -50,13 +52,14 @@ public final class SinkOptions {
         if (commitInterval.toMillis() < 1) {
             throw new UsageException(Problem.of("The sink's %s must be at least 1ms.", Option.COMMIT_INTERVAL));
         }
-        return new Destination(
+        return new Destination<>(
                 TableLocation.parse(table, storage),
                 new TableDefinition(
                         schema,
                         Partitioning.parse(String.join(",", partitionBy)),
                         new PrimaryKey(primaryKey, sequenceBy),
                         settings),
+                format,
                 new StructType(schema.fields().stream()
                         .filter(field -> !leftOut.contains(field.name()))
                         .toList()),

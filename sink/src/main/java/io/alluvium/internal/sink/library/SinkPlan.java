@@ -1,7 +1,6 @@
 package io.alluvium.internal.sink.library;
 
 import io.alluvium.internal.errors.Wording;
-import io.alluvium.internal.sink.rows.RowFormat;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.UUID;
@@ -16,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param submission tells this sink from all others, whatever ids their jobs have
  */
 record SinkPlan<T>(
-        Destination destination,
-        RowFormat<T> format,
+        Destination<T> destination,
         @Nullable FilterFunction<T> deletes,
         Wording wording,
         Duration commitInterval,

@@ -48,8 +48,8 @@ public final class SinkTopology {
             SinkOptions options,
             String uid) {
         FlinkRelease.running().checkSupported();
-        Destination destination = options.destination(format.schema(), leftOut);
-        TableSnapshot table = destination.preview(format);
+        Destination<T> destination = options.destination(format, leftOut);
+        TableSnapshot table = destination.preview();
         List<String> key = table.primaryKey().columns();
         if (deletes != null && key.isEmpty()) {
             throw new UsageException(
@@ -58,7 +58,6 @@ public final class SinkTopology {
         }
         SinkPlan<T> plan = new SinkPlan<>(
                 destination,
-                format,
                 deletes == null ? null : stream.getExecutionEnvironment().clean(deletes),
                 options.wording,
                 options.commitInterval,

@@ -18,6 +18,7 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.commit.Append;
+import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.keyed.KeyedMerger;
@@ -26,8 +27,10 @@ import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Makes one version of a table out of files and the ranges of input that they hold. Every attempt checks that each
@@ -109,15 +112,12 @@ final class TableCommitter implements AutoCloseable {
         }
         hooks.check(before, inputs, intake.tally());
         waiting.clear();
+        Function<TableSnapshot, Map<String, String>> replay = place -> hooks.replayProperties(before, inputs, place);
+        Function<Attempt, Notes> notes = attempt -> advance(progress(attempt.snapshot()), intake)
+                .and(ledgers.decide(attempt, intake.deadLetters(), replay));
         return rowsOf(intake)
                 .into(before.snapshot(), merger)
-                .commit(
-                        table,
-                        attempt -> advance(progress(attempt.snapshot()), intake)
-                                .and(ledgers.decide(
-                                        attempt,
-                                        intake.deadLetters(),
-                                        place -> hooks.replayProperties(before, inputs, place))))
+                .commit(table, notes)
                 .snapshot();
     }
 
@@ -133,8 +133,8 @@ final class TableCommitter implements AutoCloseable {
         List<TypeConflictException> conflicts = new ArrayList<>();
         growSchema(progress.snapshot(), intake, conflicts);
         if (!conflicts.isEmpty()) {
-            throw new CommitConflictException("Two writers gave a new column different types. "
-                    + conflicts.get(0).getMessage());
+            throw new CommitConflictException(
+                    conflicts.get(0).problem().at("Two writers gave a new column different types. "));
         }
         Tally tally = intake.tally();
         return claim.metric("numMessages", tally.messages())
@@ -190,7 +190,7 @@ final class TableCommitter implements AutoCloseable {
 
     /** The positions were lost with the rows, so a restart makes up for both. */
     private static CommitConflictException readAgain(CommitOverwrittenException loss) {
-        return new CommitConflictException(loss.getMessage() + " The messages of that commit are read again.");
+        return new CommitConflictException(loss.problem().remedy("The messages of that commit are read again."));
     }
 
     private Progress progress(TableSnapshot snapshot) {

@@ -1,6 +1,5 @@
 package io.alluvium.internal.sink.write;
 
-import java.io.Serializable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Makes one writer's batches of a stream's elements. For the task's thread. */
@@ -9,8 +8,4 @@ public interface Batcher<T> {
 
     /** Writes what it has held back, as the files are about to be closed. */
     default void drain() {}
-
-    interface Factory<T> extends Serializable {
-        Batcher<T> open(WriteOperator<T> writer);
-    }
 }

@@ -2,7 +2,6 @@ package io.alluvium.internal.sink.write;
 
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
-import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Range;
 import java.util.Map;
@@ -18,16 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record RowBatch(
         @Nullable Range range, long backlog, long oldestTime, DecodedRows decoded, Map<String, String> properties) {
-    public RowBatch(
-            TableLocation table,
-            Range range,
-            long backlog,
-            long oldestTime,
-            DecodedRows decoded,
-            Map<String, String> properties) {
-        this(range, backlog, oldestTime, decoded, properties);
-    }
-
     /** The version that the rows were made for. */
     TableSnapshot table() {
         return decoded.staged().table();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Fills rowgroup buffers, and ahead of each barrier closes its files and sends them on. Nothing outlives a barrier. */
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class WriteOperator<T> extends SlotOperator<T, WriteResult> implements BoundedOneInput {
     private static final long serialVersionUID = 1;
 
-    private final Batcher.Factory<T> batchers;
+    private final SerializableFunction<WriteOperator<T>, Batcher<T>> batchers;
     private final String pipeline;
     private final @Nullable Long memory;
     private final Wording wording;
@@ -36,7 +37,11 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
      * @param pipeline owns the dead letters
      * @param memory the bytes that all writers' buffers share, or null for a share of each one's slot
      */
-    public WriteOperator(Batcher.Factory<T> batchers, String pipeline, @Nullable Long memory, Wording wording) {
+    public WriteOperator(
+            SerializableFunction<WriteOperator<T>, Batcher<T>> batchers,
+            String pipeline,
+            @Nullable Long memory,
+            Wording wording) {
         this.batchers = batchers;
         this.pipeline = pipeline;
         this.memory = memory;
@@ -49,7 +54,7 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
         buffers = own(new BufferPool(memory(), memory == null ? null : memory / writers));
         writeMetrics = new WriteMetrics(getMetricGroup(), buffers);
         outputs = new LinkedHashMap<>();
-        Failures.endJobIfFinal(wording, () -> batcher = batchers.open(this));
+        Failures.endJobIfFinal(wording, () -> batcher = batchers.apply(this));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.alluvium.internal.sink.compact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.compaction.policy.MergeRule;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
@@ -17,7 +18,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class DispatcherTest {
-    private static final Step STEP = new Step(Step.Kind.MERGE, List.of(), "a test");
+    private static final Step STEP = new Step(MergeRule.MERGE, List.of(), "a test");
     private static final Outcome IN_OWN_SLOT = outcome("own slot");
 
     private final Table table = Table.open(TableLocation.of(Path.of("unused")));

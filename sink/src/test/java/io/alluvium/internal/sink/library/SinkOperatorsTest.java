@@ -173,8 +173,7 @@ class SinkOperatorsTest {
     private void start(OperatorSubtaskState state) throws Exception {
         RowDataFormat format = new RowDataFormat(Ids.TYPE);
         SinkPlan<RowData> plan = new SinkPlan<>(
-                options.destination(format.schema(), Set.of()),
-                format,
+                options.destination(format, Set.of()),
                 null,
                 options.wording,
                 options.commitInterval,
