@@ -6,6 +6,7 @@ import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.compact.PlanLine;
 import io.alluvium.internal.storage.TableLocation;
@@ -59,11 +60,11 @@ final class StepPrinter implements Listener {
     }
 
     @Override
-    public synchronized void failed(TableLocation table, String message) {
+    public synchronized void failed(TableLocation table, Problem problem) {
         quiet = false;
-        terminal.warn(prefix(table.toString()) + message);
+        terminal.warn(prefix(table.toString()) + problem);
         if (output.isJson()) {
-            lines.add(PlanLine.failed(table, message));
+            lines.add(PlanLine.failed(table, problem.toString()));
         }
     }
 
