@@ -8,9 +8,13 @@ import io.alluvium.internal.it.harness.Scans;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.rows.RowChecks;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.rows.RowStage;
+import io.alluvium.internal.table.rows.Shaping;
+import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
@@ -49,7 +53,10 @@ class PredicatesIT {
         // Spark stores a constraint with spaces between all its tokens.
         Spark.sql("ALTER TABLE " + Spark.table(table)
                 + " ADD CONSTRAINT c CHECK (id>=-1 AND (home.`zip.code`<>'x' OR home.`zip.code`<=>NULL))");
-        assertThat(RowChecks.of(Table.open(TableLocation.of(table)).snapshot()).isEmpty())
-                .isFalse();
+        TableSnapshot checked = Table.open(TableLocation.of(table)).snapshot();
+        assertThat(new RowStage(checked, Shaping.NONE)
+                        .apply(Tables.ids(-2, 0), new BitSet())
+                        .faults())
+                .containsOnlyKeys(0);
     }
 }

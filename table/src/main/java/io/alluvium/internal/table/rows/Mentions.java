@@ -55,9 +55,7 @@ public final class Mentions {
 
     /** The top-level columns that are not mentioned. */
     public StructType others(StructType columns) {
-        return new StructType(columns.fields().stream()
-                .filter(field -> !members.containsKey(key(field.name())))
-                .toList());
+        return columns.filter(field -> !members.containsKey(key(field.name())));
     }
 
     /** Whether no more that the source says could mention another of these columns, or a field of their structs. */

@@ -40,7 +40,7 @@ public final class RowStage {
         this.table = table;
         this.shaping = shaping;
         keyed = !table.primaryKey().isEmpty();
-        checks = RowChecks.of(table);
+        checks = new RowChecks(table);
         StructType supplied = shaping.supplied();
         partialUpserts = supplied == null
                 ? null
@@ -129,7 +129,7 @@ public final class RowStage {
             where = shaping.where().bindLeniently(rows.schema());
             whereSees = rows.schema();
         }
-        return misses(where, rows);
+        return RowChecks.misses(where, rows);
     }
 
     private StructVector shape(StructVector rows) {
@@ -139,15 +139,14 @@ public final class RowStage {
     }
 
     private void check(StructVector rows, ObjIntConsumer<Problem> report) {
-        checks.violations(rows)
-                .forEach(violation -> report.accept(Problem.of("%s.", violation.reason()), violation.row()));
+        checks.check(rows, report);
         RowFilter replaced = shaping.replaced();
         if (replaced != null) {
             Problem outside = Problem.of(
                             "the row does not match %s, so it would be added to rows that stay.",
                             Option.REPLACE_WHERE.with(replaced))
                     .remedy("Widen the predicate, or take the row out.");
-            misses(replaced, DerivedColumns.addTo(rows, table.partitioning())).stream()
+            RowChecks.misses(replaced, DerivedColumns.addTo(rows, table.partitioning())).stream()
                     .forEach(row -> report.accept(outside, row));
         }
     }
@@ -180,11 +179,5 @@ public final class RowStage {
         if (partialUpserts != null) {
             throw new UsageException(partialUpserts);
         }
-    }
-
-    private static BitSet misses(RowFilter filter, StructVector rows) {
-        BitSet misses = filter.matches(rows);
-        misses.flip(0, rows.size());
-        return misses;
     }
 }

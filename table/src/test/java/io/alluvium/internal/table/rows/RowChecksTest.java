@@ -1,6 +1,8 @@
 package io.alluvium.internal.table.rows;
 
+import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static java.util.Arrays.asList;
 import static java.util.Collections.singletonList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,20 +11,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.deltalog.StringLimits;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Alter;
-import io.alluvium.internal.table.rows.RowChecks.Violation;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,11 +39,12 @@ class RowChecksTest {
 
     @Test
     void aCheckIsBrokenByFalseAndByNull() {
-        RowChecks checks = RowChecks.of(Tables.create(folder, Tables.IDS, "delta.constraints.positive=id > 0")
-                .snapshot());
-        String reason = "the row breaks the constraint positive: CHECK (id > 0)";
-        assertThat(checks.violations(Rows.of(Tables.IDS, List.of(1L), List.of(0L), singletonList(null))))
-                .containsExactly(new Violation(1, reason), new Violation(2, reason));
+        TableSnapshot table = Tables.create(folder, Tables.IDS, "delta.constraints.positive=id > 0")
+                .snapshot();
+        String reason = " the row breaks the constraint positive: CHECK (id > 0).";
+
+        assertThat(faults(table, Rows.of(Tables.IDS, List.of(1L), List.of(0L), singletonList(null))))
+                .containsExactly(1 + reason, 2 + reason);
     }
 
     @Test
@@ -46,34 +54,65 @@ class RowChecksTest {
                 new Field("id", LONG, false),
                 Field.nullable("main", item),
                 Field.nullable("items", new ArrayType(item, false)));
-        List<String> found = new ArrayList<>();
-        RequiredValues.findMissing(
+        StructVector rows = Rows.of(
                 schema,
-                Rows.of(
-                        schema,
-                        asList(1L, null, List.of()),
-                        asList(null, singletonList(null), null),
-                        asList(3L, List.of(1L), asList(List.of(1L), singletonList(null))),
-                        asList(4L, null, singletonList(null))),
-                (path, row) -> found.add(row + " " + path));
-        assertThat(found).containsExactlyInAnyOrder("1 id", "1 main.sku", "2 items.element.sku", "3 items.element");
+                asList(1L, null, List.of()),
+                asList(null, singletonList(null), null),
+                asList(3L, List.of(1L), asList(List.of(1L), singletonList(null))),
+                asList(4L, null, singletonList(null)));
+
+        assertThat(found(ValueRule.required(List.of(), schema, List.of()), rows))
+                .containsExactlyInAnyOrder("1 id", "1 main.sku", "2 items.element.sku", "3 items.element");
+    }
+
+    @Test
+    void aMapsValuesMayBeRequiredAndItsKeysNeedNoRule() {
+        StructType loose = StructType.of(Field.nullable("m", new MapType(STRING, LONG, true)));
+        StructType strict = StructType.of(Field.nullable("m", new MapType(STRING, LONG, false)));
+        StructVector rows = Rows.of(
+                loose, List.of(Map.of("a", 1L)), List.of(Map.of()), List.of(Collections.singletonMap("b", null)));
+
+        assertThat(ValueRule.required(List.of(), loose, List.of())).isEmpty();
+        assertThat(found(ValueRule.required(List.of(), strict, List.of()), rows))
+                .containsExactly("2 m.value");
     }
 
     @Test
     void aPrimaryKeyIsNotNull() {
         TableDefinition keyed = TableDefinition.of(Tables.IDS).withPrimaryKey(new PrimaryKey(List.of("id"), null));
-        RowChecks checks =
-                RowChecks.of(Tables.create(TableLocation.of(folder), keyed).snapshot());
-        assertThat(checks.violations(Rows.of(Tables.IDS, List.of(1L), singletonList(null))))
-                .containsExactly(new Violation(1, "id is null, but the table has it NOT NULL"));
+
+        assertThat(faults(
+                        Tables.create(TableLocation.of(folder), keyed).snapshot(),
+                        Rows.of(Tables.IDS, List.of(1L), singletonList(null))))
+                .containsExactly("1 id is null, but the table has it NOT NULL.");
     }
 
     @Test
-    void aRequiredColumnThatTheRowsLackIsNull() {
-        List<Integer> found = new ArrayList<>();
-        RequiredValues.findMissing(
-                StructType.of(new Field("key", LONG, false)), Tables.ids(0, 2), (path, row) -> found.add(row));
-        assertThat(found).containsExactly(0, 1);
+    void aRequiredColumnThatTheRowsLackIsNullButNotTheFieldsOfAStructThatTheyLack() {
+        Field key = new Field("key", LONG, false);
+        StructType schema = StructType.of(key, Field.nullable("main", StructType.of(key)));
+
+        assertThat(found(ValueRule.required(List.of(), schema, List.of()), Tables.ids(0, 2)))
+                .containsExactly("0 key", "1 key");
+    }
+
+    @Test
+    void aLimitCountsCharactersAtAnyDepth() {
+        StructType schema = StructType.of(Field.nullable("tags", new ArrayType(STRING, true)));
+        ValueRule rule = ValueRule.of(new StringLimits.Limit(List.of("tags", "element"), "char(2)", 2));
+        StructVector rows =
+                Rows.of(schema, List.of(asList("éé", null)), List.of(List.of()), List.of(List.of("ab", "abc")));
+
+        assertThat(found(Stream.of(rule), rows)).containsExactly("2 tags.element");
+        assertThat(rule.problem()).hasToString("tags.element is too long for the table's char(2).");
+    }
+
+    @Test
+    void aBinaryPartitionValueHasToBeText() {
+        StructVector rows = Rows.of(
+                StructType.of(Field.nullable("p", BINARY)), List.of(new byte[] {'a'}), List.of(new byte[] {-1}));
+
+        assertThat(found(Stream.of(ValueRule.binaryPartition("p")), rows)).containsExactly("1 p");
     }
 
     @Test
@@ -102,5 +141,17 @@ class RowChecksTest {
                             return Notes.NONE;
                         }))
                 .hasMessageContaining("for 1 of its rows");
+    }
+
+    private static List<String> faults(TableSnapshot table, StructVector rows) {
+        List<String> faults = new ArrayList<>();
+        new RowChecks(table).check(rows, (problem, row) -> faults.add(row + " " + problem));
+        return faults;
+    }
+
+    private static List<String> found(Stream<ValueRule> rules, StructVector rows) {
+        List<String> found = new ArrayList<>();
+        rules.forEach(rule -> rule.find(rows, row -> found.add(row + " " + String.join(".", rule.path()))));
+        return found;
     }
 }
