@@ -3,7 +3,6 @@ package io.alluvium.internal.sink;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.rows.StagedRows;
 import java.util.BitSet;
-import java.util.Map;
 
 /**
  * The rows that some messages gave, and the messages that gave none. The vectors are their maker's, and are valid until
@@ -12,20 +11,12 @@ import java.util.Map;
  * @param truncate whether the table is emptied ahead of these rows
  */
 public record DecodedRows(StagedRows staged, boolean truncate, StructVector deadLetters, Tally tally) {
-    public static DecodedRows of(StagedRows staged, boolean truncate, StructVector deadLetters, Tally tally) {
-        return new DecodedRows(staged, truncate, deadLetters, tally);
-    }
-
     public StructVector rows() {
         return staged.rows();
     }
 
     public BitSet deletes() {
         return staged.deletes();
-    }
-
-    public Map<String, String> constraints() {
-        return staged.table().constraints();
     }
 
     public DecodedRows without(BitSet dropped) {

@@ -13,6 +13,8 @@ import io.alluvium.internal.it.harness.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -93,6 +95,31 @@ class KeyedOptionsIT {
         Kafka.send(topic, 2, 3, id -> AvroMessages.bare(AvroMessages.record(narrow, id)));
         catchUp("--schema", schema).succeeded();
         assertThat(Tables.column(table, "city")).containsExactly(null, null);
+    }
+
+    @Test
+    void aNewTopicsSchemaMustHaveEveryFieldOfAStruct() throws IOException {
+        load("{'id':1,'home':{'city':'Oslo','zip':'x'}}");
+        Schema home = SchemaBuilder.record("h").fields().requiredString("city").endRecord();
+        Schema narrow = SchemaBuilder.record("r")
+                .fields()
+                .requiredLong("id")
+                .name("home")
+                .type(home)
+                .noDefault()
+                .endRecord();
+        Path schema = write("s.avsc", narrow);
+        Kafka.send(
+                topic,
+                1,
+                2,
+                id -> AvroMessages.bare(AvroMessages.record(narrow, id, AvroMessages.record(home, "Rome"))));
+
+        catchUp("--schema", schema).failed(2, "lacks home.zip", "--columns id,home");
+        assertThat(Tables.column(table, "home")).containsExactly(List.of("Oslo", "x"));
+
+        catchUp("--schema", schema, "--columns=id,home").succeeded();
+        assertThat(Tables.column(table, "home")).containsExactly(Arrays.asList("Rome", null));
     }
 
     @Test

@@ -35,8 +35,8 @@ final class KafkaColumns {
         columns.clear();
         for (int row = 0; row < rows.size(); row++) {
             ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(sources[row]);
-            RecordColumns.appendOrigin(columns, record);
-            RecordColumns.appendHeaders(columns.child(5), record.headers());
+            Letters.appendOrigin(columns, record);
+            Letters.appendHeaders(columns.child(5), record.headers());
             columns.endRow();
         }
         return new StructVector(

@@ -1,6 +1,9 @@
 package io.alluvium.internal.jobs.decode;
 
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
@@ -9,6 +12,7 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
@@ -19,15 +23,51 @@ public final class Letters {
     private static final int VALUE = 5;
     private static final int HEADERS = 6;
     private static final int ERROR = 7;
+    private static final long MICROS_PER_MILLI = 1000;
+
+    /** The end of the year 9999. Past it a producer has sent another unit, and readers would fail on the value. */
+    private static final long LAST_MILLI = 253_402_300_799_999L;
 
     private Letters() {}
 
     static void append(StructVector letters, ConsumerRecord<ByteBuffer, ByteBuffer> record, String error) {
-        RecordColumns.appendOrigin(letters, record);
-        RecordColumns.appendBytes(letters.child(VALUE), record.value());
-        RecordColumns.appendHeaders(letters.child(HEADERS), record.headers());
+        appendOrigin(letters, record);
+        appendBytes(letters.child(VALUE), record.value());
+        appendHeaders(letters.child(HEADERS), record.headers());
         Values.append(letters.child(ERROR), error);
         letters.endRow();
+    }
+
+    /** Appends to the first five children: topic, partition, offset, timestamp and key. */
+    static void appendOrigin(StructVector rows, ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+        Values.append(rows.child(0), record.topic());
+        ((IntVector) rows.child(1)).append(record.partition());
+        ((LongVector) rows.child(2)).append(record.offset());
+        if (record.timestamp() < 0 || record.timestamp() > LAST_MILLI) {
+            rows.child(3).appendNull();
+        } else {
+            ((LongVector) rows.child(3)).append(record.timestamp() * MICROS_PER_MILLI);
+        }
+        appendBytes(rows.child(4), record.key());
+    }
+
+    private static void appendBytes(Vector column, @Nullable ByteBuffer bytes) {
+        if (bytes == null) {
+            column.appendNull();
+        } else {
+            ((BytesVector) column).append(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        }
+    }
+
+    static void appendHeaders(Vector column, Headers headers) {
+        ListVector list = (ListVector) column;
+        StructVector pairs = (StructVector) list.elements();
+        for (Header header : headers) {
+            Values.append(pairs.child(0), header.key());
+            Values.append(pairs.child(1), header.value());
+            pairs.endRow();
+        }
+        list.endList();
     }
 
     public static ConsumerRecord<ByteBuffer, ByteBuffer> toRecord(StructVector letters, int row) {

@@ -97,10 +97,6 @@ public final class RowMaker {
         return decoder.drainNotices();
     }
 
-    public List<String> takeNotices() {
-        return notices().stream().map(Problem::toString).toList();
-    }
-
     /** Why records of the last batch became dead letters, by their index. */
     public SortedMap<Integer, Problem> faults() {
         return faults;

@@ -37,10 +37,6 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
     }
 
     /** Why the first bad message is bad, with its place. */
-    public Optional<String> firstFault(DecoderSettings settings) {
-        return firstBad(settings).map(Problem::toString);
-    }
-
     public Optional<Problem> firstBad(DecoderSettings settings) {
         MessageDecoder decoder = new MessageDecoder(settings, null);
         RecordView view = new RecordView();

@@ -2,11 +2,13 @@ package io.alluvium.internal.jobs.decode;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Arrays.asList;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Ints;
+import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Values;
@@ -14,6 +16,7 @@ import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
@@ -55,6 +58,37 @@ class RowMakerTest {
         assertThat(Values.get(made.rows(), 0)).isEqualTo(List.of(2L, 1L, "text"));
         assertThat(maker.faults()).containsOnlyKeys(0);
         assertThat(made.deadLetters().size()).isEqualTo(1);
+    }
+
+    @Test
+    void everyMessageIsCountedAsWhatBecameOfIt() {
+        Decoding decoding = new Decoding(JSON.withColumns(List.of("id", "n")), "kind = 'a'", false);
+        RowMaker maker = new RowMaker(decoding, create(ID_AND_N), "t");
+
+        DecodedRows made =
+                maker.make(records("{'id':1,'kind':'a'}{'id':2,'kind':'b'}", null, "{'id':'x'}", "{'id':3}"));
+
+        assertThat(made.tally()).isEqualTo(new Tally(4, 1, 1, 1, 2));
+        assertThat(Rows.toList(made.rows())).containsExactly(asList(1L, null));
+        assertThat(maker.faults().get(2).toString()).startsWith("Field id: ");
+    }
+
+    @Test
+    void aTruncateDropsTheRowsBeforeItOnlyWhereItIsInOrderWithAllChanges() {
+        Decoding changes = new Decoding(DecoderSettings.of(MessageFormats.parse("debezium-json")), null, false);
+        var events = records("{'op':'c','after':{'id':1}}", "{'op':'t','source':{}}", "{'op':'c','after':{'id':2}}");
+        TableSnapshot one = readingAlso(create(KEYED), "t-0");
+        RowMaker maker = new RowMaker(changes, one, "t");
+
+        DecodedRows made = maker.make(events);
+
+        assertThat(made.truncate()).isTrue();
+        assertThat(Rows.toList(made.rows())).containsExactly(asList(2L, null));
+        for (RowMaker unordered :
+                List.of(RowMaker.forReplay(changes, one, "t"), maker.following(readingAlso(one, "t-1")))) {
+            assertThat(unordered.make(events).truncate()).isFalse();
+            assertThat(unordered.faults()).containsOnlyKeys(1);
+        }
     }
 
     @Test
@@ -175,6 +209,14 @@ class RowMakerTest {
         return made.deletes().stream()
                 .mapToObj(row -> Values.get(made.rows().child(0), row))
                 .toList();
+    }
+
+    private static TableSnapshot readingAlso(TableSnapshot table, String input) {
+        return Annotate.NOTES
+                .commit(
+                        table.table(),
+                        attempt -> Notes.of("TEST").and(new Progress(attempt.snapshot(), "p").setPosition(input, 0)))
+                .snapshot();
     }
 
     private TableSnapshot create(TableDefinition definition) {

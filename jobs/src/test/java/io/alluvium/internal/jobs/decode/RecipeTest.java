@@ -1,0 +1,70 @@
+package io.alluvium.internal.jobs.decode;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.MessageFormats;
+import io.alluvium.internal.schemas.registry.RegistrySettings;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RecipeTest {
+    private static final String STORED = """
+            {"version":1,"table":"main","pipeline":"p","brokers":"b:9092","format":"debezium-avro","schema":null,\
+            "registry":"http://127.0.0.1:1","evolution":false,"where":"n > 0","kafkaColumns":true,\
+            "keyFormat":"text","columns":["id","n"]}""";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void whatIsStoredIsReadAndWrittenAgainAsItWas() {
+        Recipe recipe = Recipe.of(letters(STORED), "t").orElseThrow();
+
+        assertThat(recipe.decoding().decoder().format().holdsChanges()).isTrue();
+        assertThat(recipe.decoding().decoder().columns()).containsExactly("id", "n");
+        assertThat(recipe.toProperty("t")).isEqualTo(Map.entry("alluvium.replay.t", STORED));
+    }
+
+    @Test
+    void itHoldsNoLogin() {
+        RegistrySettings registry = new RegistrySettings("http://me:secret@127.0.0.1:1", Map.of());
+        Decoding decoding = new Decoding(DecoderSettings.of(MessageFormats.AVRO).withRegistry(registry), null, false);
+
+        assertThat(new Recipe("main", "p", "b", decoding).toProperty("t").getValue())
+                .contains("127.0.0.1:1")
+                .doesNotContain("secret");
+    }
+
+    @Test
+    void aNewerFormatIsRefused() {
+        assertThatThrownBy(() -> Recipe.of(letters("{\"version\":2}"), "t")).hasMessageContaining("a newer Alluvium");
+    }
+
+    @Test
+    void aTopicsLettersBelongToOneTable() {
+        TableSnapshot letters = letters(STORED);
+        TableSnapshot other = Tables.create(folder.resolve("other"), Tables.IDS).snapshot();
+
+        Recipe.checkOwner(letters, "another topic", other);
+
+        assertThatThrownBy(() -> Recipe.checkOwner(letters, "t", other))
+                .hasMessageContainingAll("belong to another table", "--dead-letters");
+    }
+
+    private TableSnapshot letters(String recipe) {
+        return Annotate.NOTES
+                .commit(
+                        Tables.create(folder.resolve("letters"), DeadLetters.SCHEMA),
+                        attempt -> Notes.of("TEST").property("alluvium.replay.t", recipe))
+                .snapshot();
+    }
+}
