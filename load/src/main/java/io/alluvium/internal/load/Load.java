@@ -152,17 +152,15 @@ public final class Load {
         RowStage stage = new RowStage(target, shaping);
         long memory =
                 Objects.requireNonNullElse(request.memory(), table.memory().part(Use.BUFFERS));
-        try (LoadWriter writer = target.primaryKey().isEmpty()
-                        ? new ParallelWriter(target, request.parallelism(), memory)
-                        : new MergeWriter(target, memory);
-                OrderedDecoding decoder = new OrderedDecoding(
-                        decoding, schema, request.parallelism(), batch -> write(stage, batch, writer))) {
-            decoder.read(sources);
-            return NewRows.of(writer.finish());
+        try (ParallelWriter writer = new ParallelWriter(target, request.parallelism(), memory);
+                OrderedDecoding decoder =
+                        new OrderedDecoding(request.parallelism(), batch -> write(stage, batch, writer))) {
+            decoder.read(sources, decoding, schema);
+            return writer.finish();
         }
     }
 
-    private void write(RowStage stage, Batch batch, LoadWriter writer) throws InterruptedException {
+    private void write(RowStage stage, Batch batch, ParallelWriter writer) throws InterruptedException {
         StagedRows staged = stage.apply(batch.rows(), new BitSet());
         staged.faults().forEach((row, fault) -> {
             throw new BadRecordException(batch.places().apply(row), fault);

@@ -31,13 +31,10 @@ public record LoadRequest(
         @Nullable String replaceWhere,
         int parallelism,
         @Nullable Long memory) {
-    /** @param stored the table's columns, which the folders above those that were named fill too */
     List<Source> sources(StructType stored) {
         return original != null
                 ? List.of(Source.of(original))
-                : files.stream()
-                        .map(file -> Source.of(file.withValuesOfPath(name -> stored.indexOf(name) >= 0)))
-                        .toList();
+                : files.stream().map(file -> Source.of(file, stored)).toList();
     }
 
     /** The fields that options refer to. */

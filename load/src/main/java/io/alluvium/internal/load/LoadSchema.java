@@ -71,6 +71,9 @@ final class LoadSchema {
     /** By all their records. Throws if it lacks a column that the user has asked for, or has none. */
     StructType complete() {
         StructType schema = Source.infer(sources, settings, declared, Long.MAX_VALUE);
+        if (schema.size() == 0) {
+            sources.forEach(Source::checkSyntax);
+        }
         for (String column : settings.columns()) {
             if (schema.indexOf(column) < 0) {
                 throw new UsageException(

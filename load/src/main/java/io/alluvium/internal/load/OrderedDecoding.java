@@ -5,41 +5,28 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.load.sources.Batch;
 import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.Future;
 
 /** Decodes sources on several threads, and hands their batches on in order. So the error that is seen is the first. */
 final class OrderedDecoding implements AutoCloseable {
-    private final DecoderSettings settings;
-    private final StructType schema;
-    private final Receiver receiver;
-    private final Workers workers;
+    private final Workers<Batch> workers;
     private final int window;
-    private final Deque<Future<Batch>> underWay = new ArrayDeque<>();
+    private final Workers.Receiver<Batch> receiver;
 
     /** Whether a failure is that of a batch, rather than of the source that is being read. */
     private boolean delivering;
 
-    @FunctionalInterface
-    interface Receiver {
-        void accept(Batch batch) throws InterruptedException;
-    }
-
-    OrderedDecoding(DecoderSettings settings, StructType schema, int threads, Receiver receiver) {
-        this.settings = settings;
-        this.schema = schema;
+    OrderedDecoding(int threads, Workers.Receiver<Batch> receiver) {
         this.receiver = receiver;
-        workers = new Workers("load-decoder", threads);
+        workers = new Workers<>("load-decoder", threads);
         window = threads + 1;
     }
 
-    void read(List<Source> sources) throws InterruptedException {
+    void read(List<Source> sources, DecoderSettings settings, StructType schema) throws InterruptedException {
         for (Source source : sources) {
             try {
                 source.read(settings, schema, work -> {
-                    underWay.add(workers.submit(work));
+                    workers.submit(work);
                     deliverAllBut(window);
                 });
             } catch (AlluviumException e) {
@@ -61,9 +48,7 @@ final class OrderedDecoding implements AutoCloseable {
 
     private void deliverAllBut(int count) throws InterruptedException {
         delivering = true;
-        while (underWay.size() > count) {
-            receiver.accept(Workers.await(underWay.remove()));
-        }
+        workers.awaitAllBut(count, receiver);
         delivering = false;
     }
 }

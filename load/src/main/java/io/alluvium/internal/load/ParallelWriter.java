@@ -6,22 +6,23 @@ import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.load.sources.Batch;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.commit.CheckedRows;
+import io.alluvium.internal.table.commit.NewRows;
+import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Settings;
-import io.alluvium.internal.table.write.TableWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Appends rows on several threads, and yet makes the rowgroups that one thread would: lanes take turns of a whole
+ * Writes rows on several threads, and yet makes the rowgroups that one thread would: lanes take turns of a whole
  * rowgroup or, in a partitioned table, each has its own partitions. There are only as many as the memory lets fill one.
+ * A keyed table has one lane, which sees all rows in order, so that the last row of a key wins.
  */
-final class ParallelWriter implements LoadWriter {
+final class ParallelWriter implements AutoCloseable {
     private final TableSnapshot snapshot;
     private final Partitioning partitioning;
     private final int rowgroupRows;
@@ -37,20 +38,20 @@ final class ParallelWriter implements LoadWriter {
 
     ParallelWriter(TableSnapshot snapshot, int parallelism, long memory) {
         this.snapshot = snapshot;
-        this.parallelism = parallelism;
+        this.parallelism = snapshot.primaryKey().isEmpty() ? parallelism : 1;
         this.memory = memory;
         flushed = new OwnedFiles(snapshot.table());
         partitioning = snapshot.partitioning();
         rowgroupRows = snapshot.settings().get(Settings.ROWGROUP_MAX_ROWS);
     }
 
-    @Override
-    public void write(StructVector rows) throws InterruptedException {
+    /** Takes over a batch that is not empty. */
+    void write(StructVector rows) throws InterruptedException {
         if (lanes.isEmpty()) {
             openLanes(rows);
         }
         if (lanes.size() == 1) {
-            lanes.get(0).submit(writer -> writer.write(rows));
+            lanes.get(0).write(() -> rows);
         } else if (partitioning.isEmpty()) {
             writeInTurns(rows);
         } else {
@@ -58,8 +59,8 @@ final class ParallelWriter implements LoadWriter {
         }
     }
 
-    @Override
-    public List<CheckedRows> finish() throws InterruptedException {
+    /** Hands over the files. */
+    NewRows finish() throws InterruptedException {
         if (partitioning.isEmpty() && !lanes.isEmpty()) {
             // Very wide rows end a rowgroup before a turn is over, which leaves a remnant in every lane.
             WriterLane last = laneInTurn();
@@ -72,16 +73,16 @@ final class ParallelWriter implements LoadWriter {
         List<CheckedRows> written = new CopyOnWriteArrayList<>();
         for (WriterLane lane : lanes) {
             lane.submit(writer -> {
-                WrittenFiles files = writer.flush();
-                flushed.addAll(files.files());
-                written.add(CheckedRows.of(files, snapshot.constraints()));
+                KeyedChanges changes = writer.flush();
+                flushed.addAll(changes.files());
+                written.add(new CheckedRows(changes, snapshot.constraints()));
             });
         }
         for (WriterLane lane : lanes) {
             lane.whenIdle();
         }
         flushed.handOver();
-        return written;
+        return NewRows.of(written);
     }
 
     @Override
@@ -109,7 +110,7 @@ final class ParallelWriter implements LoadWriter {
         for (int from = 0; from < rows.size(); ) {
             int count = (int) Math.min(rows.size() - from, rowgroupRows - rowsSoFar % rowgroupRows);
             StructVector part = count == rows.size() ? rows : Batch.copy(rows, from, from + count);
-            laneInTurn().submit(writer -> writer.write(part));
+            laneInTurn().write(() -> part);
             from += count;
             rowsSoFar += count;
         }
@@ -131,15 +132,13 @@ final class ParallelWriter implements LoadWriter {
             int[] selection = selections[lane];
             int count = counts[lane];
             if (count > 0) {
-                lanes.get(lane).submit(writer -> writeSelected(writer, rows, selection, count));
+                lanes.get(lane).write(() -> {
+                    StructVector selected = new StructVector(rows.schema());
+                    selected.appendSelected(rows, selection, 0, count);
+                    return selected;
+                });
             }
         }
-    }
-
-    private static void writeSelected(TableWriter writer, StructVector rows, int[] selection, int count) {
-        StructVector selected = new StructVector(rows.schema());
-        selected.appendSelected(rows, selection, 0, count);
-        writer.write(selected);
     }
 
     private static int hash(BytesVector keys, int row) {

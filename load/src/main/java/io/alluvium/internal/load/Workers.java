@@ -3,6 +3,8 @@ package io.alluvium.internal.load;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -10,9 +12,15 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 
-/** Threads whose failures reach the caller as they were thrown, and of which none outlives {@link #close}. */
-final class Workers implements AutoCloseable {
+/** Threads whose results and failures reach the caller in the order of the work, and of which none outlives {@link #close}. */
+final class Workers<T> implements AutoCloseable {
     private final ExecutorService threads;
+    private final Deque<Future<T>> underWay = new ArrayDeque<>();
+
+    @FunctionalInterface
+    interface Receiver<T> {
+        void accept(T result) throws InterruptedException;
+    }
 
     Workers(String name, int count) {
         threads = Executors.newFixedThreadPool(
@@ -23,13 +31,15 @@ final class Workers implements AutoCloseable {
                         .build());
     }
 
-    <T> Future<T> submit(Supplier<T> work) {
-        return threads.submit(work::get);
+    void submit(Supplier<T> work) {
+        underWay.add(threads.submit(work::get));
     }
 
-    static <T> T await(Future<T> result) throws InterruptedException {
+    void awaitAllBut(int count, Receiver<T> receiver) throws InterruptedException {
         try {
-            return result.get();
+            while (underWay.size() > count) {
+                receiver.accept(underWay.remove().get());
+            }
         } catch (ExecutionException e) {
             Throwables.throwIfUnchecked(Objects.requireNonNullElse(e.getCause(), e));
             throw new IllegalStateException(e);

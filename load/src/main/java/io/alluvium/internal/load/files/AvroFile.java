@@ -9,7 +9,6 @@ import io.alluvium.internal.schemas.messages.BadMessageException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The blocks of an Avro container file. Its errors name the record. */
@@ -96,10 +95,6 @@ public final class AvroFile implements Closeable {
 
     public AvroDeclaration writer() {
         return writer;
-    }
-
-    public Schema schema() {
-        return writer.schema();
     }
 
     public FileCalendar calendar() {

@@ -11,8 +11,4 @@ public final class BadRecordException extends AlluviumException {
     public BadRecordException(String place, Problem reason) {
         super(reason.at("%s: ", place));
     }
-
-    public BadRecordException(String place, String reason) {
-        super(place + ": " + reason);
-    }
 }

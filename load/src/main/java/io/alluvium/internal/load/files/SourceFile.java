@@ -117,23 +117,14 @@ public final class SourceFile {
         }
     }
 
-    private SourceFile(SourceFile file, Map<String, String> folderValues) {
-        this.folderValues = folderValues;
-        content = file.content;
-        name = file.name;
-        packings.addAll(file.packings);
-        format = file.format;
-        start = file.start;
-    }
-
-    /** The same file, for which all the folders in its name count, and not only those below the one that was named. */
-    public SourceFile withValuesOfPath(Predicate<String> isColumn) {
+    /** What folders such as {@code day=2024-05-17} say about its rows: all below the one that was named, and those above it that name a column. */
+    public Map<String, String> folderValues(Predicate<String> isColumn) {
         Map<String, String> values = new LinkedHashMap<>();
         for (String folder : Splitter.on('/').split(name.substring(0, name.lastIndexOf('/') + 1))) {
             values.putAll(Maps.filterKeys(SourceFiles.valueOf(folder), isColumn::test));
         }
         values.putAll(folderValues);
-        return new SourceFile(this, values);
+        return values;
     }
 
     /** What the user calls it. */
@@ -143,11 +134,6 @@ public final class SourceFile {
 
     public Format format() {
         return format;
-    }
-
-    /** What folders such as {@code day=2024-05-17} say about its rows. */
-    public Map<String, String> folderValues() {
-        return folderValues;
     }
 
     Start start() {

@@ -3,10 +3,12 @@ package io.alluvium.internal.load.sources;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.table.rows.Mentions;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * One kind of thing that a load reads. A new kind of file is a class of this interface, its line in {@link Source#of},
@@ -15,6 +17,19 @@ import java.util.function.Consumer;
 interface Contents {
     /** The known columns, grown to hold those of its schema. */
     StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) throws IOException;
+
+    /** Whether it says what its columns are. If not, {@link #sample} shows them. */
+    default boolean hasSchema() {
+        return true;
+    }
+
+    /** Shows its first records, about so many bytes of them, as JSON. Returns false if no more were wanted. */
+    default boolean sample(long bytes, Predicate<Message> wantsMore) throws IOException {
+        return true;
+    }
+
+    /** Throws for the first record that cannot be read whatever the columns are, if {@link #sample} passes over such. */
+    default void checkSyntax() throws IOException {}
 
     /** How many aliases its own schema gives to fields. */
     default long formerNames() throws IOException {

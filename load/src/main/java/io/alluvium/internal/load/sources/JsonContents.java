@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.files.JsonFile;
 import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
@@ -18,17 +19,39 @@ import io.alluvium.internal.table.rows.Mentions;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** JSON objects. They have no schema, so {@link Source#infer} types them. */
+/** JSON objects. */
 record JsonContents(SourceFile file) implements Contents {
-    /** Throws for the first record that is not JSON. */
-    static void checkSyntax(SourceFile file) {
+    @Override
+    public boolean hasSchema() {
+        return false;
+    }
+
+    @Override
+    public boolean sample(long bytes, Predicate<Message> wantsMore) throws IOException {
+        Message message = new Message();
+        long left = bytes;
+        try (JsonFile json = new JsonFile(file)) {
+            for (JsonFile.Part part;
+                    left > 0 && (part = json.next(1)) != null;
+                    left -= message.value().length()) {
+                if (!wantsMore.test(part.view(0, message))) {
+                    return false;
+                }
+            }
+        } catch (BadRecordException e) {
+            // The load reports it, unless an earlier record is bad too.
+        }
+        return true;
+    }
+
+    @Override
+    public void checkSyntax() throws IOException {
         try (JsonFile json = new JsonFile(file)) {
             for (JsonFile.Part part = json.next(1); part != null; part = json.next(1)) {
                 part.checkSyntax(0);
             }
-        } catch (IOException e) {
-            throw file.unreadable(e);
         }
     }
 

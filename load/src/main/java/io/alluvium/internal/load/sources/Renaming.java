@@ -89,7 +89,8 @@ public record Renaming(Place place, Consumer<Problem> notices) {
                 fields.add(
                         conversion(field, name) != null
                                 ? field
-                                : named(column, field.name(), inside(name).toRead(column.type(), field.type())));
+                                : column.withName(field.name())
+                                        .withType(inside(name).toRead(column.type(), field.type())));
             }
         }
         return fields.isEmpty() ? columns : new StructType(fields);
@@ -110,7 +111,10 @@ public record Renaming(Place place, Consumer<Problem> notices) {
                 Vector vector = type != null
                         ? type.convert(rows.child(index), notices)
                         : inside(name).apply(rows.child(index), field.type());
-                fields.add(type != null ? type.column() : named(rows.schema().field(index), name, vector.type()));
+                fields.add(
+                        type != null
+                                ? type.column()
+                                : rows.schema().field(index).withName(name).withType(vector.type()));
                 vectors.add(vector);
             }
         }
@@ -201,10 +205,6 @@ public record Renaming(Place place, Consumer<Problem> notices) {
             }
         }
         return filled;
-    }
-
-    private static Field named(Field field, String name, DataType type) {
-        return new Field(name, type, field.nullable(), field.unit());
     }
 
     private static DataType withItem(DataType container, DataType item) {

@@ -8,15 +8,14 @@ import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.SampleSchema;
 import io.alluvium.internal.schemas.rows.Place;
+import io.alluvium.internal.schemas.rows.RowSource;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rows.Mentions;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** A file or a table to load: its {@link Contents}, with the columns of its folders, and with its name in every error. */
 public final class Source {
@@ -35,10 +34,11 @@ public final class Source {
         folders = new FolderColumns(name, folderValues);
     }
 
-    public static Source of(SourceFile file) {
+    /** @param stored the columns of the table, which the folders above the one that was named fill too */
+    public static Source of(SourceFile file, StructType stored) {
         return new Source(
                 file.name(),
-                file.folderValues(),
+                file.folderValues(column -> stored.indexOf(column) >= 0),
                 switch (file.format()) {
                     case AVRO -> new AvroContents(file);
                     case PARQUET -> new ParquetContents(file);
@@ -56,21 +56,14 @@ public final class Source {
      * @param bytes how much of each source to look at
      */
     public static StructType infer(List<Source> sources, DecoderSettings settings, StructType known, long bytes) {
-        List<SourceFile> untyped = sources.stream()
-                .map(source -> source.contents)
-                .flatMap(contents -> contents instanceof JsonContents json ? Stream.of(json.file()) : Stream.empty())
-                .toList();
-        try (JsonSample sample = new JsonSample(settings.evolution() ? untyped : List.of(), bytes)) {
-            StructType inFiles = SampleSchema.ofAll(settings, known, () -> sample);
-            StructType all =
-                    SampleSchema.ofAll(settings, inFiles, Lists.transform(sources, source -> source.folders.asJson()));
-            if (all.size() == 0 && bytes == Long.MAX_VALUE) {
-                untyped.forEach(JsonContents::checkSyntax);
-            }
-            return all;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        StructType inFiles = SampleSchema.ofAll(
+                settings,
+                known,
+                wantsMore -> !settings.evolution()
+                        || sources.stream()
+                                .allMatch(source -> source.named(() -> source.contents.sample(bytes, wantsMore))));
+        return SampleSchema.ofAll(
+                settings, inFiles, RowSource.Sample.of(Lists.transform(sources, source -> source.folders.asJson())));
     }
 
     public String name() {
@@ -79,11 +72,19 @@ public final class Source {
 
     /** Whether it says what its columns are, so that its records need not be read for them. */
     public boolean hasSchema() {
-        return !(contents instanceof JsonContents);
+        return contents.hasSchema();
     }
 
     public StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) {
         return named(() -> contents.columns(settings, known, notices));
+    }
+
+    public void checkSyntax() {
+        try {
+            contents.checkSyntax();
+        } catch (IOException e) {
+            throw SourceFile.unreadable(name, e);
+        }
     }
 
     public long formerNames() {

@@ -34,9 +34,7 @@ record TableContents(TableSnapshot table) implements Contents {
         StructType source = source();
         Projection kept = new Projection(settings.columns());
         Renaming renaming = Renaming.of(settings, schema);
-        StructType wanted = new StructType(source.fields().stream()
-                .filter(field -> kept.keeps(renaming.column(field.name(), source)))
-                .toList());
+        StructType wanted = source.filter(field -> kept.keeps(renaming.column(field.name(), source)));
         for (Rowgroup rowgroup : RowgroupDirectory.of(table).rowgroups()) {
             for (FileSlice slice : rowgroup.slices()) {
                 String place = "A row of " + table.table().location() + "/"
