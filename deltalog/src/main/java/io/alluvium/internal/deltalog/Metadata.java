@@ -7,7 +7,6 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Command;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,10 +49,6 @@ public final class Metadata {
 
     public List<String> partitionColumns() {
         return Json.list(json.path("partitionColumns"));
-    }
-
-    public Settings settings() {
-        return new Settings(properties);
     }
 
     public Map<String, String> properties() {

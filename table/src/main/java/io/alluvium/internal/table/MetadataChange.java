@@ -23,10 +23,6 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
     private static final List<String> LAYOUT_PROPERTIES =
             List.of(TableDefinition.PARTITION_PROPERTY, PrimaryKey.COLUMNS_PROPERTY, PrimaryKey.SEQUENCE_PROPERTY);
 
-    static MetadataChange of(TableSnapshot snapshot, Commit commit) {
-        return of(snapshot, commit.settings, commit.properties, commit.schemas, commit.restored);
-    }
-
     /**
      * @param settings as users type them
      * @param properties others to set, or with an empty value to remove

@@ -20,11 +20,12 @@ import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.MapType;
+import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Files;
@@ -118,8 +119,8 @@ class QueryRowsTest {
                         before,
                         asList(1, point, asList(point, null), Map.of("k", point)),
                         asList(2, null, null, null)));
-        table.commit(snapshot ->
-                Commit.of("ADD COLUMNS").mergeSchema(after).mergeSchema(StructType.of(nullable("note", STRING))));
+        Alter.columns(snapshot -> Schemas.merge(after, StructType.of(nullable("note", STRING)), false))
+                .commit(table);
         Tables.append(
                 table,
                 Rows.of(table.snapshot().schema(), asList(1L << 40, List.of(2.0, "b"), List.of(), Map.of(), "new")));
@@ -183,7 +184,7 @@ class QueryRowsTest {
     void anEarlierVersionIsNamedByItsNumberOrByATime() {
         ManualClock clock = new ManualClock();
         Table table = Table.open(TableLocation.of(folder), clock);
-        table.create(TableDefinition.of(Tables.IDS));
+        Alter.define(table, TableDefinition.of(Tables.IDS));
         Tables.append(table, Tables.ids(0, 3));
         Instant between = clock.instant().plusSeconds(30);
         clock.advance(Duration.ofMinutes(1));

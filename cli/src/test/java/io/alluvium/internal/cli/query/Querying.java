@@ -6,12 +6,11 @@ import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
-import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -36,7 +35,7 @@ final class Querying {
     }
 
     static void delete(Table table, String predicate) {
-        new RowDeletion(RowFilter.parse(predicate, table.snapshot().schema())).run(table, true);
+        Tables.delete(table, predicate);
     }
 
     /** Adds a file that DuckDB's own writer made of a query's rows, with this JSON after its count of rows. */
@@ -50,7 +49,7 @@ final class Querying {
             String json = "{\"numRecords\":" + reader.rows() + statistics + "}";
             DataFile file =
                     new DataFile(name, Partition.NONE, Files.size(path), 1, reader.rows(), json, Map.of(), null);
-            table.commit(snapshot -> Commit.of("WRITE").add(List.of(file)));
+            Tables.commit(table, snapshot -> Actions.of(List.of(file), List.of(), Notes.of("WRITE")));
         }
     }
 

@@ -8,10 +8,6 @@ import io.alluvium.internal.errors.Problem;
 public final class TypeConflictException extends AlluviumException {
     private static final long serialVersionUID = 1;
 
-    public TypeConflictException(String message) {
-        super(message);
-    }
-
     public TypeConflictException(Problem problem) {
         super(problem);
     }

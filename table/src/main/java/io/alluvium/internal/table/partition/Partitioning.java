@@ -33,12 +33,11 @@ public record Partitioning(List<PartitionColumn> columns) implements Serializabl
                 ColumnList.items(text).stream().map(PartitionColumn::parse).toList());
     }
 
-    /** The partitioning of a table with these partition columns, of which {@code declared} derives some. */
-    public static Partitioning of(List<String> names, Partitioning declared) {
-        return of(names, declared, StructType.of());
-    }
-
-    /** @param declared by the names that the columns had when the table was created */
+    /**
+     * The partitioning of a table with these partition columns.
+     *
+     * @param declared derives some of them, by the names that the columns had when the table was created
+     */
     public static Partitioning of(List<String> names, Partitioning declared, StructType schema) {
         return new Partitioning(names.stream()
                 .map(name -> declared.columns.stream()

@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.deltalog.Partition;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
@@ -76,12 +75,12 @@ class RowgroupDirectoryTest {
     void aRemovedFileIsATombstoneUntilItIsDeleted(@TempDir Path folder) {
         Table table = Tables.create(folder, Tables.IDS);
         List<DataFile> files = Tables.append(table, Tables.ids(0, 7)).files();
-        table.commit(snapshot -> Commit.of("DELETE").remove(files));
+        Tables.remove(table, files);
 
         assertThat(RowgroupDirectory.tombstones(table.snapshot()))
                 .extracting(Rowgroup::state, Rowgroup::totalRows)
                 .containsExactly(tuple(TOMBSTONE, 7L));
-        table.discard(files);
+        Tables.lose(table, files);
         assertThat(RowgroupDirectory.tombstones(table.snapshot())).isEmpty();
     }
 
