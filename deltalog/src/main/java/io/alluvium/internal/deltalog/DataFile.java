@@ -83,7 +83,7 @@ public record DataFile(
 
     /** The same file with other rows deleted. */
     public DataFile withDeletionVector(DeletionVector vector) {
-        return new DataFile(path, partition, size, modificationTime, rows, statistics, tags, vector).withLooseBounds();
+        return new DataFile(path, partition, size, modificationTime, rows, statistics, tags, vector);
     }
 
     /** Its statistics then say that its bounds hold, but need not occur among the live rows. */

@@ -11,7 +11,6 @@ import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.deltalog.features.TableFeature.Access;
-import io.alluvium.internal.deltalog.versions.LogState;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Command;
 import io.alluvium.internal.errors.Problem;
@@ -120,20 +119,11 @@ public final class Features {
         return entry;
     }
 
-    public static void checkWasReadable(TableLocation table, LogState earlier) {
-        checkWasReadable(table, earlier.version(), earlier.protocol(), earlier.metadata());
-    }
-
     public static Protocol forSettings(Protocol protocol, Settings settings, Collection<String> requested) {
         return forSettings(
                 protocol,
                 Metadata.create(StructType.of(), List.of(), 0).withProperties(settings.properties()),
                 requested);
-    }
-
-    public static Set<String> dropped(Protocol protocol, Metadata metadata, List<DataFile> files) {
-        return new TreeSet<>(
-                lacking(protocol, metadata, files).stream().map(String::valueOf).toList());
     }
 
     public static void checkSchema(TableLocation table, Protocol protocol, Metadata metadata) {
@@ -216,7 +206,7 @@ public final class Features {
         }
     }
 
-    private static List<TableFeature> where(Predicate<TableFeature> test) {
+    static List<TableFeature> where(Predicate<TableFeature> test) {
         return ALL.stream().filter(test).toList();
     }
 

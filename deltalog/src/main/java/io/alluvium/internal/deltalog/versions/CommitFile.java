@@ -16,12 +16,15 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.StoredFile;
 import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON file of one commit. A small one is fetched once; a large one is streamed each time that it is read. */
@@ -105,13 +108,27 @@ final class CommitFile {
     }
 
     private InputStream open(boolean atOnce) throws IOException {
-        if (content == null && file.size() <= LARGEST_HELD) {
-            content = folder.storage().read(file.path());
+        if (file.size() <= LARGEST_HELD) {
+            content = content == null ? folder.storage().read(file.path()) : content;
+            return new ByteArrayInputStream(content);
         }
-        return content == null && !atOnce
-                ? folder.storage().open(file.path()).newStream()
-                : new ByteArrayInputStream(
-                        content != null ? content : folder.storage().read(file.path()));
+        return atOnce
+                ? new ByteArrayInputStream(folder.storage().read(file.path()))
+                : stream(folder.storage().open(file.path()));
+    }
+
+    /** Parquet's local stream reads byte by byte, unless it is asked to read fully. */
+    private static InputStream stream(InputFile file) throws IOException {
+        long length = file.getLength();
+        SeekableInputStream source = file.newStream();
+        return new FilterInputStream(source) {
+            @Override
+            public int read(byte[] target, int from, int wanted) throws IOException {
+                int count = (int) Math.min(wanted, length - source.getPos());
+                source.readFully(target, from, count);
+                return count == 0 && wanted > 0 ? -1 : count;
+            }
+        };
     }
 
     /** What is noted of the file actions that are passed over. */

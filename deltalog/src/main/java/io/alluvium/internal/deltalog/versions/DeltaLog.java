@@ -33,7 +33,7 @@ public final class DeltaLog {
     private final LogFolder folder;
     private final Checkpoints checkpoints;
     private final OwnCommits own;
-    private volatile boolean followsFiles = true;
+    private volatile boolean followsFiles;
     private @Nullable LogState held;
     private @Nullable StoredFile heldCommit;
 
@@ -137,32 +137,6 @@ public final class DeltaLog {
             LOG.debug("The log checkpoint failed", e);
         }
         return Optional.of(state);
-    }
-
-    public LogState next(LogState state, LogEntry entry) {
-        return prepare(state, entry).state();
-    }
-
-    public boolean create(LogEntry entry) throws IOException {
-        return folder.storage().createIfAbsent(commitPath(entry.version()), entry.toBytes());
-    }
-
-    public Optional<Boolean> holds(LogEntry entry) throws IOException {
-        Optional<CommitFile> found = folder.commit(entry.version());
-        if (found.isEmpty()) {
-            return Optional.empty();
-        }
-        boolean same = found.get().info().id().equals(entry.info().id());
-        if (same) {
-            adopt(entry, found.get().stored());
-        }
-        return Optional.of(same);
-    }
-
-    public void checkpointIfDue(LogState state) throws IOException {
-        if (checkpoints.isDue(state) && isIntact()) {
-            checkpoint(state);
-        }
     }
 
     public void checkpoint(LogState state) throws IOException {

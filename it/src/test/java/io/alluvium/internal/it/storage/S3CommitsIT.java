@@ -8,16 +8,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Futures;
+import io.alluvium.internal.deltalog.CommitOutcomeUnknownException;
 import io.alluvium.internal.it.harness.S3;
 import io.alluvium.internal.it.harness.S3Proxy;
 import io.alluvium.internal.it.harness.Tables;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
-import io.alluvium.internal.table.CommitOutcomeUnknownException;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.commit.Alter;
+import io.alluvium.internal.table.commit.Annotate;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +30,8 @@ import java.util.concurrent.Phaser;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class S3CommitsIT {
     private static final int RACES = 500;
@@ -39,8 +44,9 @@ class S3CommitsIT {
 
     @Test
     void twoWritersRacingForAThousandCommitsNeverBothWinAVersion() {
-        Table.open(S3.location(uri))
-                .create(TableDefinition.of(IDS).withSettings(Map.of("delta.checkpointInterval", "100")));
+        Alter.define(
+                Table.open(S3.location(uri)),
+                TableDefinition.of(IDS).withSettings(Map.of("delta.checkpointInterval", "100")));
         Phaser together = new Phaser(2);
         CompletableFuture<List<Long>> rival = CompletableFuture.supplyAsync(() -> race("rival", together));
         List<Long> won = new ArrayList<>(race("own", together));
@@ -59,11 +65,13 @@ class S3CommitsIT {
         try {
             while (won.size() < RACES) {
                 int start = together.arriveAndAwaitAdvance();
-                won.add(table.commit(snapshot -> {
+                won.add(Annotate.NOTES
+                        .commit(table, attempt -> {
+                            TableSnapshot snapshot = attempt.snapshot();
                             if (together.getPhase() == start) {
                                 together.arriveAndAwaitAdvance();
                             }
-                            return Commit.of("WRITE")
+                            return Notes.of("WRITE")
                                     .transaction(writer, snapshot.transactions().getOrDefault(writer, 0L) + 1)
                                     .transaction("both", snapshot.transactions().getOrDefault("both", 0L) + 1);
                         })
@@ -76,13 +84,13 @@ class S3CommitsIT {
         }
     }
 
-    @Test
-    void aCommitMakesTheseRequestsHoweverLongTheLog() {
-        Table table = newTable();
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCommitMakesTheseRequestsHoweverLongTheLog(boolean withFiles) {
+        Table table = withFiles ? newTable().withFiles() : newTable();
         for (int version = 1; version <= 35; version++) {
             WrittenFiles files = write(table, ids(version, version + 1));
-            List<String> requests =
-                    requests(() -> table.commit(snapshot -> Commit.of("WRITE").add(files)));
+            List<String> requests = requests(() -> append(table, files));
 
             List<String> expected = new ArrayList<>(List.of(
                     "HEAD " + version + ".json",
@@ -95,10 +103,19 @@ class S3CommitsIT {
                 expected.add("GET _last_checkpoint");
                 // A log checkpoint would hide that another engine has overwritten one of these.
                 LongStream.rangeClosed(version - 9, version).forEach(own -> expected.add("HEAD " + own + ".json"));
+                if (!withFiles) {
+                    expected.add("LIST");
+                    expected.addAll(
+                            version == 10 ? List.of() : List.of("GET " + (version - 10) + ".checkpoint.parquet"));
+                    LongStream.rangeClosed(version == 10 ? 0 : version - 9, version)
+                            .forEach(read -> expected.add("GET " + read + ".json"));
+                }
                 expected.addAll(List.of(
                         "PUT " + version + ".checkpoint.parquet", "GET _last_checkpoint", "PUT _last_checkpoint"));
             }
-            assertThat(requests).isEqualTo(expected);
+            assertThat(requests)
+                    .map(request -> request.contains("list-type") ? "LIST" : request)
+                    .isEqualTo(expected);
             assertThat(requests(table::snapshot))
                     .containsExactly("HEAD " + (version + 1) + ".json", "HEAD " + version + ".json");
         }
@@ -163,7 +180,7 @@ class S3CommitsIT {
 
     private Table newTable() {
         Table table = Table.open(location);
-        table.create(TableDefinition.of(IDS));
+        Alter.define(table, TableDefinition.of(IDS));
         return table;
     }
 

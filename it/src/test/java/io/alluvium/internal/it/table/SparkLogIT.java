@@ -10,8 +10,9 @@ import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Commit;
+import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ class SparkLogIT {
     @Test
     void ourTransactionsOutliveSparksCheckpointAndSparkFollowsOurPointer() {
         Table ours = Tables.create(folder, Tables.IDS, "delta.checkpointInterval=2");
-        ours.commit(snapshot -> Commit.of("WRITE").transaction("alluvium.v1:p:offset:t:0", 42));
+        Annotate.NOTES.commit(ours, attempt -> Notes.of("WRITE").transaction("alluvium.v1:p:offset:t:0", 42));
 
         Spark.sql("alter table " + table
                 + " set tblproperties (delta.setTransactionRetentionDuration = 'interval 1 day')");
