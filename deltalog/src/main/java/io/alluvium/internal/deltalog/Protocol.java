@@ -3,7 +3,6 @@ package io.alluvium.internal.deltalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSortedSet;
-import java.util.Map;
 import java.util.Set;
 
 /** A {@code protocol} action: what an engine must know to read the table, and to write it. */
@@ -14,29 +13,9 @@ public record Protocol(int readerVersion, int writerVersion, Set<String> readerF
     public static final int NAMED_READER_FEATURES = 3;
     public static final int NAMED_WRITER_FEATURES = 7;
 
-    /** The writer version from which a feature is implied. */
-    private static final Map<String, Integer> LEGACY = Map.of(
-            "appendOnly", 2,
-            "invariants", 2,
-            "checkConstraints", 3,
-            "changeDataFeed", 4,
-            "generatedColumns", 4,
-            "columnMapping", 5,
-            "identityColumns", 6);
-
     public Protocol {
         readerFeatures = ImmutableSortedSet.copyOf(readerFeatures);
         writerFeatures = ImmutableSortedSet.copyOf(writerFeatures);
-    }
-
-    public boolean supports(String feature) {
-        // The one legacy feature that readers must know too.
-        if (feature.equals("columnMapping") && readerVersion < 2) {
-            return false;
-        }
-        return writerVersion >= NAMED_WRITER_FEATURES
-                ? writerFeatures.contains(feature)
-                : writerVersion >= LEGACY.getOrDefault(feature, NAMED_WRITER_FEATURES);
     }
 
     static Protocol fromJson(JsonNode json) {

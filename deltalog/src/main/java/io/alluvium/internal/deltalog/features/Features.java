@@ -5,7 +5,6 @@ import static io.alluvium.internal.deltalog.Protocol.NAMED_WRITER_FEATURES;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Joiner;
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Metadata;
@@ -16,7 +15,6 @@ import io.alluvium.internal.errors.Command;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -117,17 +115,6 @@ public final class Features {
         }
         checkCovered(change, entry.added());
         return entry;
-    }
-
-    public static Protocol forSettings(Protocol protocol, Settings settings, Collection<String> requested) {
-        return forSettings(
-                protocol,
-                Metadata.create(StructType.of(), List.of(), 0).withProperties(settings.properties()),
-                requested);
-    }
-
-    public static void checkSchema(TableLocation table, Protocol protocol, Metadata metadata) {
-        TIMESTAMP_NTZ.checkColumns(table, protocol, metadata);
     }
 
     /** A protocol is not raised unasked, since that locks readers out. */

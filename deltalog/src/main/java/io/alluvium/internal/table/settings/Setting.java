@@ -1,5 +1,7 @@
 package io.alluvium.internal.table.settings;
 
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.util.function.Function;
 
@@ -75,8 +77,8 @@ public final class Setting<T> {
             return storedType.parser().apply(text.strip());
         } catch (UsageException | IllegalArgumentException e) {
             throw new UsageException(
-                    "The table's property " + property + " is '" + text + "', but must be " + range()
-                            + ". Change it with: alluvium config TABLE " + key + "=VALUE",
+                    Problem.of("The table's property %s is '%s', but must be %s.", property, text, range())
+                            .remedy("Change it with: %s", Command.of("config", "TABLE", key + "=VALUE")),
                     e);
         }
     }

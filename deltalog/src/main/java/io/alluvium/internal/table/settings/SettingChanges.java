@@ -12,11 +12,6 @@ import java.util.TreeMap;
 
 /** Turns the {@code K=V} pairs that users type into table properties. An empty value restores the default. */
 public final class SettingChanges {
-    public static final String CONSTRAINT_PREFIX = CheckConstraints.PREFIX;
-
-    /** Asks for a protocol feature, as in Spark. The commit raises the protocol and stores no property. */
-    public static final String FEATURE_PREFIX = Features.REQUEST_PREFIX;
-
     private SettingChanges() {}
 
     /** @throws UsageException for an unknown key or a value out of range */
@@ -40,10 +35,10 @@ public final class SettingChanges {
             }
         }
         String lowerCase = key.toLowerCase(Locale.ROOT);
-        if (lowerCase.startsWith(CONSTRAINT_PREFIX) && key.length() > CONSTRAINT_PREFIX.length()) {
+        if (lowerCase.startsWith(CheckConstraints.PREFIX) && key.length() > CheckConstraints.PREFIX.length()) {
             properties.keySet().removeIf(key::equalsIgnoreCase);
             put(properties, lowerCase, value);
-        } else if (key.startsWith(FEATURE_PREFIX)) {
+        } else if (key.startsWith(Features.REQUEST_PREFIX)) {
             if (!value.equalsIgnoreCase("supported")) {
                 throw new UsageException("The setting " + key + " must be supported, not '" + value + "'.");
             }

@@ -7,6 +7,9 @@ import static io.alluvium.internal.table.settings.ValueType.number;
 import static io.alluvium.internal.table.settings.ValueType.oneOf;
 import static io.alluvium.internal.table.settings.ValueType.size;
 
+import io.alluvium.internal.deltalog.MappingMode;
+import io.alluvium.internal.deltalog.features.Features;
+import io.alluvium.internal.deltalog.versions.Checkpoints;
 import io.alluvium.internal.text.Durations;
 import io.alluvium.internal.text.Sizes;
 import java.time.Duration;
@@ -102,18 +105,18 @@ public record Settings(Map<String, String> properties) {
     public static final Setting<Duration> VACUUM_RETENTION = define(Setting.of(
                     "vacuum.retention",
                     duration("0s", "36500d"),
-                    "7d",
+                    Durations.format(Checkpoints.DEFAULT_RETENTION),
                     "How long a removed file is kept for readers, time travel and restore.")
-            .storedAs("delta.deletedFileRetentionDuration", Durations::parseInterval, Durations::formatInterval));
+            .storedAs(Checkpoints.RETENTION_PROPERTY, Durations::parseInterval, Durations::formatInterval));
     public static final Setting<Duration> LOG_RETENTION =
             define(Setting.of("log.retention", duration("0s", "36500d"), "30d", "How long the log keeps a version.")
                     .storedAs("delta.logRetentionDuration", Durations::parseInterval, Durations::formatInterval));
-    public static final Setting<Boolean> APPEND_ONLY = define(
-            Setting.of("delta.appendOnly", FLAG, "false", "Refuses every commit that deletes or changes a row."));
+    public static final Setting<Boolean> APPEND_ONLY = define(Setting.of(
+            Features.APPEND_ONLY.property(), FLAG, "false", "Refuses every commit that deletes or changes a row."));
     public static final Setting<Integer> CHECKPOINT_INTERVAL = define(Setting.of(
-            "delta.checkpointInterval",
+            Checkpoints.INTERVAL_PROPERTY,
             number(1, 1_000_000),
-            "10",
+            String.valueOf(Checkpoints.DEFAULT_INTERVAL),
             "The commits between log checkpoints. Unless it is set, it grows to 100 as the table gains files."));
     public static final Setting<Integer> INDEXED_COLUMNS = define(Setting.of(
             "delta.dataSkippingNumIndexedCols",
@@ -121,20 +124,27 @@ public record Settings(Map<String, String> properties) {
             "32",
             "How many leading columns get statistics when stats-columns is empty; -1 means all."));
     public static final Setting<Boolean> CHANGE_DATA_FEED = define(Setting.of(
-            "delta.enableChangeDataFeed",
+            Features.CHANGE_DATA_FEED.property(),
             FLAG,
             "false",
             "Records which rows each commit inserts, updates and deletes."));
     public static final Setting<Boolean> DELETION_VECTORS = define(Setting.of(
-            "delta.enableDeletionVectors",
+            Features.DELETION_VECTORS.property(),
             FLAG,
             "false",
             "Marks deleted rows in a bitmap instead of rewriting their file. On for a new keyed table."));
     public static final Setting<Boolean> TYPE_WIDENING = define(Setting.of(
-            "delta.enableTypeWidening",
+            Features.TYPE_WIDENING.property(),
             FLAG,
             "false",
             "Lets a column take a wider type, such as integer to long. Some readers refuse such a table."));
+
+    public static final Setting<MappingMode> COLUMN_MAPPING = define(
+            Setting.of(
+                    MappingMode.PROPERTY,
+                    oneOf(List.of(MappingMode.values())),
+                    "none",
+                    "Gives columns ids, so that other engines can rename and drop them. An existing table can go from none to name. Some readers refuse such a table."));
 
     public static final Settings DEFAULTS = new Settings(Map.of());
 

@@ -20,6 +20,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.it.differential.Awkward.Where;
 import io.alluvium.internal.it.harness.Spark;
 import io.alluvium.internal.it.harness.Tables;
@@ -179,7 +180,8 @@ final class Match {
 
     /** Spark cannot do this once a table may have deletion vectors. */
     private void sparksStatistics() {
-        if (!Table.open(TableLocation.of(table)).snapshot().protocol().supports("deletionVectors")) {
+        if (!Features.DELETION_VECTORS.isIn(
+                Table.open(TableLocation.of(table)).snapshot().protocol())) {
             spark("RECOMPUTE " + table);
         }
     }
