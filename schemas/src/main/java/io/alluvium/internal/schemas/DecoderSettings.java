@@ -113,9 +113,4 @@ public record DecoderSettings(
     private DecoderSettings with(KeySettings changed) {
         return new DecoderSettings(format, schema, registry, columns, growth, changed);
     }
-
-    // TRANSITION
-    public @Nullable String avroSchema() {
-        return schema;
-    }
 }

@@ -1,9 +1,7 @@
 package io.alluvium.internal.schemas.rows;
 
-import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.type.Unit;
 import java.util.List;
@@ -71,9 +69,8 @@ public record Place(
 
     /** Of the elements of an array, or the values of a map. */
     public Place item() {
-        DataType column = existing instanceof ArrayType array
-                ? array.element()
-                : existing instanceof MapType map ? map.value() : null;
+        List<Field> parts = existing == null || existing instanceof StructType ? List.of() : existing.children();
+        DataType column = parts.isEmpty() ? null : parts.get(parts.size() - 1).type();
         return new Place(path, depth + 1, declared.item(), column, unit);
     }
 
