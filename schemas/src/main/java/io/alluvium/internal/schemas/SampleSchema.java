@@ -45,12 +45,6 @@ public final class SampleSchema {
         return decoder.rows().schema();
     }
 
-    // TRANSITION
-    public static StructType ofAll(DecoderSettings settings, @Nullable StructType table, Iterable<Message> records) {
-        return ofAll(settings, table, wantsMore -> com.google.common.collect.Iterables.all(records, wantsMore::test));
-    }
-    // END
-
     /** Which messages are bad depends on the types, so these are inferred again until only good ones have had a say. */
     private static StructType vote(DecoderSettings settings, @Nullable StructType table, List<Message> sample) {
         Supplier<MessageDecoder> decoders =
