@@ -60,8 +60,8 @@ final class LiveRun implements IngestListener, Listener, AutoCloseable {
     }
 
     @Override
-    public void failed(TableLocation table, String message) {
-        notice("Compaction of " + table + " will try again. " + message);
+    public void failed(TableLocation table, Problem problem) {
+        notice(problem.at("Compaction of %s will try again. ", table));
     }
 
     synchronized void read(TopicPartition partition, Tally tally, long backlog) {

@@ -134,8 +134,7 @@ final class ReplayRound {
         if (ledger.decided(attempt.snapshot()) != ledger.decided(main)) {
             throw new CommitConflictException(
                     Problem.of("Another replay of %s has committed first, so this one has not.", table)
-                            .remedy("Run again for the rest.")
-                            .toString());
+                            .remedy("Run again for the rest."));
         }
         if (catchUp(attempt.snapshot())) {
             return attempt.withdraw();
@@ -143,8 +142,7 @@ final class ReplayRound {
         if (!taken.stream().allMatch(this::canJudge)) {
             throw new CommitConflictException(
                     Problem.of("Vacuum has deleted files of %s that this replay had yet to read.", table)
-                            .remedy("Run again.")
-                            .toString());
+                            .remedy("Run again."));
         }
         Manifest removal = Manifest.removing(taken.stream().map(Letter::id).collect(toSet()));
         return Notes.of("REPLAY").metric("numReplayedLetters", taken.size()).and(ledger.decide(attempt, removal));

@@ -1,18 +1,20 @@
 package io.alluvium.internal.jobs.compact;
 
-import org.junit.jupiter.api.BeforeEach;
-import picocli.CommandLine;
-import io.alluvium.internal.jobs.flink.JobRunner;
-import io.alluvium.internal.compaction.Listener;
-import com.google.common.collect.ObjectArrays;
-import java.nio.file.Path;
-import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.alluvium.internal.errors.UsageException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ObjectArrays;
+import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.flink.JobRunner;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
 class CompactJobTest {
     private Table table;
 
@@ -25,11 +27,18 @@ class CompactJobTest {
 
     @Test
     void aPreviewTellsWhatIsDueUnlessCompactionIsPaused() {
-        assertThat(job().preview()).filteredOn(line -> line.status().equals("due")).singleElement().extracting(PlanLine::text).asString().contains("2 files");
+        assertThat(job().preview())
+                .filteredOn(line -> line.status().equals("due"))
+                .singleElement()
+                .extracting(PlanLine::text)
+                .asString()
+                .contains("2 files");
 
         Tables.set(table, "compaction.paused=true");
 
-        assertThat(job().preview()).allMatch(line -> line.status().equals("waiting")).anyMatch(line -> line.text().endsWith("held by compaction.paused=true"));
+        assertThat(job().preview())
+                .allMatch(line -> line.status().equals("waiting"))
+                .anyMatch(line -> line.text().endsWith("held by compaction.paused=true"));
     }
 
     @Test
@@ -38,10 +47,14 @@ class CompactJobTest {
 
         assertThatThrownBy(() -> job("--partition=day=1")).isInstanceOf(UsageException.class);
         assertThatThrownBy(() -> job(table.location() + "/absent")).hasMessageContaining("is not a Delta table");
-        assertThatThrownBy(() -> job("--flink=execution.runtime-mode=BATCH").run(unused, Listener.SILENT)).hasMessageContaining("compaction needs STREAMING");
+        assertThatThrownBy(() -> job("--flink=execution.runtime-mode=BATCH").run(unused, Listener.SILENT))
+                .hasMessageContaining("compaction needs STREAMING");
     }
 
     private CompactJob job(String... arguments) {
-        return CommandLine.populateCommand(new CompactOptions(), ObjectArrays.concat(table.location().toString(), arguments)).job();
+        return CommandLine.populateCommand(
+                        new CompactOptions(),
+                        ObjectArrays.concat(table.location().toString(), arguments))
+                .job();
     }
 }

@@ -1,11 +1,12 @@
 package io.alluvium.internal.jobs.flink;
 
-import org.apache.flink.configuration.Configuration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.shaded.netty4.io.netty.channel.embedded.EmbeddedChannel;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.DefaultFullHttpRequest;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -14,7 +15,8 @@ import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpRequest;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpResponse;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpResponseStatus;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpVersion;
-import java.net.SocketAddress;
+import org.junit.jupiter.api.Test;
+
 class WebGuardTest {
     private final Configuration configuration = new Configuration();
 
@@ -31,7 +33,9 @@ class WebGuardTest {
         first.writeOutbound(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK));
         String cookie = first.<HttpResponse>readOutbound().headers().get("Set-Cookie");
 
-        assertThat(request("/jobs", "other=1; " + cookie.substring(0, cookie.indexOf(';'))).inboundMessages()).hasSize(1);
+        assertThat(request("/jobs", "other=1; " + cookie.substring(0, cookie.indexOf(';')))
+                        .inboundMessages())
+                .hasSize(1);
     }
 
     @Test
@@ -50,12 +54,14 @@ class WebGuardTest {
 
     /** On a channel in memory. */
     private EmbeddedChannel request(String address, String cookies) {
-        EmbeddedChannel channel = new EmbeddedChannel(new WebGuard().createHandler(configuration, Map.of()).orElseThrow()) {
-            @Override
-            protected SocketAddress localAddress0() {
-                return InetSocketAddress.createUnresolved(LocalPort.HOST, 8081);
-            }
-        };
+        EmbeddedChannel channel =
+                new EmbeddedChannel(
+                        new WebGuard().createHandler(configuration, Map.of()).orElseThrow()) {
+                    @Override
+                    protected SocketAddress localAddress0() {
+                        return InetSocketAddress.createUnresolved(LocalPort.HOST, 8081);
+                    }
+                };
         HttpRequest request = new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, address);
         request.headers().add("Cookie", cookies);
         channel.writeInbound(request);

@@ -1,21 +1,23 @@
 package io.alluvium.internal.jobs.ingest;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Collections;
-import io.alluvium.internal.jobs.flink.FlinkJob;
-import io.alluvium.internal.table.HistoryEntry;
-import java.util.List;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import java.nio.file.Path;
-import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.sink.Tally;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.jobs.flink.FlinkJob;
 import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.table.HistoryEntry;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class IngestTest {
     private Pouring pouring;
     private MemoryCluster cluster;
@@ -34,7 +36,10 @@ class IngestTest {
 
         pouring.submit("--group=monitor");
 
-        assertThat(pouring.table().history()).singleElement().extracting(HistoryEntry::operation).isEqualTo("CREATE TABLE");
+        assertThat(pouring.table().history())
+                .singleElement()
+                .extracting(HistoryEntry::operation)
+                .isEqualTo("CREATE TABLE");
         assertThat(pouring.reading().next("t")).containsExactly(4L, 0L);
         assertThat(cluster.group("monitor")).containsEntry(log.partition(), 4L);
         assertThat(pouring.notices()).singleElement().asString().contains("Created ", "a sample of topic t", "id");
@@ -46,7 +51,8 @@ class IngestTest {
 
         Ingest.Summary first = pouring.catchUp("--where=id > 0", "--group=monitor");
         assertThat(first.committed()).isEqualTo(new Tally(5, 2, 1, 1, 1));
-        assertThat(pouring.notices()).anyMatch(notice -> notice.startsWith("Dead letter at topic t, partition 0, offset 3"));
+        assertThat(pouring.notices())
+                .anyMatch(notice -> notice.startsWith("Dead letter at topic t, partition 0, offset 3"));
         assertThat(cluster.group("monitor")).containsEntry(log.partition(), 5L);
 
         long version = pouring.table().snapshot().version();
@@ -59,7 +65,8 @@ class IngestTest {
     void aJobThatEndsShortOfItsStopIsNoSuccessAndTheNextRunReadsTheRest() throws Exception {
         log.addIds(3);
 
-        assertThatThrownBy(() -> pouring.run(pouring.pipeline("--until-latest"), job -> Outcome.FINISHED)).hasMessageContaining("has not reached the end of topic t. Run again");
+        assertThatThrownBy(() -> pouring.run(pouring.pipeline("--until-latest"), job -> Outcome.FINISHED))
+                .hasMessageContaining("has not reached the end of topic t. Run again");
 
         pouring.catchUp();
         assertThat(Tables.readIds(pouring.table())).containsExactly(0L, 1L, 2L);
@@ -70,11 +77,14 @@ class IngestTest {
         cluster.create("shop.a", 1).addIds(1);
         cluster.create("shop.b", 1).addIds(2);
 
-        assertThatThrownBy(() -> pouring.catchUp("--topic-pattern=shop")).hasMessageContaining("matches --topic-pattern shop, which must match a whole name");
+        assertThatThrownBy(() -> pouring.catchUp("--topic-pattern=shop"))
+                .hasMessageContaining("matches --topic-pattern shop, which must match a whole name");
         pouring.submit("--topic-pattern=shop");
         assertThat(pouring.notices()).singleElement().asString().endsWith("The job waits for one.");
 
-        assertThat(pouring.catchUp("--topic-pattern=shop.*", "--table=@/{topic}").tables()).hasSize(2);
+        assertThat(pouring.catchUp("--topic-pattern=shop.*", "--table=@/{topic}")
+                        .tables())
+                .hasSize(2);
         assertThat(Tables.readIds(pouring.table("shop.b"))).containsExactly(0L, 1L);
     }
 
@@ -85,7 +95,8 @@ class IngestTest {
         log.deleteBefore(2);
         cluster.create("a", 1).addIds(1);
 
-        assertThatThrownBy(() -> pouring.submit("--topic=a,t", "--table=@/{topic}")).hasMessageContaining("a gap of 2");
+        assertThatThrownBy(() -> pouring.submit("--topic=a,t", "--table=@/{topic}"))
+                .hasMessageContaining("a gap of 2");
 
         assertThat(pouring.table("a").exists()).isFalse();
     }
@@ -94,7 +105,8 @@ class IngestTest {
     void aKeyedTableStopsAtABadMessageUntilItMaySetItAside() throws Exception {
         log.addIds(2).add("{}").addIds(1);
 
-        assertThatThrownBy(() -> pouring.catchUp("--primary-key=id")).hasMessageContainingAll("offset 2", "--on-bad-record dead-letter sets such messages aside.");
+        assertThatThrownBy(() -> pouring.catchUp("--primary-key=id"))
+                .hasMessageContainingAll("offset 2", "--on-bad-record dead-letter sets such messages aside.");
         assertThat(pouring.rows()).isEmpty();
 
         assertThat(pouring.catchUp("--on-bad-record=dead-letter").keyed()).isTrue();
@@ -106,7 +118,12 @@ class IngestTest {
         cluster.setOffsetsPerPoll(2000);
         log.addIds(1).add(Collections.nCopies(600, "<xml/>").toArray(String[]::new));
 
-        assertThatThrownBy(() -> pouring.catchUp()).hasMessageContainingAll("501 of 1000", "--max-bad-percent 50 allows", "The last is at topic t, partition 0, offset 501", "raise the limit");
+        assertThatThrownBy(() -> pouring.catchUp())
+                .hasMessageContainingAll(
+                        "501 of 1000",
+                        "--max-bad-percent 50 allows",
+                        "The last is at topic t, partition 0, offset 501",
+                        "raise the limit");
         assertThat(pouring.letters()).isZero();
 
         pouring.catchUp("--max-bad-percent=100");
@@ -123,11 +140,15 @@ class IngestTest {
             return Outcome.DETACHED;
         });
 
-        assertThat(jobs.get(0).configuration().toMap()).containsEntry("execution.checkpointing.interval", "3 s")
-                .containsEntry("execution.checkpointing.unaligned.enabled", "false").containsEntry("parallelism.default", "5");
+        assertThat(jobs.get(0).configuration().toMap())
+                .containsEntry("execution.checkpointing.interval", "3 s")
+                .containsEntry("execution.checkpointing.unaligned.enabled", "false")
+                .containsEntry("parallelism.default", "5");
         assertThat(pouring.notices()).anyMatch(notice -> notice.startsWith("--flink speed is no option"));
-        assertThatThrownBy(() -> pouring.submit("--flink=execution.runtime-mode=BATCH")).hasMessageContaining("needs STREAMING");
-        assertThatThrownBy(() -> pouring.submit("--flink=execution.checkpointing.interval=1s")).hasMessageStartingWith("Give --commit-interval instead");
+        assertThatThrownBy(() -> pouring.submit("--flink=execution.runtime-mode=BATCH"))
+                .hasMessageContaining("needs STREAMING");
+        assertThatThrownBy(() -> pouring.submit("--flink=execution.checkpointing.interval=1s"))
+                .hasMessageStartingWith("Give --commit-interval instead");
     }
 
     @Test
@@ -137,9 +158,18 @@ class IngestTest {
 
         new DryRun(pouring.pipeline("--where=id < 3"), cluster, out::add).run(pouring.listener());
 
-        assertThat(String.join("\n", out)).containsSubsequence("into the new table", "partition 0: 1, with 4 to read", "partition 1: 0, with 0 to read", "Schema:\n  id",
-                "Sample: messages 4, rows 2, dead letters 1, filtered out 1", "offset 4: ", "nothing was changed");
+        assertThat(String.join("\n", out))
+                .containsSubsequence(
+                        "into the new table",
+                        "partition 0: 1, with 4 to read",
+                        "partition 1: 0, with 0 to read",
+                        "Schema:\n  id",
+                        "Sample: messages 4, rows 2, dead letters 1, filtered out 1",
+                        "offset 4: ",
+                        "nothing was changed");
         assertThat(pouring.table().exists()).isFalse();
-        assertThatThrownBy(() -> new DryRun(pouring.pipeline("--on-bad-record=fail"), cluster, out::add).run(pouring.listener())).hasMessageStartingWith("Bad message at");
+        assertThatThrownBy(() ->
+                        new DryRun(pouring.pipeline("--on-bad-record=fail"), cluster, out::add).run(pouring.listener()))
+                .hasMessageStartingWith("Bad message at");
     }
 }

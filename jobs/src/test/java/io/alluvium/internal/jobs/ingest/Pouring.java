@@ -1,40 +1,41 @@
 package io.alluvium.internal.jobs.ingest;
 
-import java.util.ArrayList;
-import io.alluvium.internal.kafka.BatchConsumer;
-import io.alluvium.internal.table.write.BufferPool;
+import com.google.common.collect.Lists;
+import com.google.common.collect.ObjectArrays;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.alluvium.internal.table.keyed.ChangeWriter;
 import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.deadletters.DeadLetters;
-import io.alluvium.internal.sink.DecodedRows;
-import io.alluvium.internal.jobs.pipeline.IngestOptions;
 import io.alluvium.internal.jobs.flink.JobRunner;
-import io.alluvium.internal.table.keyed.KeyedMerger;
+import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
+import io.alluvium.internal.jobs.pipeline.IngestOptions;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.BatchConsumer;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.offsets.Offsets;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.sink.DecodedRows;
+import io.alluvium.internal.sink.write.RowBatch;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledgers;
 import io.alluvium.internal.table.deadletters.LetterWriter;
-import java.util.List;
-import com.google.common.collect.Lists;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.table.Notes;
-import io.alluvium.internal.kafka.offsets.Offsets;
-import java.nio.file.Path;
-import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.table.keyed.ChangeWriter;
+import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
-import io.alluvium.internal.kafka.testing.Reading;
-import io.alluvium.internal.sink.write.RowBatch;
+import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.table.write.BufferPool;
+import io.alluvium.internal.table.write.WriteMode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.alluvium.internal.table.Table;
-import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.kafka.Topic;
-import io.alluvium.internal.table.write.WriteMode;
-import com.google.common.collect.ObjectArrays;
-import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
+
 /** Runs ingest on a cluster in memory, with the test's own thread in place of Flink. */
 public final class Pouring {
     private final MemoryCluster cluster = new MemoryCluster();
@@ -63,7 +64,9 @@ public final class Pouring {
     }
 
     public long letters() {
-        return DeadLetters.of(table().snapshot()).stream().mapToLong(letters -> letters.snapshot().liveRows()).sum();
+        return DeadLetters.of(table().snapshot()).stream()
+                .mapToLong(letters -> letters.snapshot().liveRows())
+                .sum();
     }
 
     /** Reads to the end of the topics, with a commit for each batch. */
@@ -114,10 +117,16 @@ public final class Pouring {
                 if (table.exists()) {
                     TopicDecoder decoder = new TopicDecoder(pipeline, topic.name(), table.memory(), run);
                     BatchConsumer consumer = BatchConsumer.fetching(1 << 20, cluster);
-                    new Offsets(table.snapshot(), pipeline.name()).of(topic.name())
-                            .forEach((partition, from) -> consumer.read(partition, from, cluster.log(partition).end().offset()));
+                    new Offsets(table.snapshot(), pipeline.name())
+                            .of(topic.name())
+                            .forEach((partition, from) -> consumer.read(
+                                    partition,
+                                    from,
+                                    cluster.log(partition).end().offset()));
                     while (!consumer.isDone()) {
-                        consumer.pollOrFail().forEach(batch -> commit(decoder.decode(batch), new Progress(table.snapshot(), pipeline.name()), hooks));
+                        consumer.pollOrFail()
+                                .forEach(batch -> commit(
+                                        decoder.decode(batch), new Progress(table.snapshot(), pipeline.name()), hooks));
                         decoder.barrierPassed();
                     }
                 }
@@ -140,10 +149,19 @@ public final class Pouring {
             letterWriter.write(decoded.deadLetters());
             writer.write(decoded.rows(), decoded.deletes());
             List<DataFile> letters = letterWriter.flush();
-            Notes notes = Notes.of("STREAMING UPDATE").parameter("pipeline", before.pipeline()).metric(CommitInfo.PENDING_MESSAGES, batch.backlog())
-                    .properties(batch.properties()).and(before.setPosition(range.name(), range.to(), range.leaderEpoch()));
-            TableSnapshot after = Tables.rows(snapshot.table(), List.of(writer.flush())).into(snapshot, merger)
-                    .commit(snapshot.table(), attempt -> notes.and(ledgers.decide(attempt, letters, place -> hooks.replayProperties(before, Set.of(range.name()), place))))
+            Notes notes = Notes.of("STREAMING UPDATE")
+                    .parameter("pipeline", before.pipeline())
+                    .metric(CommitInfo.PENDING_MESSAGES, batch.backlog())
+                    .properties(batch.properties())
+                    .and(before.setPosition(range.name(), range.to(), range.leaderEpoch()));
+            TableSnapshot after = Tables.rows(snapshot.table(), List.of(writer.flush()))
+                    .into(snapshot, merger)
+                    .commit(
+                            snapshot.table(),
+                            attempt -> notes.and(ledgers.decide(
+                                    attempt,
+                                    letters,
+                                    place -> hooks.replayProperties(before, Set.of(range.name()), place))))
                     .snapshot();
             hooks.committed(new Progress(after, before.pipeline()), decoded.tally());
             ledgers.finish(after);

@@ -1,27 +1,29 @@
 package io.alluvium.internal.jobs.ingest;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.base.Ticker;
+import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;
-import io.alluvium.internal.kafka.source.PartitionSplit;
-import java.nio.file.Path;
-import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.table.progress.Progress;
-import java.util.Set;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
-import io.alluvium.internal.sink.Tally;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import com.google.common.base.Ticker;
-import io.alluvium.internal.kafka.Topic;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatCode;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** What a job's discovery and its committer make of changes while it runs. */
 class RunningJobTest {
     private Pouring pouring;
@@ -71,7 +73,8 @@ class RunningJobTest {
 
         discovery(List.of(), Map.of(), "--set=compaction.paused=true").discover();
 
-        assertThat(pouring.table().snapshot().settings().get(Settings.COMPACTION_PAUSED)).isFalse();
+        assertThat(pouring.table().snapshot().settings().get(Settings.COMPACTION_PAUSED))
+                .isFalse();
     }
 
     @Test
@@ -82,7 +85,11 @@ class RunningJobTest {
 
         assertThat(discovery.discover()).isEmpty();
         assertThat(discovery.discover()).isEmpty();
-        assertThat(pouring.notices()).singleElement().asString().contains("does not answer").endsWith("The job keeps trying.");
+        assertThat(pouring.notices())
+                .singleElement()
+                .asString()
+                .contains("does not answer")
+                .endsWith("The job keeps trying.");
 
         cluster.setAway(false);
         assertThat(discovery.discover()).hasSize(1);
@@ -96,7 +103,8 @@ class RunningJobTest {
         cluster.create("t", 1).addIds(5);
 
         assertThatThrownBy(discovery::discover).hasMessageContaining("deleted and recreated");
-        withHooks(hooks -> assertThatThrownBy(() -> hooks.check(progress(), Set.of("t:0"), Tally.NONE)).hasMessageContaining("deleted and recreated"));
+        withHooks(hooks -> assertThatThrownBy(() -> hooks.check(progress(), Set.of("t:0"), Tally.NONE))
+                .hasMessageContaining("deleted and recreated"));
     }
 
     @Test
@@ -118,7 +126,8 @@ class RunningJobTest {
 
         withHooks(hooks -> {
             hooks.check(progress(), Set.of("t:0"), new Tally(1200, 600, 600, 0, 0));
-            assertThatThrownBy(() -> hooks.check(progress(), Set.of("t:0"), new Tally(1200, 599, 601, 0, 0))).hasMessageStartingWith("601 of 1200");
+            assertThatThrownBy(() -> hooks.check(progress(), Set.of("t:0"), new Tally(1200, 599, 601, 0, 0)))
+                    .hasMessageStartingWith("601 of 1200");
         });
     }
 
@@ -135,7 +144,8 @@ class RunningJobTest {
     }
 
     private TopicDiscovery discovery(List<Topic> opened, Map<TopicPartition, Long> waiting, String... flags) {
-        return new TopicDiscovery(new Submission(pouring.pipeline(flags), 1, 1, opened, waiting), cluster, pouring.listener());
+        return new TopicDiscovery(
+                new Submission(pouring.pipeline(flags), 1, 1, opened, waiting), cluster, pouring.listener());
     }
 
     private void withHooks(Consumer<KafkaCommitHooks> test) {

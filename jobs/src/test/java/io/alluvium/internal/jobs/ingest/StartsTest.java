@@ -1,19 +1,21 @@
 package io.alluvium.internal.jobs.ingest;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import com.google.common.collect.MoreCollectors;
-import java.nio.file.Path;
-import io.alluvium.internal.kafka.testing.Reading;
-import java.util.stream.Stream;
-import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.MoreCollectors;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class StartsTest {
     private Pouring pouring;
     private MemoryCluster cluster;
@@ -36,7 +38,10 @@ class StartsTest {
         pouring.catchUp("--start=earliest");
 
         assertThat(Tables.readIds(pouring.table())).containsExactly(3L, 4L);
-        assertThat(pouring.notices()).singleElement().asString().contains("--start is ignored", "alluvium reset-offsets moves them");
+        assertThat(pouring.notices())
+                .singleElement()
+                .asString()
+                .contains("--start is ignored", "alluvium reset-offsets moves them");
     }
 
     @Test
@@ -115,7 +120,8 @@ class StartsTest {
         Files.writeString(file, "{\"format\":2}");
         assertThatThrownBy(() -> pouring.submit("--start=latest")).hasMessageContaining("newer Alluvium");
         Files.writeString(file, "{\"format\":1}");
-        assertThatThrownBy(() -> pouring.submit("--start=latest")).hasMessageContaining("is damaged. Delete it, and give --start the time");
+        assertThatThrownBy(() -> pouring.submit("--start=latest"))
+                .hasMessageContaining("is damaged. Delete it, and give --start the time");
 
         Files.delete(file);
         pouring.catchUp("--start=2001-01-01");

@@ -1,20 +1,22 @@
 package io.alluvium.internal.jobs.ingest;
 
-import io.alluvium.internal.errors.AlluviumException;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.alluvium.internal.kafka.testing.MemoryCluster;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.kafka.testing.MemoryCluster;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What is found out from a topic's messages and its table before anything is changed. */
 class TopicPlannerTest {
     private static final String SCHEMA = """
@@ -37,7 +39,10 @@ class TopicPlannerTest {
     @Test
     void anEmptyTopicGetsNoTableUnlessItsSchemaIsDeclared() throws Exception {
         pouring.submit();
-        assertThat(pouring.notices()).singleElement().asString().endsWith("Its table is created with the first good message.");
+        assertThat(pouring.notices())
+                .singleElement()
+                .asString()
+                .endsWith("Its table is created with the first good message.");
         pouring.catchUp();
         assertThat(pouring.notices()).singleElement().asString().endsWith("No table is created.");
         assertThat(pouring.table().exists()).isFalse();
@@ -50,7 +55,8 @@ class TopicPlannerTest {
     void badMessagesAloneEndABoundedRunAndALiveOneWaits() throws Exception {
         log.add("<xml/>");
 
-        assertThatThrownBy(() -> pouring.catchUp()).hasMessageContainingAll("gives a column when read as json", "offset 0", "Check --format");
+        assertThatThrownBy(() -> pouring.catchUp())
+                .hasMessageContainingAll("gives a column when read as json", "offset 0", "Check --format");
         pouring.submit();
 
         assertThat(pouring.notices()).singleElement().asString().contains("gives a column", "first good message");
@@ -62,7 +68,9 @@ class TopicPlannerTest {
     void aMisspeltFieldIsRefusedBeforeThereIsATable(String flag) {
         log.add("{\"id\":1,\"name\":\"a\"}");
 
-        assertThatThrownBy(() -> pouring.submit(flag)).isInstanceOf(AlluviumException.class).hasMessageContaining("idd");
+        assertThatThrownBy(() -> pouring.submit(flag))
+                .isInstanceOf(AlluviumException.class)
+                .hasMessageContaining("idd");
 
         assertThat(pouring.table().exists()).isFalse();
     }
@@ -102,8 +110,10 @@ class TopicPlannerTest {
         createIds();
         log.add("{\"id\":1}");
 
-        assertThatThrownBy(() -> pouring.submit("--evolution=off", "--kafka-columns")).hasMessageContaining("which --evolution off forbids");
-        assertThatThrownBy(() -> pouring.submit("--evolution=off", "--columns=id", "--where=kind = 'a'")).hasMessageEndingWith("Add kind to --columns.");
+        assertThatThrownBy(() -> pouring.submit("--evolution=off", "--kafka-columns"))
+                .hasMessageContaining("which --evolution off forbids");
+        assertThatThrownBy(() -> pouring.submit("--evolution=off", "--columns=id", "--where=kind = 'a'"))
+                .hasMessageEndingWith("Add kind to --columns.");
 
         pouring.catchUp("--kafka-columns");
         assertThat(pouring.table().snapshot().schema().names()).contains("_offset");
@@ -114,7 +124,8 @@ class TopicPlannerTest {
         log.addIds(1).add("bad");
         pouring.catchUp("--dead-letters=@/letters");
 
-        assertThatThrownBy(() -> pouring.submit("--table=@/other", "--dead-letters=@/letters")).hasMessageContaining("belong to another table");
+        assertThatThrownBy(() -> pouring.submit("--table=@/other", "--dead-letters=@/letters"))
+                .hasMessageContaining("belong to another table");
 
         pouring.catchUp("--table=@/other", "--dead-letters=@/elsewhere");
         assertThat(pouring.table("elsewhere").snapshot().liveRows()).isEqualTo(1);

@@ -1,19 +1,21 @@
 package io.alluvium.internal.jobs.pipeline;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import io.alluvium.internal.schemas.MessageFormats;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.alluvium.internal.storage.TableLocation;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.alluvium.internal.errors.UsageException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.schemas.MessageFormats;
+import io.alluvium.internal.storage.TableLocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class IngestOptionsTest {
     @Test
     void theLeastCallAppendsJsonForEverAndCompactsInline() {
@@ -24,15 +26,18 @@ class IngestOptionsTest {
         assertThat(pipeline.layout().primaryKey().isEmpty()).isTrue();
         assertThat(pipeline.until()).isNull();
         assertThat(pipeline.badMessages()).isEqualTo(new Pipeline.BadMessages(null, 50));
-        assertThat(pipeline.execution()).isEqualTo(new Pipeline.Execution(Duration.ofSeconds(10), null, null, true, Map.of()));
+        assertThat(pipeline.execution())
+                .isEqualTo(new Pipeline.Execution(Duration.ofSeconds(10), null, null, true, Map.of()));
     }
 
     @Test
     void aRegistryMeansAvroAndNoSecretIsPrinted() {
-        Pipeline pipeline = read("--registry=http://127.0.0.1:1 --registry-option=basic.auth.user.info=a:opensesame --kafka=ssl.key.password=opensesame");
+        Pipeline pipeline = read(
+                "--registry=http://127.0.0.1:1 --registry-option=basic.auth.user.info=a:opensesame --kafka=ssl.key.password=opensesame");
 
         assertThat(pipeline.decoding().decoder().format()).isEqualTo(MessageFormats.AVRO);
-        assertThat(pipeline + " " + pipeline.kafka() + " " + pipeline.decoding()).doesNotContain("opensesame");
+        assertThat(pipeline + " " + pipeline.kafka() + " " + pipeline.decoding())
+                .doesNotContain("opensesame");
     }
 
     @ParameterizedTest
@@ -60,9 +65,13 @@ class IngestOptionsTest {
 
     @Test
     void kafkasFileLiesUnderTheFlags(@TempDir Path folder) throws IOException {
-        Path file = Files.writeString(folder.resolve("k.properties"), "bootstrap.servers=127.0.0.1:2\nclient.id=a\nclient.rack=${NO_SUCH_RACK:-b}\n");
+        Path file = Files.writeString(
+                folder.resolve("k.properties"),
+                "bootstrap.servers=127.0.0.1:2\nclient.id=a\nclient.rack=${NO_SUCH_RACK:-b}\n");
 
-        assertThat(read("--kafka-config=" + file + " --kafka=client.id=c").kafka().properties())
+        assertThat(read("--kafka-config=" + file + " --kafka=client.id=c")
+                        .kafka()
+                        .properties())
                 .isEqualTo(Map.of("bootstrap.servers", "127.0.0.1:1", "client.id", "c", "client.rack", "b"));
     }
 
@@ -70,13 +79,16 @@ class IngestOptionsTest {
     void aFileThatIsNoTextIsRefused(@TempDir Path folder) throws IOException {
         Path file = Files.write(folder.resolve("k.jks"), new byte[] {'a', (byte) 0xc3, (byte) 0x28});
 
-        assertThatThrownBy(() -> read("--kafka-config=" + file)).hasMessageEndingWith("is not UTF-8 text. Save it as UTF-8.");
+        assertThatThrownBy(() -> read("--kafka-config=" + file))
+                .hasMessageEndingWith("is not UTF-8 text. Save it as UTF-8.");
     }
 
     @Test
     void aPlaceholderGivesEachTopicItsTableInAPathAndInAUri() {
-        assertThat(read("--table=/lake/{topic}").route().tableOf("a.b")).isEqualTo(TableLocation.of(Path.of("/lake/a.b")));
-        assertThat(read("--table=s3://bucket/{topic}").route().tableOf("a").uri()).hasToString("s3://bucket/a");
+        assertThat(read("--table=/lake/{topic}").route().tableOf("a.b"))
+                .isEqualTo(TableLocation.of(Path.of("/lake/a.b")));
+        assertThat(read("--table=s3://bucket/{topic}").route().tableOf("a").uri())
+                .hasToString("s3://bucket/a");
     }
 
     @Test
@@ -89,6 +101,9 @@ class IngestOptionsTest {
     }
 
     private static Pipeline read(String flags) {
-        return IngestOptions.parse(("--brokers=127.0.0.1:1 --topic=t --table=/lake/t " + flags).strip().split(" ")).pipeline();
+        return IngestOptions.parse(("--brokers=127.0.0.1:1 --topic=t --table=/lake/t " + flags)
+                        .strip()
+                        .split(" "))
+                .pipeline();
     }
 }

@@ -105,16 +105,31 @@ class PipelineFileTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"commit-interval: 1ms", "parallelism: 0", "memory: lots", "start: soon", "until: never", "name: a:b", "on-bad-record: skip", "evolution: maybe", "kafka-config: absent", "dead-letters: t/inside"})
-void aWrongValueIsNamedByItsKeyAndLineAndByItsFlagIfThatWins(String line) {
-String key = line.substring(0, line.indexOf(':'));
-String value = key.equals("dead-letters") ? folder.resolve("t/inside").toString() : line.substring(key.length() + 2);
+    @ValueSource(
+            strings = {
+                "commit-interval: 1ms",
+                "parallelism: 0",
+                "memory: lots",
+                "start: soon",
+                "until: never",
+                "name: a:b",
+                "on-bad-record: skip",
+                "evolution: maybe",
+                "kafka-config: absent",
+                "dead-letters: t/inside"
+            })
+    void aWrongValueIsNamedByItsKeyAndLineAndByItsFlagIfThatWins(String line) {
+        String key = line.substring(0, line.indexOf(':'));
+        String value =
+                key.equals("dead-letters") ? folder.resolve("t/inside").toString() : line.substring(key.length() + 2);
 
-assertThatThrownBy(() -> read(LEAST + line)).hasMessageStartingWith(key + " (" + folder.resolve("p.yaml") + ", line 4)").hasMessageNotContaining("--");
-assertThatThrownBy(() -> read(LEAST + line, "--" + key + "=" + value)).hasMessageStartingWith("--" + key);
-}
+        assertThatThrownBy(() -> read(LEAST + line))
+                .hasMessageStartingWith(key + " (" + folder.resolve("p.yaml") + ", line 4)")
+                .hasMessageNotContaining("--");
+        assertThatThrownBy(() -> read(LEAST + line, "--" + key + "=" + value)).hasMessageStartingWith("--" + key);
+    }
 
-private Pipeline read(String text, String... flags) throws IOException {
+    private Pipeline read(String text, String... flags) throws IOException {
         Path file = Files.writeString(folder.resolve("p.yaml"), text);
         return IngestOptions.parse(Stream.concat(Stream.of(file.toString()), Stream.of(flags))
                         .toArray(String[]::new))

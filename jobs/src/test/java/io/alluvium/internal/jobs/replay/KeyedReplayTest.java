@@ -1,30 +1,32 @@
 package io.alluvium.internal.jobs.replay;
 
-import io.alluvium.internal.jobs.ingest.Pouring;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ObjectArrays;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.stream.Collectors;
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.compaction.repair.Restorer;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.jobs.ingest.Pouring;
+import io.alluvium.internal.kafka.testing.MemoryLog;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.testing.KeyedTables;
+import io.alluvium.internal.table.testing.Tables;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.alluvium.internal.kafka.testing.MemoryLog;
-import com.google.common.collect.ObjectArrays;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.alluvium.internal.compaction.repair.Restorer;
-import io.alluvium.internal.columnar.testing.Rows;
-import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatCode;
+
 /** A letter must not undo what came after it. A constraint makes letters of the changes with a negative value. */
 class KeyedReplayTest {
     private Pouring pouring;
@@ -50,7 +52,11 @@ class KeyedReplayTest {
 
     @Test
     void withASequenceTheHigherValueWinsWhicheverCameLater() throws Exception {
-        log.add("{\"id\":1,\"v\":-1,\"s\":5}", "{\"id\":1,\"v\":10,\"s\":4}", "{\"id\":2,\"v\":-2,\"s\":5}", "{\"id\":2,\"v\":20,\"s\":5}");
+        log.add(
+                "{\"id\":1,\"v\":-1,\"s\":5}",
+                "{\"id\":1,\"v\":10,\"s\":4}",
+                "{\"id\":2,\"v\":-2,\"s\":5}",
+                "{\"id\":2,\"v\":20,\"s\":5}");
         ingest("--sequence-by=s");
 
         replay();
@@ -64,13 +70,18 @@ class KeyedReplayTest {
         ingest();
         AtomicBoolean raced = new AtomicBoolean();
 
-        ReplayTally tally = new Replay(pouring.table(), UnaryOperator.identity(), brokers -> {
-            if (!raced.getAndSet(true)) {
-                send(2, 20);
-                assertThatCode(pouring::catchUp).doesNotThrowAnyException();
-            }
-            return pouring.cluster();
-        }, false).run();
+        ReplayTally tally = new Replay(
+                        pouring.table(),
+                        UnaryOperator.identity(),
+                        brokers -> {
+                            if (!raced.getAndSet(true)) {
+                                send(2, 20);
+                                assertThatCode(pouring::catchUp).doesNotThrowAnyException();
+                            }
+                            return pouring.cluster();
+                        },
+                        false)
+                .run();
 
         assertThat(tally.rows()).isEqualTo(1);
         assertThat(rows()).containsOnly(Map.entry(1L, -1L), Map.entry(2L, 20L));
@@ -82,7 +93,10 @@ class KeyedReplayTest {
         ingest();
         log.deleteBefore(2);
 
-        assertThat(replay().reasons()).singleElement().asString().contains("offset 1: Kafka no longer holds", "Produce the message again");
+        assertThat(replay().reasons())
+                .singleElement()
+                .asString()
+                .contains("offset 1: Kafka no longer holds", "Produce the message again");
         assertThat(rows()).containsOnlyKeys(1L, 3L);
 
         send(2, -2);

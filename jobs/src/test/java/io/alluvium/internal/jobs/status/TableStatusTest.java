@@ -1,29 +1,31 @@
 package io.alluvium.internal.jobs.status;
 
-import io.alluvium.internal.table.commit.Alter;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.alluvium.internal.deltalog.DataFile;
-import java.time.Duration;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
+import io.alluvium.internal.jobs.status.TableStatus.State;
 import io.alluvium.internal.kafka.offsets.Lag;
-import io.alluvium.internal.table.testing.ManualClock;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;
-import java.nio.file.Path;
 import io.alluvium.internal.kafka.testing.Reading;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.testing.Tables;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.commit.Turn;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.alluvium.internal.jobs.status.TableStatus.State;
+import io.alluvium.internal.table.testing.ManualClock;
+import io.alluvium.internal.table.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class TableStatusTest {
     private static final Duration LIMIT = Duration.ofMinutes(5);
 
@@ -47,7 +49,8 @@ class TableStatusTest {
         clock.advance(Duration.ofDays(9));
 
         assertThat(status().state()).isEqualTo(State.CAUGHT_UP);
-        assertThat(TableStatus.of(reading.table().snapshot(), null, LIMIT).state()).isEqualTo(State.UNKNOWN);
+        assertThat(TableStatus.of(reading.table().snapshot(), null, LIMIT).state())
+                .isEqualTo(State.UNKNOWN);
     }
 
     @Test

@@ -13,7 +13,9 @@ import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.commit.Truncate;
+import io.alluvium.internal.table.deadletters.LetterRestore;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -76,7 +78,7 @@ public final class OffsetReset {
             Offsets offsets = new Offsets(attempt.snapshot(), pipeline);
             made.clear();
             made.addAll(moves(offsets));
-            Notes notes = plan(offsets, made);
+            Notes notes = plan(offsets, made).and(takeBackLetters(attempt, offsets, made));
             return emptyTable ? notes.parameter("emptyTable", "true").and(forgetOthers(attempt.snapshot())) : notes;
         });
         return made;
@@ -146,6 +148,21 @@ public final class OffsetReset {
                         moves.stream().mapToLong(Move::repeated).sum())
                 .and(Notes.all(destinations.stream().map(destination -> move(offsets, destination))))
                 .and(offsets.progress().fence());
+    }
+
+    /** Another engine's restore leaves the dead letters of the messages that are now to be read again. */
+    private Notes takeBackLetters(Attempt attempt, Offsets offsets, List<Move> moves) {
+        Map<String, Long> repeated = new HashMap<>();
+        moves.stream()
+                .filter(move -> move.repeated() > 0)
+                .forEach(move -> repeated.put(
+                        Offsets.inputOf(new TopicPartition(move.topic(), move.partition())), move.newOffset()));
+        return destinations.stream()
+                .flatMap(destination ->
+                        Rollback.target(offsets, destination.topic().name()).stream())
+                .findFirst()
+                .map(restored -> LetterRestore.readAgain(attempt, pipeline, restored, repeated))
+                .orElse(Notes.NONE);
     }
 
     /** The rows of other pipelines go too, so those are stopped and start afresh. */

@@ -33,6 +33,13 @@ record Rollback(long version, Optional<Map<TopicPartition, Long>> offsets) {
                 .filter(rollback -> !rollback.offsets.equals(Optional.of(now.of(topic))));
     }
 
+    /** The version whose rows an unsettled restore has put back, unless the log has lost it. */
+    static Optional<TableSnapshot> target(Offsets now, String topic) {
+        Predicate<LogEntry> settles = settles(now, topic);
+        TableSnapshot latest = now.progress().snapshot();
+        return ForeignRestore.latest(latest, settles).flatMap(restore -> restored(latest.table(), restore, settles));
+    }
+
     /** A job looks for a rollback of every topic before it commits, so its commit speaks for them all. */
     private static Predicate<LogEntry> settles(Offsets now, String topic) {
         Set<TopicPartition> all = now.all().keySet();

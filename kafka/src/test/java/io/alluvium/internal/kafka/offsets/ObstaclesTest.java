@@ -3,15 +3,25 @@ package io.alluvium.internal.kafka.offsets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;
 import io.alluvium.internal.kafka.testing.Reading;
 import io.alluvium.internal.table.Notes;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.deadletters.DeadLetters;
+import io.alluvium.internal.table.deadletters.Ledgers;
+import io.alluvium.internal.table.deadletters.LetterWriter;
 import io.alluvium.internal.table.testing.Tables;
+import io.alluvium.internal.table.write.BufferPool;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -111,6 +121,27 @@ class ObstaclesTest {
                 .hasMessageContaining("RESTORE");
         follow(choice, "--to 0=50,1=0\n", "--to 0=80,1=0");
         assertThat(reading.next("t")).containsExactly(next, 0L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 0", "1, 1"})
+    void afterAnotherEnginesRestoreALetterStaysUnlessItsMessageIsReadAgain(int choice, long letters)
+            throws IOException {
+        Table table = reading.table();
+        long restored = table.snapshot().version();
+        LetterWriter writer = new LetterWriter(table, "default", new BufferPool(1 << 20));
+        writer.write(Rows.of(new StructType(DeadLetters.SCHEMA.fields().subList(0, 3)), List.of("t", 0, 60L)));
+        List<DataFile> files = writer.flush();
+        Ledgers ledgers = new Ledgers(table, "default");
+        Annotate.NOTES.commit(table, attempt -> ledgers.decide(attempt, files, place -> Map.of()));
+        reading.readTo(log, 80);
+        reading.restoreAsSpark(restored);
+
+        follow(choice, "RESTORE");
+        ledgers.finish(table.snapshot());
+
+        assertThat(DeadLetters.of(table.snapshot()).get(0).snapshot().liveRows())
+                .isEqualTo(letters);
     }
 
     @Test
