@@ -168,8 +168,7 @@ final class Run {
             uncommitted.add(new Uncommitted(step, written.of(step)));
         } else if (outcome instanceof Outcome.Committed) {
             count(step);
-        } else if (outcome instanceof Outcome.Overtaken
-                || (outcome instanceof Outcome.Failed failed && isOutdated(step, failed))) {
+        } else if (outcome instanceof Outcome.Failed failed && isOutdated(step, failed)) {
             drop(step);
         } else if (!limits.cancelled().getAsBoolean()) {
             setBack(step, (Outcome.Failed) outcome);

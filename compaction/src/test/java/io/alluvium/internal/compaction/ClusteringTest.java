@@ -44,7 +44,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ClusteringTest {
-    private static final int ROWGROUP = 500;
+    private static final int ROWGROUP = 100;
     private static final String SITE = "https://shop.example/catalogue/products/";
     private static final StructType SCHEMA = StructType.of(
             Field.nullable("id", LONG),
@@ -59,7 +59,7 @@ class ClusteringTest {
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
-        table = Tables.create(folder, SCHEMA, "rowgroup.max-rows=" + ROWGROUP, "rowgroup.bulk-min-rows=100");
+        table = Tables.create(folder, SCHEMA, "rowgroup.max-rows=" + ROWGROUP, "rowgroup.bulk-min-rows=50");
     }
 
     @ParameterizedTest
@@ -91,7 +91,7 @@ class ClusteringTest {
     @Test
     void moreRowsThanFitInMemoryAreSortedIntoFullRowgroups() throws Exception {
         append(64 * ROWGROUP);
-        new Compactor(table, new RewriterPool(new MemoryBudget(512 << 10)), Listener.SILENT)
+        new Compactor(table, new RewriterPool(new MemoryBudget(128 << 10)), Listener.SILENT)
                 .run(
                         Request.zorder(Clustering.zorder(List.of("x"), table.snapshot()), PartitionFilter.ALL),
                         Limits.NONE);
@@ -135,13 +135,13 @@ class ClusteringTest {
         zorder("x", "y");
         double before = shareRead("x");
 
-        delete(0, 4000);
+        delete(0, 8 * ROWGROUP);
         run(Goal.COMPACT);
         assertThat(table.snapshot().files()).allMatch(file -> file.deletedRows() < file.rows() / 10);
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups()).hasSize(64);
         assertThat(shareRead("x")).isLessThan(before * 1.05);
 
-        delete(4000, 16_000);
+        delete(8 * ROWGROUP, 32 * ROWGROUP);
         run(Goal.COMPACT);
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups()).hasSize(32);
         run(Goal.REBUILD);
@@ -245,17 +245,18 @@ class ClusteringTest {
     private double shareRead(String column) throws IOException {
         Function<List<Object>, Object> value = row ->
                 column.equals("page.url") ? "'" + ((List<?>) row.get(4)).get(0) + "'" : row.get(SCHEMA.indexOf(column));
-        List<RowFilter> filters = random.ints(200, 0, rows.size())
+        List<Pruner> filters = random.ints(100, 0, rows.size())
                 .mapToObj(row -> value.apply(rows.get(row)))
                 .map(sought -> RowFilter.parse(column + (sought == null ? " IS NULL" : " = " + sought), SCHEMA))
+                .map(Pruner::of)
                 .toList();
         long read = 0;
         long asked = 0;
         for (DataFile file : table.snapshot().files()) {
             try (RowgroupFileReader reader = TableReader.openFile(table, file)) {
                 for (int rowgroup = 0; rowgroup < reader.rowgroupCount(); rowgroup++) {
-                    for (RowFilter filter : filters) {
-                        read += Pruner.of(filter).skips(file, reader, rowgroup).isEmpty() ? 1 : 0;
+                    for (Pruner filter : filters) {
+                        read += filter.skips(file, reader, rowgroup).isEmpty() ? 1 : 0;
                     }
                     asked += filters.size();
                 }

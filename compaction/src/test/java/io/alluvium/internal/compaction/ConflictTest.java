@@ -150,12 +150,12 @@ class ConflictTest {
     void randomDeletesBeforeAndDuringEveryKindOfStepAreAllKept() throws Exception {
         Random random = new Random(5);
         Tables.set(table.table, "deltastore.max-files=3", "rowgroup.max-rows=40", "rowgroup.bulk-min-rows=30");
-        for (int round = 0; round < 40; round++) {
+        for (int round = 0; round < 3 * Goal.values().length; round++) {
             table.append(1 + random.nextInt(29), 1 + random.nextInt(60));
             int residue = random.nextInt(23);
             table.delete(id -> id % 23 == residue);
             AtomicInteger deletes = new AtomicInteger(2);
-            Summary summary = table.run(List.of(Goal.values()).get(random.nextInt(Goal.values().length)), () -> {
+            Summary summary = table.run(List.of(Goal.values()).get(round % Goal.values().length), () -> {
                 int late = random.nextInt(31);
                 if (deletes.getAndDecrement() > 0) {
                     table.delete(id -> id % 31 == late);

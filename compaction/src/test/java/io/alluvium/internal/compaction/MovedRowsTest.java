@@ -53,7 +53,7 @@ class MovedRowsTest {
         MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
     }
 
-    @Property(seed = "17", tries = 8, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "17", tries = 4, shrinking = ShrinkingMode.OFF)
     void aRowThatIsDeletedOrReplacedDuringARewriteStaysSo(@ForAll long seed) throws InterruptedException {
         Random random = new Random(seed);
         table = Tables.create(

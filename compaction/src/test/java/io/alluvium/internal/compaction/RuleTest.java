@@ -47,15 +47,15 @@ class RuleTest {
 
     private record Drop(List<FileSlice> slices) implements Target.Chore {
         @Override
-        public boolean run(Table table, BooleanSupplier cancelled) {
+        public void run(Table table, BooleanSupplier cancelled) {
             List<DataFile> files = Lists.transform(slices, FileSlice::file);
-            return new Arbitrary(attempt -> Actions.of(List.of(), files, Notes.of("EXPIRE")))
-                    .commit(
-                            table,
-                            attempt -> files.stream().allMatch(attempt.snapshot()::isLive)
-                                    ? Notes.NONE
-                                    : attempt.withdraw())
-                    .committed();
+            new Arbitrary(attempt -> {
+                        if (!files.stream().allMatch(attempt.snapshot()::isLive)) {
+                            throw table.conflict("a file has changed");
+                        }
+                        return Actions.of(List.of(), files, Notes.of("EXPIRE"));
+                    })
+                    .commit(table);
         }
     }
 
@@ -83,14 +83,14 @@ class RuleTest {
     }
 
     @Test
-    void aChoreThatAnotherWriterOvertakesIsNotCounted() throws InterruptedException {
-        Fixture fixture = new Fixture(folder, "rowgroup.bulk-min-rows=1");
+    void aChoreThatAnotherWriterOvertakesIsPlannedAgain() throws InterruptedException {
+        Fixture fixture = new Fixture(folder, "rowgroup.bulk-min-rows=1", "delta.enableDeletionVectors=true");
         fixture.append(5);
         fixture.storage.before(Call.CREATE_IF_ABSENT, ".json", 1, () -> fixture.delete(id -> id == 0));
 
-        assertThat(new Compactor(fixture.later("2d")).run(request, Limits.NONE).steps())
+        assertThat(new Compactor(fixture.later("2d")).run(request, Limits.NONE))
                 .as("the second attempt alone")
-                .isOne();
+                .isEqualTo(new Summary(1, 0, List.of(), true));
         assertThat(fixture.table.snapshot().files()).isEmpty();
     }
 }

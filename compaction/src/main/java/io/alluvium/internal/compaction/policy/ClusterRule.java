@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param onDemand whether a command names the order, rather than {@code cluster-by}
  */
 public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand) implements Rule {
-    public static final Step.Kind CLUSTER = Step.Kind.CLUSTER;
+    public static final Step.Kind CLUSTER = new Step.Kind("cluster", 60);
 
     private static final int FULL_ROWGROUPS = 64;
     private static final long FULL_BYTES = 1L << 30;

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** Purge and merge: which compressed rowgroups of one partition are encoded again. */
 public record MergeRule(Policy policy) implements Rule {
     static final Step.Kind PURGE = new Step.Kind("purge", 40);
-    public static final Step.Kind MERGE = Step.Kind.MERGE;
+    public static final Step.Kind MERGE = new Step.Kind("merge", 50);
 
     /** The job does not write a rowgroup again for the last tenth of its rows. */
     private static final int NEARLY_FULL_PERCENT = 90;

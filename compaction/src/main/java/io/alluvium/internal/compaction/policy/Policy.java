@@ -32,10 +32,6 @@ public record Policy(
             PackRule::new,
             CubeRule::new);
 
-    public Policy(Goal goal, Settings settings, Instant now) {
-        this(goal, settings, Clustering.of(settings), now, RULES);
-    }
-
     /** @param written the ids of the files that earlier rounds wrote */
     public Plan plan(RowgroupDirectory directory, Set<String> written) {
         List<Rule> serving = rules.stream()

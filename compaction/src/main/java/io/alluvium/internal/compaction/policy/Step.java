@@ -17,10 +17,7 @@ import java.util.stream.Stream;
  */
 public record Step(Kind kind, List<Target> targets, String reason) implements Serializable {
     /** @param rank a pass spends its budget on the lowest first */
-    public record Kind(String label, int rank) implements Serializable {
-        public static final Kind MERGE = new Kind("merge", 50);
-        public static final Kind CLUSTER = new Kind("cluster", 60);
-    }
+    public record Kind(String label, int rank) implements Serializable {}
 
     public Step {
         targets = List.copyOf(targets);

@@ -58,7 +58,7 @@ public sealed interface Target extends Serializable {
      * takes its files for settled.
      */
     non-sealed interface Chore extends Target {
-        /** On a rewriter's thread, perhaps in another process. Returns false if another writer came first. */
-        boolean run(Table table, BooleanSupplier cancelled);
+        /** On a rewriter's thread. If it throws because its files have changed, it is planned again. */
+        void run(Table table, BooleanSupplier cancelled);
     }
 }

@@ -56,9 +56,6 @@ public sealed interface Outcome extends Serializable {
     /** A chore has made its own commit. */
     record Committed() implements Outcome {}
 
-    /** Another writer came before a chore. */
-    record Overtaken() implements Outcome {}
-
     /** @param files in the order of their rows */
     record Part(List<DataFile> files, MappingIndex mapping) implements Serializable {}
 

@@ -57,7 +57,8 @@ final class Rewriter {
     Outcome rewrite(Step step) {
         try (owned) {
             if (step.targets().get(0) instanceof Target.Chore chore) {
-                return chore.run(table, cancelled) ? new Outcome.Committed() : new Outcome.Overtaken();
+                chore.run(table, cancelled);
+                return new Outcome.Committed();
             }
             TableSnapshot snapshot = table.snapshot();
             List<Outcome.Part> parts = new ArrayList<>();

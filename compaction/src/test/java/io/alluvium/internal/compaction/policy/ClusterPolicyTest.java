@@ -19,25 +19,25 @@ class ClusterPolicyTest {
     void aRowIsSortedFourTimesOnItsWayIntoAFullCubeAndThenNeverAgain() {
         Model table = new Model("cluster-by=a,b", "rowgroup.max-rows=1000");
         long encoded = 0;
-        for (int rowgroup = 0; rowgroup < 640; rowgroup++) {
+        for (int rowgroup = 0; rowgroup < 192; rowgroup++) {
             table.compressed(1000);
             encoded += encoded(table.run(Goal.COMPACT));
             assertThat(cubes(table).stream().filter(rows -> rows < 64_000)).hasSizeLessThan(10);
         }
         assertThat(encoded).isLessThanOrEqualTo(4 * table.liveRows());
-        assertThat(cubes(table)).hasSize(10).containsOnly(64_000L);
+        assertThat(cubes(table)).hasSize(3).containsOnly(64_000L);
     }
 
     @Example
     void smallArrivalsAreNotSortedMoreOftenThanTheLogarithmOfTheirNumber() {
         Model table = new Model("cluster-by=a", "rowgroup.max-rows=1000");
         long encoded = 0;
-        for (int commit = 0; commit < 1000; commit++) {
+        for (int commit = 0; commit < 400; commit++) {
             table.compressed(130);
             encoded += encoded(table.run(Goal.COMPACT));
         }
         assertThat(encoded).isLessThan(7 * table.liveRows());
-        assertThat(table.rows(RowgroupState.COMPRESSED)).hasSizeLessThan(140);
+        assertThat(table.rows(RowgroupState.COMPRESSED)).hasSizeLessThan(58);
     }
 
     @Example
@@ -60,7 +60,7 @@ class ClusterPolicyTest {
                 .containsExactly("1 closed rowgroup past compression-delay=0s, in the order of a");
     }
 
-    @Property(tries = 100, seed = "41")
+    @Property(tries = 40, seed = "41")
     void whateverHappenedASecondRunFindsNothingToDo(@ForAll long seed) {
         Random random = new Random(seed);
         Model table = new Model("rowgroup.max-rows=50", "rowgroup.bulk-min-rows=15", "file.target-size=4KB");

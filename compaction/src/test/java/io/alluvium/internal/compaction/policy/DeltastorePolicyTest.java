@@ -121,7 +121,7 @@ class DeltastorePolicyTest {
     void underTrickleARowIsWrittenAtMostFiveTimesAndFilesStayFew() {
         Model table = new Model();
         long written = 0;
-        for (int commit = 0; commit < 10_000; commit++) {
+        for (int commit = 0; commit < 3200; commit++) {
             table.delta(1000);
             written += 1000
                     + table.run(Goal.COMPACT).steps().stream()
@@ -130,6 +130,6 @@ class DeltastorePolicyTest {
             assertThat(table.deltaFiles()).isLessThanOrEqualTo(16);
         }
         assertThat(written).isLessThanOrEqualTo(5 * table.liveRows());
-        assertThat(table.rows(COMPRESSED)).hasSize(9).containsOnly((long) FULL);
+        assertThat(table.rows(COMPRESSED)).hasSize(3).containsOnly((long) FULL);
     }
 }

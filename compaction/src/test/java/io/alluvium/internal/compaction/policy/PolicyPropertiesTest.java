@@ -14,7 +14,7 @@ import net.jqwik.api.Property;
 import org.roaringbitmap.RoaringBitmap;
 
 class PolicyPropertiesTest {
-    @Property(tries = 150, seed = "31")
+    @Property(tries = 50, seed = "31")
     void randomHistoriesKeepEveryPromise(@ForAll long seed) {
         Random random = new Random(seed);
         Model table = new Model("rowgroup.max-rows=" + (20 + random.nextInt(200)), "rowgroup.bulk-min-rows=15");

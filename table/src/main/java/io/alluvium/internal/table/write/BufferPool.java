@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The buffers of one thread's writers, which share a loan. When that has no more room, buffers first give up memory
  * that holds no rows, and then the largest is written early.
  */
-public class BufferPool implements AutoCloseable {
+public final class BufferPool implements AutoCloseable {
     private final Loan loan;
     private final Set<Account> accounts = new LinkedHashSet<>();
     private long held;

@@ -89,11 +89,6 @@ public final class OpenFile implements AutoCloseable {
                 DataFile.logPath(path), partition, statistics.bytes(), begun, statistics.rows(), json, tags, null);
     }
 
-    public void abort() {
-        finished = false;
-        close();
-    }
-
     @Override
     public void close() {
         if (finished) {

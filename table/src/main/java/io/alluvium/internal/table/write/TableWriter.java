@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one path from rows to a table's files, for one thread. It commits nothing, and it does not check NOT NULL or
  * CHECK constraints. Rows of one partition keep their order, except within a compressed rowgroup. After an exception,
- * only {@link #abort} may be called.
+ * only {@link #close} may be called.
  */
 public final class TableWriter implements AutoCloseable {
     /** The partitions that have a buffer at once. Past them a stream writes the oldest, and any other writer fails. */
@@ -141,7 +141,7 @@ public final class TableWriter implements AutoCloseable {
 
     /**
      * Takes over another writer's files and buffered rows, so that the bulk threshold applies to their joined
-     * remnants. The other's thread must have finished with it. Give this writer a budget that can hold both.
+     * remnants. The other's thread must have finished with it. Give this writer a pool that can hold both.
      */
     public void absorb(TableWriter other) {
         accept(other.schema);
@@ -178,16 +178,11 @@ public final class TableWriter implements AutoCloseable {
     }
 
     /** Drops the rows and deletes the files that no flush has handed over. */
-    public void abort() {
+    @Override
+    public void close() {
         buffers.values().forEach(PartitionBuffer::discard);
         buffers.clear();
         output.abort();
-    }
-
-    /** Aborts. */
-    @Override
-    public void close() {
-        abort();
         if (ownsPool) {
             pool.close();
         }
