@@ -22,6 +22,6 @@ public record Append(NewRows rows) implements Operation {
         if (!attempt.snapshot().primaryKey().isEmpty()) {
             throw attempt.snapshot().table().conflict("it got a primary key while the rows were being written");
         }
-        return rows.appendTo(attempt.snapshot());
+        return rows.fittedTo(attempt).appendTo(attempt.snapshot());
     }
 }

@@ -46,6 +46,11 @@ public final class Attempt {
         return withdrawn;
     }
 
+    /** What the attempt that lost has decided does not hold for other files. */
+    void forgetLost() {
+        rows = null;
+    }
+
     /** Plans a change of single rows. Whatever still holds of the attempt that lost is used again. */
     Actions changeRows(Consumer<RowChanges> change) {
         RowChanges changes = new RowChanges(snapshot, rows);

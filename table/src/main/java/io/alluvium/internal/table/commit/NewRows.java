@@ -59,6 +59,19 @@ public final class NewRows {
         return onlyCopy ? new Holdings(List.of(), files, letters) : new Holdings(files, List.of(), letters);
     }
 
+    /** The same rows, under the ids that their columns have in the attempt's version. */
+    NewRows fittedTo(Attempt attempt) {
+        if (!Conversion.concerns(attempt.snapshot(), parts)) {
+            return this;
+        }
+        Conversion conversion = new Conversion(attempt.snapshot(), attempt.files(), parts);
+        NewRows fitted = new NewRows(parts.stream().map(conversion::apply).toList(), onlyCopy, letters);
+        if (conversion.converted()) {
+            attempt.forgetLost();
+        }
+        return fitted;
+    }
+
     /** Adds the files as they are. */
     Actions appendTo(TableSnapshot snapshot) {
         check(snapshot);

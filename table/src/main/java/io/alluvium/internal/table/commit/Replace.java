@@ -21,9 +21,10 @@ public record Replace(MatchingRows replaced, NewRows rows, KeyedMerger merger) i
 
     @Override
     public Actions plan(Attempt attempt) {
+        NewRows fitted = rows.fittedTo(attempt);
         return attempt.changeRows(changes -> {
             replaced.delete(changes);
-            rows.mergeInto(changes, merger);
+            fitted.mergeInto(changes, merger);
         });
     }
 }

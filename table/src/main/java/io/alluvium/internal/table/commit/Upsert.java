@@ -25,6 +25,7 @@ public record Upsert(NewRows rows, KeyedMerger merger) implements Operation {
 
     @Override
     public Actions plan(Attempt attempt) {
-        return attempt.changeRows(changes -> rows.mergeInto(changes, merger));
+        NewRows fitted = rows.fittedTo(attempt);
+        return attempt.changeRows(changes -> fitted.mergeInto(changes, merger));
     }
 }
