@@ -19,6 +19,7 @@ import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.commit.Annotate;
+import io.alluvium.internal.table.commit.Turn;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
@@ -114,7 +115,7 @@ class StatusIT {
     void aJobThatHasToWaitForAnotherWritersTurnIsNotCalledDead() {
         send(0, HOUR);
         commitOffset("default", 0, DAY);
-        Table.open(TableLocation.of(flow.table())).turns().take(HOUR);
+        Turn.take(Table.open(TableLocation.of(flow.table())), HOUR);
 
         assertThat(status("--max-lag=1min").failed(1, "another writer").out()).contains("BEHIND");
     }
