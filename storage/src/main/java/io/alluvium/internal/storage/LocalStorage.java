@@ -62,11 +62,6 @@ final class LocalStorage implements Storage {
     }
 
     @Override
-    public List<StoredFile> list(String folder) throws IOException {
-        return listAfter(folder, "");
-    }
-
-    @Override
     public List<StoredFile> listAfter(String folder, String name) throws IOException {
         List<StoredFile> files = new ArrayList<>();
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(
@@ -113,37 +108,17 @@ final class LocalStorage implements Storage {
 
     @Override
     public boolean createIfAbsent(String path, byte[] content) throws IOException {
-        return link(resolve(path), stream -> stream.write(content));
+        return place(resolve(path), stream -> stream.write(content), false);
     }
 
     @Override
     public void publish(String path, Content content) throws IOException {
-        link(resolve(path), content);
-    }
-
-    private boolean link(Path target, Content content) throws IOException {
-        Path aside = writeAside(target, content);
-        try {
-            Files.createLink(target, aside);
-            sync(folderOf(target));
-            return true;
-        } catch (FileAlreadyExistsException e) {
-            return false;
-        } catch (IOException e) {
-            throw unlessFinal(e);
-        } finally {
-            Files.deleteIfExists(aside);
-        }
+        place(resolve(path), content, false);
     }
 
     @Override
     public void replace(String path, byte[] content) throws IOException {
-        Path target = resolve(path);
-        Path aside = writeAside(target, stream -> stream.write(content));
-        // Hadoop, and so Spark, fails to read a file that differs from the checksum that it has left beside it.
-        Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
-        Files.move(aside, target, ATOMIC_MOVE);
-        sync(folderOf(target));
+        place(resolve(path), stream -> stream.write(content), true);
     }
 
     @Override
@@ -165,18 +140,31 @@ final class LocalStorage implements Storage {
         return resolved;
     }
 
-    private Path writeAside(Path target, Content content) throws IOException {
+    /** Writes a file under another name, and then gives it its own. Returns false if that is taken. */
+    private boolean place(Path target, Content content, boolean replace) throws IOException {
         Path aside = target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
-        try (FileChannel channel = openNew(aside)) {
-            content.writeTo(Channels.newOutputStream(channel));
-            channel.force(true);
-            return aside;
+        try {
+            try (FileChannel channel = openNew(aside)) {
+                content.writeTo(Channels.newOutputStream(channel));
+                channel.force(true);
+            }
+            if (replace) {
+                // Hadoop, and so Spark, fails to read a file that differs from the checksum that it has left beside it.
+                Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
+                Files.move(aside, target, ATOMIC_MOVE);
+            } else {
+                Files.createLink(target, aside);
+            }
+            sync(folderOf(target));
+            return true;
         } catch (IOException e) {
-            Files.deleteIfExists(aside);
+            if (e instanceof FileAlreadyExistsException taken
+                    && target.toString().equals(taken.getFile())) {
+                return false;
+            }
             throw unlessFinal(e);
-        } catch (RuntimeException | Error e) {
+        } finally {
             Files.deleteIfExists(aside);
-            throw e;
         }
     }
 

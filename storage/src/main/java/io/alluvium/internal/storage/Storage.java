@@ -46,14 +46,12 @@ public interface Storage {
     }
 
     /** The files and folders directly in a folder ("" is the table's own), by name; none if it does not exist. */
-    List<StoredFile> list(String folder) throws IOException;
+    default List<StoredFile> list(String folder) throws IOException {
+        return listAfter(folder, "");
+    }
 
     /** As {@link #list}, but only those whose names sort after {@code name}. */
-    default List<StoredFile> listAfter(String folder, String name) throws IOException {
-        return list(folder).stream()
-                .filter(file -> file.name().compareTo(name) > 0)
-                .toList();
-    }
+    List<StoredFile> listAfter(String folder, String name) throws IOException;
 
     byte[] read(String path) throws IOException;
 

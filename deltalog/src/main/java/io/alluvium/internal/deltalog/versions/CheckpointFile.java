@@ -8,7 +8,6 @@ import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.storage.DiskFullException;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
 import java.io.IOException;
@@ -48,8 +47,6 @@ final class CheckpointFile {
         for (InputFile part : parts) {
             try (RowgroupFileReader file = RowgroupFileReader.open(part)) {
                 others += file.rows() - read(file, kinds.apply(file.rows()), sink);
-            } catch (DiskFullException e) {
-                throw e;
             } catch (AlluviumException e) {
                 throw new Unreadable(e);
             }

@@ -8,6 +8,7 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.deltalog.Transaction;
+import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.StreamOutputFile;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -73,7 +74,12 @@ final class CheckpointWriter {
     }
 
     private void endRowgroup() throws IOException {
-        writer.write(rows, 0, rows.size());
+        try {
+            writer.write(rows, 0, rows.size());
+        } catch (AlluviumException e) {
+            // It passes through the reader of the last checkpoint, which would take it for damage to that.
+            throw new IOException(e);
+        }
         rows.clear();
     }
 }

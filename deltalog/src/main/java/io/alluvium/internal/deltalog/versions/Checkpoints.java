@@ -9,8 +9,8 @@ import io.alluvium.internal.text.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when a log gets a checkpoint, and writes it: from a state that holds it all, or else from the log itself. */
 public final class Checkpoints {
@@ -40,22 +40,22 @@ public final class Checkpoints {
         return state.version() - latestKnown.get() >= interval && state.version() - readPointer() >= interval;
     }
 
-    void write(LogState state) throws IOException {
-        Optional<List<Tombstone>> tombstones = state.heldTombstones();
-        long actions = tombstones.isPresent()
-                ? publish(state, writer -> {
+    /** @param tombstones null for a state without files, whose checkpoint is streamed from the log */
+    void write(LogState state, @Nullable List<Tombstone> tombstones) throws IOException {
+        long actions = tombstones == null
+                ? folder.read(
+                        latestKnown.get(),
+                        state.version(),
+                        stretch -> publish(state, writer -> copy(stretch, state, writer)))
+                : publish(state, writer -> {
                     for (DataFile file : state.files()) {
                         writer.add(file);
                     }
-                    for (Tombstone tombstone : tombstones.get()) {
+                    for (Tombstone tombstone : tombstones) {
                         writer.add(tombstone);
                     }
                     return state;
-                })
-                : folder.read(
-                        latestKnown.get(),
-                        state.version(),
-                        stretch -> publish(state, writer -> copy(stretch, state, writer)));
+                });
         if (readPointer() <= state.version()) {
             JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
             folder.storage().replace(LogFolder.POINTER, Json.MAPPER.writeValueAsBytes(pointer));
@@ -78,7 +78,7 @@ public final class Checkpoints {
      * was read, its offsets would otherwise be kept without its rows.
      */
     private LogState copy(Stretch stretch, LogState state, CheckpointWriter writer) throws IOException {
-        stretch.scan(file -> writer.add(folder.counted(file)), writer::add);
+        stretch.scan(writer::add, writer::add);
         LogState stored = stretch.replay(false).finish(folder, LogState::fileSet);
         if (stored.overwritten().isPresent() || !stored.isSameAs(state)) {
             throw new IOException("another engine has overwritten a commit");

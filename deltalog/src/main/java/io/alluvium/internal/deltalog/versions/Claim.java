@@ -17,9 +17,10 @@ import org.slf4j.LoggerFactory;
  * certain once a rival's entry is seen under that name, and never before: a write that reported an error may still
  * land. Once its own entry is there, nothing is thrown, since callers delete their files when a commit fails.
  *
+ * @param withFiles whether the log reads entries whole
  * @param confirmed is told of the entry's file if that is read back
  */
-record Claim(LogFolder folder, LogEntry entry, Consumer<StoredFile> confirmed) {
+record Claim(LogFolder folder, LogEntry entry, boolean withFiles, Consumer<StoredFile> confirmed) {
     private static final Logger LOG = LoggerFactory.getLogger(Claim.class);
     private static final int MAX_STORAGE_ERRORS = 4;
 
@@ -75,7 +76,8 @@ record Claim(LogFolder folder, LogEntry entry, Consumer<StoredFile> confirmed) {
         if (found.isEmpty()) {
             return Optional.empty();
         }
-        boolean own = found.get().info().id().equals(entry.info().id());
+        boolean own =
+                found.get().entry(withFiles).info().id().equals(entry.info().id());
         if (own) {
             confirmed.accept(found.get().stored());
         }

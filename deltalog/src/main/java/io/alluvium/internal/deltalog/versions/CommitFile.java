@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.errors.AlluviumException;
@@ -47,17 +46,10 @@ final class CommitFile {
         return file;
     }
 
-    /** With one request, however large the file. */
-    CommitInfo info() throws IOException {
-        LogEntry.Parser parser = new LogEntry.Parser();
-        read(false, true, parser::add);
-        return parser.finish(version, file.modificationTime()).info();
-    }
-
     /** @param withFiles otherwise the entry's lists of files know their sizes, and are read when they are first used */
     LogEntry entry(boolean withFiles) throws IOException {
         LogEntry.Parser parser = new LogEntry.Parser();
-        Skipped skipped = read(withFiles, withFiles, parser::add);
+        Skipped skipped = read(open(withFiles), withFiles, parser::add);
         LogEntry entry = parser.finish(version, file.modificationTime());
         if (withFiles) {
             return entry;
@@ -76,13 +68,12 @@ final class CommitFile {
     }
 
     void forEach(ActionSink sink) throws IOException {
-        read(true, false, sink);
+        read(open(false), true, sink);
     }
 
-    /** @param atOnce whether even a large file is fetched in one request */
-    private Skipped read(boolean withFiles, boolean atOnce, ActionSink sink) throws IOException {
+    private Skipped read(InputStream stream, boolean withFiles, ActionSink sink) throws IOException {
         Skipped skipped = new Skipped();
-        try (InputStream stream = open(atOnce);
+        try (stream;
                 JsonParser json = Json.MAPPER.createParser(stream)) {
             checkArgument(json.nextToken() != null, "it is empty");
             do {
@@ -107,6 +98,7 @@ final class CommitFile {
         }
     }
 
+    /** @param atOnce whether even a large file is fetched in one request */
     private InputStream open(boolean atOnce) throws IOException {
         if (file.size() <= LARGEST_HELD) {
             content = content == null ? folder.storage().read(file.path()) : content;

@@ -119,7 +119,7 @@ public final class DeltaLog {
      * @throws CommitOutcomeUnknownException if it may be committed; after any other exception or error it is not
      */
     public Optional<LogState> claim(NextVersion next) {
-        if (!new Claim(folder, next.entry(), file -> adopt(next.entry(), file)).make()) {
+        if (!new Claim(folder, next.entry(), followsFiles, file -> adopt(next.entry(), file)).make()) {
             return Optional.empty();
         }
         LogState state = heldOr(next.state());
@@ -140,7 +140,7 @@ public final class DeltaLog {
     }
 
     public void checkpoint(LogState state) throws IOException {
-        checkpoints.write(state);
+        checkpoints.write(state, state.holdsFiles() ? tombstones(state) : null);
     }
 
     /** The latest removal of each file that is not live in a committed state, oldest first. It may read the log. */

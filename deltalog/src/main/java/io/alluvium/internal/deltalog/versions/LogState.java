@@ -91,7 +91,7 @@ public final class LogState {
     }
 
     /** Whether the files are in memory, so that asking for them costs no request. */
-    public boolean holdsFiles() {
+    boolean holdsFiles() {
         return files != null;
     }
 

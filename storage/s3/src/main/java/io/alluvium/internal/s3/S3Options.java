@@ -12,18 +12,15 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach a store, checked. It prints without its secrets. */
-final class S3Options {
+record S3Options(Map<S3Option, String> values) {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final int DEFAULT_RETRIES = 4;
     private static final int MAX_RETRIES = 100;
-
-    private final Map<S3Option, String> values;
 
     /** A key that was given outright. */
     record Keys(String access, String secret, @Nullable String sessionToken) {
@@ -31,10 +28,6 @@ final class S3Options {
         public String toString() {
             return "Keys";
         }
-    }
-
-    private S3Options(Map<S3Option, String> values) {
-        this.values = values;
     }
 
     /** An empty value counts as none, as an unset variable leaves one. Credentials in the environment are the SDK's. */
@@ -167,16 +160,6 @@ final class S3Options {
 
     private UsageException wrong(S3Option option, String expected) {
         return new UsageException(Problem.of("%s must be %s, not %s.", option.term(), expected, values.get(option)));
-    }
-
-    @Override
-    public boolean equals(Object other) {
-        return other instanceof S3Options options && values.equals(options.values);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hashCode(values);
     }
 
     @Override

@@ -78,11 +78,6 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public List<StoredFile> list(String folder) throws IOException {
-        return listAfter(folder, "");
-    }
-
-    @Override
     public List<StoredFile> listAfter(String folder, String name) throws IOException {
         String start = folder.isEmpty() ? prefix : key(folder) + "/";
         // A directory bucket lists in no order, and so only from the start.

@@ -164,8 +164,8 @@ public final class FaultyStorage {
         }
 
         @Override
-        public List<StoredFile> list(String path) throws IOException {
-            return call(Call.LIST, path, () -> real.list(path));
+        public List<StoredFile> listAfter(String path, String name) throws IOException {
+            return call(Call.LIST, path, () -> real.listAfter(path, name));
         }
 
         @Override
