@@ -68,7 +68,10 @@ public final class Load {
         table = Table.open(request.table());
         TableDefinition anySchema = request.options().definition(StructType.of());
         existing = table.exists() ? table.preview(anySchema) : null;
-        stored = existing == null ? null : existing.partitioning().sourceSchema(existing.schema());
+        // A user's file has its columns by name, whatever ids the table gives them.
+        stored = existing == null
+                ? null
+                : existing.partitioning().sourceSchema(existing.schema()).withoutIds();
         sources = request.sources(Objects.requireNonNullElse(stored, StructType.of()));
         decoding = existing == null
                 ? request.decoding()
@@ -123,7 +126,7 @@ public final class Load {
         target.checkWritable();
         RowFilter replaced = request.replaceWhere() == null
                 ? null
-                : RowFilter.parse(request.replaceWhere(), Schemas.merge(target.schema(), schema, true));
+                : RowFilter.parse(request.replaceWhere(), target.withIds(Schemas.merge(target.schema(), schema, true)));
         try (KeyedMerger merger = new KeyedMerger()) {
             NewRows written = write(target, schema, replaced == null ? Shaping.NONE : Shaping.replacing(replaced));
             Operation operation = replaced == null

@@ -1,5 +1,7 @@
 package io.alluvium.internal.jobs.decode;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.Problem;
@@ -16,6 +18,7 @@ import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.rows.RowStage;
 import io.alluvium.internal.table.rows.StagedRows;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +35,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 public final class RowMaker {
     private final Decoding decoding;
     private final TableSnapshot table;
-    private final boolean keyed;
     private final boolean takesTruncate;
     private final DecoderSettings settings;
     private final KnownKeys knownKeys;
@@ -41,31 +43,39 @@ public final class RowMaker {
     private final KafkaColumns kafkaColumns = new KafkaColumns();
     private final StructVector letters = new StructVector(DeadLetters.SCHEMA);
     private final SortedMap<Integer, Problem> faults = new TreeMap<>();
+    private final List<Problem> notices = new ArrayList<>();
     private MessageDecoder decoder;
     private boolean truncate;
 
     /** For each decoded row, the index of its record. */
     private int[] sources = new int[0];
 
+    /** For a look at what messages would give. */
     public RowMaker(Decoding decoding, TableSnapshot table, String topic) {
-        this(decoding, table, topic, true);
+        this(decoding, table, topic, table.schema(), true);
     }
 
-    private RowMaker(Decoding decoding, TableSnapshot table, String topic, boolean inOrder) {
+    private RowMaker(Decoding decoding, TableSnapshot table, String topic, StructType known, boolean inOrder) {
         takesTruncate = inOrder && hasOneInput(table);
         this.decoding = decoding;
         this.table = table;
-        keyed = !table.primaryKey().isEmpty();
-        settings = decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings());
+        stage = new RowStage(table, decoding.shaping(), known);
+        settings = decoding.decoderFor(table.partitioning(), stage.source().primaryKey(), table.settings());
         knownKeys = new KnownKeys(table, topic, settings.keys().format());
-        startOver(table.schema(), knownKeys.encodings());
-        stage = new RowStage(table, decoding.shaping());
+        startOver(stage.source().schema(), knownKeys.encodings());
+        stage.source().notices().forEach(notice -> notices.add(Problem.of(notice)));
+    }
+
+    /** @param known the table's schema when the job began */
+    public static RowMaker forIngest(Decoding decoding, TableSnapshot table, String topic, StructType known) {
+        new SuppliedColumns(decoding, table).checkOptions(known);
+        return new RowMaker(decoding, table, topic, known, true);
     }
 
     /** For messages that are out of their order, among which a truncate is always bad. */
     public static RowMaker forReplay(Decoding decoding, TableSnapshot table, String topic) {
         new SuppliedColumns(decoding, table).checkOptions();
-        return new RowMaker(decoding, table, topic, false);
+        return new RowMaker(decoding, table, topic, table.schema(), false);
     }
 
     /** A maker for a later version of the table, which is this one if that would make the same rows. */
@@ -73,8 +83,8 @@ public final class RowMaker {
         if (stage.suits(later) && hasOneInput(later) == takesTruncate) {
             return this;
         }
-        new SuppliedColumns(decoding, later).checkOptions();
-        RowMaker next = new RowMaker(decoding, later, knownKeys.topic());
+        RowMaker next =
+                forIngest(decoding, later, knownKeys.topic(), stage.source().schema());
         next.decoder.keyEncodings().addAll(decoder.keyEncodings());
         return next;
     }
@@ -89,12 +99,14 @@ public final class RowMaker {
 
     /** The properties by which the table is to remember what the messages so far have shown. */
     public Map<String, String> learnt() {
-        return keyed ? knownKeys.toRemember(decoder.keyEncodings()) : Map.of();
+        return settings.keys().columns().isEmpty() ? Map.of() : knownKeys.toRemember(decoder.keyEncodings());
     }
 
-    /** What the user should know of how fields are stored. */
+    /** What the user should know of how fields are stored, each once. */
     public List<Problem> notices() {
-        return decoder.drainNotices();
+        List<Problem> drained = ImmutableList.copyOf(Iterables.concat(notices, decoder.drainNotices()));
+        notices.clear();
+        return drained;
     }
 
     /** Why records of the last batch became dead letters, by their index. */

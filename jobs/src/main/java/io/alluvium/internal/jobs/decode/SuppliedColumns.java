@@ -7,6 +7,8 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.schemas.DecoderSettings;
+import io.alluvium.internal.schemas.rows.Projection;
+import io.alluvium.internal.table.SourceColumns;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rows.Mentions;
 import io.alluvium.internal.table.rows.WholeRows;
@@ -18,6 +20,11 @@ import java.util.stream.Stream;
 /** Tells {@link WholeRows} which columns a pipeline's options and a topic's schema supply, and names the ways out. */
 public record SuppliedColumns(Decoding decoding, TableSnapshot table) {
     public void checkOptions() {
+        checkOptions(table.schema());
+    }
+
+    /** @param known the table's schema as the options know it, before any column was renamed */
+    void checkOptions(StructType known) {
         List<String> chosen = decoding.decoder().columns();
         if (!table.primaryKey().isEmpty()
                 && !decoding.kafkaColumns()
@@ -29,11 +36,14 @@ public record SuppliedColumns(Decoding decoding, TableSnapshot table) {
                     .remedy("Give %s.", Option.KAFKA_COLUMNS));
         }
         if (!chosen.isEmpty()) {
-            omission(Mentions.of(chosen)).ifPresent(lost -> {
-                throw new UsageException(lost.by(Phrase.of("%s leaves out", Option.COLUMNS))
-                        .remedy("Add it to %s, even if the source has dropped it.", Option.COLUMNS)
-                        .remedy("To do without a column, ingest into another table."));
-            });
+            SourceColumns source = new SourceColumns(table, known);
+            omission(Mentions.of(source.toTable(new Projection(chosen).of(source.schema()))
+                            .names()))
+                    .ifPresent(lost -> {
+                        throw new UsageException(lost.by(Phrase.of("%s leaves out", Option.COLUMNS))
+                                .remedy("Add it to %s, even if the source has dropped it.", Option.COLUMNS)
+                                .remedy("To do without a column, ingest into another table."));
+                    });
         }
     }
 

@@ -27,6 +27,7 @@ import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.progress.Progress;
+import io.alluvium.internal.table.testing.OtherEngine;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
@@ -144,6 +145,25 @@ class RowMakerTest {
                 .snapshot();
 
         assertThatThrownBy(() -> maker.following(later)).hasMessageContaining("--columns leaves out score");
+    }
+
+    @Test
+    void aRunningJobKeepsItsNamesWhenAnotherEngineRenamesColumns() {
+        TableSnapshot table = create(KEYED.withSettings(Map.of("delta.columnMapping.mode", "name")));
+        RowMaker maker = new RowMaker(new Decoding(JSON.withColumns(List.of("id", "n")), "n > 0", false), table, "t");
+        OtherEngine.rename(table.table(), "id", "key");
+        OtherEngine.rename(table.table(), "n", "count");
+
+        RowMaker next = maker.following(table.table().snapshot());
+        DecodedRows made = next.make(records("{'id':1,'n':2}"));
+
+        assertThat(made.rows().schema().names()).containsExactly("key", "count");
+        assertThat(Rows.toList(made.rows())).containsExactly(List.of(1L, 2L));
+        assertThat(made.deletes().isEmpty()).isTrue();
+        assertThat(next.notices())
+                .hasSize(2)
+                .allMatch(notice -> notice.toString().contains("has been renamed"));
+        assertThat(next.notices()).isEmpty();
     }
 
     @Test

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 record TableContents(TableSnapshot table) implements Contents {
     @Override
     public StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) {
-        return Renaming.grow(settings, known, source(), source(), notices);
+        return Renaming.grow(settings, known, source().withoutIds(), source(), notices);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.table.SourceColumns;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.PartitionCount;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowStage {
     private final TableSnapshot table;
     private final Shaping shaping;
+    private final SourceColumns source;
     private final boolean keyed;
     private final RowChecks checks;
     private final @Nullable Problem partialUpserts;
@@ -37,14 +39,24 @@ public final class RowStage {
 
     /** @throws UsageException for a CHECK that cannot be evaluated, or supplied columns that lack the key */
     public RowStage(TableSnapshot table, Shaping shaping) {
+        this(table, shaping, table.schema());
+    }
+
+    /** @param known the table's schema as the source has known it, whose names its rows keep */
+    public RowStage(TableSnapshot table, Shaping shaping, StructType known) {
         this.table = table;
         this.shaping = shaping;
+        source = new SourceColumns(table, known);
         keyed = !table.primaryKey().isEmpty();
         checks = new RowChecks(table);
         StructType supplied = shaping.supplied();
         partialUpserts = supplied == null
                 ? null
-                : new WholeRows(table).againstUpserts(supplied).orElse(null);
+                : new WholeRows(table).againstUpserts(source.toTable(supplied)).orElse(null);
+    }
+
+    public SourceColumns source() {
+        return source;
     }
 
     /** Whether this stage does to rows what one for the later version would. */
@@ -54,7 +66,7 @@ public final class RowStage {
 
     /** The stage for a later version. Call it before the rows so far are committed, as it may have gained a column that they lack. */
     public RowStage following(TableSnapshot later) {
-        RowStage next = suits(later) ? this : new RowStage(later, shaping);
+        RowStage next = suits(later) ? this : new RowStage(later, shaping, source.schema());
         if (upserted) {
             next.checkUpserts();
         }
@@ -133,9 +145,10 @@ public final class RowStage {
     }
 
     private StructVector shape(StructVector rows) {
-        return shaping.filterOnly().isEmpty()
-                ? rows
-                : Conform.to(Mentions.of(shaping.filterOnly()).others(rows.schema()), rows);
+        return source.toTable(
+                shaping.filterOnly().isEmpty()
+                        ? rows
+                        : Conform.to(Mentions.of(shaping.filterOnly()).others(rows.schema()), rows));
     }
 
     private void check(StructVector rows, ObjIntConsumer<Problem> report) {
