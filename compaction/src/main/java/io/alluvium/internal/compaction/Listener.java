@@ -24,9 +24,5 @@ public interface Listener {
     default void paused(TableLocation table) {}
 
     /** The rest of the work goes on. */
-    default void failed(TableLocation table, Problem problem) {
-        failed(table, problem.toString());
-    }
-
-    default void failed(TableLocation table, String message) {}
+    default void failed(TableLocation table, Problem problem) {}
 }

@@ -64,8 +64,7 @@ public record PartitionFilter(List<Choice> choices) implements Predicate<Partiti
 
     @Override
     public boolean test(Partition partition) {
-        return choices.stream()
-                .allMatch(choice -> choice.matches(partition.values().get(choice.column.name())));
+        return choices.stream().allMatch(choice -> choice.matches(partition.text(choice.column)));
     }
 
     private static boolean meansNull(String text) {

@@ -26,7 +26,7 @@ public record Request(Goal goal, Predicate<Partition> partitions, List<Rule.Fact
     }
 
     public Policy policy(TableSnapshot snapshot, Instant now) {
-        return new Policy(goal, snapshot.settings(), Clustering.of(snapshot.settings()), now, rules);
+        return new Policy(goal, snapshot.settings(), Clustering.of(snapshot), now, rules);
     }
 
     /** Every step up to the point where nothing is due, and what would then be waiting. None of it is done. */

@@ -22,7 +22,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +45,6 @@ final class Run {
     private final List<Uncommitted> uncommitted = new ArrayList<>();
     private final List<Problem> failures = new ArrayList<>();
     private final Contention contention = new Contention();
-    private final IdentityHashMap<Step, Duration> durations = new IdentityHashMap<>();
     private long commitDeadline;
     private long bytesStarted;
     private int committed;
@@ -54,7 +52,7 @@ final class Run {
 
     private record Finished(Step step, Outcome outcome, Duration took) {}
 
-    private record Uncommitted(Step step, Rewrite.Part part) {}
+    private record Uncommitted(Finished finished, Rewrite.Part part) {}
 
     Run(Table table, Request request, Limits limits, StepRunner runner, Setbacks setbacks, Listener listener) {
         this.table = table;
@@ -76,7 +74,6 @@ final class Run {
                 break;
             }
             int settled = committed + failures.size();
-            durations.clear();
             if (request.goal().isCommand() && contention.isHigh()) {
                 runShortRound(due);
             } else {
@@ -89,7 +86,8 @@ final class Run {
 
     private Problem describeLeft(List<Step> due) {
         return Problem.of(
-                        "Left undone: %s over %s, such as %s. Other writers replaced the files %d times in a row while they were rewritten.",
+                        "Left undone: %s over %s, such as %s. Other writers replaced the files %d times in a row"
+                                + " while they were rewritten.",
                         Words.count(due.size(), "step"),
                         Words.count(due.stream().mapToLong(Step::liveRows).sum(), "row"),
                         due.get(0),
@@ -141,8 +139,7 @@ final class Run {
                     : finished.poll(commitDeadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             if (next != null) {
                 running--;
-                durations.put(next.step, next.took);
-                accept(next.step, next.outcome, window);
+                accept(next, window);
             }
             if (System.nanoTime() - commitDeadline >= 0) {
                 commit();
@@ -160,18 +157,18 @@ final class Run {
                         step, outcome, Duration.between(start, table.clock().instant()))));
     }
 
-    private void accept(Step step, Outcome outcome, Duration window) {
-        if (outcome instanceof Outcome.Written written) {
+    private void accept(Finished next, Duration window) {
+        if (next.outcome instanceof Outcome.Written written) {
             if (uncommitted.isEmpty()) {
                 commitDeadline = System.nanoTime() + window.toNanos();
             }
-            uncommitted.add(new Uncommitted(step, written.of(step)));
-        } else if (outcome instanceof Outcome.Committed) {
-            count(step);
-        } else if (outcome instanceof Outcome.Failed failed && isOutdated(step, failed)) {
-            drop(step);
+            uncommitted.add(new Uncommitted(next, written.of(next.step)));
+        } else if (next.outcome instanceof Outcome.Committed) {
+            count(next.step);
+        } else if (next.outcome instanceof Outcome.Failed failed && isOutdated(next.step, failed)) {
+            drop(next);
         } else if (!limits.cancelled().getAsBoolean()) {
-            setBack(step, (Outcome.Failed) outcome);
+            setBack(next.step, (Outcome.Failed) next.outcome);
         }
     }
 
@@ -191,18 +188,18 @@ final class Run {
             result = new Rewrite(Lists.transform(steps, Uncommitted::part))
                     .commit(table, attempt -> Notes.of(request.goal().operation()));
         } catch (CommitConflictException e) {
-            steps.forEach(lost -> drop(lost.step));
+            steps.forEach(lost -> drop(lost.finished));
             return;
         } catch (AlluviumException | UncheckedIOException e) {
-            steps.forEach(failed -> setBack(failed.step, Outcome.Failed.of(e, null)));
+            steps.forEach(failed -> setBack(failed.finished.step, Outcome.Failed.of(e, null)));
             return;
         }
         for (Uncommitted next : steps) {
             if (next.part.isIn(result)) {
                 scope.addWritten(next.part.outputs().files());
-                count(next.step);
+                count(next.finished.step);
             } else {
-                drop(next.step);
+                drop(next.finished);
             }
         }
     }
@@ -213,9 +210,9 @@ final class Run {
         listener.committed(table.location(), step);
     }
 
-    private void drop(Step step) {
-        contention.spoilt(durations.getOrDefault(step, Duration.ZERO));
-        listener.dropped(table.location(), step);
+    private void drop(Finished lost) {
+        contention.spoilt(lost.took);
+        listener.dropped(table.location(), lost.step);
     }
 
     private void setBack(Step step, Outcome.Failed failure) {

@@ -19,6 +19,7 @@ import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.commit.Upsert;
@@ -83,8 +84,9 @@ public final class DelayCase implements Case {
         TableLocation location = TableLocation.of(bench.emptyFolder("delay").resolve("table"));
         Random random = new Random(1);
         KeyedMerger merger = new KeyedMerger();
-        at(location, 0)
-                .create(TableDefinition.of(changes(pool, 0, random).schema())
+        Alter.define(
+                at(location, 0),
+                TableDefinition.of(changes(pool, 0, random).schema())
                         .withPrimaryKey(new PrimaryKey(List.of("id"), null))
                         .withSettings(Map.of("compression-delay", delay)));
         Duration cpu = cpuTime();

@@ -118,20 +118,16 @@ public final class ExternalSort implements AutoCloseable {
 
     /** Each round takes from every run the rows up to the earliest end of a batch, so columns are copied in bulk. */
     private void merge(List<SortedRun> group, Consumer<KeyedRows> batches) {
-        try {
-            try (Closer closer = Closer.create()) {
-                List<SortedRun.Reader> readers = new ArrayList<>();
-                for (SortedRun run : group) {
-                    readers.add(closer.register(run.new Reader()));
-                }
-                for (readers = withRows(readers); !readers.isEmpty(); readers = withRows(readers)) {
-                    SortedRun.Reader earliest = Collections.min(readers, SortedRun.Reader::compareEnds);
-                    readers.forEach(reader -> reader.takeUpToEndOf(earliest, buffer.all()));
-                    buffer.drainSorted(batches);
-                }
-            }
+        try (Closer closer = Closer.create()) {
+            List<SortedRun.Reader> readers = new ArrayList<>();
             for (SortedRun run : group) {
-                Files.delete(run.path());
+                closer.register(() -> Files.delete(run.path()));
+                readers.add(closer.register(run.new Reader()));
+            }
+            for (readers = withRows(readers); !readers.isEmpty(); readers = withRows(readers)) {
+                SortedRun.Reader earliest = Collections.min(readers, SortedRun.Reader::compareEnds);
+                readers.forEach(reader -> reader.takeUpToEndOf(earliest, buffer.all()));
+                buffer.drainSorted(batches);
             }
         } catch (IOException e) {
             throw failure(e);

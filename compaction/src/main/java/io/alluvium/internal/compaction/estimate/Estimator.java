@@ -17,73 +17,61 @@ import io.alluvium.internal.table.write.ReorderingRule;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
 
 /** Encodes samples of a table with the writer's own code, and scales their sizes up. It only reads the table. */
 public final class Estimator {
-    private final TableSnapshot snapshot;
-    private final List<Totals> totals =
-            Arrays.stream(Compression.values()).map(Totals::new).toList();
-
     /**
      * The bytes of the data files after a rebuild.
      *
      * @param bytes with the table's {@code row-reordering}
      */
-    public record Estimate(Compression compression, long bytes, long withoutReordering, long withReordering) {}
-
-    private static final class Totals {
-        private final Compression compression;
-        private double asSet;
-        private double unsorted;
-        private double sorted;
-
-        Totals(Compression compression) {
-            this.compression = compression;
-        }
-
-        Estimate estimate() {
-            return new Estimate(compression, Math.round(asSet), Math.round(unsorted), Math.round(sorted));
+    public record Estimate(Compression compression, long bytes, long withoutReordering, long withReordering) {
+        private Estimate plus(long asSet, long unsorted, long sorted) {
+            return new Estimate(compression, bytes + asSet, withoutReordering + unsorted, withReordering + sorted);
         }
     }
 
-    private Estimator(TableSnapshot snapshot) {
-        this.snapshot = snapshot;
-    }
+    private Estimator() {}
 
     /** @param progress told of the rows of each sample that is done */
     public static List<Estimate> estimate(TableSnapshot snapshot, LongConsumer progress) throws IOException {
-        Estimator estimator = new Estimator(snapshot);
+        List<Estimate> totals = Arrays.stream(Compression.values())
+                .map(level -> new Estimate(level, 0, 0, 0))
+                .toList();
         for (Sample sample : Sample.choose(snapshot)) {
             try (Loan memory = snapshot.table().memory().lend(Use.COPIES)) {
                 StructVector rows = sample.read(snapshot, memory);
-                estimator.add(rows, sample.weight() / rows.size());
+                totals = add(totals, snapshot, rows, sample.weight() / rows.size());
                 progress.accept(rows.size());
             }
         }
-        return estimator.totals.stream().map(Totals::estimate).toList();
+        return totals;
     }
 
     public static long currentBytes(TableSnapshot snapshot) {
         return snapshot.files().stream().mapToLong(DataFile::size).sum();
     }
 
-    private void add(StructVector rows, double scale) throws IOException {
+    private static List<Estimate> add(List<Estimate> totals, TableSnapshot snapshot, StructVector rows, double scale)
+            throws IOException {
+        List<Estimate> sums = new ArrayList<>();
         double leastSaving = ReorderingRule.leastSaving(snapshot, WriteMode.LOAD);
         RowOrder forZstd = Reorderer.bestSort(rows, List.of(), WriteOptions.COLUMNSTORE);
-        for (Totals total : totals) {
+        for (Estimate total : totals) {
             WriteOptions options = total.compression
                     .options()
                     .withBloomColumns(NamedColumns.paths(snapshot.settings(), Settings.BLOOM_COLUMNS));
             RowOrder order = options.zstdLevel() > 0 ? forZstd : Reorderer.bestSort(rows, List.of(), options);
             long unsorted = fileBytes(rows, RowOrder.UNSORTED, options);
             long sorted = order.movesRows() ? fileBytes(rows, order, options) : unsorted;
-            total.unsorted += unsorted * scale;
-            total.sorted += sorted * scale;
-            total.asSet += (1 - (double) sorted / unsorted >= leastSaving ? sorted : unsorted) * scale;
+            long asSet = 1 - (double) sorted / unsorted >= leastSaving ? sorted : unsorted;
+            sums.add(total.plus(Math.round(asSet * scale), Math.round(unsorted * scale), Math.round(sorted * scale)));
         }
+        return sums;
     }
 
     private static long fileBytes(StructVector rows, RowOrder order, WriteOptions options) throws IOException {

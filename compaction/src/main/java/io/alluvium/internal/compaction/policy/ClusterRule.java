@@ -1,7 +1,5 @@
 package io.alluvium.internal.compaction.policy;
 
-import static java.util.Comparator.comparingLong;
-
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -30,11 +28,8 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
 
     private static final long FULL_ZORDER_BYTES = 8L << 30;
 
-    /** The job sorts a cube again only for so many times its rows, which bounds how often a row is written. */
+    /** The job sorts a cube of a rowgroup or more again only for so many times its rows. */
     private static final double GROWTH = 4;
-
-    /** Below a rowgroup's rows, as for any merge. */
-    private static final double GROWTH_WHILE_SMALL = 1.5;
 
     static Rule forSetting(Policy policy) {
         return policy.clustering()
@@ -110,18 +105,11 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
     }
 
     private List<Parcel> worthJoining(List<Parcel> cubes, List<Parcel> fresh) {
-        long smaller = fresh.stream().mapToLong(Parcel::liveRows).sum();
-        long largest = -1;
-        for (Parcel cube :
-                cubes.stream().sorted(comparingLong(Parcel::liveRows)).toList()) {
-            long rows = cube.liveRows();
-            if (smaller + rows >= rows * (rows < policy.maxRows() ? GROWTH_WHILE_SMALL : GROWTH)) {
-                largest = rows;
-            }
-            smaller += rows;
-        }
-        long limit = largest;
-        return cubes.stream().filter(cube -> cube.liveRows() <= limit).toList();
+        return Pieces.worthJoining(
+                cubes,
+                Parcel::liveRows,
+                Pieces.liveRows(slices(fresh)),
+                rows -> rows < policy.maxRows() ? Pieces.GROWTH : GROWTH);
     }
 
     private List<Step> join(List<Parcel> parcels, Transition transition) {

@@ -9,11 +9,14 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** How much goes into one step: enough to be worth its remnant, and little enough to lose to a conflict or a crash. */
 final class Pieces {
+    static final double GROWTH = 1.5;
+
     private static final int MIN_ROWGROUPS = 4;
 
     private Pieces() {}
@@ -51,10 +54,14 @@ final class Pieces {
      * often a row is written by the logarithm of the final size, however small the arrivals are.
      */
     static <T> List<T> worthJoining(List<T> items, ToLongFunction<T> size) {
-        long smaller = 0;
+        return worthJoining(items, size, 0, largest -> GROWTH);
+    }
+
+    /** @param smaller the size of what they are joined with in any case */
+    static <T> List<T> worthJoining(List<T> items, ToLongFunction<T> size, long smaller, LongToDoubleFunction growth) {
         long largest = -1;
         for (long next : items.stream().mapToLong(size).sorted().toArray()) {
-            if (smaller > 0 && next <= 2 * smaller) {
+            if (smaller > 0 && smaller + next >= next * growth.applyAsDouble(next)) {
                 largest = next;
             }
             smaller += next;

@@ -25,8 +25,8 @@ final class DeleteMapping {
     private DeleteMapping() {}
 
     /**
-     * The rows that are deleted in each output file that has any, or empty if the step no longer applies: an input is
-     * gone, a restore has brought back rows that the rewriter left out, or the table has got its first deletion vectors.
+     * The rows that are deleted in each output file that has any, on a version that has all the inputs. Empty if a
+     * restore has brought back rows that the rewriter left out, or the table has got its first deletion vectors.
      */
     static Optional<Map<DataFile, RoaringBitmap>> of(
             List<Target> targets, List<Outcome.Part> parts, TableSnapshot snapshot) {
@@ -50,10 +50,7 @@ final class DeleteMapping {
         boolean copied = target instanceof Target.Copy;
         long firstRow = 0;
         for (FileSlice slice : target.slices()) {
-            DataFile current = snapshot.file(slice.file().id()).orElse(null);
-            if (current == null) {
-                return Optional.empty();
-            }
+            DataFile current = snapshot.file(slice.file().id()).orElseThrow();
             if (copied || !snapshot.isLive(slice.file())) {
                 RoaringBitmap leftOut = copied ? new RoaringBitmap() : within(slice, bitmaps.read(slice.file()));
                 RoaringBitmap deleted = within(slice, bitmaps.read(current));

@@ -1,15 +1,8 @@
 package io.alluvium.internal.table.keyed;
 
-import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
-import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
-import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
-import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
-import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
-
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.Infinity;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
@@ -20,7 +13,6 @@ import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.read.Constants;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param sequence null if the latest change wins
  */
 record KeyColumns(StructType key, @Nullable Field sequence) {
-    private static final Set<DataType> WHOLE_NUMBERS =
-            Set.of(PrimitiveType.BYTE, PrimitiveType.SHORT, INTEGER, LONG, DATE, TIMESTAMP, TIMESTAMP_NTZ);
-
     static KeyColumns of(PrimaryKey primaryKey, StructType schema) {
         return new KeyColumns(primaryKey.columnsIn(schema), primaryKey.sequenceIn(schema));
     }
@@ -43,7 +32,8 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
 
     /** Whether the key is one column whose values a long holds and orders. */
     boolean isNumber() {
-        return key.size() == 1 && WHOLE_NUMBERS.contains(key.field(0).type());
+        DataType type = key.field(0).type();
+        return key.size() == 1 && (type.isWhole() || type.isTemporal());
     }
 
     /** Whether a change wins over an earlier one, by their encoded sequence values. It does if they are equal. */

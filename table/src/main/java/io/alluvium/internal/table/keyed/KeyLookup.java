@@ -105,7 +105,7 @@ final class KeyLookup {
     private static void scan(
             TableSnapshot snapshot, KeyColumns columns, DataFile file, ChangedKeys keys, Matches matches) {
         RoaringBitmap positions = keys.pruner()
-                .map(pruner -> TableReader.candidates(snapshot.table(), file, pruner))
+                .map(pruner -> TableReader.candidates(snapshot, file, pruner))
                 .orElseGet(() -> allRows(file));
         if (positions.isEmpty()) {
             return;

@@ -1,34 +1,25 @@
 package io.alluvium.internal.table.keyed;
 
-import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
-import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.Json;
-import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import io.alluvium.internal.table.read.Constants;
 import io.alluvium.internal.table.rowgroups.FileTags;
+import io.alluvium.internal.table.skipping.LoggedStatistics;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The least and greatest changed value of each whole-number or string column of a key, which rule out files. */
 final class KeyRanges {
-    private static final Set<DataType> WHOLE_NUMBERS = Set.of(PrimitiveType.BYTE, PrimitiveType.SHORT, INTEGER, LONG);
-
     private final StructType key;
     private final Map<String, Range> ranges = new HashMap<>();
     private final KeyEncoder encoder = new KeyEncoder();
@@ -49,7 +40,8 @@ final class KeyRanges {
     void include(List<Vector> columns) {
         for (int index = 0; index < key.size(); index++) {
             Field field = key.field(index);
-            if ((field.type() == STRING && !field.unit().isText()) || WHOLE_NUMBERS.contains(field.type())) {
+            if ((field.type() == STRING && !field.unit().isText())
+                    || field.type().isWhole()) {
                 BytesVector values = encoder.encode(
                         List.of(columns.get(index)), columns.get(index).size());
                 int least = 0;
@@ -65,7 +57,7 @@ final class KeyRanges {
 
     /** False only if the file's partition or statistics show that it holds none of the keys. */
     boolean mayOverlap(DataFile file) {
-        JsonNode statistics = Json.parse(Objects.requireNonNullElse(file.statistics(), "{}"));
+        LoggedStatistics statistics = LoggedStatistics.of(file, key);
         for (Field field : key.fields()) {
             Range changed = ranges.get(field.name());
             Range stored = changed == null ? null : stored(file, statistics, field);
@@ -79,16 +71,13 @@ final class KeyRanges {
         return true;
     }
 
-    private @Nullable Range stored(DataFile file, JsonNode statistics, Field field) {
-        if (file.partition().values().containsKey(field.name())) {
-            byte[] value = encode(
-                    field,
-                    PartitionValues.parse(
-                            field.type(), file.partition().values().get(field.name())));
+    private @Nullable Range stored(DataFile file, LoggedStatistics statistics, Field field) {
+        if (file.partition().has(field)) {
+            byte[] value = encode(field, file.partition().value(field));
             return new Range(value, value);
         }
-        JsonNode min = statistics.path("minValues").path(field.name());
-        JsonNode max = statistics.path("maxValues").path(field.name());
+        JsonNode min = statistics.min(List.of(field.name()));
+        JsonNode max = statistics.max(List.of(field.name()));
         if (field.type() != STRING) {
             return min.isIntegralNumber() && max.isIntegralNumber()
                     ? new Range(encode(field, min.asLong()), encode(field, max.asLong()))

@@ -50,7 +50,7 @@ public final class OpenFile implements AutoCloseable {
     }
 
     public static String newPath(TableSnapshot snapshot, Partition partition, String kind) {
-        return partition.folder(snapshot.partitioning().names())
+        return partition.folder(snapshot.partitioning().physicalNames(snapshot.schema()))
                 + FileNames.parquet(kind, snapshot.table().clock());
     }
 
@@ -71,7 +71,7 @@ public final class OpenFile implements AutoCloseable {
     /** Equal for files of one schema. */
     String schemaId() {
         return Hashing.farmHashFingerprint64()
-                .hashString(schema.toString(), UTF_8)
+                .hashString(schema.physical().toString(), UTF_8)
                 .toString();
     }
 

@@ -26,15 +26,15 @@ final class PartitionRouter {
 
     /** @param rows in the table's schema, with derived columns filled in */
     void route(StructVector rows, List<String> partitionColumns, Destination destination) {
-        List<Vector> columns = partitionColumns.stream()
-                .map(name -> rows.child(rows.schema().indexOf(name)))
-                .toList();
+        List<Integer> positions =
+                partitionColumns.stream().map(rows.schema()::indexOf).toList();
+        List<Vector> columns = positions.stream().map(rows::child).toList();
         int[] ends = group(encoder.encode(columns, rows.size()));
         for (int group = 0, from = 0; group < ends.length; from = ends[group++]) {
             Map<String, @Nullable String> values = new HashMap<>();
             for (int column = 0; column < columns.size(); column++) {
                 Object value = Values.get(columns.get(column), rowsByGroup[from]);
-                values.put(partitionColumns.get(column), PartitionValues.format(value));
+                values.put(rows.schema().field(positions.get(column)).physicalName(), PartitionValues.format(value));
             }
             destination.accept(new Partition(values), rowsByGroup, from, ends[group]);
         }

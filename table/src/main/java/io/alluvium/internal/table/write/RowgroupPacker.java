@@ -29,13 +29,13 @@ public final class RowgroupPacker {
         Partition partition = first.partition();
         try {
             StructType schema;
-            try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), first)) {
+            try (RowgroupFileReader reader = TableReader.openFile(snapshot, first)) {
                 schema = reader.schema();
             }
             String path = OpenFile.newPath(snapshot, partition, "rowgroups");
             try (OpenFile file = new OpenFile(snapshot, partition, path, schema, WriteOptions.COLUMNSTORE)) {
                 for (FileSlice rowgroup : rowgroups) {
-                    try (RowgroupFileReader reader = TableReader.openFile(snapshot.table(), rowgroup.file())) {
+                    try (RowgroupFileReader reader = TableReader.openFile(snapshot, rowgroup.file())) {
                         file.writer().copy(reader, indexOf(rowgroup));
                     }
                 }

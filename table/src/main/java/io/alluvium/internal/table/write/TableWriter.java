@@ -41,7 +41,12 @@ public final class TableWriter implements AutoCloseable {
     private final RowgroupOutput output;
     private final PartitionRouter router = new PartitionRouter();
     private final Map<Partition, PartitionBuffer> buffers = new LinkedHashMap<>();
+
+    /** New columns get the ids that they would on this version. The commit converts the files if they get others. */
+    private final TableSnapshot first;
+
     private TableSnapshot snapshot;
+    private StructType base;
     private PartitionBuffer.Limits limits;
     private StructType schema;
     private StructType fileSchema;
@@ -72,6 +77,11 @@ public final class TableWriter implements AutoCloseable {
         this.pool = pool;
         table = snapshot.table();
         partitioning = snapshot.partitioning();
+        if (mode instanceof WriteMode.Arriving) {
+            partitioning.checkSources(snapshot.schema());
+        }
+        first = snapshot;
+        base = snapshot.schema();
         output = new RowgroupOutput(snapshot, mode);
         limits = new PartitionBuffer.Limits(snapshot.settings());
         schema = snapshot.schema();
@@ -171,10 +181,12 @@ public final class TableWriter implements AutoCloseable {
     private WrittenFiles drain() {
         if (mode == WriteMode.STREAMING && snapshot.version() >= 0) {
             snapshot = table.snapshot();
+            // Without ids nothing is renamed, so what this writer has added since is the table's by now.
+            base = first.hasLayoutOf(snapshot) ? snapshot.schema() : base;
             output.use(snapshot);
             limits = new PartitionBuffer.Limits(snapshot.settings());
         }
-        return new WrittenFiles(output.drain(), schema);
+        return new WrittenFiles(output.drain(), schema, base);
     }
 
     /** Drops the rows and deletes the files that no flush has handed over. */
@@ -204,12 +216,14 @@ public final class TableWriter implements AutoCloseable {
             TableSnapshot latest = snapshot.version() < 0 ? snapshot : table.snapshot();
             boolean widening = latest.uses(Features.TYPE_WIDENING);
             grown = Schemas.merge(
-                    Schemas.merge(schema, latest.schema(), true), TableDefinition.nullable(incoming), widening);
+                    Schemas.merge(schema, latest.schema().withoutIds(), true),
+                    TableDefinition.nullable(incoming),
+                    widening);
         }
         if (!grown.equals(schema)) {
             output.closeAll();
-            schema = grown;
-            fileSchema = partitioning.fileSchema(grown);
+            schema = first.withIds(grown);
+            fileSchema = partitioning.fileSchema(schema);
             buffers.values().forEach(buffer -> buffer.evolve(fileSchema));
         }
         lastAccepted = incoming;

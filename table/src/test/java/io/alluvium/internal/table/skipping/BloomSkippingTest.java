@@ -20,7 +20,6 @@ import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.changes.RowDeletion;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileSlice;
@@ -73,8 +72,7 @@ class BloomSkippingTest {
         ruinPages(Tables.append(table, ids(0, 2, 4)).files().get(0));
         Tables.append(table, ids(1, 3));
 
-        assertThat(new RowDeletion(RowFilter.parse("id = 3", Tables.IDS)).run(table, true))
-                .isOne();
+        assertThat(Tables.delete(table, "id = 3")).isOne();
     }
 
     @Test
