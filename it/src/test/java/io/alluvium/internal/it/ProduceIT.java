@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
-import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,7 +81,7 @@ class ProduceIT {
                 row(1, time, List.of("é\"")));
         Path parquet = folder.resolve("a.parquet");
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(parquet), rows.schema(), WriteOptions.NONE)) {
+                new RowgroupFileWriter(Files.newOutputStream(parquet), rows.schema(), WriteOptions.NONE)) {
             writer.write(rows, 0, 1);
             writer.finish();
         }

@@ -19,7 +19,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.avro.Schema;
-import org.apache.parquet.io.LocalOutputFile;
 
 /** A folder with input files and one table, which a load fills and Delta Kernel reads. */
 record Loading(Path folder) {
@@ -50,7 +49,7 @@ record Loading(Path folder) {
         Path file = folder.resolve(name);
         Files.createDirectories(file.getParent());
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(file), rows.schema(), WriteOptions.COLUMNSTORE)) {
+                new RowgroupFileWriter(Files.newOutputStream(file), rows.schema(), WriteOptions.COLUMNSTORE)) {
             for (int from = 0; from < rows.size(); from += 100) {
                 writer.write(rows, from, Math.min(rows.size(), from + 100));
             }

@@ -27,7 +27,6 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
-import org.apache.parquet.io.LocalOutputFile;
 
 class RandomMessagesTest {
     private static final ObjectMapper JACKSON = new ObjectMapper();
@@ -143,7 +142,7 @@ class RandomMessagesTest {
         Path folder = Files.createTempDirectory("schemas");
         Path file = folder.resolve("rows.parquet");
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(file), rows.schema(), WriteOptions.COLUMNSTORE)) {
+                new RowgroupFileWriter(Files.newOutputStream(file), rows.schema(), WriteOptions.COLUMNSTORE)) {
             writer.write(rows, 0, rows.size());
             writer.finish();
             return StockReader.read(file);

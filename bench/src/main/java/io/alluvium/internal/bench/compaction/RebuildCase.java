@@ -18,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.apache.parquet.io.LocalOutputFile;
 
 /** {@code rebuild} beside Spark's {@code OPTIMIZE}, each on its own copy of a table of small files that Spark wrote. */
 public final class RebuildCase implements Case {
@@ -82,7 +81,7 @@ public final class RebuildCase implements Case {
         StructVector rows = LineitemRows.generate(files * ROWS_PER_FILE);
         Path source = folder.resolve("source.parquet");
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(source), rows.schema(), WriteOptions.COLUMNSTORE)) {
+                new RowgroupFileWriter(Files.newOutputStream(source), rows.schema(), WriteOptions.COLUMNSTORE)) {
             for (int from = 0; from < rows.size(); from += 100 * ROWS_PER_FILE) {
                 writer.write(rows, from, Math.min(rows.size(), from + 100 * ROWS_PER_FILE));
             }

@@ -14,7 +14,6 @@ import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
-import io.alluvium.internal.storage.StreamOutputFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -117,7 +116,7 @@ public class RowLoops {
     }
 
     private long write(OutputStream target, WriteOptions options) throws IOException {
-        try (RowgroupFileWriter writer = new RowgroupFileWriter(new StreamOutputFile(target), rows.schema(), options)) {
+        try (RowgroupFileWriter writer = new RowgroupFileWriter(target, rows.schema(), options)) {
             writer.write(rows, 0, ROWS);
             writer.finish();
             return writer.bytes();

@@ -30,7 +30,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
-import org.apache.parquet.io.LocalOutputFile;
 
 /** The tables that the same commits of lineitem leave. Each commit has a share of rows from each Kafka partition. */
 final class SmallCommits {
@@ -110,7 +109,7 @@ final class SmallCommits {
             Path file = folder.resolve(share + ".parquet");
             Files.deleteIfExists(file);
             try (RowgroupFileWriter writer =
-                    new RowgroupFileWriter(new LocalOutputFile(file), rows.schema(), WriteOptions.DELTASTORE)) {
+                    new RowgroupFileWriter(Files.newOutputStream(file), rows.schema(), WriteOptions.DELTASTORE)) {
                 writer.write(rows, share * SHARE_ROWS, (share + 1) * SHARE_ROWS);
                 writer.finish();
             }

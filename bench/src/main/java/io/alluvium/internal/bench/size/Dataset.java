@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.parquet.io.LocalOutputFile;
 
 /**
  * Rows that every contender stores.
@@ -41,7 +40,7 @@ record Dataset(String name, int rows, Generator generator, String scanned) {
         Path partial = file.resolveSibling("partial.parquet");
         Files.deleteIfExists(partial);
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(partial), generated.schema(), WriteOptions.DELTASTORE)) {
+                new RowgroupFileWriter(Files.newOutputStream(partial), generated.schema(), WriteOptions.DELTASTORE)) {
             for (int from = 0; from < count; from += ROWGROUP / 4) {
                 writer.write(generated, from, Math.min(count, from + ROWGROUP / 4));
             }

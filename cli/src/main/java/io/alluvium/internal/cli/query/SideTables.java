@@ -11,10 +11,10 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.table.TableSnapshot;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.parquet.io.LocalOutputFile;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -81,6 +81,6 @@ record SideTables(TableSnapshot snapshot, Scratch scratch) {
     }
 
     private static RowgroupFileWriter create(Path path, StructType schema) throws IOException {
-        return new RowgroupFileWriter(new LocalOutputFile(path), schema, WriteOptions.DELTASTORE);
+        return new RowgroupFileWriter(Files.newOutputStream(path), schema, WriteOptions.DELTASTORE);
     }
 }

@@ -23,7 +23,6 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SortingColumn;
 import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.io.OutputFile;
 
 /** Writes a Parquet file rowgroup by rowgroup, each encoded from vectors or copied from another file. */
 public final class RowgroupFileWriter implements Closeable {
@@ -39,8 +38,8 @@ public final class RowgroupFileWriter implements Closeable {
     private final List<StoredSegment> segments = new ArrayList<>();
     private boolean closed;
 
-    public RowgroupFileWriter(OutputFile file, StructType schema, WriteOptions options) throws IOException {
-        this(schema, SchemaWriter.tree(schema), file.create(0), options);
+    public RowgroupFileWriter(OutputStream stream, StructType schema, WriteOptions options) throws IOException {
+        this(schema, SchemaWriter.tree(schema), stream, options);
     }
 
     RowgroupFileWriter(StructType schema, SchemaNode root, OutputStream stream, WriteOptions options)

@@ -28,7 +28,6 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.SortingColumn;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
-import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -134,7 +133,7 @@ class ColumnIdsTest {
         StructVector rows = Rows.of(plain, List.of("b", 2L, 1L), List.of("a", 1L, 1L));
         Path before = files.newPath();
         WriteOptions options = WriteOptions.COLUMNSTORE.withBloomColumns(List.of("c1"));
-        try (RowgroupFileWriter writer = new RowgroupFileWriter(new LocalOutputFile(before), plain, options)) {
+        try (RowgroupFileWriter writer = new RowgroupFileWriter(Files.newOutputStream(before), plain, options)) {
             List<SortKey> keys = SortKey.all(plain);
             writer.write(rows, RowOrder.sorted(rows, List.of(keys.get(1), keys.get(0), keys.get(2))));
             writer.finish();
@@ -144,7 +143,7 @@ class ColumnIdsTest {
 
         try (RowgroupFileReader source = open(before).boundTo(later, false);
                 RowgroupFileWriter writer =
-                        new RowgroupFileWriter(new LocalOutputFile(after), source.schema(), options)) {
+                        new RowgroupFileWriter(Files.newOutputStream(after), source.schema(), options)) {
             writer.copy(source, 0);
             writer.finish();
         }

@@ -24,6 +24,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,7 +35,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.io.LocalInputFile;
-import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -173,7 +173,7 @@ class RowgroupFileWriterTest {
 
         try (RowgroupFileReader source = RowgroupFileReader.open(new LocalInputFile(millis));
                 RowgroupFileWriter writer = new RowgroupFileWriter(
-                        new LocalOutputFile(files.newPath()), source.schema(), WriteOptions.COLUMNSTORE)) {
+                        Files.newOutputStream(files.newPath()), source.schema(), WriteOptions.COLUMNSTORE)) {
             assertThat(writer.canCopy(source)).isFalse();
         }
     }
@@ -182,7 +182,7 @@ class RowgroupFileWriterTest {
         Path target = files.newPath();
         try (RowgroupFileReader source = RowgroupFileReader.open(new LocalInputFile(path));
                 RowgroupFileWriter writer =
-                        new RowgroupFileWriter(new LocalOutputFile(target), source.schema(), WriteOptions.NONE)) {
+                        new RowgroupFileWriter(Files.newOutputStream(target), source.schema(), WriteOptions.NONE)) {
             for (int rowgroup = source.rowgroupCount() - 1; rowgroup >= 0; rowgroup--) {
                 writer.copy(source, rowgroup);
             }

@@ -15,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.parquet.io.LocalInputFile;
-import org.apache.parquet.io.LocalOutputFile;
 
 /** A temporary folder of Parquet files. Unlike JUnit's, it serves properties too. */
 final class TestFiles implements AutoCloseable {
@@ -66,7 +65,7 @@ final class TestFiles implements AutoCloseable {
 
     Written write(StructVector rows, WriteOptions options, int rowgroupRows) throws IOException {
         Path path = newPath();
-        try (RowgroupFileWriter writer = new RowgroupFileWriter(new LocalOutputFile(path), rows.schema(), options)) {
+        try (RowgroupFileWriter writer = new RowgroupFileWriter(Files.newOutputStream(path), rows.schema(), options)) {
             for (int from = 0; from < rows.size(); from += rowgroupRows) {
                 writer.write(rows, from, Math.min(rows.size(), from + rowgroupRows));
             }

@@ -39,7 +39,6 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SortingColumn;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.io.LocalInputFile;
-import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -139,7 +138,7 @@ class ReordererTest {
         Path copy = folder.resolve("copy.parquet");
         try (RowgroupFileReader reader = RowgroupFileReader.open(new LocalInputFile(file));
                 RowgroupFileWriter writer =
-                        new RowgroupFileWriter(new LocalOutputFile(copy), reader.schema(), WriteOptions.NONE)) {
+                        new RowgroupFileWriter(Files.newOutputStream(copy), reader.schema(), WriteOptions.NONE)) {
             writer.copy(reader, 0);
             writer.write(
                     withNaN,
@@ -167,7 +166,7 @@ class ReordererTest {
                 : new WriteOptions(1, 8000, true).withBloomColumns(List.of("id"));
         orders.clear();
         try (RowgroupFileWriter file =
-                new RowgroupFileWriter(new LocalOutputFile(path), rowgroups[0].schema(), options)) {
+                new RowgroupFileWriter(Files.newOutputStream(path), rowgroups[0].schema(), options)) {
             for (StructVector rows : rowgroups) {
                 orders.add(reorderer.write(file, rows));
             }

@@ -8,9 +8,9 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.parquet.io.LocalInputFile;
-import org.apache.parquet.io.LocalOutputFile;
 import org.jspecify.annotations.Nullable;
 
 /** Sorted rows in a temporary Parquet file, whose pages are small so that many such files can be read side by side. */
@@ -24,7 +24,7 @@ record SortedRun(Path path, StructType schema) {
         private final StructVector buffer = new StructVector(schema);
 
         Writer() throws IOException {
-            file = new RowgroupFileWriter(new LocalOutputFile(path), schema, OPTIONS);
+            file = new RowgroupFileWriter(Files.newOutputStream(path), schema, OPTIONS);
         }
 
         void write(KeyedRows batch) throws IOException {

@@ -8,7 +8,6 @@ import io.alluvium.internal.columnar.reorder.Reorderer;
 import io.alluvium.internal.columnar.sort.RowOrder;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.storage.StreamOutputFile;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.settings.NamedColumns;
@@ -76,7 +75,7 @@ public final class Estimator {
 
     private static long fileBytes(StructVector rows, RowOrder order, WriteOptions options) throws IOException {
         try (RowgroupFileWriter file =
-                new RowgroupFileWriter(new StreamOutputFile(OutputStream.nullOutputStream()), rows.schema(), options)) {
+                new RowgroupFileWriter(OutputStream.nullOutputStream(), rows.schema(), options)) {
             file.write(rows, order);
             return file.finish().bytes();
         }

@@ -9,7 +9,6 @@ import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.deltalog.Transaction;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.storage.StreamOutputFile;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,7 +34,7 @@ final class CheckpointWriter {
                 flush();
             }
         };
-        writer = new RowgroupFileWriter(new StreamOutputFile(unclosed), ActionRows.SCHEMA, WriteOptions.DELTASTORE);
+        writer = new RowgroupFileWriter(unclosed, ActionRows.SCHEMA, WriteOptions.DELTASTORE);
     }
 
     void add(DataFile file) throws IOException {

@@ -11,7 +11,6 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.storage.StreamOutputFile;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -161,8 +160,8 @@ class DeltaLogTest {
     @Test
     void aFileWithoutStatisticsHasItsRowsCounted() throws IOException {
         StructVector rows = Rows.of(Logs.IDS, List.of(1L), List.of(2L));
-        try (RowgroupFileWriter writer = new RowgroupFileWriter(
-                new StreamOutputFile(Files.newOutputStream(folder.resolve("bare"))), Logs.IDS, WriteOptions.NONE)) {
+        try (RowgroupFileWriter writer =
+                new RowgroupFileWriter(Files.newOutputStream(folder.resolve("bare")), Logs.IDS, WriteOptions.NONE)) {
             writer.write(rows, 0, rows.size());
             writer.finish();
         }

@@ -28,6 +28,7 @@ import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.parquet.io.LocalOutputFile;
 
 /** One table, the operations of both engines on it, and the model that follows them. */
 final class Match {
@@ -247,7 +247,7 @@ final class Match {
     private void load(List<List<Object>> rows, Object... options) {
         Path file = table.resolveSibling(steps.size() + ".parquet");
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(file), model.schema(), WriteOptions.DELTASTORE)) {
+                new RowgroupFileWriter(Files.newOutputStream(file), model.schema(), WriteOptions.DELTASTORE)) {
             writer.write(Rows.of(model.schema(), rows.toArray(List<?>[]::new)), 0, rows.size());
             writer.finish();
         } catch (IOException e) {

@@ -35,7 +35,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
-import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -124,7 +123,7 @@ class ProduceTest {
                 row(new Object[columns.size()]));
         Path file = folder.resolve("a.parquet");
         try (RowgroupFileWriter writer =
-                new RowgroupFileWriter(new LocalOutputFile(file), columns, WriteOptions.NONE)) {
+                new RowgroupFileWriter(Files.newOutputStream(file), columns, WriteOptions.NONE)) {
             writer.write(rows, 0, rows.size());
             writer.finish();
         }

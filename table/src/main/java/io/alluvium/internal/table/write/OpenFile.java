@@ -11,7 +11,6 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.storage.Abandonable;
-import io.alluvium.internal.storage.StreamOutputFile;
 import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
@@ -42,7 +41,7 @@ public final class OpenFile implements AutoCloseable {
         begun = snapshot.table().clock().millis();
         stream = snapshot.table().storage().create(path);
         try {
-            writer = new RowgroupFileWriter(new StreamOutputFile(stream), schema, options);
+            writer = new RowgroupFileWriter(stream, schema, options);
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
