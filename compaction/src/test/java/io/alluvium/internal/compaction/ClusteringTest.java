@@ -253,7 +253,7 @@ class ClusteringTest {
         long read = 0;
         long asked = 0;
         for (DataFile file : table.snapshot().files()) {
-            try (RowgroupFileReader reader = TableReader.openFile(table, file)) {
+            try (RowgroupFileReader reader = TableReader.openFile(table.snapshot(), file)) {
                 for (int rowgroup = 0; rowgroup < reader.rowgroupCount(); rowgroup++) {
                     for (Pruner filter : filters) {
                         read += filter.skips(file, reader, rowgroup).isEmpty() ? 1 : 0;

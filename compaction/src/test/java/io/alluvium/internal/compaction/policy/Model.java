@@ -12,6 +12,7 @@ import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
+import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.text.Durations;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -60,7 +62,7 @@ final class Model {
 
     void compressed(long rows, TrimReason reason, String schema) {
         RowgroupTag tag = new RowgroupTag(rows, reason, Transition.BULKLOAD, now.toEpochMilli(), now.toEpochMilli());
-        add(rows, new FileTags.Compressed(List.of(tag), schema).toMap());
+        add(rows, new FileTags.Compressed(List.of(tag), schema, null).toMap());
     }
 
     void foreign(long rows) {
@@ -111,7 +113,10 @@ final class Model {
     }
 
     private Policy policy(Goal goal) {
-        return new Policy(goal, settings(), Clustering.of(settings()), now, Policy.RULES);
+        Optional<Clustering> clustering = Optional.of(NamedColumns.paths(settings(), Settings.CLUSTER_BY))
+                .filter(columns -> !columns.isEmpty())
+                .map(columns -> new Clustering(Clustering.Curve.HILBERT, columns));
+        return new Policy(goal, settings(), clustering, now, Policy.RULES);
     }
 
     private RowgroupDirectory directory() {

@@ -1,7 +1,7 @@
 package io.alluvium.internal.table.write;
 
-import io.alluvium.internal.columnar.buffer.RowgroupBuffer;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.Table;
@@ -23,7 +23,7 @@ final class PartitionBuffer implements BufferPool.Holder {
     private final RowgroupOutput output;
     private final BufferPool.Account account;
     private StructType schema;
-    private @Nullable RowgroupBuffer buffer;
+    private @Nullable StructVector buffer;
     private long firstArrival;
     private long lastArrival;
     private int mostRowsSinceFlush;
@@ -48,14 +48,14 @@ final class PartitionBuffer implements BufferPool.Holder {
         long bytesPerRow = Math.max(1, rows.usedBytes(0, rows.size()) / rows.size());
         long now = table.clock().millis();
         for (int next = from; next < to; ) {
-            RowgroupBuffer target = buffer == null ? new RowgroupBuffer(schema) : buffer;
+            StructVector target = buffer == null ? new StructVector(schema) : buffer;
             buffer = target;
             firstArrival = target.size() == 0 ? now : firstArrival;
             lastArrival = now;
-            long room = Math.min(STEP_BYTES, limits.bytes - target.usedBytes()) / bytesPerRow;
+            long room = Math.min(STEP_BYTES, limits.bytes - target.usedBytes(0, target.size())) / bytesPerRow;
             int end = next + (int) Math.max(1, Math.min(room, Math.min(to - next, limits.rows - target.size())));
             if (selection == null) {
-                target.append(rows, next, end);
+                target.appendRange(rows, next, end);
             } else {
                 target.appendSelected(rows, selection, next, end);
             }
@@ -63,7 +63,7 @@ final class PartitionBuffer implements BufferPool.Holder {
             mostRowsSinceFlush = Math.max(mostRowsSinceFlush, target.size());
             if (target.size() >= limits.rows) {
                 write(TrimReason.NO_TRIM);
-            } else if (target.usedBytes() >= limits.bytes) {
+            } else if (target.usedBytes(0, target.size()) >= limits.bytes) {
                 write(TrimReason.DICTIONARY_SIZE);
             }
             account.hold(target.retainedBytes() + (long) BYTES_PER_COLUMN * schema.size());
@@ -73,7 +73,7 @@ final class PartitionBuffer implements BufferPool.Holder {
     void evolve(StructType grown) {
         schema = grown;
         if (buffer != null) {
-            buffer.evolve(grown);
+            buffer = Conform.to(grown, buffer);
         }
     }
 
@@ -91,7 +91,7 @@ final class PartitionBuffer implements BufferPool.Holder {
     /** Gives up the rows without writing them; null if there are none. */
     @Nullable
     StructVector take() {
-        StructVector rows = buffer == null || buffer.size() == 0 ? null : buffer.rows();
+        StructVector rows = buffer == null || buffer.size() == 0 ? null : buffer;
         discard();
         return rows;
     }
@@ -119,7 +119,7 @@ final class PartitionBuffer implements BufferPool.Holder {
     private void write(TrimReason cause) {
         if (buffer != null && buffer.size() > 0) {
             try {
-                output.write(partition, buffer.rows(), cause, new RowgroupOutput.Arrival(firstArrival, lastArrival));
+                output.write(partition, buffer, cause, new RowgroupOutput.Arrival(firstArrival, lastArrival));
             } catch (IOException e) {
                 throw table.failure(e);
             }

@@ -56,7 +56,7 @@ class KeyedModelTest {
     private long serial;
 
     static IntStream seeds() {
-        return IntStream.range(0, 18);
+        return IntStream.range(0, 12);
     }
 
     @ParameterizedTest

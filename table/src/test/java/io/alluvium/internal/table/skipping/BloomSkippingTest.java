@@ -106,7 +106,7 @@ class BloomSkippingTest {
     }
 
     private static boolean isSkipped(Table table, DataFile file, String sql) throws IOException {
-        try (RowgroupFileReader reader = TableReader.openFile(table, file)) {
+        try (RowgroupFileReader reader = TableReader.openFile(table.snapshot(), file)) {
             return Pruner.of(RowFilter.parse(sql, table.snapshot().schema()))
                     .skips(file, reader, 0)
                     .isPresent();
