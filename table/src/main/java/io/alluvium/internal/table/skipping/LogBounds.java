@@ -11,6 +11,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LoggedStatistics;
 import io.alluvium.internal.expressions.Bounds;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,9 +1,7 @@
-package io.alluvium.internal.table.skipping;
+package io.alluvium.internal.deltalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.Json;
 import java.util.List;
 
 /** A file's statistics in the log, by paths of these columns' names. What they do not say is a missing node. */
