@@ -37,7 +37,8 @@ record ConnectJsonFormat() implements MessageFormat {
     public Optional<Problem> recognise(StructType columns, MessageFormat tried) {
         return payload(columns)
                 .map(payload -> Problem.of(
-                                "The messages look like Kafka Connect's envelopes, which %s stores as the columns schema and payload.",
+                                "The messages look like Kafka Connect's envelopes, which %s stores as the columns"
+                                        + " schema and payload.",
                                 Option.FORMAT.with(tried))
                         .remedy("For typed columns, create the table with %s.", Option.FORMAT.with(this)));
     }

@@ -21,7 +21,6 @@ import java.util.function.UnaryOperator;
  * MessageFormats}. All that other code knows of it is here.
  */
 public interface MessageFormat extends Serializable {
-
     /** Its name, as users type it and as dead-letter tables store it. */
     @Override
     String toString();

@@ -19,8 +19,8 @@ public final class SampleSchema {
     /**
      * The schema that holds the declared columns and those of the sample's good messages. It has no fields if none of
      * them gives one. Unlike a decoder, which must type a new field by its first value, this looks at all values. A
-     * registered schema that contradicts the first is left out, so that the job stops when it gets there, just as it would
-     * have had it been running all along.
+     * registered schema that contradicts the first is left out, so that the job stops when it gets there, just as it
+     * would have had it been running all along.
      */
     public static StructType of(DecoderSettings settings, List<Message> sample) {
         if (!settings.format().needsSchema()) {

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 record FileMessages(
         SourceFile file, MessageFormat format, @Nullable String schema, Declaration writer) {
-
     @FunctionalInterface
     interface Receiver {
         /** @param record its number in the file */
@@ -57,10 +56,8 @@ record FileMessages(
     }
 
     private void readAvro(Receiver receiver) throws IOException {
-
         byte[][] datum = new byte[1][];
         try (AvroFile container = AvroFile.open(file)) {
-
             for (AvroFile.Block block = container.nextBlock(); block != null; block = container.nextBlock()) {
                 while (block.recordsLeft() > 0) {
                     long record = block.nextRecord();
@@ -86,7 +83,6 @@ record FileMessages(
     }
 
     private void readJson(Receiver receiver) throws IOException {
-
         try (JsonFile json = new JsonFile(file)) {
             for (JsonFile.Part part = json.next(Integer.MAX_VALUE); part != null; part = json.next(Integer.MAX_VALUE)) {
                 readPart(part, receiver);

@@ -80,7 +80,8 @@ public final class AvroMessages {
                     part);
         } else {
             Problem unframed = Problem.of(
-                            "The message lacks the Confluent framing that %s expects: a zero byte and a schema id of 4 bytes.",
+                            "The message lacks the Confluent framing that %s expects: a zero byte and a schema"
+                                    + " id of 4 bytes.",
                             Option.REGISTRY)
                     .remedy("For bare Avro, give %s and no %s.", Option.SCHEMA, Option.REGISTRY);
             throw hinted(new BadMessageException(unframed), part);
@@ -110,7 +111,6 @@ public final class AvroMessages {
     }
 
     private ValueReader readerFor(RegistryClient client, Lookup lookup) throws BadMessageException {
-
         ValueReader reader = registered.get(lookup);
         if (reader == null) {
             Schema writer = AvroSchemas.parse(
@@ -208,7 +208,8 @@ public final class AvroMessages {
     private BadMessageException hinted(BadMessageException failure, Message.Part part) {
         if (isSingleObject(part)) {
             return failure.remedy(
-                    "It starts like Avro's single-object encoding, of a schema with the fingerprint %x: give that schema as %s.",
+                    "It starts like Avro's single-object encoding, of a schema with the fingerprint %x: give that"
+                            + " schema as %s.",
                     fingerprint(part), Option.SCHEMA);
         }
         boolean framed = part.schemaHeader() != null || (part.bytes()[part.offset()] == 0 && part.length() > 5);

@@ -55,9 +55,7 @@ public final class AvroRows extends ValueReader {
      */
     public ValueReader admit() {
         Schema record = rowOf(writer);
-        Plan plan = new Planner(batch, fillsDefaults)
-                .record(record, batch.root(), projection)
-                .toPlan();
+        Plan plan = new Planner(batch, fillsDefaults).record(record, batch.root(), projection);
         if (((StructType) plan.type()).size() == 0 && projection.names().isEmpty()) {
             throw new AlluviumException("Record " + record.getFullName() + " has no field that can hold a value.");
         }
@@ -72,8 +70,6 @@ public final class AvroRows extends ValueReader {
         ValueReader refusal = ValueReader.of(input -> {
             throw new BadMessageException("The record is null.");
         });
-        return new NestedReaders.Unions(writer.getTypes().stream()
-                .map(branch -> AvroSchemas.isAlwaysNull(branch) ? refusal : rows)
-                .toList());
+        return NestedReaders.unions(writer, refusal, branch -> rows);
     }
 }

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a value stands for, by Avro's logical types or by the names that Kafka Connect and Debezium give a schema. */
 public final class LogicalTypes {
-
     public static final String CONNECT_NAME = "connect.name";
     public static final String CONNECT_PARAMETERS = "connect.parameters";
     static final String LOGICAL_TYPE = "logicalType";

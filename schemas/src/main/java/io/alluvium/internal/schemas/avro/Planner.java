@@ -1,9 +1,12 @@
 package io.alluvium.internal.schemas.avro;
 
 import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -17,13 +20,16 @@ import io.alluvium.internal.schemas.rows.Scalar;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.avro.Schema;
 
 /** Walks one writer schema, and plans each of its values. */
 final class Planner {
-    private final GrowingRows batch;
-    private final boolean fillsDefaults;
+    final GrowingRows batch;
+    final boolean fillsDefaults;
     private final Set<String> enclosingRecords = new HashSet<>();
     private int columns;
 
@@ -31,10 +37,6 @@ final class Planner {
     Planner(GrowingRows batch, boolean fillsDefaults) {
         this.batch = batch;
         this.fillsDefaults = fillsDefaults;
-    }
-
-    boolean fillsDefaults() {
-        return fillsDefaults;
     }
 
     Plan plan(Schema writer, Place place) {
@@ -58,9 +60,9 @@ final class Planner {
         };
     }
 
-    RecordPlan record(Schema writer, Place place, Projection projection) {
+    Plan record(Schema writer, Place place, Projection projection) {
         enclosingRecords.add(writer.getFullName());
-        RecordPlan plan = new RecordPlan(writer, place, projection, this, batch);
+        Plan plan = new RecordPlan(writer, place, projection, this).toPlan();
         enclosingRecords.remove(writer.getFullName());
         return plan;
     }
@@ -71,7 +73,7 @@ final class Planner {
                 || writer.getFields().stream().allMatch(field -> AvroSchemas.isAlwaysNull(field.schema()))) {
             return asJson(writer, place);
         }
-        return record(writer, place, Projection.ALL).toPlan();
+        return record(writer, place, Projection.ALL);
     }
 
     private Plan asJson(Schema writer, Place place) {
@@ -97,7 +99,7 @@ final class Planner {
     private Plan array(Plan items) {
         return new Plan(new ArrayType(items.type(), true), items.unit(), vector -> {
             ListVector lists = (ListVector) vector;
-            return new NestedReaders.Lists(lists, items.bind(lists.elements()), batch);
+            return NestedReaders.lists(lists, items.bind(lists.elements()), batch);
         });
     }
 
@@ -111,15 +113,33 @@ final class Planner {
     private Plan union(Schema writer, Place place) {
         List<Schema> branches = AvroSchemas.branches(writer);
         if (branches.size() > 1) {
-            return BranchesPlan.of(writer, place, this);
+            return branches(writer, place);
         }
         Plan value = plan(branches.isEmpty() ? Schema.create(Schema.Type.NULL) : branches.get(0), place);
-        return new Plan(value.type(), value.unit(), vector -> {
-            List<ValueReader> readers = new ArrayList<>();
-            for (Schema branch : writer.getTypes()) {
-                readers.add(AvroSchemas.isAlwaysNull(branch) ? new NestedReaders.Nulls(vector) : value.bind(vector));
+        return new Plan(
+                value.type(),
+                value.unit(),
+                vector -> NestedReaders.unions(writer, NestedReaders.nulls(vector), branch -> value.bind(vector)));
+    }
+
+    /** A union of several types is a struct with a field for each, named after it, of which one is set. */
+    private Plan branches(Schema union, Place place) {
+        Map<String, Plan> plans = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        List<Field> fields = new ArrayList<>();
+        for (Schema branch : AvroSchemas.branches(union)) {
+            String name = AvroSchemas.branchName(union, branch);
+            Plan plan = plan(branch, place.field(name, place.declared().branch(name)));
+            if (plans.put(name, plan) != null) {
+                throw new AlluviumException("Field " + place.path() + " has two alternatives that would both be named "
+                        + name + ". Rename one of the types.");
             }
-            return new NestedReaders.Unions(readers);
-        });
+            fields.add(plan.column(name));
+        }
+        return new Plan(
+                new StructType(fields),
+                vector -> NestedReaders.unions(union, NestedReaders.nulls(vector), branch -> {
+                    String name = AvroSchemas.branchName(union, branch);
+                    return NestedReaders.branch((StructVector) vector, name, Objects.requireNonNull(plans.get(name)));
+                }));
     }
 }

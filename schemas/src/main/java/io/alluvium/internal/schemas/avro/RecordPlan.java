@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +34,11 @@ final class RecordPlan {
     private record Step(
             Schema.Field field, String column, @Nullable Plan plan) {}
 
-    RecordPlan(Schema writer, Place place, Projection projection, Planner planner, GrowingRows batch) {
+    RecordPlan(Schema writer, Place place, Projection projection, Planner planner) {
         this.place = place;
         this.projection = projection;
-        this.batch = batch;
-        fillsDefaults = planner.fillsDefaults();
+        batch = planner.batch;
+        fillsDefaults = planner.fillsDefaults;
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Predicate<String> inWriter = name -> writer.getField(name) != null;
         for (Schema.Field field : writer.getFields()) {
@@ -61,7 +62,8 @@ final class RecordPlan {
                                 "Field %s has the logical type %s beside its type, where Avro ignores it.",
                                 inner.path(), Excerpt.quoted(misplaced))
                         .remedy(
-                                "Its values are stored as they come, unless %s declares it inside the type when the column is created.",
+                                "Its values are stored as they come, unless %s declares it inside the type when the"
+                                        + " column is created.",
                                 Option.SCHEMA));
             }
             steps.add(new Step(field, column, planner.plan(field.schema(), inner)));
@@ -69,12 +71,9 @@ final class RecordPlan {
     }
 
     Plan toPlan() {
-        List<Field> fields = new ArrayList<>();
-        for (Step step : steps) {
-            if (step.plan() != null) {
-                fields.add(step.plan().column(step.column()));
-            }
-        }
+        List<Field> fields = steps.stream()
+                .flatMap(step -> Stream.ofNullable(step.plan()).map(plan -> plan.column(step.column())))
+                .toList();
         return new Plan(new StructType(fields), vector -> bind((StructVector) vector));
     }
 
@@ -93,25 +92,23 @@ final class RecordPlan {
                 readers.add(step.plan().bind(out.child(column)));
             }
         }
-        for (int column = filled.nextClearBit(0); column < out.schema().size(); ) {
-            String name = out.schema().field(column).name();
-            names.add(name);
-            readers.add(filler(out.schema().field(column), out.child(column)));
-            column = filled.nextClearBit(column + 1);
+        for (int column = filled.nextClearBit(0);
+                column < out.schema().size();
+                column = filled.nextClearBit(column + 1)) {
+            Field field = out.schema().field(column);
+            names.add(field.name());
+            readers.add(filler(field, out.child(column)));
         }
-        return new NestedReaders.Records(out, readers, names);
+        return NestedReaders.records(out, readers, names);
     }
 
     private ValueReader filler(Field field, Vector out) {
         String column = field.name();
         boolean written = steps.stream().anyMatch(step -> step.column().equalsIgnoreCase(column));
-
         Vector constant = written || !fillsDefaults || !projection.keeps(column)
                 ? null
                 : place.declared().field(column).defaultFor(field);
-        return constant == null
-                ? new NestedReaders.Nulls(out)
-                : ValueReader.of(input -> out.appendRange(constant, 0, 1));
+        return constant == null ? NestedReaders.nulls(out) : ValueReader.of(input -> out.appendRange(constant, 0, 1));
     }
 
     private static boolean hasLogicalType(Schema schema) {

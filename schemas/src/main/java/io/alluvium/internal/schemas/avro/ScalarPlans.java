@@ -88,20 +88,20 @@ final class ScalarPlans {
         return switch (schema.getType()) {
             case BOOLEAN -> ValueReader.of(input -> ((IntVector) out).append(input.readBoolean()));
             case INT -> ints(out);
-            case LONG -> new ScalarReaders.Longs((LongVector) out);
+            case LONG -> ScalarReaders.longs((LongVector) out);
             case FLOAT -> floats(out);
-            case DOUBLE -> new ScalarReaders.Doubles((LongVector) out);
-            case STRING -> new ScalarReaders.Strings((BytesVector) out);
+            case DOUBLE -> ScalarReaders.doubles((LongVector) out);
+            case STRING -> ScalarReaders.strings((BytesVector) out);
             case BYTES, FIXED -> binary(fixedSize(schema), (BytesVector) out);
             case ENUM -> symbols(schema, (BytesVector) out);
-            case NULL -> new NestedReaders.Nulls(out);
+            case NULL -> NestedReaders.nulls(out);
             default -> throw new IllegalArgumentException("Not a scalar: " + schema);
         };
     }
 
     private static ValueReader ints(Vector vector) {
         if (vector instanceof IntVector ints) {
-            return new ScalarReaders.Ints(ints);
+            return ScalarReaders.ints(ints);
         }
         LongVector wide = (LongVector) vector;
         return vector.type() == DOUBLE
@@ -135,14 +135,14 @@ final class ScalarPlans {
     private static ValueReader dates(Scalar scalar, IntVector out) {
         return scalar.connect()
                 ? ValueReader.of(input -> out.append(Infinity.resolve(input.readInt())))
-                : new ScalarReaders.Ints(out);
+                : ScalarReaders.ints(out);
     }
 
     private static ValueReader timestamps(Scalar scalar, LongVector out) {
         long microsPerUnit = scalar.meaning().microsPerUnit();
         return scalar.connect()
                 ? ValueReader.of(input -> out.append(TimeText.toFiniteMicros(input.readLong(), microsPerUnit)))
-                : new ScalarReaders.Timestamps(out, microsPerUnit);
+                : ScalarReaders.timestamps(out, microsPerUnit);
     }
 
     private static ValueReader timestampText(LongVector out) {
@@ -155,7 +155,7 @@ final class ScalarPlans {
 
     private static ValueReader decimal(int fixedSize, int scale, Vector out) {
         if (out.type() != STRING) {
-            return new ScalarReaders.Decimals(new DecimalColumn(out), scale, fixedSize);
+            return ScalarReaders.decimals(new DecimalColumn(out), scale, fixedSize);
         }
         return text(out, input -> {
             int length = fixedSize < 0 ? input.readLength() : fixedSize;

@@ -14,9 +14,10 @@ public final class Changes {
     private static final int KEYS_TO_COMPARE = 100;
 
     private final GrowingRows batch;
-    private final RowKeys keys;
-    private final MessageKeys messageKeys;
-    private final @Nullable String sequenceBy;
+    final RowKeys keys;
+    final MessageKeys messageKeys;
+    final TextKeys textKeys;
+    final @Nullable String sequenceBy;
 
     private int keysCompared;
 
@@ -24,17 +25,17 @@ public final class Changes {
         keys = readers.keys();
         batch = keys.batch();
         messageKeys = new MessageKeys(readers, settings.format());
+        textKeys = readers.text;
         sequenceBy = settings.sequenceBy();
     }
 
     public Set<KeyEncoding> keyEncodings() {
-        return messageKeys.seen();
+        return messageKeys.seen;
     }
 
     /** Appends a delete of the message's key. */
     public void deleteKeyOf(Message message) throws BadMessageException {
-        batch.rows().children().forEach(Vector::appendNull);
-        batch.rows().endRow();
+        appendNulls();
         completeKeys(message);
         markDelete();
     }
@@ -47,19 +48,6 @@ public final class Changes {
             completeKeys(message);
         }
         UnavailableValue.refuse(batch.rows(), batch.rows().size() - batch.added());
-    }
-
-    RowKeys keys() {
-        return keys;
-    }
-
-    MessageKeys messageKeys() {
-        return messageKeys;
-    }
-
-    @Nullable
-    String sequenceBy() {
-        return sequenceBy;
     }
 
     /** The last row is the message's own, and has its whole key. */
@@ -93,6 +81,11 @@ public final class Changes {
         }
         keys.mergeLastRow();
         return keys.missing(batch.rows().size() - 1) == null;
+    }
+
+    void appendNulls() {
+        batch.rows().children().forEach(Vector::appendNull);
+        batch.rows().endRow();
     }
 
     void markDelete() {

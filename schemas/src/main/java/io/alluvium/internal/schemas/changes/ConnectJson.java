@@ -41,7 +41,8 @@ public final class ConnectJson implements RowSource {
         JsonEnvelope envelope = JsonEnvelope.of(message.value(), framing);
         if (!envelope.isWrapped()) {
             throw new BadMessageException(
-                            "The message is not Kafka Connect's envelope, which has just the fields schema and payload.")
+                            "The message is not Kafka Connect's envelope, which has just the fields schema"
+                                    + " and payload.")
                     .remedy("For a converter with schemas.enable=false, give %s.", Option.FORMAT.with("json"));
         }
         JsonEnvelope.Range payload = envelope.payload;

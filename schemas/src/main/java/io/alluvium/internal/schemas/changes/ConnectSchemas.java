@@ -23,6 +23,9 @@ import org.apache.avro.Schema;
  * that both formats give the same columns. It keeps what the caller makes of each.
  */
 final class ConnectSchemas<T> {
+    /** A field's property: a JSON object of just its default. As Avro's default, that would fill absent fields. */
+    static final String DEFAULT_ROW = "alluvium.default-row";
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int CACHED = 64;
 
@@ -89,7 +92,13 @@ final class ConnectSchemas<T> {
         ArrayNode fields =
                 avro.put("type", "record").put("name", "Struct" + records++).putArray("fields");
         for (JsonNode field : connect.path("fields")) {
-            fields.addObject().put("name", field.path("field").asText()).set("type", convert(field));
+            String name = field.path("field").asText();
+            ObjectNode converted = fields.addObject().put("name", name).set("type", convert(field));
+            if (field.hasNonNull("default")) {
+                converted.put(
+                        DEFAULT_ROW,
+                        JSON.createObjectNode().set(name, field.get("default")).toString());
+            }
         }
     }
 }

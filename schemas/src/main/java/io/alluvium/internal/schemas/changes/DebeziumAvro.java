@@ -15,28 +15,21 @@ import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.rows.Declaration;
-import io.alluvium.internal.schemas.rows.GrowingRows;
-import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's events as Avro. The operation comes after the images, so they are first skipped and then read. */
-public final class DebeziumAvro implements RowSource {
-    private final DebeziumEvents events;
-    private final RowKeys keys;
-    private final GrowingRows batch;
+public final class DebeziumAvro extends DebeziumEvents {
     private final AvroMessages values;
     private Message message = new Message();
 
     /** @param declared the schema of events without framing */
     public DebeziumAvro(Changes changes, @Nullable Schema declared, @Nullable RegistryClient registry) {
-        events = new DebeziumEvents(changes);
-        keys = changes.keys();
-        batch = keys.batch();
+        super(changes);
+
         values = new AvroMessages(declared, registry, batch, EnvelopeReader::new);
     }
 
@@ -44,7 +37,7 @@ public final class DebeziumAvro implements RowSource {
     public void read(Message next) throws BadMessageException {
         message = next;
         if (next.value().isNull()) {
-            events.tombstone(next);
+            tombstone(next);
         } else {
             values.read(next.value());
         }
@@ -65,7 +58,7 @@ public final class DebeziumAvro implements RowSource {
         public void read(AvroInput input) throws BadMessageException {
             Schema envelope = resolve(writer, input);
             if (envelope.getType() != Schema.Type.RECORD) {
-                throw DebeziumEvents.notAnEvent();
+                throw notAnEvent();
             }
             RowImage before = null;
             RowImage after = null;
@@ -83,19 +76,22 @@ public final class DebeziumAvro implements RowSource {
                 AvroSkipper.skip(schema, input, batch);
             }
             if (operation == null) {
-                throw DebeziumEvents.notAnEvent();
+                throw notAnEvent();
             }
             int end = input.position();
-            events.apply(message, operation, before, after);
+            apply(message, operation, before, after);
             input.seek(end);
         }
     }
 
-    private final class ImageReader {
+    /** The image that a field held in the last event. */
+    private final class ImageReader implements RowImage {
         private final Declaration row;
         private final AvroRows whole;
         private final AvroRows key;
         private final Map<Field, Optional<Object>> defaults = new HashMap<>();
+        private AvroInput input = new AvroInput();
+        private int start;
 
         ImageReader(Schema row) {
             this.row = AvroDeclaration.of(row);
@@ -103,12 +99,25 @@ public final class DebeziumAvro implements RowSource {
             key = new AvroRows(row, true, keys.projection(), batch);
         }
 
-        RowImage at(AvroInput input) {
-            return new Image(this, input, input.position());
+        RowImage at(AvroInput event) {
+            input = event;
+            start = event.position();
+            return this;
         }
 
-        @Nullable
-        Object defaultOf(String name) {
+        @Override
+        public void append(boolean keyOnly) throws BadMessageException {
+            input.seek(start);
+            (keyOnly ? key : whole).read(input);
+        }
+
+        @Override
+        public Declaration schema() {
+            return row;
+        }
+
+        @Override
+        public @Nullable Object defaultOf(String name) {
             StructType columns = batch.rows().schema();
             return defaults.computeIfAbsent(columns.field(columns.indexOf(name)), this::findDefault)
                     .orElse(null);
@@ -124,41 +133,15 @@ public final class DebeziumAvro implements RowSource {
         }
     }
 
-    private record Image(ImageReader reader, AvroInput input, int start) implements RowImage {
-        @Override
-        public void append(boolean keyOnly) throws BadMessageException {
-            input.seek(start);
-            (keyOnly ? reader.key : reader.whole).read(input);
-        }
-
-        @Override
-        public Declaration schema() {
-            return reader.row;
-        }
-
-        @Override
-        public @Nullable Object defaultOf(String column) {
-            return reader.defaultOf(column);
-        }
-
-        @Override
-        public boolean mayBeFromPostgres() {
-            return true;
-        }
-    }
-
     private @Nullable ImageReader imageReader(Schema.@Nullable Field field) {
-        if (field == null || !AvroRows.isRecord(field.schema())) {
-            return null;
-        }
-        return new ImageReader(AvroSchemas.branches(field.schema()).get(0));
+        return field != null && AvroRows.isRecord(field.schema())
+                ? new ImageReader(AvroRows.rowOf(field.schema()))
+                : null;
     }
 
     private static Schema resolve(Schema schema, AvroInput input) throws BadMessageException {
-        if (!schema.isUnion()) {
-            return schema;
-        }
-        List<Schema> branches = schema.getTypes();
-        return branches.get(input.readIndex(branches.size()));
+        return schema.isUnion()
+                ? schema.getTypes().get(input.readIndex(schema.getTypes().size()))
+                : schema;
     }
 }

@@ -9,14 +9,14 @@ import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.messages.TruncateException;
 import io.alluvium.internal.schemas.rows.Excerpt;
 import io.alluvium.internal.schemas.rows.GrowingRows;
+import io.alluvium.internal.schemas.rows.RowSource;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Queue;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** What each of Debezium's operations does to the table, in either encoding. */
-public final class DebeziumEvents {
+public abstract class DebeziumEvents implements RowSource {
     static final Option.Value DEAD_LETTER = Option.ON_BAD_RECORD.with("dead-letter");
     static final String PASS_AND_UPDATE = "Then pass this message with %s, and update its row again.";
 
@@ -24,13 +24,13 @@ public final class DebeziumEvents {
     private static final int DELETES_TO_RECALL = 4096;
 
     private final Changes changes;
-    private final GrowingRows batch;
-    private final RowKeys keys;
+    final GrowingRows batch;
+    final RowKeys keys;
     private final Queue<ByteBuffer> deleted = EvictingQueue.create(DELETES_TO_RECALL);
 
     DebeziumEvents(Changes changes) {
         this.changes = changes;
-        keys = changes.keys();
+        keys = changes.keys;
         batch = keys.batch();
     }
 
@@ -56,8 +56,7 @@ public final class DebeziumEvents {
         try {
             changes.deleteKeyIfGiven(message);
         } catch (BadMessageException unreadable) {
-            Message.Part key = message.key();
-            if (!deleted.remove(ByteBuffer.wrap(key.bytes(), key.offset(), key.length()))) {
+            if (!deleted.remove(ByteBuffer.wrap(message.key().copy()))) {
                 throw unreadable;
             }
         }
@@ -120,7 +119,7 @@ public final class DebeziumEvents {
             batch.rows().truncate(row + 1);
         }
         if (changes.hasKey(message)
-                && !changes.messageKeys().compare(message.key()).holdsRowsKey()) {
+                && !changes.messageKeys.compare(message.key()).holdsRowsKey()) {
             throw formerKeyUnknown();
         }
     }
@@ -139,8 +138,7 @@ public final class DebeziumEvents {
 
     private void delete(Message message, @Nullable RowImage before) throws BadMessageException {
         if (before == null) {
-            batch.rows().children().forEach(Vector::appendNull);
-            batch.rows().endRow();
+            changes.appendNulls();
         } else {
             appendFormerRow(before);
         }
@@ -155,8 +153,7 @@ public final class DebeziumEvents {
         }
         changes.markDelete();
         if (changes.hasKey(message)) {
-            Message.Part key = message.key();
-            deleted.add(ByteBuffer.wrap(Arrays.copyOfRange(key.bytes(), key.offset(), key.end())));
+            deleted.add(ByteBuffer.wrap(message.key().copy()));
         }
     }
 
@@ -179,22 +176,22 @@ public final class DebeziumEvents {
     }
 
     private void appendWhole(RowImage image) throws BadMessageException {
-        changes.messageKeys().typeBy(image.schema());
+        changes.textKeys.typeBy(image.schema());
         image.append(false);
     }
 
     private void requireRealKey(Message message, RowImage before) throws BadMessageException {
         Fillers fillers = new Fillers(before, keys, batch);
         if (changes.hasKey(message) && fillers.mayFillKey()) {
-            MessageKeys.Comparison key = changes.messageKeys().compare(message.key());
+            MessageKeys.Comparison key = changes.messageKeys.compare(message.key());
             if (!key.holdsRowsKey() && !fillers.isWhole(key.fields())) {
                 throw formerKeyUnknown();
             }
         }
     }
 
-    private void dropFillerSequence(RowImage before) throws BadMessageException {
-        String sequence = changes.sequenceBy();
+    private void dropFillerSequence(RowImage before) {
+        String sequence = changes.sequenceBy;
         int column = sequence == null ? -1 : batch.rows().schema().indexOf(sequence);
         if (sequence != null && column >= 0 && new Fillers(before, keys, batch).mayFillSequence(sequence)) {
             Vector values = batch.rows().child(column);
@@ -208,7 +205,8 @@ public final class DebeziumEvents {
         return new BadMessageException("The event does not say what the row's " + key + " was before, and the message's"
                         + " key does not hold it, so the old row could stay.")
                 .remedy(
-                        "Run ALTER TABLE ... REPLICA IDENTITY FULL at the source, then pass this message with %s and correct its row.",
+                        "Run ALTER TABLE ... REPLICA IDENTITY FULL at the source, then pass this message with %s and"
+                                + " correct its row.",
                         DEAD_LETTER)
                 .remedy("Or ingest into a table whose %s is the source's.", Option.PRIMARY_KEY);
     }

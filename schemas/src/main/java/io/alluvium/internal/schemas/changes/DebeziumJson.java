@@ -1,7 +1,7 @@
 package io.alluvium.internal.schemas.changes;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.errors.Option;
@@ -9,44 +9,34 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.json.JsonFraming;
 import io.alluvium.internal.schemas.json.JsonRows;
-import io.alluvium.internal.schemas.json.JsonText;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.Declaration;
-import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Projection;
-import io.alluvium.internal.schemas.rows.RowSource;
 import io.alluvium.internal.schemas.rows.RowSource.Strays;
-import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's events as JSON, typed by the schema in each message or, without one, as other JSON is. */
-public final class DebeziumJson implements RowSource {
-    private static final ObjectMapper JSON = new ObjectMapper();
-
+public final class DebeziumJson extends DebeziumEvents {
     private static final Problem NO_SCHEMA = Problem.of(
-                    "The events have no schema, so a date, a time or a decimal is stored as the number or Base64 that carries it, unless its column has a type.")
+                    "The events have no schema, so a date, a time or a decimal is stored as the number or Base64"
+                            + " that carries it, unless its column has a type.")
             .remedy("Set schemas.enable=true on the converter, or describe the row with %s.", Option.SCHEMA);
 
-    private final DebeziumEvents events;
     private final JsonFraming framing;
-    private final RowKeys keys;
-    private final GrowingRows batch;
+
     private final Readers withoutSchema;
     private final ConnectSchemas<Readers> embedded;
     private boolean noticed;
 
     public DebeziumJson(Changes changes, JsonFraming framing) {
+        super(changes);
         this.framing = framing;
-        events = new DebeziumEvents(changes);
-        keys = changes.keys();
-        batch = keys.batch();
         withoutSchema = new Readers(batch.declared(), Declaration.NONE);
         embedded = new ConnectSchemas<>(envelope -> {
-            Declaration row = AvroDeclaration.of(DebeziumEvents.rowSchema(envelope));
+            Declaration row = AvroDeclaration.of(rowSchema(envelope));
             return new Readers(row, row);
         });
     }
@@ -56,11 +46,11 @@ public final class DebeziumJson implements RowSource {
         Message.Part value = message.value();
         JsonEnvelope envelope = JsonEnvelope.isNull(value, framing) ? null : JsonEnvelope.of(value, framing);
         if (envelope == null || envelope.wrapsNull()) {
-            events.tombstone(message);
+            tombstone(message);
             return;
         }
         if (envelope.operation == null) {
-            throw DebeziumEvents.notAnEvent();
+            throw notAnEvent();
         }
         if (!noticed && envelope.schema == null && batch.declared().equals(Declaration.NONE)) {
             noticed = true;
@@ -68,7 +58,7 @@ public final class DebeziumJson implements RowSource {
         }
         Readers readers = envelope.schema == null ? withoutSchema : embedded.get(value.bytes(), envelope.schema);
         requireWholeRow(envelope, readers.embeddedFields, value.bytes());
-        events.apply(
+        apply(
                 message,
                 envelope.operation,
                 image(readers, envelope, value.bytes(), envelope.before),
@@ -96,7 +86,7 @@ public final class DebeziumJson implements RowSource {
         if (after.members() != expected
                 && List.of("mysql", "mariadb").contains(envelope.connector(bytes))
                 && (after.members() < expected || lacksColumn(after, bytes))) {
-            throw DebeziumEvents.partialImage();
+            throw partialImage();
         }
     }
 
@@ -127,7 +117,6 @@ public final class DebeziumJson implements RowSource {
         private final int embeddedFields;
         private final JsonRows whole;
         private final JsonRows key;
-        private @Nullable Map<String, byte[]> defaults;
 
         Readers(Declaration row, Declaration embeddedRow) {
             this.embeddedRow = embeddedRow;
@@ -137,12 +126,13 @@ public final class DebeziumJson implements RowSource {
         }
 
         @Nullable
-        Object defaultOf(String column, byte[] bytes, JsonEnvelope.Range schema) throws BadMessageException {
-            defaults = defaults == null ? defaultsIn(bytes, schema) : defaults;
-            byte[] object = defaults.get(column);
-            if (object == null) {
+        Object defaultOf(String column) {
+            Schema.Field field = embeddedRow.field(column) instanceof AvroDeclaration found ? found.owner() : null;
+            String text = field == null ? null : field.getProp(ConnectSchemas.DEFAULT_ROW);
+            if (text == null) {
                 return null;
             }
+            byte[] object = text.getBytes(UTF_8);
             int row = batch.rows().size();
             try {
                 whole.read(object, 0, object.length);
@@ -154,28 +144,6 @@ public final class DebeziumJson implements RowSource {
                 batch.rows().truncate(row);
             }
         }
-    }
-
-    /** By column, a JSON object that holds just its default. */
-    private static Map<String, byte[]> defaultsIn(byte[] bytes, JsonEnvelope.Range schema) throws BadMessageException {
-        Map<String, byte[]> defaults = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        try {
-            for (JsonNode part : JSON.readTree(bytes, schema.from(), schema.to() - schema.from())
-                    .path("fields")) {
-                if (!part.path("field").asText().equals("before")) {
-                    continue;
-                }
-                for (JsonNode field : part.path("fields")) {
-                    if (field.hasNonNull("default")) {
-                        String name = field.path("field").asText();
-                        defaults.put(name, JSON.writeValueAsBytes(Map.of(name, field.get("default"))));
-                    }
-                }
-            }
-        } catch (IOException e) {
-            throw JsonText.malformed(e);
-        }
-        return defaults;
     }
 
     private record Image(Readers readers, JsonEnvelope envelope, byte[] bytes, JsonEnvelope.Range range)
@@ -191,8 +159,8 @@ public final class DebeziumJson implements RowSource {
         }
 
         @Override
-        public @Nullable Object defaultOf(String column) throws BadMessageException {
-            return envelope.schema == null ? null : readers.defaultOf(column, bytes, envelope.schema);
+        public @Nullable Object defaultOf(String column) {
+            return readers.defaultOf(column);
         }
 
         @Override

@@ -24,7 +24,7 @@ record Fillers(RowImage before, RowKeys keys, GrowingRows batch) {
     private static final Pattern ZERO = Pattern.compile("0*(\\.0+)?|AA==|\\{}|(1970-01-01)?[T ]?(00:00:00(\\.0+)?)?Z?");
 
     /** Taking a real value for a filler only makes a delete unconditional, as its tombstone is anyway. */
-    boolean mayFillSequence(String column) throws BadMessageException {
+    boolean mayFillSequence(String column) {
         if (mayFill(column)) {
             return true;
         }
@@ -42,20 +42,14 @@ record Fillers(RowImage before, RowKeys keys, GrowingRows batch) {
     }
 
     boolean mayFillKey() throws BadMessageException {
-        for (String column : keys.names()) {
-            if (mayFill(column)) {
-                return before.mayBeFromPostgres();
-            }
-        }
-        return false;
+        return keys.names().stream().anyMatch(this::mayFill) && before.mayBeFromPostgres();
     }
 
     /** Whether more columns are certainly real than the source's key has. */
-    boolean isWhole(int sourceKeyColumns) throws BadMessageException {
-        int real = 0;
-        for (String column : batch.rows().schema().names()) {
-            real += mayFill(column) ? 0 : 1;
-        }
+    boolean isWhole(int sourceKeyColumns) {
+        long real = batch.rows().schema().names().stream()
+                .filter(column -> !mayFill(column))
+                .count();
         return hasSchema() && real > sourceKeyColumns;
     }
 
@@ -63,7 +57,7 @@ record Fillers(RowImage before, RowKeys keys, GrowingRows batch) {
         return !before.schema().equals(Declaration.NONE);
     }
 
-    private boolean mayFill(String column) throws BadMessageException {
+    private boolean mayFill(String column) {
         Object value = valueOf(column);
         return isZero(value) || Objects.deepEquals(value, before.defaultOf(column));
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -18,7 +17,6 @@ import io.alluvium.internal.schemas.registry.SchemaId;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Utf8Check;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyReaders {
     private final RowKeys keys;
     private final GrowingRows batch;
-    private final TextKeys text;
+    final TextKeys text;
     private final @Nullable RegistryClient registry;
     private final BiFunction<String, KeyReaders, KeyReader> formats;
     private final Map<String, KeyReader> registered = new HashMap<>();
@@ -79,16 +77,12 @@ public final class KeyReaders {
         return TextKeys.hasFields(json) ? text.appendFields(json) : text.appendText(json);
     }
 
-    TextKeys text() {
-        return text;
-    }
-
     /** Whether the key has the outward form of this encoding. */
     boolean fits(KeyEncoding encoding, Message.Part key) {
         DataType type = keys.soleType();
         boolean takesNumber = isNumeric(type) || type == PrimitiveType.STRING;
         return switch (encoding) {
-            case FIELDS -> TextKeys.hasFields(textOf(key));
+            case FIELDS -> TextKeys.hasFields(textOf(key, 0));
             case TEXT -> type == PrimitiveType.BINARY || isPrintable(key);
             case NUMBER -> takesNumber && (key.length() == Integer.BYTES || key.length() == Long.BYTES);
             case SHORT -> takesNumber && key.length() == Short.BYTES;
@@ -136,19 +130,15 @@ public final class KeyReaders {
         }
     }
 
-    static String textOf(Message.Part key) {
-        return textOf(key, 0);
-    }
-
     private KeyFields read(KeyEncoding encoding, Message.Part key) throws BadMessageException {
         return switch (encoding) {
-            case FIELDS -> text.appendFields(textOf(key));
+            case FIELDS -> text.appendFields(textOf(key, 0));
             case TEXT ->
                 text.appendText(
                         keys.soleType() == PrimitiveType.BINARY
-                                ? '"' + Base64.getEncoder().encodeToString(bytesOf(key)) + '"'
-                                : textOf(key));
-            case NUMBER, SHORT -> text.appendText(new BigInteger(bytesOf(key)).toString());
+                                ? '"' + Base64.getEncoder().encodeToString(key.copy()) + '"'
+                                : textOf(key, 0));
+            case NUMBER, SHORT -> text.appendText(new BigInteger(key.copy()).toString());
             case AVRO -> requireNonNull(bare).append(key);
             case REGISTERED -> readRegistered(key);
             case UNRELATED -> throw new IllegalArgumentException("no key is written so");
@@ -175,24 +165,17 @@ public final class KeyReaders {
     }
 
     private static boolean isPrintable(Message.Part key) {
-        return CharMatcher.javaIsoControl().matchesNoneOf(textOf(key).strip());
+        return CharMatcher.javaIsoControl().matchesNoneOf(textOf(key, 0).strip());
     }
 
     /** What is not UTF-8 comes back as a character that no text key has. */
-    private static String textOf(Message.Part key, int skip) {
+    static String textOf(Message.Part key, int skip) {
         int from = key.offset() + skip;
         int length = key.length() - skip;
         return Utf8Check.isValid(key.bytes(), from, length) ? new String(key.bytes(), from, length, UTF_8) : "\0";
     }
 
-    private static byte[] bytesOf(Message.Part key) {
-        return Arrays.copyOfRange(key.bytes(), key.offset(), key.end());
-    }
-
     private static boolean isNumeric(@Nullable DataType type) {
-        return type == PrimitiveType.LONG
-                || type == PrimitiveType.INTEGER
-                || type == PrimitiveType.SHORT
-                || type instanceof DecimalType;
+        return type != null && type.isNumeric() && !type.isFloating() && type != PrimitiveType.BYTE;
     }
 }

@@ -11,7 +11,6 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.changes.KeyReader.KeyFields;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
-import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -29,7 +28,7 @@ final class MessageKeys {
     private final GrowingRows batch;
     private final KeyReaders readers;
     private final KeyFormat format;
-    private final Set<KeyEncoding> seen = EnumSet.noneOf(KeyEncoding.class);
+    final Set<KeyEncoding> seen = EnumSet.noneOf(KeyEncoding.class);
     private @Nullable BadMessageException failure;
 
     /** @param fields of the key, as far as it could be read */
@@ -40,14 +39,6 @@ final class MessageKeys {
         this.format = format;
         keys = readers.keys();
         batch = keys.batch();
-    }
-
-    Set<KeyEncoding> seen() {
-        return seen;
-    }
-
-    void typeBy(Declaration row) {
-        readers.text().typeBy(row);
     }
 
     /** Appends the key as a row. Returns false if such keys have been seen to differ from their rows'. */
@@ -93,7 +84,7 @@ final class MessageKeys {
         if (differs) {
             seen.add(UNRELATED);
         }
-        return new Comparison(fits(FIELDS, key) && readers.text().namesKey(KeyReaders.textOf(key)), count);
+        return new Comparison(fits(FIELDS, key) && readers.text.namesKey(KeyReaders.textOf(key, 0)), count);
     }
 
     private KeyFields appendUnnamed(Message.Part key) throws BadMessageException {
@@ -179,7 +170,8 @@ final class MessageKeys {
                 .orElseThrow();
         return new BadMessageException(
                         "The message's key is one " + keys.names().get(0)
-                                + " in one encoding and another in a second, and the topic's other keys do not settle it.")
+                                + " in one encoding and another in a second, and the topic's other keys do"
+                                + " not settle it.")
                 .remedy("Say which with %s.", choices);
     }
 

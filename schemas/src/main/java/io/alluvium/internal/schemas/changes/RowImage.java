@@ -14,8 +14,10 @@ interface RowImage {
 
     /** The source's default for a column that the batch has; null if it has none, or the event has no schema. */
     @Nullable
-    Object defaultOf(String column) throws BadMessageException;
+    Object defaultOf(String column);
 
     /** False if the event is known to be another database's. */
-    boolean mayBeFromPostgres() throws BadMessageException;
+    default boolean mayBeFromPostgres() throws BadMessageException {
+        return true;
+    }
 }

@@ -5,7 +5,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.messages.BadMessageException;
@@ -22,8 +24,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the reader for a vector. The writer's schema, or else the declared one, adds what a column's type does not tell: the
- * unit of a number, aliases, defaults and the alternatives of a union.
+ * Chooses the reader for a vector. The writer's schema, or else the declared one, adds what a column's type does not
+ * tell: the unit of a number, aliases, defaults and the alternatives of a union.
  *
  * @param connect whether Kafka Connect wrote the JSON, which spells dates as days and decimals in Base64
  */
@@ -41,7 +43,7 @@ record Binder(GrowingRows batch, NewFields newFields, boolean connect) {
         if (branches.size() == 1) {
             reader = UnionReaders.optional(reader, branches.get(0));
         }
-        return conversion == null ? reader : new Converted(vector, reader, conversion);
+        return conversion == null ? reader : converted(vector, reader, conversion);
     }
 
     private JsonReader bindValue(Vector vector, Declaration writer, @Nullable Scalar scalar, Place place) {
@@ -53,9 +55,9 @@ record Binder(GrowingRows batch, NewFields newFields, boolean connect) {
         return switch (vector.type().kind()) {
             case STRUCT -> new ObjectReader((StructVector) vector, writer, Projection.ALL, this, place);
             case MAP -> new ListReaders.Maps((ListVector) vector, writer.item(), this, place);
-            case ARRAY -> new ListReaders.Arrays((ListVector) vector, writer.item(), this, place);
+            case ARRAY -> ListReaders.arrays((ListVector) vector, writer.item(), this, place);
             case DECIMAL -> new NumberReaders.Decimals(vector, decimalText(), ((DecimalType) vector.type()).scale());
-            case BOOLEAN -> new NumberReaders.Booleans(vector);
+            case BOOLEAN -> NumberReaders.booleans((IntVector) vector);
             case BYTE, SHORT, INTEGER, LONG -> new NumberReaders.WholeNumbers(vector);
             case FLOAT, DOUBLE -> new NumberReaders.FloatingPoint(vector);
             case STRING ->
@@ -64,9 +66,9 @@ record Binder(GrowingRows batch, NewFields newFields, boolean connect) {
                                         && place.unit().equals(Unit.DECIMAL_TEXT))
                         ? new NumberReaders.Decimals(vector, NumberReaders.Text.DIGITS, 0)
                         : new TextReaders.Strings((BytesVector) vector);
-            case BINARY -> new TextReaders.Binaries((BytesVector) vector);
-            case DATE -> new TextReaders.Dates(vector, connect || meaning == Meaning.DATE);
-            case TIMESTAMP, TIMESTAMP_NTZ -> new TextReaders.Timestamps(vector, meaning);
+            case BINARY -> TextReaders.binaries((BytesVector) vector);
+            case DATE -> TextReaders.dates((IntVector) vector, connect || meaning == Meaning.DATE);
+            case TIMESTAMP, TIMESTAMP_NTZ -> TextReaders.timestamps((LongVector) vector, meaning);
         };
     }
 
@@ -74,20 +76,13 @@ record Binder(GrowingRows batch, NewFields newFields, boolean connect) {
         return connect ? NumberReaders.Text.EITHER : NumberReaders.Text.DIGITS;
     }
 
-    private static final class Converted extends JsonReader {
-        private final JsonReader staging;
-        private final Conversion conversion;
-
-        Converted(Vector vector, JsonReader staging, Conversion conversion) {
-            super(vector);
-            this.staging = staging;
-            this.conversion = conversion;
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            staging.readValue(parser, token);
-            conversion.store();
-        }
+    private static JsonReader converted(Vector vector, JsonReader staging, Conversion conversion) {
+        return new JsonReader(vector) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                staging.readValue(parser, token);
+                conversion.store();
+            }
+        };
     }
 }

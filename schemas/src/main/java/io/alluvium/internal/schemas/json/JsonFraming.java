@@ -37,7 +37,6 @@ public final class JsonFraming {
     public int start(Message.Part part) throws BadMessageException {
         SchemaId id = SchemaId.parse(part.bytes(), part.offset(), part.end());
         if (id == null) {
-
             return JsonText.start(part.bytes(), part.offset(), part.end());
         }
         if (registry == null) {
@@ -55,7 +54,8 @@ public final class JsonFraming {
         Matcher type = CONNECT_TYPE.matcher(String.join("", schema.texts()));
         if (type.find()) {
             notices.accept(Problem.of(
-                            "The registry's JSON Schema has the type %s, but types are inferred, so a date or a time may be stored as a number.",
+                            "The registry's JSON Schema has the type %s, but types are inferred, so a date or a time"
+                                    + " may be stored as a number.",
                             type.group())
                     .remedy("To type them, give %s when the table is created.", Option.SCHEMA));
         }

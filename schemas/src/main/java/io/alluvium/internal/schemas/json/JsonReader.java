@@ -40,6 +40,12 @@ abstract class JsonReader {
                 + Excerpt.of(vector.type().toString()) + ".");
     }
 
+    final void expect(boolean fits, JsonParser parser) throws IOException, BadMessageException {
+        if (!fits) {
+            throw mismatch(parser);
+        }
+    }
+
     static String describe(JsonParser parser) throws IOException {
         return switch (parser.currentToken()) {
             case START_OBJECT, FIELD_NAME, END_OBJECT -> "An object";

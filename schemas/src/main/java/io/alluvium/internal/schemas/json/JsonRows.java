@@ -35,7 +35,7 @@ public final class JsonRows {
     public void read(byte[] bytes, int from, int to) throws BadMessageException {
         int before = batch.rows().size();
         readOnce(bytes, from, to);
-        if (newFields.hasValues()) {
+        if (newFields.anyValue) {
             StructType additions = additions(Strays.KEPT);
             batch.rows().truncate(before);
             try {

@@ -23,36 +23,28 @@ import org.jspecify.annotations.Nullable;
 final class ListReaders {
     private ListReaders() {}
 
-    static final class Arrays extends JsonReader {
-        private final JsonReader elements;
-        private final GrowingRows batch;
-        private final int width;
-
-        Arrays(ListVector out, Declaration declaredElement, Binder binder, Place place) {
-            super(out);
-            elements = binder.bind(out.elements(), declaredElement, place.item());
-            batch = binder.batch();
-            width = Evolution.width(out.type());
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (token != JsonToken.START_ARRAY) {
-                throw mismatch(parser);
+    static JsonReader arrays(ListVector out, Declaration element, Binder binder, Place place) {
+        JsonReader elements = binder.bind(out.elements(), element, place.item());
+        GrowingRows batch = binder.batch();
+        int width = Evolution.width(out.type());
+        return new JsonReader(out) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                expect(token == JsonToken.START_ARRAY, parser);
+                for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
+                    batch.spend(1, width);
+                    elements.read(parser, next);
+                }
+                out.endList();
             }
-            for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
-                batch.spend(1, width);
-                elements.read(parser, next);
-            }
-            ((ListVector) vector).endList();
-        }
 
-        @Override
-        @Nullable
-        DataType additions(Strays strays) {
-            DataType added = elements.additions(strays);
-            return added == null ? null : new ArrayType(added, true);
-        }
+            @Override
+            @Nullable
+            DataType additions(Strays strays) {
+                DataType added = elements.additions(strays);
+                return added == null ? null : new ArrayType(added, true);
+            }
+        };
     }
 
     static final class Maps extends JsonReader {
@@ -75,9 +67,7 @@ final class ListReaders {
 
         @Override
         void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (token != JsonToken.START_OBJECT) {
-                throw mismatch(parser);
-            }
+            expect(token == JsonToken.START_OBJECT, parser);
             parser.nextToken();
             readEntries(parser);
         }

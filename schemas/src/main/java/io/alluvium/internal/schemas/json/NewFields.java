@@ -22,7 +22,9 @@ final class NewFields {
     private final Map<ObjectReader, Shape> byObject = new HashMap<>();
     private int columnsLeft;
     private boolean sampling;
-    private boolean anyValue;
+
+    /** Whether there is something that the row would lose without a new column. */
+    boolean anyValue;
 
     /** @param sample whether to note nulls too, so that columns come in the order of the keys */
     void reset(int columns, boolean sample) {
@@ -43,18 +45,9 @@ final class NewFields {
         }
     }
 
-    /** Whether there is something that the row would lose without a new column. */
-    boolean hasValues() {
-        return anyValue;
-    }
-
     List<Field> of(ObjectReader object, Strays strays) {
         Shape shape = byObject.get(object);
         return shape == null ? List.of() : shape.fields(strays);
-    }
-
-    void noteValue() {
-        anyValue = true;
     }
 
     void takeColumn() throws BadMessageException {

@@ -38,18 +38,14 @@ final class NumberReaders {
         }
     }
 
-    static final class Booleans extends JsonReader {
-        Booleans(Vector vector) {
-            super(vector);
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (!token.isBoolean()) {
-                throw mismatch(parser);
+    static JsonReader booleans(IntVector out) {
+        return new JsonReader(out) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                expect(token.isBoolean(), parser);
+                out.append(token == JsonToken.VALUE_TRUE ? 1 : 0);
             }
-            ((IntVector) vector).append(token == JsonToken.VALUE_TRUE ? 1 : 0);
-        }
+        };
     }
 
     static final class WholeNumbers extends Numbers {
@@ -61,7 +57,6 @@ final class NumberReaders {
             most = switch (vector.type().kind()) {
                 case BYTE -> Byte.MAX_VALUE;
                 case SHORT -> Short.MAX_VALUE;
-
                 default -> Integer.MAX_VALUE;
             };
         }
@@ -71,10 +66,9 @@ final class NumberReaders {
             long value = toLong(parser, token);
             if (vector instanceof LongVector longs) {
                 longs.append(value);
-            } else if (value <= most && value >= -most - 1) {
-                ((IntVector) vector).append((int) value);
             } else {
-                throw mismatch(parser);
+                expect(value <= most && value >= -most - 1, parser);
+                ((IntVector) vector).append((int) value);
             }
         }
 
@@ -82,9 +76,7 @@ final class NumberReaders {
             if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
                 return parser.getLongValue();
             }
-            if (!parse(parser, token)) {
-                throw mismatch(parser);
-            }
+            expect(parse(parser, token), parser);
             try {
                 return number.toLong();
             } catch (ArithmeticException e) {

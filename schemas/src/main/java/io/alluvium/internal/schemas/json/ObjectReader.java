@@ -97,9 +97,7 @@ final class ObjectReader extends JsonReader {
 
     @Override
     void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-        if (token != JsonToken.START_OBJECT) {
-            throw mismatch(parser);
-        }
+        expect(token == JsonToken.START_OBJECT, parser);
         readMembers(parser, advance(parser, start));
     }
 

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the values of one field have looked like, and the widest type that this suggests. */
 final class Shape {
-
     private enum Kind {
         BOOLEAN,
         NUMBER,
@@ -93,7 +92,7 @@ final class Shape {
             }
         } else if (token != JsonToken.VALUE_NULL) {
             count(kindOf(parser));
-            context.noteValue();
+            context.anyValue = true;
         }
     }
 

@@ -9,7 +9,6 @@ import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
-import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Meaning;
@@ -75,75 +74,55 @@ final class TextReaders {
         }
     }
 
-    static final class Binaries extends JsonReader {
-        Binaries(BytesVector out) {
-            super(out);
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (token != JsonToken.VALUE_STRING) {
-                throw mismatch(parser);
+    static JsonReader binaries(BytesVector out) {
+        return new JsonReader(out) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                expect(token == JsonToken.VALUE_STRING, parser);
+                out.append(base64(parser));
             }
-            ((BytesVector) vector).append(base64(parser));
-        }
+        };
     }
 
-    static final class Dates extends JsonReader {
-        private final TimeText times = new TimeText();
-        private final NumberReaders.WholeNumbers days;
-        private final boolean numbersAreDays;
-
-        Dates(Vector vector, boolean numbersAreDays) {
-            super(vector);
-            days = new NumberReaders.WholeNumbers(vector);
-            this.numbersAreDays = numbersAreDays;
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (token == JsonToken.VALUE_STRING) {
-                ((IntVector) vector)
-                        .append(times.toDays(
-                                parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength()));
-            } else if (numbersAreDays) {
-                long day = days.toLong(parser, token);
-                if (day != (int) day) {
-                    throw mismatch(parser);
+    static JsonReader dates(IntVector out, boolean numbersAreDays) {
+        TimeText times = new TimeText();
+        NumberReaders.WholeNumbers days = new NumberReaders.WholeNumbers(out);
+        return new JsonReader(out) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                if (token == JsonToken.VALUE_STRING) {
+                    out.append(
+                            times.toDays(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength()));
+                } else {
+                    expect(numbersAreDays, parser);
+                    long day = days.toLong(parser, token);
+                    expect(day == (int) day, parser);
+                    out.append(Infinity.resolve((int) day));
                 }
-                ((IntVector) vector).append(Infinity.resolve((int) day));
-            } else {
-                throw mismatch(parser);
             }
-        }
+        };
     }
 
-    static final class Timestamps extends JsonReader {
-        private final TimeText times;
-        private final NumberReaders.WholeNumbers counts;
-        /** Zero if no unit is declared. */
-        private final long microsPerUnit;
-
-        Timestamps(Vector vector, Meaning meaning) {
-            super(vector);
-            times = new TimeText(meaning == Meaning.TIMESTAMP_TEXT);
-            counts = new NumberReaders.WholeNumbers(vector);
-            microsPerUnit = meaning.microsPerUnit();
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            LongVector out = (LongVector) vector;
-            if (token == JsonToken.VALUE_STRING) {
-                boolean zoned = vector.type() == PrimitiveType.TIMESTAMP;
-                out.append(times.toMicros(
-                        parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength(), zoned));
-            } else if (token.isNumeric() && microsPerUnit == 0) {
-                throw new BadMessageException(describe(parser) + " is a time in an unknown unit.")
-                        .remedy("Declare the field as timestamp-millis or timestamp-micros with %s.", Option.SCHEMA);
-            } else {
-                out.append(TimeText.toFiniteMicros(counts.toLong(parser, token), microsPerUnit));
+    static JsonReader timestamps(LongVector out, Meaning meaning) {
+        TimeText times = new TimeText(meaning == Meaning.TIMESTAMP_TEXT);
+        NumberReaders.WholeNumbers counts = new NumberReaders.WholeNumbers(out);
+        long microsPerUnit = meaning.microsPerUnit();
+        boolean zoned = out.type() == PrimitiveType.TIMESTAMP;
+        return new JsonReader(out) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                if (token == JsonToken.VALUE_STRING) {
+                    out.append(times.toMicros(
+                            parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength(), zoned));
+                } else if (token.isNumeric() && microsPerUnit == 0) {
+                    throw new BadMessageException(describe(parser) + " is a time in an unknown unit.")
+                            .remedy(
+                                    "Declare the field as timestamp-millis or timestamp-micros with %s.",
+                                    Option.SCHEMA);
+                } else {
+                    out.append(TimeText.toFiniteMicros(counts.toLong(parser, token), microsPerUnit));
+                }
             }
-        }
+        };
     }
 }

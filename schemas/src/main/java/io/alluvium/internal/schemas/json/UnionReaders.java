@@ -26,7 +26,11 @@ final class UnionReaders {
     /** For a union of null and one type. */
     static JsonReader optional(JsonReader value, Declaration type) {
         Branch branch = new Branch(type, value);
-        return branch.holdsObjects() && !(value instanceof ObjectReader) ? value : new Optional(branch);
+        return branch.holdsObjects() && !(value instanceof ObjectReader) ? value : optional(branch);
+    }
+
+    private static String keyAt(JsonParser parser) throws IOException {
+        return parser.hasToken(JsonToken.FIELD_NAME) ? parser.currentName() : "";
     }
 
     private record Branch(List<String> names, Declaration.Kind kind, JsonReader reader) {
@@ -40,7 +44,7 @@ final class UnionReaders {
 
         /** Whether the key at which the parser stands names this branch, and is not one of its own fields. */
         boolean isNamedBy(JsonParser parser) throws IOException {
-            String key = parser.hasToken(JsonToken.FIELD_NAME) ? parser.currentName() : "";
+            String key = keyAt(parser);
             return names.contains(key) && !(reader instanceof ObjectReader record && record.hasColumn(key));
         }
 
@@ -59,16 +63,12 @@ final class UnionReaders {
                 map.readEntries(parser);
             } else if (reader instanceof NumberReaders.Decimals decimals) {
                 decimals.readScaled(parser);
-            } else if (reader instanceof TextReaders.Strings text && !wrapsAnotherType(parser)) {
+            } else if (reader instanceof TextReaders.Strings text && !PRIMITIVES.contains(keyAt(parser))) {
                 text.readValue(parser, JsonToken.START_OBJECT);
             } else {
                 return false;
             }
             return true;
-        }
-
-        private static boolean wrapsAnotherType(JsonParser parser) throws IOException {
-            return parser.hasToken(JsonToken.FIELD_NAME) && PRIMITIVES.contains(parser.currentName());
         }
 
         boolean suits(JsonToken token) {
@@ -82,33 +82,28 @@ final class UnionReaders {
         }
     }
 
-    private static final class Optional extends JsonReader {
-        private final Branch branch;
-
-        Optional(Branch branch) {
-            super(branch.reader().vector);
-            this.branch = branch;
-        }
-
-        @Override
-        void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (token != JsonToken.START_OBJECT) {
-                branch.reader().readValue(parser, token);
-                return;
+    private static JsonReader optional(Branch branch) {
+        return new JsonReader(branch.reader().vector) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                if (token != JsonToken.START_OBJECT) {
+                    branch.reader().readValue(parser, token);
+                    return;
+                }
+                parser.nextToken();
+                if (branch.isNamedBy(parser)) {
+                    branch.readWrapped(parser);
+                } else {
+                    expect(branch.readOpened(parser), parser);
+                }
             }
-            parser.nextToken();
-            if (branch.isNamedBy(parser)) {
-                branch.readWrapped(parser);
-            } else if (!branch.readOpened(parser)) {
-                throw mismatch(parser);
-            }
-        }
 
-        @Override
-        @Nullable
-        DataType additions(Strays strays) {
-            return branch.reader().additions(strays);
-        }
+            @Override
+            @Nullable
+            DataType additions(Strays strays) {
+                return branch.reader().additions(strays);
+            }
+        };
     }
 
     /** Fills one field of a struct of branches: the one that is named, or else the first that holds the value. */
@@ -133,9 +128,7 @@ final class UnionReaders {
 
         @Override
         void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-            if (!(token == JsonToken.START_OBJECT ? readObject(parser) : readOther(parser, token))) {
-                throw mismatch(parser);
-            }
+            expect(token == JsonToken.START_OBJECT ? readObject(parser) : readOther(parser, token), parser);
             out.endRow();
             for (Vector child : children) {
                 if (child.size() < out.size()) {

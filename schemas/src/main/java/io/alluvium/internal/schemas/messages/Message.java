@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.messages;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A view of one message, which the caller points at the next one instead of making an object for each. */
@@ -82,6 +83,10 @@ public final class Message {
 
         public byte[] bytes() {
             return bytes;
+        }
+
+        public byte[] copy() {
+            return Arrays.copyOfRange(bytes, offset, end());
         }
 
         public int offset() {

@@ -9,9 +9,9 @@ public final class TruncateException extends BadMessageException {
     private static final long serialVersionUID = 1;
 
     public TruncateException() {
-        super(Problem.of(
-                        "The source table was truncated. Debezium sends that to one partition only, so it cannot be put in order"
-                                + " with the changes of the others.")
+        super(Problem.of("The source table was truncated. Debezium sends that to one partition only, so it cannot be"
+                        + " put in order"
+                        + " with the changes of the others.")
                 .remedy(
                         "Pass this message with %s, and then remove the rows from before it with %s.",
                         Option.ON_BAD_RECORD.with("dead-letter"), Command.of("delete")));

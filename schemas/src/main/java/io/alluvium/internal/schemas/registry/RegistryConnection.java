@@ -132,7 +132,6 @@ final class RegistryConnection {
                 .ifPresent(id -> request.header("target-sr-cluster", id));
         Optional.ofNullable(settings.options().get(RegistrySettings.IDENTITY_POOL))
                 .ifPresent(id -> request.header("Confluent-Identity-Pool-Id", id));
-
         return request.build();
     }
 

@@ -62,11 +62,12 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
                 .removeIf(option ->
                         option.getKey().endsWith(".source") && option.getValue().isEmpty());
         options = Map.copyOf(named);
-        if (parse(url).isEmpty()) {
+        List<URI> servers = parse(url);
+        if (servers.isEmpty()) {
             throw badAddress();
         }
-        checkLogin(parse(url), options);
-        checkTls(parse(url), options);
+        checkLogin(servers, options);
+        checkTls(servers, options);
     }
 
     boolean hasKeyStores() {

@@ -21,7 +21,8 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
         return Problem.of("%s would take the table past the limit of %d columns.", subject, Limits.COLUMNS)
                 .remedy("Keep fewer with %s.", Option.COLUMNS)
                 .remedy(
-                        "An object with ever-new keys takes few columns if %s declares it as a map before the table has it.",
+                        "An object with ever-new keys takes few columns if %s declares it as a map before the"
+                                + " table has it.",
                         Option.SCHEMA);
     }
 

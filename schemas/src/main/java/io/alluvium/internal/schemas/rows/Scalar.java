@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param carrier the type in which it travels
  * @param precision of a decimal, as is the scale
- * @param connect whether it is a type of Kafka Connect's, which spells a decimal in Base64 and has stand-ins for infinity
+ * @param connect whether it is Kafka Connect's, which spells a decimal in Base64 and has stand-ins for infinity
  * @param irregular whether it is a decimal that its language does not allow, such as one with a negative scale
  * @param ignoredType what the schema calls it, if that gives its column neither a type nor a known unit
  */
