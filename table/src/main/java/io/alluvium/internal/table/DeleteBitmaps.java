@@ -105,11 +105,6 @@ public final class DeleteBitmaps {
         return files;
     }
 
-    public List<DataFile> write(Map<DataFile, RoaringBitmap> bitmaps, Commit commit) {
-        return write(
-                bitmaps, java.util.Objects.requireNonNull(Commit.ATTEMPT.get()).files());
-    }
-
     private ByteBuffer bytes(DataFile file, DeletionVector vector) throws IOException {
         Optional<String> path = vector.storagePath();
         if (path.isEmpty()) {

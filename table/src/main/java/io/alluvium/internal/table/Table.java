@@ -135,28 +135,6 @@ public final class Table {
         return latestOrNew(definition).withSettings(definition);
     }
 
-    /** Creates the table if it is absent, and otherwise checks it against the definition and applies its settings. */
-    public TableSnapshot create(TableDefinition definition) {
-        return commit(definition, snapshot -> Commit.none()).snapshot();
-    }
-
-    /**
-     * Makes the next version.
-     *
-     * @param planner called with the latest snapshot on every attempt; it may throw, or return {@link Commit#none}
-     * @throws CommitConflictException if the commit does not apply to the latest version
-     * @throws CommitOverwrittenException if an earlier commit of this instance is lost
-     * @throws CommitOutcomeUnknownException if it may have been made; after any other exception or error it was not
-     */
-    public CommitResult commit(Function<TableSnapshot, Commit> planner) {
-        return Commit.run(this, null, planner);
-    }
-
-    /** Does {@link #create} and {@link #commit(Function)} in one version. */
-    public CommitResult commit(TableDefinition definition, Function<TableSnapshot, Commit> planner) {
-        return Commit.run(this, definition, planner);
-    }
-
     /** Throws a {@link CommitOverwrittenException} if a snapshot has shown that a commit of this instance is lost. */
     public void confirmCommits() {
         reportOverwritten(false);
@@ -199,18 +177,6 @@ public final class Table {
             log.checkpoint(snapshot.state());
         } catch (IOException e) {
             throw failure(e);
-        }
-    }
-
-    /** Deletes files that are known to be in no commit. One that resists is left to vacuum. */
-    public void discard(Collection<DataFile> files) {
-        deleteUncommitted(files.stream().map(DataFile::storagePath).toList());
-    }
-
-    /** As {@link #discard}, by path. */
-    public void deleteUncommitted(Collection<String> storagePaths) {
-        try (OwnedFiles files = new OwnedFiles(this)) {
-            storagePaths.forEach(files::add);
         }
     }
 

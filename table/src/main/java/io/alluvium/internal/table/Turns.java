@@ -1,7 +1,6 @@
 package io.alluvium.internal.table;
 
 import com.google.common.collect.Comparators;
-import io.alluvium.internal.table.commit.Turn;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -36,14 +35,6 @@ public final class Turns {
     /** Whether some writer has asked the others to hold their commits back just now. */
     public static boolean isTaken(TableSnapshot snapshot) {
         return until(snapshot) > snapshot.table().clock().millis();
-    }
-
-    public void take(Duration work) {
-        Turn.take(table, work);
-    }
-
-    public void end() {
-        Turn.end(table);
     }
 
     /** Holds other writers back for work that took this long the last time. */

@@ -10,7 +10,6 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Actions;
-import io.alluvium.internal.table.Commit;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
@@ -43,26 +42,20 @@ import org.roaringbitmap.RoaringBitmap;
 public final class RowChanges {
     private final TableSnapshot snapshot;
     private final List<ChangedFile> files = new ArrayList<>();
-    private final List<DataFile> spentFiles = new ArrayList<>();
     private final Map<String, Copy> copies = new HashMap<>();
     private final List<FeedFile> feedFiles = new ArrayList<>();
     private final Supplier<Map<String, ChangedFile>> byId = Suppliers.memoize(this::index);
     private final boolean feed;
     private StructType schema;
     private boolean keyAlone;
-    private boolean written;
     private @Nullable RowChanges lost;
 
     /** What copy-on-write has made of these rows of a file. */
     private record Copy(RoaringBitmap rows, WrittenFiles written) {}
 
-    public RowChanges(TableSnapshot snapshot) {
-        this(snapshot, null);
-    }
-
     /** @param lost the last attempt at the same changes, of whose work all that still holds is used again */
     public RowChanges(TableSnapshot snapshot, @Nullable RowChanges lost) {
-        this.lost = lost != null && lost.snapshot.hasSameRules(snapshot) && lost.written ? lost : null;
+        this.lost = lost != null && lost.snapshot.hasSameRules(snapshot) ? lost : null;
         this.snapshot = snapshot;
         schema = snapshot.schema();
         feed = snapshot.settings().get(Settings.CHANGE_DATA_FEED);
@@ -128,31 +121,12 @@ public final class RowChanges {
         files.stream().filter(file -> test.test(file.file())).findFirst().ifPresent(ChangedFile::purge);
     }
 
-    /** Names a writer's file that has served its purpose once the commit is made. */
-    public void spend(DataFile file) {
-        spentFiles.add(file);
-    }
-
     /** The rows of the snapshot that are deleted or replaced. */
-    public long deletedRows() {
+    private long deletedRows() {
         return files.stream()
                 .filter(file -> !file.isAdded())
                 .mapToLong(ChangedFile::deletedNow)
                 .sum();
-    }
-
-    @CanIgnoreReturnValue
-    public Commit applyTo(Commit commit) {
-        Actions actions =
-                write(java.util.Objects.requireNonNull(Commit.ATTEMPT.get()).files());
-        commit.spent.addAll(spentFiles);
-        files.stream().filter(ChangedFile::isAdded).forEach(file -> commit.spent.add(file.file()));
-        actions.schemas().forEach(commit::mergeSchema);
-        return commit.note(actions.notes())
-                .add(actions.added())
-                .remove(actions.removed())
-                .addChangeFiles(actions.changeFiles())
-                .dataChange(deletedRows() > 0 || files.stream().anyMatch(ChangedFile::isAdded));
     }
 
     /** @param owner gets the new files, and still has those of the lost attempt */
@@ -188,7 +162,6 @@ public final class RowChanges {
             writeFeed(owner);
         }
         lost = null;
-        written = true;
         return new Actions(added, removed, Lists.transform(feedFiles, FeedFile::file), List.of(schema), notes);
     }
 
@@ -205,7 +178,7 @@ public final class RowChanges {
     private void writeFeed(OwnedFiles owner) {
         FeedPlan plan = new FeedPlan(snapshot, files);
         for (FeedFile file : lost == null ? List.<FeedFile>of() : lost.feedFiles) {
-            if (plan.fits(file) && owner.contains(file.file().storagePath())) {
+            if (plan.fits(file)) {
                 plan.include(file);
                 feedFiles.add(file);
             }
@@ -221,8 +194,7 @@ public final class RowChanges {
         RoaringBitmap rows = changed.liveRows();
         Copy copy = lost == null ? null : lost.copies.get(file.id());
         if (copy == null
-                || !copy.rows.equals(rows)
-                || !owner.contains(copy.written.files().get(0).storagePath())) {
+                || !copy.rows.equals(rows)) {
             copy = new Copy(rows, copy(file, rows));
             owner.addAll(copy.written.files());
         }
