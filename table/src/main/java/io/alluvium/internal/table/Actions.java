@@ -31,4 +31,12 @@ public record Actions(
     public boolean hasFiles() {
         return !added.isEmpty() || !removed.isEmpty();
     }
+
+    public long addedRows() {
+        return added.stream().mapToLong(DataFile::liveRows).sum();
+    }
+
+    public long removedRows() {
+        return removed.stream().mapToLong(DataFile::liveRows).sum();
+    }
 }

@@ -7,15 +7,12 @@ import com.google.common.cache.CacheBuilder;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.storage.Storage;
-import io.alluvium.internal.storage.TableLocation;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,19 +33,15 @@ public final class DeleteBitmaps {
     private static final int HEADER_BYTES = Integer.BYTES + Long.BYTES + Integer.BYTES;
     private static final long CACHE_BYTES = 32 << 20;
 
-    private final TableLocation location;
-    private final Storage storage;
-    private final Clock clock;
+    private final Table table;
     private final Cache<DeletionVector, RoaringBitmap> cache = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(CACHE_BYTES)
             .weigher((DeletionVector vector, RoaringBitmap bitmap) -> vector.sizeInBytes() + 256)
             .build();
 
-    DeleteBitmaps(TableLocation location, Storage storage, Clock clock) {
-        this.clock = clock;
-        this.location = location;
-        this.storage = storage;
+    DeleteBitmaps(Table table) {
+        this.table = table;
     }
 
     /** The deleted rows of a file. The bitmap is shared, so clone it before changing it. */
@@ -84,10 +77,10 @@ public final class DeleteBitmaps {
         if (bitmaps.isEmpty()) {
             return List.of();
         }
-        UUID id = FileNames.newId(clock);
+        UUID id = FileNames.newId(table.clock());
         owner.add(DeletionVector.fileName(id));
         List<DataFile> files = new ArrayList<>();
-        try (DataOutputStream out = new DataOutputStream(storage.create(DeletionVector.fileName(id)))) {
+        try (DataOutputStream out = new DataOutputStream(table.storage().create(DeletionVector.fileName(id)))) {
             out.write(FILE_VERSION);
             for (Map.Entry<DataFile, RoaringBitmap> entry : bitmaps.entrySet()) {
                 byte[] bytes = encode(entry.getValue());
@@ -100,7 +93,7 @@ public final class DeleteBitmaps {
                 files.add(entry.getKey().withDeletionVector(vector));
             }
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot write a deletion vector to " + location + ": " + e, e);
+            throw new UncheckedIOException("Cannot write a deletion vector to " + table.location() + ": " + e, e);
         }
         return files;
     }
@@ -112,7 +105,7 @@ public final class DeleteBitmaps {
         }
         int size = vector.sizeInBytes();
         ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + size + Integer.BYTES);
-        try (SeekableInputStream in = storage.open(path.get()).newStream()) {
+        try (SeekableInputStream in = table.storage().open(path.get()).newStream()) {
             in.seek(Objects.requireNonNullElse(vector.offset(), 1));
             in.readFully(framed.array());
         }
@@ -148,7 +141,7 @@ public final class DeleteBitmaps {
     }
 
     private AlluviumException damaged(DataFile file, String fault) {
-        return new AlluviumException("The deletion vector of " + location + "/" + file.id() + " " + fault
+        return new AlluviumException("The deletion vector of " + table.location() + "/" + file.id() + " " + fault
                 + ". Restore it from a backup, or restore the table to an earlier version.");
     }
 }

@@ -4,7 +4,6 @@ import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.CommitConflictException;
-import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.deltalog.versions.LogState;
@@ -17,11 +16,9 @@ import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -40,8 +37,7 @@ public final class Table {
     private final Clock clock;
     private final MemoryBudget memory;
     private final DeltaLog log;
-    private final DeleteBitmaps deleteBitmaps;
-
+    private final DeleteBitmaps deleteBitmaps = new DeleteBitmaps(this);
     private final AtomicLong arrivalOrder = new AtomicLong();
     private final Turns turns = new Turns(this);
 
@@ -51,7 +47,6 @@ public final class Table {
         this.clock = clock;
         storage = Storage.of(location);
         log = new DeltaLog(location, storage, clock);
-        deleteBitmaps = new DeleteBitmaps(location, storage, clock);
     }
 
     public static Table open(TableLocation location) {
@@ -244,7 +239,8 @@ public final class Table {
                 .remedy("Check the path; '%s' and '%s' create tables.", Command.of("ingest"), Command.of("load")));
     }
 
-    private <T> T unchecked(StorageCall<T> call) {
+    /** Makes an I/O error a {@link #failure}. */
+    public <T> T unchecked(StorageCall<T> call) {
         try {
             return call.run();
         } catch (IOException e) {
@@ -252,7 +248,7 @@ public final class Table {
         }
     }
 
-    private interface StorageCall<T> {
+    public interface StorageCall<T> {
         T run() throws IOException;
     }
 }

@@ -21,14 +21,12 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.settings.TransactionRetention;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +37,13 @@ public final class TableSnapshot {
     private final Table table;
     private final LogState state;
     private final Supplier<Map<String, String>> properties;
-    private final Supplier<List<Tombstone>> tombstones = Suppliers.memoize(this::readTombstones);
+    private final Supplier<List<Tombstone>> tombstones;
 
     public TableSnapshot(Table table, LogState state) {
         Features.checkReadable(table.location(), state.protocol(), state.metadata());
         this.table = table;
         this.state = state;
+        tombstones = Suppliers.memoize(() -> table.unchecked(() -> table.log().tombstones(state)));
         properties = Suppliers.memoize(() -> ColumnNames.properties(state.metadata()));
     }
 
@@ -167,13 +166,9 @@ public final class TableSnapshot {
         return state.written();
     }
 
-    /** The last commits up to this version, newest first. Each costs a request, and is read only once it is wanted. */
+    /** The last commits up to this version, newest first. */
     public Stream<LogEntry> recentCommits() {
-        return LongStream.iterate(version(), version -> version >= 0, version -> version - 1)
-                .limit(RECENT_COMMITS)
-                .mapToObj(table::entry)
-                .takeWhile(Optional::isPresent)
-                .map(Optional::get);
+        return table.entries(version(), version() - RECENT_COMMITS + 1);
     }
 
     /** The version of every {@code txn}, by application id. */
@@ -214,11 +209,6 @@ public final class TableSnapshot {
         });
     }
 
-    /** The features that this version's schema and these of its files need, and that {@code later} has dropped. */
-    public List<TableFeature> featuresDroppedBy(TableSnapshot later, List<DataFile> files) {
-        return Features.lacking(later.protocol(), state.metadata(), files);
-    }
-
     /** Refuses to go on if the table is append-only. Every commit that removes rows checks this too. */
     public void checkDeletable() {
         Features.APPEND_ONLY.checkDeletable(table.location(), state.metadata());
@@ -256,13 +246,5 @@ public final class TableSnapshot {
 
     public LogState state() {
         return state;
-    }
-
-    private List<Tombstone> readTombstones() {
-        try {
-            return table.log().tombstones(state);
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
     }
 }

@@ -47,11 +47,7 @@ public final class Vacuum {
 
     /** What can go, also from a table that only another engine may vacuum. */
     public VacuumResult survey() {
-        try {
-            return new Survey().result;
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
+        return table.unchecked(Survey::new).result;
     }
 
     /** @param cancelled asked between files; stopping at any point is safe */

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.changes;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToIntBiFunction;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The keys of the rows that a purge erases. Their older versions go too, though the predicate may not match those. */
@@ -32,17 +34,8 @@ final class ErasedKeys {
         }
         found.clear();
         rows += positions.getLongCardinality();
-        if (rows > MAX_KEYS) {
-            return;
-        }
-        StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
-        try (TableReader reader = TableReader.open(snapshot, file, key, positions)) {
-            for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                BytesVector encoded = encoder.encode(key, batch);
-                for (int row = 0; row < batch.size(); row++) {
-                    keys.add(encoded, row);
-                }
-            }
+        if (rows <= MAX_KEYS) {
+            search(snapshot, file, positions, keys::add);
         }
     }
 
@@ -52,17 +45,25 @@ final class ErasedKeys {
             return new RoaringBitmap();
         }
         RoaringBitmap hidden = snapshot.table().deleteBitmaps().read(file);
-        return rows > MAX_KEYS ? hidden : found.computeIfAbsent(file, absent -> search(snapshot, file, hidden));
+        return rows > MAX_KEYS
+                ? hidden
+                : found.computeIfAbsent(file, absent -> search(snapshot, file, hidden, keys::find));
     }
 
-    private RoaringBitmap search(TableSnapshot snapshot, DataFile file, RoaringBitmap positions) {
+    /** Those of the positions for whose key the look-up gives an id. */
+    @CanIgnoreReturnValue
+    private RoaringBitmap search(
+            TableSnapshot snapshot,
+            DataFile file,
+            RoaringBitmap positions,
+            ToIntBiFunction<BytesVector, Integer> lookup) {
         RoaringBitmap hits = new RoaringBitmap();
         StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
         try (TableReader reader = TableReader.open(snapshot, file, key, positions)) {
             for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
                 BytesVector encoded = encoder.encode(key, batch);
                 for (int row = 0; row < batch.size(); row++) {
-                    if (keys.find(encoded, row) >= 0) {
+                    if (lookup.applyAsInt(encoded, row) >= 0) {
                         hits.add(reader.position(row));
                     }
                 }

@@ -193,8 +193,7 @@ public final class RowChanges {
         DataFile file = changed.file();
         RoaringBitmap rows = changed.liveRows();
         Copy copy = lost == null ? null : lost.copies.get(file.id());
-        if (copy == null
-                || !copy.rows.equals(rows)) {
+        if (copy == null || !copy.rows.equals(rows)) {
             copy = new Copy(rows, copy(file, rows));
             owner.addAll(copy.written.files());
         }

@@ -7,9 +7,6 @@ import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -40,12 +37,7 @@ public record Alter(Map<String, String> settings, Function<TableSnapshot, Struct
 
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.NONE, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.NO_ROWS;
     }
 
     @Override

@@ -3,21 +3,13 @@ package io.alluvium.internal.table.commit;
 import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import java.util.List;
 
 /** Commits notes alone, such as offsets. Only the caller's own conditions can conflict. */
 public enum Annotate implements Operation {
-    NOTES(Effect.NONE),
-    RENEWAL(Effect.RENEWS);
-
-    private final Effect effect;
-
-    Annotate(Effect effect) {
-        this.effect = effect;
-    }
+    NOTES,
+    /** Makes a version even without notes, if transactions are due for renewal. */
+    RENEWAL;
 
     /** Keeps our transactions from expiring while there is nothing else to commit. It costs nothing unless it is due. */
     public static void renewTransactions(TableSnapshot latest) {
@@ -30,12 +22,7 @@ public enum Annotate implements Operation {
 
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(effect, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.NO_ROWS;
     }
 
     @Override

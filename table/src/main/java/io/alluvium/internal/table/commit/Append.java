@@ -1,15 +1,12 @@
 package io.alluvium.internal.table.commit;
 
 import io.alluvium.internal.table.Actions;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 
 /** Adds rows without a look at the table's own, so no other writer's rows conflict with it. A primary key does. */
 public record Append(NewRows rows) implements Operation {
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.APPENDS, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
+        return ConflictRule.APPEND;
     }
 
     @Override

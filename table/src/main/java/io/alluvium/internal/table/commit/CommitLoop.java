@@ -1,6 +1,5 @@
 package io.alluvium.internal.table.commit;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.versions.NextVersion;
 import io.alluvium.internal.table.Actions;
@@ -10,11 +9,10 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rows.NewConstraints;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +21,13 @@ import org.jspecify.annotations.Nullable;
  * Once its entry is in the log, nothing is thrown.
  */
 final class CommitLoop {
-    private static final int MAX_LOST_RACES = 1000;
-
     private final Table table;
     private final @Nullable TableDefinition definition;
     private final Operation operation;
     private final Function<Attempt, Notes> notes;
     private final Custody custody;
     private final NewConstraints newConstraints = new NewConstraints();
-    private @Nullable Attempt last;
+    private @Nullable Attempt attempt;
 
     CommitLoop(Table table, @Nullable TableDefinition definition, Operation operation, Function<Attempt, Notes> notes) {
         this.table = table;
@@ -43,18 +39,26 @@ final class CommitLoop {
 
     CommitResult run() {
         try (custody;
-                Planning planning = new Planning(table, this::latest, this::plan)) {
-            for (int lost = 0; lost < MAX_LOST_RACES; lost++) {
-                Optional<CommitResult> result = commit(planning.snapshot(), planning.plan());
+                LostRaces races = new LostRaces(table)) {
+            TableSnapshot snapshot = table.turns().await(this::latest);
+            Optional<Actions> plan = plan(snapshot, races);
+            for (int lost = 0; plan.isPresent(); lost++) {
+                Optional<CommitResult> result = commit(snapshot, plan.get());
                 if (result.isPresent()) {
                     return result.get();
                 }
-                int pause = ThreadLocalRandom.current().nextInt(Math.min(lost, 50) + 1);
-                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
-                planning.catchUp();
+                races.pause(lost);
+                TableSnapshot planned = snapshot;
+                snapshot = table.turns().await(this::latest);
+                if (!operation.rule().keeps(plan.get(), planned, snapshot)) {
+                    snapshot = races.takesTurn(plan.get()) ? latest() : snapshot;
+                    plan = plan(snapshot, races);
+                }
             }
+            // A writer that starts with nothing to commit learns here that it never could.
+            snapshot.checkWritable();
+            return new CommitResult(snapshot, null);
         }
-        throw table.conflict("other writers came first " + MAX_LOST_RACES + " times in a row");
     }
 
     private TableSnapshot latest() {
@@ -63,34 +67,36 @@ final class CommitLoop {
         return snapshot;
     }
 
-    private Plan plan(TableSnapshot snapshot) {
+    /** Empty if the caller withdraws. */
+    private Optional<Actions> plan(TableSnapshot snapshot, LostRaces races) {
+        Instant start = table.clock().instant();
         custody.planning();
-        Attempt attempt = new Attempt(definition == null ? snapshot : snapshot.withSettings(definition), custody, last);
-        last = attempt;
-        Notes callers = notes.apply(attempt);
-        if (attempt.isWithdrawn()) {
-            return Plan.WITHDRAWN;
+        Attempt next = new Attempt(definition == null ? snapshot : snapshot.withSettings(definition), custody, attempt);
+        attempt = next;
+        Notes callers = notes.apply(next);
+        if (next.isWithdrawn()) {
+            return Optional.empty();
         }
-        Actions actions = operation.plan(attempt).with(callers);
+        Actions actions = operation.plan(next).with(callers);
         custody.planned(actions);
-        Map<String, String> settings = new LinkedHashMap<>(operation.settings());
-        settings.putAll(definition == null ? Map.of() : definition.settings());
-        return new Plan(
-                operation, actions.hasFiles() ? actions.with(table.turns().ending(snapshot)) : actions, settings);
+        races.plannedSince(start);
+        return Optional.of(actions.hasFiles() ? actions.with(table.turns().ending(snapshot)) : actions);
     }
 
     /** Empty if a rival came first. */
-    private Optional<CommitResult> commit(TableSnapshot snapshot, Plan plan) {
+    private Optional<CommitResult> commit(TableSnapshot snapshot, Actions plan) {
         if (operation.restored() == null) {
             snapshot.checkUnbroken();
         }
-        LogEntry entry = NextEntry.of(snapshot, plan);
-        if (entry == null || plan.equals(Plan.WITHDRAWN)) {
+        Map<String, String> settings = new LinkedHashMap<>(operation.settings());
+        settings.putAll(definition == null ? Map.of() : definition.settings());
+        LogEntry entry = NextEntry.of(snapshot, operation, plan, settings);
+        if (entry == null) {
             return Optional.of(new CommitResult(snapshot, null));
         }
         NextVersion next = table.log().prepare(snapshot.state(), entry);
         TableSnapshot after = new TableSnapshot(table, next.state());
-        new CommitChecks(snapshot, plan, custody).run(after);
+        new CommitChecks(snapshot, operation.rule(), plan, custody).run(after);
         newConstraints.check(snapshot, after);
         return custody.claim(next).map(state -> new CommitResult(new TableSnapshot(table, state), entry));
     }

@@ -1,24 +1,43 @@
 package io.alluvium.internal.table.commit;
 
-/** How an operation stands to the commits of other writers. No part has a default. */
-public record ConflictRule(Effect effect, AfterLostRace afterLostRace, OldFiles oldFiles) {
-    /** What it does to rows. The log tells that to other engines, which judge their own conflicts by it. */
-    public enum Effect {
-        /** It touches no row. */
-        NONE,
-        /** As {@link #NONE}, and yet it makes a version if transactions are due for renewal. */
-        RENEWS,
-        /** What it adds does not depend on the table's rows. */
-        APPENDS,
-        /** Its rows take the place of those with their keys. */
-        UPSERTS,
-        /** It looks through the table for what to delete or to put back, even if it finds nothing. */
-        CHANGES,
-        /** Rows only move between files, and it is refused unless their number stays the same. */
-        MOVES
+import io.alluvium.internal.table.Actions;
+import io.alluvium.internal.table.TableSnapshot;
+
+/** How an operation stands to the commits of other writers. Each names one, and has no other say in that. */
+public enum ConflictRule {
+    /** It touches no row. */
+    NO_ROWS(Reads.NOTHING, Rows.CHANGE, Race.PLANS_AGAIN, OldFiles.CONFLICT),
+    APPEND(Reads.NOTHING, Rows.CHANGE, Race.PLANS_AGAIN, OldFiles.CONFLICT),
+    /** An append of files that a manifest holds. */
+    DELIVERY(Reads.NOTHING, Rows.CHANGE, Race.PLANS_AGAIN, OldFiles.SPARED),
+    UPSERT(Reads.KEYS, Rows.CHANGE, Race.PLANS_AGAIN, OldFiles.CONFLICT),
+    REPLACE(Reads.ROWS, Rows.CHANGE, Race.PLANS_AGAIN, OldFiles.CONFLICT),
+    DELETE(Reads.ROWS, Rows.CHANGE, Race.KEEPS_PLAN, OldFiles.CONFLICT),
+    PURGE(Reads.ROWS, Rows.MOVE, Race.KEEPS_PLAN, OldFiles.CONFLICT),
+    REWRITE(Reads.ROWS, Rows.MOVE, Race.PLANS_AGAIN, OldFiles.CONFLICT),
+    /** The log names its files, and vacuum keeps it from those that expire by a fence of their own. */
+    RESTORE(Reads.ROWS, Rows.CHANGE, Race.PLANS_AGAIN, OldFiles.SPARED);
+
+    final Reads reads;
+    final Rows rows;
+    final Race race;
+    final OldFiles oldFiles;
+
+    /** What it looks at, even if it finds nothing there. Other engines judge their own conflicts by that. */
+    enum Reads {
+        NOTHING,
+        KEYS,
+        ROWS
     }
 
-    public enum AfterLostRace {
+    enum Rows {
+        CHANGE,
+        /** They only go to other files, and it is refused unless their number stays the same. */
+        MOVE
+    }
+
+    /** What it does after a lost race. */
+    enum Race {
         /** It counts as having come after the winners, so it has to see what they did. */
         PLANS_AGAIN,
         /**
@@ -29,9 +48,32 @@ public record ConflictRule(Effect effect, AfterLostRace afterLostRace, OldFiles 
     }
 
     /** What becomes of an added file that was begun before the {@link Table#VACUUM_HORIZON}. */
-    public enum OldFiles {
+    enum OldFiles {
         CONFLICT,
         /** Vacuum has other grounds to leave it alone. */
         SPARED
+    }
+
+    ConflictRule(Reads reads, Rows rows, Race race, OldFiles oldFiles) {
+        this.reads = reads;
+        this.rows = rows;
+        this.race = race;
+        this.oldFiles = oldFiles;
+    }
+
+    /** Whether a plan needs no change after other writers have gone from one version to the other. */
+    boolean keeps(Actions plan, TableSnapshot planned, TableSnapshot latest) {
+        return race == Race.KEEPS_PLAN
+                && planned.hasSameRules(latest)
+                && plan.removed().stream().allMatch(latest::isLive);
+    }
+
+    boolean isBlindAppend(Actions plan, TableSnapshot snapshot) {
+        return plan.removed().isEmpty()
+                && switch (reads) {
+                    case NOTHING -> true;
+                    case KEYS -> plan.added().isEmpty() || snapshot.primaryKey().isEmpty();
+                    case ROWS -> false;
+                };
     }
 }

@@ -4,9 +4,6 @@ import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.changes.MatchingRows;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import java.util.function.Predicate;
 
 /** Deletes the matching rows. Those that a race's winners have appended stay. */
@@ -36,12 +33,7 @@ public final class Delete implements Operation {
 
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.CHANGES, AfterLostRace.KEEPS_PLAN, OldFiles.CONFLICT);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.DELETE;
     }
 
     @Override

@@ -14,8 +14,6 @@ import java.util.Map;
  * @param elsewhere in other tables, which get them if the commit is made; otherwise as {@code owned}
  */
 public record Holdings(List<DataFile> owned, List<DataFile> lent, Map<Table, List<DataFile>> elsewhere) {
-    public static final Holdings NONE = of(List.of());
-
     public static Holdings of(List<DataFile> owned) {
         return new Holdings(owned, List.of(), Map.of());
     }

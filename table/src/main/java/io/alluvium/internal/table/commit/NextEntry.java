@@ -28,15 +28,11 @@ final class NextEntry {
     private NextEntry() {}
 
     /** Null if it changes nothing. */
-    static @Nullable LogEntry of(TableSnapshot snapshot, Plan plan) {
+    static @Nullable LogEntry of(
+            TableSnapshot snapshot, Operation operation, Actions actions, Map<String, String> settings) {
         LogState state = snapshot.state();
-        Actions actions = plan.actions();
         Notes notes = actions.notes();
-        LogState changed = snapshot.altered(
-                plan.settings(),
-                notes.properties(),
-                actions.schemas(),
-                plan.operation().restored());
+        LogState changed = snapshot.altered(settings, notes.properties(), actions.schemas(), operation.restored());
         long now = snapshot.table().clock().millis();
         Map<String, Long> due = dueForRenewal(changed, now);
         boolean creates = snapshot.version() < 0;
@@ -45,7 +41,7 @@ final class NextEntry {
         boolean newTransactions = !snapshot.transactions()
                         .entrySet()
                         .containsAll(notes.transactions().entrySet())
-                || (plan.rule().effect() == ConflictRule.Effect.RENEWS && !due.isEmpty());
+                || (operation == Annotate.RENEWAL && !due.isEmpty());
         // Only a restore gets this far in a broken log, which it mends.
         if (!newProtocol
                 && !newMetadata
@@ -66,7 +62,7 @@ final class NextEntry {
                 notes.parameters(),
                 metrics(actions),
                 CommitInfo.OWN_ENGINE,
-                isBlindAppend(snapshot, plan),
+                operation.rule().isBlindAppend(actions, snapshot),
                 due.keySet());
         return new LogEntry(
                 snapshot.version() + 1,
@@ -77,7 +73,7 @@ final class NextEntry {
                 actions.added(),
                 actions.removed().stream().map(file -> new Tombstone(file, now)).toList(),
                 actions.changeFiles(),
-                plan.changesRows());
+                operation.rule().rows == ConflictRule.Rows.CHANGE);
     }
 
     /**
@@ -98,31 +94,19 @@ final class NextEntry {
         return due;
     }
 
-    /** An upsert or an overwrite has looked at the table's rows, even if it found none to replace. */
-    private static boolean isBlindAppend(TableSnapshot snapshot, Plan plan) {
-        return plan.actions().removed().isEmpty()
-                && switch (plan.rule().effect()) {
-                    case NONE, RENEWS, APPENDS -> true;
-                    case UPSERTS ->
-                        plan.actions().added().isEmpty()
-                                || snapshot.primaryKey().isEmpty();
-                    case CHANGES, MOVES -> false;
-                };
-    }
-
     private static Map<String, String> metrics(Actions actions) {
         Map<String, String> metrics = new LinkedHashMap<>();
-        count(metrics, "Added", actions.added());
-        count(metrics, "Removed", actions.removed());
+        count(metrics, "Added", actions.added(), actions.addedRows());
+        count(metrics, "Removed", actions.removed(), actions.removedRows());
         actions.notes().metrics().forEach((name, value) -> metrics.put(name, value.toString()));
         return metrics;
     }
 
-    private static void count(Map<String, String> metrics, String verb, List<DataFile> files) {
+    private static void count(Map<String, String> metrics, String verb, List<DataFile> files, long rows) {
         if (!files.isEmpty()) {
             long bytes = files.stream().mapToLong(DataFile::size).sum();
             metrics.put("num" + verb + "Files", Integer.toString(files.size()));
-            metrics.put("num" + verb + "Rows", Long.toString(Plan.liveRows(files)));
+            metrics.put("num" + verb + "Rows", Long.toString(rows));
             metrics.put("num" + verb + "Bytes", Long.toString(bytes));
         }
     }

@@ -8,6 +8,7 @@ import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 public interface Operation {
     ConflictRule rule();
 
-    Holdings holdings();
+    default Holdings holdings() {
+        return Holdings.of(List.of());
+    }
 
     /** Called on the latest version. It throws a {@link CommitConflictException} if it no longer applies there. */
     Actions plan(Attempt attempt);

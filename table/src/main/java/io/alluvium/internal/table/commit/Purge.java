@@ -4,9 +4,6 @@ import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.changes.MatchingRows;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 
 /** Rewrites one file whose deletion vector hides a matching row, or another version of one. */
 public record Purge(MatchingRows rows) implements Operation {
@@ -24,12 +21,7 @@ public record Purge(MatchingRows rows) implements Operation {
 
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.MOVES, AfterLostRace.KEEPS_PLAN, OldFiles.CONFLICT);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.PURGE;
     }
 
     @Override

@@ -2,16 +2,13 @@ package io.alluvium.internal.table.commit;
 
 import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.changes.MatchingRows;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 
 /** Deletes the matching rows, those of a race's winners too, and appends or upserts others in their place. */
 public record Replace(MatchingRows replaced, NewRows rows, KeyedMerger merger) implements Operation {
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.CHANGES, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
+        return ConflictRule.REPLACE;
     }
 
     @Override

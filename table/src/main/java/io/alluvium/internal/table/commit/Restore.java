@@ -4,6 +4,7 @@ import com.google.common.base.Joiner;
 import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.features.CheckConstraints;
+import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.deltalog.features.TableFeature;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Command;
@@ -15,9 +16,6 @@ import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.rows.NewConstraints;
 import java.util.List;
@@ -40,15 +38,9 @@ public final class Restore implements Operation {
         this.keepOffsets = keepOffsets;
     }
 
-    /** The log names its files, and vacuum keeps it from those that expire by a fence of their own. */
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.CHANGES, AfterLostRace.PLANS_AGAIN, OldFiles.SPARED);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.RESTORE;
     }
 
     @Override
@@ -85,7 +77,8 @@ public final class Restore implements Operation {
 
     /** A dropped feature comes back only if the user asks, since it was dropped to let some reader in. */
     private void checkFeatures(TableSnapshot current, List<DataFile> added) {
-        List<TableFeature> dropped = target.featuresDroppedBy(current, added);
+        List<TableFeature> dropped =
+                Features.lacking(current.protocol(), target.state().metadata(), added);
         if (!dropped.isEmpty()) {
             throw misfit(
                     "it needs the Delta feature " + Joiner.on(", ").join(dropped) + ", which has been dropped since",

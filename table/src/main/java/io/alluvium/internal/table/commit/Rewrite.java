@@ -9,9 +9,6 @@ import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +44,7 @@ public record Rewrite(List<Part> parts) implements Operation {
 
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.MOVES, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
+        return ConflictRule.REWRITE;
     }
 
     @Override

@@ -1,9 +1,6 @@
 package io.alluvium.internal.table.commit;
 
 import io.alluvium.internal.table.Actions;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 
 /**
@@ -15,7 +12,7 @@ import io.alluvium.internal.table.keyed.KeyedMerger;
 public record Upsert(NewRows rows, KeyedMerger merger) implements Operation {
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.UPSERTS, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
+        return ConflictRule.UPSERT;
     }
 
     @Override

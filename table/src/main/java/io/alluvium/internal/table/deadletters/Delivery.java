@@ -6,10 +6,6 @@ import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.commit.ConflictRule;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
-import io.alluvium.internal.table.commit.Holdings;
 import io.alluvium.internal.table.commit.Operation;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,12 +19,7 @@ import java.util.Set;
 record Delivery(Manifest manifest) implements Operation {
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.APPENDS, AfterLostRace.PLANS_AGAIN, OldFiles.SPARED);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.DELIVERY;
     }
 
     @Override

@@ -19,13 +19,8 @@ record Manifests(Table letters) {
 
     /** Returns false if that ledger has a manifest of this id. */
     boolean create(String ledger, long id, Manifest manifest) {
-        try {
-            return letters.storage()
-                    .createIfAbsent(
-                            path(ledger, id), Json.write(manifest.toJson()).getBytes(UTF_8));
-        } catch (IOException e) {
-            throw letters.failure(e);
-        }
+        return letters.unchecked(() -> letters.storage()
+                .createIfAbsent(path(ledger, id), Json.write(manifest.toJson()).getBytes(UTF_8)));
     }
 
     Optional<Manifest> read(String ledger, long id) {
@@ -47,14 +42,10 @@ record Manifests(Table letters) {
     }
 
     private List<String> paths() {
-        try {
-            return letters.storage().list(FOLDER).stream()
-                    .map(StoredFile::path)
-                    .filter(path -> path.endsWith(SUFFIX))
-                    .toList();
-        } catch (IOException e) {
-            throw letters.failure(e);
-        }
+        return letters.unchecked(() -> letters.storage().list(FOLDER)).stream()
+                .map(StoredFile::path)
+                .filter(path -> path.endsWith(SUFFIX))
+                .toList();
     }
 
     private Optional<Manifest> read(String path) {

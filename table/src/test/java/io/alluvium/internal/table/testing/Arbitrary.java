@@ -3,10 +3,6 @@ package io.alluvium.internal.table.testing;
 import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.commit.ConflictRule;
-import io.alluvium.internal.table.commit.ConflictRule.AfterLostRace;
-import io.alluvium.internal.table.commit.ConflictRule.Effect;
-import io.alluvium.internal.table.commit.ConflictRule.OldFiles;
-import io.alluvium.internal.table.commit.Holdings;
 import io.alluvium.internal.table.commit.Operation;
 import java.util.function.Function;
 
@@ -14,12 +10,7 @@ import java.util.function.Function;
 public record Arbitrary(Function<Attempt, Actions> planner) implements Operation {
     @Override
     public ConflictRule rule() {
-        return new ConflictRule(Effect.APPENDS, AfterLostRace.PLANS_AGAIN, OldFiles.CONFLICT);
-    }
-
-    @Override
-    public Holdings holdings() {
-        return Holdings.NONE;
+        return ConflictRule.APPEND;
     }
 
     @Override
