@@ -20,10 +20,6 @@
       <artifactId>alluvium-schemas</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
       <type>test-jar</type>

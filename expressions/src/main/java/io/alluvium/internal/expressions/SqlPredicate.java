@@ -7,7 +7,10 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -35,17 +38,37 @@ public final class SqlPredicate {
         return columnsIn(syntax.root(), syntax);
     }
 
+    /** The same SQL, with each name of a top-level column that {@code names} has replaced by the SQL that it maps to. */
+    public String renamed(Map<String, String> names) {
+        StringBuilder text = new StringBuilder(sql);
+        for (ParserRuleContext part : references(syntax.root()).descendingMap().values()) {
+            // The parser counts code points.
+            text.replace(
+                    sql.offsetByCodePoints(0, part.start.getStartIndex()),
+                    sql.offsetByCodePoints(0, part.stop.getStopIndex() + 1),
+                    names.getOrDefault(syntax.name(part), syntax.text(part)));
+        }
+        return text.toString();
+    }
+
     static Set<String> columnsIn(ParserRuleContext expression, Syntax syntax) {
         Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        references(expression).values().forEach(part -> columns.add(syntax.name(part)));
+        return Collections.unmodifiableSet(columns);
+    }
+
+    /** By their position. */
+    private static NavigableMap<Integer, ParserRuleContext> references(ParserRuleContext expression) {
+        NavigableMap<Integer, ParserRuleContext> references = new TreeMap<>();
         Deque<ParserRuleContext> pending = new ArrayDeque<>(Set.of(expression));
         while (!pending.isEmpty()) {
             ParserRuleContext part = pending.pop();
             if (part instanceof ColumnReferenceContext || Binder.isUserColumn(part)) {
-                columns.add(syntax.name(part));
+                references.put(part.start.getStartIndex(), part);
             }
             pending.addAll(part.getRuleContexts(ParserRuleContext.class));
         }
-        return Collections.unmodifiableSet(columns);
+        return references;
     }
 
     public RowFilter bind(StructType schema) {

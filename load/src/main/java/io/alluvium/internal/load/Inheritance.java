@@ -12,6 +12,7 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.expressions.SqlPredicate;
 import io.alluvium.internal.load.sources.Renaming;
 import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Notes;
@@ -30,16 +31,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a new table takes over from the one that it is a copy of, where the user does not say otherwise. */
 final class Inheritance {
-    /** A string, or else a name that is no function's and no field's. */
-    private static final Pattern WORD = Pattern.compile(
-            "'(?:[^'\\\\]|\\\\.)*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|(?<![\\w.`])(?:`((?:[^`]|``)++)`|(\\w++)(?!\\s*[('\"]))");
-
     /** Settings, the key, the partitioning and what belongs to a pipeline, which each have their own rule. */
     private static final Pattern OWN_PROPERTY = Pattern.compile("delta\\..*|alluvium\\.([^:]*|v\\d+:.*)");
 
@@ -66,12 +61,10 @@ final class Inheritance {
                         .map(column -> required(column, Option.PRIMARY_KEY))
                         .toList();
         String sequence = original.primaryKey().sequenceBy();
-        boolean ownSequence = given.sequenceBy() != null || sequence == null || key.isEmpty();
-        return new TableOptions(
-                partitioning,
-                key,
-                ownSequence || sequence == null ? given.sequenceBy() : required(sequence, Option.SEQUENCE_BY),
-                settings(partitioning));
+        sequence = given.sequenceBy() != null || sequence == null || key.isEmpty()
+                ? given.sequenceBy()
+                : required(sequence, Option.SEQUENCE_BY);
+        return new TableOptions(partitioning, key, sequence, settings(partitioning));
     }
 
     /** For the commit that creates the copy: all that lets jobs and retries carry on with it. */
@@ -126,8 +119,12 @@ final class Inheritance {
     /** A new table's columns all allow null, so a constraint takes the place of another engine's NOT NULL. */
     private Map<String, String> constraints() {
         Map<String, String> constraints = new TreeMap<>();
+        Map<String, String> newNames = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Field field : source.fields()) {
             String column = renaming.column(field.name(), source);
+            if (!column.equalsIgnoreCase(field.name())) {
+                newNames.put(field.name(), ColumnList.quote(column));
+            }
             if (!field.nullable() && columns.indexOf(column) >= 0) {
                 constraints.put(
                         column.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "_") + "_not_null",
@@ -135,16 +132,12 @@ final class Inheritance {
             }
         }
         original.constraints()
-                .forEach((name, sql) ->
-                        constraints.put(name, WORD.matcher(sql.strip()).replaceAll(this::renamed)));
+                .forEach((name, sql) -> constraints.put(
+                        name,
+                        newNames.isEmpty()
+                                ? sql.strip()
+                                : SqlPredicate.parse(sql.strip()).renamed(newNames)));
         return constraints;
-    }
-
-    private String renamed(MatchResult word) {
-        String name = word.group(1) != null ? word.group(1).replace("``", "`") : word.group(2);
-        String column = name == null || source.indexOf(name) < 0 ? name : renaming.column(name, source);
-        return Matcher.quoteReplacement(
-                column == null || column.equalsIgnoreCase(name) ? word.group() : ColumnList.quote(column));
     }
 
     /** Empty if the copy's files do not have it. */

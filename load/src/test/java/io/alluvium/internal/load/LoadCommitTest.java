@@ -5,6 +5,7 @@ import static io.alluvium.internal.load.Loading.ids;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
@@ -13,9 +14,11 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,6 +62,43 @@ class LoadCommitTest {
         loading.of(loading.file("wide.json", "{\"id\":1}".getBytes(UTF_16BE))).fails("wide.json", "not UTF-8");
         loading.of(loading.file("nulls.json", "{'id':null}")).fails("no value", "--schema");
         loading.of(loading.folder().resolve("absent.avro")).isMisused("absent.avro does not exist");
+
+        assertThat(loading.storedFiles()).isEmpty();
+    }
+
+    @Test
+    void theFirstFaultIsTheOneThatIsToldAndUnderItsOwnFilesName() throws IOException {
+        Path good = loading.file("good.avro", ids("null", 0, 1));
+        Path misfit = loading.file("misfit.json", "{'id':'x'}");
+        byte[] avro = ids("null", 0, 100);
+        Path cut = loading.file("cut.avro", Arrays.copyOf(avro, avro.length - 20));
+
+        for (int threads : List.of(1, 4)) {
+            assertThatThrownBy(loading.of(good, misfit, good, cut).threads(threads)::run)
+                    .hasMessageStartingWith(misfit + ", record 1");
+            assertThatThrownBy(loading.of(good, cut, misfit).threads(threads)::run)
+                    .hasMessageStartingWith(cut + ", record 1");
+        }
+    }
+
+    @Test
+    void aLaneThatCannotFlushLeavesNoFileOfTheOthers() throws IOException {
+        FaultyStorage storage = FaultyStorage.at(loading.table());
+        AtomicInteger created = new AtomicInteger();
+        storage.intercept((call, table, path, real) -> {
+            if (call == Call.CREATE && created.incrementAndGet() == 4) {
+                throw new IOException("the last file");
+            }
+            real.run();
+        });
+        Path file = loading.file("a.json", "{'n':1,'p':1} {'n':2,'p':2} {'n':3,'p':3} {'n':4,'p':4}");
+
+        assertThatThrownBy(loading.of(file)
+                        .partitionBy("p")
+                        .threads(4)
+                        .memory(1L << 30)
+                        .into(storage.location())::run)
+                .isInstanceOf(UncheckedIOException.class);
 
         assertThat(loading.storedFiles()).isEmpty();
     }

@@ -1,13 +1,18 @@
 package io.alluvium.internal.load;
 
+import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
+import static io.alluvium.internal.schemas.testing.Decoding.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.type.Unit;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
@@ -20,7 +25,9 @@ import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,6 +123,23 @@ class LoadCopyTest {
 
         assertThat(copy.rows()).containsExactly(row(1L));
         assertThat(copy.snapshot().settings().get(Settings.BLOOM_COLUMNS)).containsExactly("id");
+    }
+
+    @Test
+    void aDeclaredTimestampConvertsTheValuesOfAMapsStructsAndSaysWhatItCuts() throws IOException {
+        StructType item = StructType.of(Field.nullable("t", LONG).withUnit(Unit.TIMESTAMP_NANOS));
+        StructType type = StructType.of(Field.nullable("m", new MapType(STRING, item, true)));
+        Path nanos = copy.folder().resolve("nanos");
+        Tables.append(Tables.create(nanos, type), Rows.of(type, row(Map.of("k", row(1_500L)))));
+        Path schema = copy.file("s.avsc", """
+                {'type':'record','name':'R','fields':[{'name':'m','type':{'type':'map','values':
+                  {'type':'record','name':'Item','fields':[
+                    {'name':'at','aliases':['t'],'type':{'type':'long','logicalType':'timestamp-micros'}}]}}}]}""");
+
+        Load.Result result = copy.copyOf(nanos).schema(schema).run();
+
+        assertThat(result.notices()).singleElement().asString().startsWith("Field at is declared a timestamp");
+        assertThat(Tables.read(copy.snapshot())).containsExactly(row(Map.of("k", row(Instant.ofEpochSecond(0, 1000)))));
     }
 
     @Test

@@ -44,6 +44,13 @@ class LoadFolderTest {
     }
 
     @Test
+    void textThatOnlyStartsAsUtf16IsRefused() throws IOException {
+        byte[] loneSurrogate = {(byte) 0xff, (byte) 0xfe, '{', 0, 0, (byte) 0xdc, '}', 0};
+
+        loading.of(loading.file("a.json", loneSurrogate)).fails("a.json cannot be read: it starts as UTF-16 text");
+    }
+
+    @Test
     void packedFilesThatWereJoinedAreReadWhole() throws IOException {
         long next = 0;
         for (String codec : JOINABLE) {

@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,7 +18,6 @@ import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStrea
 import org.apache.commons.compress.compressors.snappy.FramedSnappyCompressorInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.tukaani.xz.XZInputStream;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** What a whole file may be wrapped in, each known by its first bytes. Files that were joined with cat read whole. */
 enum Packing {
@@ -32,7 +33,7 @@ enum Packing {
     UTF_16(
             "\\xff\\xfe|\\xfe\\xff",
             text -> ReaderInputStream.builder()
-                    .setReader(new UnicodeReader(text))
+                    .setReader(new InputStreamReader(text, StandardCharsets.UTF_16.newDecoder()))
                     .setCharset(UTF_8)
                     .get());
 

@@ -118,8 +118,9 @@ public record Renaming(Place place, Consumer<Problem> notices) {
                 vectors.add(vector);
             }
         }
-        for (Field column : Mentions.of(new StructType(fields).names())
-                .others(kept.of(columns))
+        StructType present = new StructType(fields);
+        for (Field column : kept.of(columns)
+                .filter(field -> present.indexOf(field.name()) < 0)
                 .fields()) {
             Vector value = place.declared().field(column.name()).defaultFor(column);
             if (value != null) {
@@ -127,9 +128,7 @@ public record Renaming(Place place, Consumer<Problem> notices) {
                 vectors.add(repeat(value, rows));
             }
         }
-        StructVector result = new StructVector(new StructType(fields), vectors, rows.size());
-        result.nulls().or(rows.nulls());
-        return result;
+        return rows.withChildren(new StructType(fields), vectors);
     }
 
     /** An array's element or a map's value. */
