@@ -16,6 +16,7 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.FramedSnappyCompressorInputStream;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.tukaani.xz.XZInputStream;
 
@@ -43,13 +44,9 @@ enum Packing {
     private final Pattern start;
 
     @SuppressWarnings("ImmutableEnumChecker") // None has a state.
-    private final Opener opener;
+    private final IOFunction<InputStream, InputStream> opener;
 
-    private interface Opener {
-        InputStream open(InputStream packed) throws IOException;
-    }
-
-    Packing(String start, Opener opener) {
+    Packing(String start, IOFunction<InputStream, InputStream> opener) {
         this.start = Pattern.compile(start);
         this.opener = opener;
     }
@@ -62,6 +59,6 @@ enum Packing {
     }
 
     InputStream unpack(InputStream packed) throws IOException {
-        return opener.open(packed);
+        return opener.apply(packed);
     }
 }

@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.storage.Storage;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.LocalInputFile;
 
@@ -34,7 +36,8 @@ public final class SourceFile {
     private static final Pattern BLANK = Pattern.compile("(\\xef\\xbb\\xbf)?\\s*");
     private static final Pattern JSON_START = Pattern.compile(BLANK + "(\\{|\\[\\s*([{\\]]|$))");
 
-    private final Content content;
+    private final IOSupplier<InputFile> ranges;
+    private final IOSupplier<InputStream> bytes;
     private final String name;
     private final Map<String, String> folderValues;
     private final List<Packing> packings = new ArrayList<>();
@@ -54,47 +57,28 @@ public final class SourceFile {
         OTHER
     }
 
-    /** Where a file's bytes come from, as often as they are asked for. */
-    public interface Content {
-        InputFile ranges() throws IOException;
-
-        default InputStream stream() throws IOException {
-            return ranges().newStream();
-        }
-    }
-
-    private record LocalContent(Path path, String name) implements Content {
-        @Override
-        public InputFile ranges() {
-            return new LocalInputFile(path) {
-                @Override
-                public String toString() {
-                    return name;
-                }
-            };
-        }
-
-        @Override
-        public InputStream stream() throws IOException {
-            return Files.newInputStream(path);
-        }
-    }
-
     public static SourceFile of(Path path, String name, Map<String, String> folderValues) {
-        return of(new LocalContent(path, name), name, folderValues);
+        InputFile ranges = new LocalInputFile(path) {
+            @Override
+            public String toString() {
+                return name;
+            }
+        };
+        return new SourceFile(() -> ranges, () -> Files.newInputStream(path), name, folderValues);
     }
 
-    static SourceFile of(Content content, String name, Map<String, String> folderValues) {
-        try {
-            return new SourceFile(content, name, folderValues);
-        } catch (IOException e) {
-            throw unreadable(name, e);
-        }
+    static SourceFile of(Storage storage, String path, String name, Map<String, String> folderValues) {
+        return new SourceFile(() -> storage.open(path), () -> storage.open(path).newStream(), name, folderValues);
     }
 
     /** Tells the format by the first bytes. What is neither Avro nor Parquet has to be JSON. */
-    private SourceFile(Content content, String name, Map<String, String> folderValues) throws IOException {
-        this.content = content;
+    private SourceFile(
+            IOSupplier<InputFile> ranges,
+            IOSupplier<InputStream> bytes,
+            String name,
+            Map<String, String> folderValues) {
+        this.ranges = ranges;
+        this.bytes = bytes;
         this.name = name;
         this.folderValues = folderValues;
         byte[] first = firstBytes();
@@ -141,7 +125,7 @@ public final class SourceFile {
     }
 
     InputStream open() throws IOException {
-        InputStream stream = new BufferedInputStream(content.stream(), BUFFER_BYTES);
+        InputStream stream = new BufferedInputStream(bytes.get(), BUFFER_BYTES);
         try {
             for (Packing packing : packings) {
                 stream = new BufferedInputStream(packing.unpack(stream), BUFFER_BYTES);
@@ -154,7 +138,7 @@ public final class SourceFile {
     }
 
     public RowgroupFileReader openParquet() throws IOException {
-        return RowgroupFileReader.open(content.ranges());
+        return RowgroupFileReader.open(ranges.get());
     }
 
     /** @param record counted from one */
@@ -177,9 +161,11 @@ public final class SourceFile {
         return new AlluviumException(name + " cannot be read: " + cause + ".", failure);
     }
 
-    private byte[] firstBytes() throws IOException {
+    private byte[] firstBytes() {
         try (InputStream stream = open()) {
             return stream.readNBytes(START_BYTES);
+        } catch (IOException e) {
+            throw unreadable(e);
         }
     }
 }

@@ -43,27 +43,19 @@ public final class SourceFiles {
 
     /** Files in the order given, and those of a folder and its subfolders by name. A dash is standard input. */
     public static List<SourceFile> find(List<Path> arguments) {
-        SourceFiles search = new SourceFiles();
-        for (Path argument : arguments) {
-            try {
-                search.add(argument);
-            } catch (IOException e) {
-                throw SourceFile.unreadable(argument.toString(), e);
-            }
-        }
-        return List.copyOf(search.files);
+        return arguments.stream()
+                .flatMap(argument -> new SourceFiles().findLocal(argument).stream())
+                .toList();
     }
 
     /** As {@link #find(List)}, where an argument may also be the URI of a file or folder on a store. */
     public static List<SourceFile> find(List<String> arguments, Function<String, TableLocation> locate) {
-        List<SourceFile> files = new ArrayList<>();
-        for (String argument : arguments) {
-            files.addAll(
-                    TableLocation.isRemote(argument)
-                            ? new SourceFiles().findStored(locate.apply(argument))
-                            : find(List.of(Path.of(argument))));
-        }
-        return List.copyOf(files);
+        return arguments.stream()
+                .map(argument -> TableLocation.isRemote(argument)
+                        ? new SourceFiles().findStored(locate.apply(argument))
+                        : new SourceFiles().findLocal(Path.of(argument)))
+                .flatMap(List::stream)
+                .toList();
     }
 
     private List<SourceFile> findStored(TableLocation location) {
@@ -72,7 +64,7 @@ public final class SourceFiles {
             Storage parent = Storage.of(
                     new TableLocation(location.uri().resolve(name.isEmpty() ? "" : "."), location.options()));
             if (!name.isEmpty() && parent.stat(name).isPresent()) {
-                return List.of(SourceFile.of(() -> parent.open(name), location.toString(), Map.of()));
+                return List.of(SourceFile.of(parent, name, location.toString(), Map.of()));
             }
             addStoredFolder(location, Storage.of(location), "", Position.TOP);
         } catch (IOException e) {
@@ -97,41 +89,44 @@ public final class SourceFiles {
                 addStoredFolder(root, storage, entry.path(), position.enter(entry.name()));
             } else {
                 addIfData(
-                        SourceFile.of(() -> storage.open(entry.path()), root + "/" + entry.path(), position.values()),
+                        SourceFile.of(storage, entry.path(), root + "/" + entry.path(), position.values()),
                         entry.name(),
                         position);
             }
         }
     }
 
-    private void add(Path argument) throws IOException {
-        if (argument.toString().equals("-")) {
-            addCopy(System.in, "standard input");
-        } else if (Files.isDirectory(argument)) {
-            int before = files.size();
+    private List<SourceFile> findLocal(Path argument) {
+        try {
+            if (argument.toString().equals("-")) {
+                return List.of(copyOf(System.in, "standard input"));
+            } else if (Files.isRegularFile(argument)) {
+                return List.of(SourceFile.of(argument, argument.toString(), Map.of()));
+            } else if (!Files.exists(argument)) {
+                throw new UsageException(argument + " does not exist.");
+            } else if (!Files.isDirectory(argument)) {
+                try (InputStream pipe = Files.newInputStream(argument)) {
+                    return List.of(copyOf(pipe, argument.toString()));
+                }
+            }
             checkOutsideTables(argument);
             addFolder(argument, Position.TOP);
-            if (files.size() == before) {
-                throw new AlluviumException("The folder " + argument + " holds no Avro, Parquet or JSON file.");
-            }
-        } else if (Files.isRegularFile(argument)) {
-            files.add(SourceFile.of(argument, argument.toString(), Map.of()));
-        } else if (Files.exists(argument)) {
-            try (InputStream pipe = Files.newInputStream(argument)) {
-                addCopy(pipe, argument.toString());
-            }
-        } else {
-            throw new UsageException(argument + " does not exist.");
+        } catch (IOException e) {
+            throw SourceFile.unreadable(argument.toString(), e);
         }
+        if (files.isEmpty()) {
+            throw new AlluviumException("The folder " + argument + " holds no Avro, Parquet or JSON file.");
+        }
+        return files;
     }
 
     /** A file is read more than once, which a pipe cannot be. */
-    private void addCopy(InputStream pipe, String name) throws IOException {
+    private static SourceFile copyOf(InputStream pipe, String name) throws IOException {
         Path copy = Files.createTempDirectory("alluvium-").resolve("input");
         copy.toFile().getParentFile().deleteOnExit();
         copy.toFile().deleteOnExit();
         Files.copy(pipe, copy);
-        files.add(SourceFile.of(copy, name, Map.of()));
+        return SourceFile.of(copy, name, Map.of());
     }
 
     private void addFolder(Path folder, Position position) throws IOException {

@@ -2,8 +2,13 @@ package io.alluvium.internal.load.sources;
 
 import io.alluvium.internal.columnar.parquet.FileCalendar;
 import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.IntVector;
+import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
+import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.load.files.AvroFile;
 import io.alluvium.internal.load.files.SourceFile;
@@ -89,9 +94,28 @@ record AvroContents(SourceFile file) implements Contents {
         }
         Batch batch = Batch.take(decoder.rows(), row -> file.place(first + row));
         if (calendar.legacy()) {
-            LegacyDates.convert(batch.rows(), calendar);
+            toGregorian(batch.rows(), calendar);
         }
         return batch;
+    }
+
+    /** Gives the old dates and times of Spark's or Hive's legacy calendar their Gregorian numbers, in place. */
+    private static void toGregorian(Vector vector, FileCalendar calendar) {
+        if (vector instanceof StructVector struct) {
+            struct.children().forEach(child -> toGregorian(child, calendar));
+        } else if (vector instanceof ListVector lists) {
+            toGregorian(lists.elements(), calendar);
+        } else if (vector.type() == PrimitiveType.DATE) {
+            int[] days = ((IntVector) vector).values();
+            for (int row = 0; row < vector.size(); row++) {
+                days[row] = Math.toIntExact(FileCalendar.gregorianDays(days[row]));
+            }
+        } else if (vector.type() == PrimitiveType.TIMESTAMP) {
+            long[] micros = ((LongVector) vector).values();
+            for (int row = 0; row < vector.size(); row++) {
+                micros[row] = calendar.gregorianMicros(micros[row]);
+            }
+        }
     }
 
     private static boolean isLarge(AvroFile.Block block, int mostRows) {

@@ -16,17 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A file or a table to load: its {@link Contents}, with the columns of its folders, and with its name in every error. */
 public final class Source {
     private final String name;
     private final FolderColumns folders;
     private final Contents contents;
-
-    @FunctionalInterface
-    private interface Reading<T> {
-        T run() throws IOException;
-    }
 
     private Source(String name, Map<String, String> folderValues, Contents contents) {
         this.name = name;
@@ -114,9 +110,9 @@ public final class Source {
                 : new AlluviumException(failure.problem().at("%s: ", name), failure);
     }
 
-    private <T> T named(Reading<T> reading) {
+    private <T> T named(IOSupplier<T> reading) {
         try {
-            return reading.run();
+            return reading.get();
         } catch (IOException e) {
             throw SourceFile.unreadable(name, e);
         } catch (AlluviumException e) {
