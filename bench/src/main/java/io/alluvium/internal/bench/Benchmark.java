@@ -16,6 +16,7 @@ import io.alluvium.internal.bench.keys.KeysCase;
 import io.alluvium.internal.bench.loops.LoopsCase;
 import io.alluvium.internal.bench.scale.CommitsCase;
 import io.alluvium.internal.bench.scale.FilesCase;
+import io.alluvium.internal.bench.scale.WriterHeapCase;
 import io.alluvium.internal.bench.scale.WritersCase;
 import io.alluvium.internal.bench.scan.ScansCase;
 import io.alluvium.internal.bench.size.SizeCase;
@@ -53,6 +54,7 @@ public final class Benchmark implements Callable<Integer> {
             new DelayCase(),
             new UpsertCase(),
             new FilesCase(),
+            new WriterHeapCase(),
             new CommitsCase(),
             new WritersCase(),
             new SoakCase());

@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,18 @@ public final class Bench implements AutoCloseable {
     /** Launches JVMs that work in this folder. */
     public Launcher launcher(Path runFolder) {
         return new Launcher(runFolder, options.heap, options.profile);
+    }
+
+    /** A launcher for the baseline, if one was given, and then one for this build, by their labels. */
+    public Map<String, Launcher> builds(Path runFolder) {
+        Map<String, Launcher> builds = new LinkedHashMap<>();
+        if (options.baseline != null) {
+            builds.put(
+                    "baseline",
+                    new Launcher(runFolder, options.heap, options.profile, options.baseline.toAbsolutePath()));
+        }
+        builds.put("this build", launcher(runFolder));
+        return builds;
     }
 
     public int repeats() {

@@ -34,6 +34,13 @@ public final class BenchOptions {
     @Nullable
     Path folder;
 
+    @Option(
+            names = "--baseline",
+            paramLabel = "FILE",
+            description = "The bin/alluvium of another release, for writer-heap to measure too.")
+    @Nullable
+    Path baseline;
+
     @Option(names = "--profile", description = "Leaves a flight recording beside each log of Alluvium. Use with --dir.")
     boolean profile;
 

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Runs a contender to its end in a JVM of its own, with the same heap and collector as every other, and measures it. */
-public record Launcher(Path folder, String heap, boolean profile) {
+public record Launcher(Path folder, String heap, boolean profile, Path program) {
     private static final Path ROOT = Path.of(System.getProperty("bench.root", "."));
     static final Path ALLUVIUM = ROOT.resolve("cli/target/launcher/dist/alluvium/bin/alluvium");
     private static final int STOPPED = 143;
@@ -32,8 +32,12 @@ public record Launcher(Path folder, String heap, boolean profile) {
         }
     }
 
+    public Launcher(Path folder, String heap, boolean profile) {
+        this(folder, heap, profile, ALLUVIUM);
+    }
+
     public Launcher withHeap(String otherHeap) {
-        return new Launcher(folder, otherHeap, profile);
+        return new Launcher(folder, otherHeap, profile, program);
     }
 
     /** Where the last run's standard output and error are. */
@@ -53,7 +57,7 @@ public record Launcher(Path folder, String heap, boolean profile) {
             flags.add("-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
             flags.add("-XX:StartFlightRecording=settings=profile,filename=profile.jfr");
         }
-        ProcessBuilder process = process(List.of(ALLUVIUM.toString()), arguments);
+        ProcessBuilder process = process(List.of(program.toString()), arguments);
         process.environment().put("JAVA_OPTS", String.join(" ", flags));
         process.environment().put("ALLUVIUM_LOG_DIR", folder.toString());
         return measure(process, done);
