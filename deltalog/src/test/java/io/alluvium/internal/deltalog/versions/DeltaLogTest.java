@@ -10,6 +10,7 @@ import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -139,6 +141,29 @@ class DeltaLogTest {
         for (DeltaLog reader : List.of(logs.open(), logs.openWithFiles())) {
             assertThatThrownBy(reader::latest).hasMessageContaining(logs.commitFile(2) + " is damaged");
         }
+    }
+
+    @Test
+    void onlyNewFilesOfCommitsThatWereFollowedCountAsWritten() {
+        logs.add(log, 3);
+        DeltaLog follower = logs.openWithFiles();
+        DataFile old = latest(follower).files().get(0);
+        logs.commit(
+                log,
+                List.of(Logs.file(), old.withDeletionVector(DeletionVector.inFile(UUID.randomUUID(), 1, 9, 1))),
+                List.of(old));
+
+        assertThat(latest(follower).written()).isEqualTo(new BytesWritten(old.size(), 0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{\"version\":", "{\"version\":5}", "{\"version\":99}"})
+    void aPointerThatIsTornOrWrongCostsOnlyAListing(String pointer) throws IOException {
+        logs.appendUntil(log, 11);
+        logs.deleteCommitsBefore(10);
+        Files.writeString(folder.resolve(LogFolder.POINTER), pointer);
+
+        assertThat(latest(logs.open()).files()).hasSize(11);
     }
 
     @Test
