@@ -13,12 +13,15 @@ import io.alluvium.internal.jobs.pipeline.WrongCalls;
 import io.alluvium.internal.sink.FlinkRelease;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.flink.client.program.ProgramParametrizationException;
 import org.apache.flink.util.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -34,6 +37,9 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         synopsisSubcommandLabel = "JOB")
 public final class AlluviumJob {
+    private static final Pattern SECRET_KEY = Pattern.compile(
+            "password|secret|token$|jaas\\.config|user\\.info|keystore\\.key$", Pattern.CASE_INSENSITIVE);
+
     @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Shows the stack trace of a failure.")
     private boolean debug;
 
@@ -60,7 +66,7 @@ public final class AlluviumJob {
         if (!call.hasSubcommand()) {
             throw plain("Name the job, ingest or compact, as in: flink run alluvium-job.jar ingest pipeline.yaml");
         }
-        BareSecrets.in(call.subcommand()).forEach(err::println);
+        call.subcommand().matchedOptionsSet().forEach(this::warnOfSecrets);
         try {
             FlinkRelease.running().checkSupported();
             if (call.subcommand().commandSpec().name().equals("ingest")) {
@@ -75,6 +81,19 @@ public final class AlluviumJob {
             }
             // Flink logs the cause, and in application mode reads the job's fate from it.
             throw (Exception) plain(words.get()).initCause(failure);
+        }
+    }
+
+    /** Flink logs a job's arguments and may show them in its web UI, and we cannot stop that. */
+    private void warnOfSecrets(OptionSpec option) {
+        if (option.typeInfo().isMap() && !option.longestName().equals("--flink")) {
+            option.<Map<String, String>>getValue().forEach((key, value) -> {
+                if (SECRET_KEY.matcher(key).find() && !value.contains("${")) {
+                    err.println("warning: Flink may log the value of " + option.longestName() + " " + key
+                            + " and show it in its"
+                            + " web UI. Put the secret in an environment variable, and write '${NAME}' in its place.");
+                }
+            });
         }
     }
 

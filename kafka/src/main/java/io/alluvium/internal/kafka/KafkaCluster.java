@@ -1,6 +1,7 @@
 package io.alluvium.internal.kafka;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
@@ -8,6 +9,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
@@ -146,16 +149,17 @@ public final class KafkaCluster implements Cluster {
     @Override
     public Consumer<ByteBuffer, ByteBuffer> consumer(
             Map<String, String> defaults, Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
-        return connection.withDefaults(defaults).consumer(values, polls);
+        return connection
+                .withDefaults(defaults)
+                .reader(config -> new KafkaConsumer<>(RawPolls.install(config, polls), null, values));
     }
 
     private Node leader(TopicPartition partition) {
         return await(admin().describeTopics(List.of(partition.topic())).allTopicNames()).values().stream()
                 .flatMap(topic -> topic.partitions().stream())
-                .filter(state -> state.partition() == partition.partition()
-                        && state.leader() != null
-                        && !state.leader().isEmpty())
+                .filter(state -> state.partition() == partition.partition())
                 .map(TopicPartitionInfo::leader)
+                .filter(leader -> leader != null && !leader.isEmpty())
                 .findFirst()
                 .orElseThrow(() -> connection.explain(new LeaderNotAvailableException(partition + " has no leader")));
     }
@@ -198,14 +202,22 @@ public final class KafkaCluster implements Cluster {
         KafkaFuture<String> clusterId = admin().describeCluster().clusterId();
         Map<String, KafkaFuture<TopicDescription>> described =
                 admin().describeTopics(names).topicNameValues();
-        return names.stream()
-                .flatMap(name -> awaitIfKnown(described.getOrDefault(name, KafkaFuture.completedFuture(null))).stream())
-                .map(topic -> Topic.of(
-                        topic.name(),
+        List<Topic> found = new ArrayList<>();
+        for (String name : names) {
+            try {
+                TopicDescription topic = await(requireNonNull(described.get(name)));
+                found.add(Topic.of(
+                        name,
                         await(clusterId),
                         topic.topicId(),
-                        topic.partitions().size()))
-                .toList();
+                        topic.partitions().size()));
+            } catch (AlluviumException e) {
+                if (!isUnknownTopic(e)) {
+                    throw e;
+                }
+            }
+        }
+        return found;
     }
 
     private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
@@ -244,16 +256,5 @@ public final class KafkaCluster implements Cluster {
 
     private static boolean isUnknownTopic(RuntimeException failure) {
         return Throwables.getRootCause(failure) instanceof UnknownTopicOrPartitionException;
-    }
-
-    private Optional<TopicDescription> awaitIfKnown(Future<TopicDescription> answer) {
-        try {
-            return Optional.ofNullable(await(answer));
-        } catch (RuntimeException e) {
-            if (isUnknownTopic(e)) {
-                return Optional.empty();
-            }
-            throw e;
-        }
     }
 }

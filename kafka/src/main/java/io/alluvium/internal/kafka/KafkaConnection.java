@@ -2,25 +2,19 @@ package io.alluvium.internal.kafka;
 
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
-import org.apache.kafka.common.serialization.Deserializer;
 
 /** A user's client properties, secrets included, and the clients made from them. */
 public record KafkaConnection(Map<String, String> properties) implements Serializable {
@@ -81,14 +75,14 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
 
     /** A sentence for each of the user's properties that a consumer will not follow. */
     public List<String> ignoredProperties() {
-        return new TreeMap<>(FIXED)
-                .entrySet().stream()
-                        .filter(fixed -> !properties
-                                .getOrDefault(fixed.getKey(), fixed.getValue())
-                                .equalsIgnoreCase(fixed.getValue()))
-                        .map(fixed -> "The Kafka property " + fixed.getKey()
-                                + " is ignored: reading exactly once needs " + fixed.getValue() + ".")
-                        .toList();
+        return FIXED.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey())
+                .filter(fixed -> !properties
+                        .getOrDefault(fixed.getKey(), fixed.getValue())
+                        .equalsIgnoreCase(fixed.getValue()))
+                .map(fixed -> "The Kafka property " + fixed.getKey() + " is ignored: reading exactly once needs "
+                        + fixed.getValue() + ".")
+                .toList();
     }
 
     Admin admin() {
@@ -98,23 +92,14 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
         });
     }
 
-    Consumer<ByteBuffer, ByteBuffer> consumer(Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
+    /** @param client is given the settings of a consumer without a group, whose keys and values are views of bytes */
+    <C> C reader(Function<Map<String, Object>, C> client) {
         return create(CONSUMER_DEFAULTS, config -> {
             config.putAll(FIXED);
-            RawPolls.install(config, polls);
             config.keySet().removeAll(GROUP);
-            return new KafkaConsumer<>(config, new ByteBufferDeserializer(), values);
-        });
-    }
-
-    /** A client of another kind, with a consumer's settings. */
-    <C> C create(Function<ConsumerConfig, C> client) {
-        return create(Map.of(), config -> {
             config.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
             config.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
-            config.keySet().removeAll(GROUP);
-            config.putAll(FIXED);
-            return client.apply(new ConsumerConfig(config));
+            return client.apply(config);
         });
     }
 
@@ -126,9 +111,7 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
 
     /** Puts a client's failure into words for a user, as final or as worth trying again. */
     public AlluviumException explain(Throwable failure) {
-        boolean usesTokens =
-                properties.getOrDefault(SaslConfigs.SASL_MECHANISM, "").strip().equals("OAUTHBEARER");
-        return KafkaErrors.explain(this, usesTokens, failure);
+        return KafkaErrors.explain(this, failure);
     }
 
     private <C> C create(Map<String, String> defaults, Function<Map<String, Object>, C> client) {

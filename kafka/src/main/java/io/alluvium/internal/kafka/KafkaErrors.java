@@ -25,13 +25,13 @@ final class KafkaErrors {
 
     private KafkaErrors() {}
 
-    static AlluviumException explain(KafkaConnection kafka, boolean usesTokens, Throwable failure) {
+    static AlluviumException explain(KafkaConnection kafka, Throwable failure) {
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             if (cause instanceof InvalidTopicException) {
                 return new UsageException(
                         "A topic's name may hold only letters, digits, '.', '_' and '-': " + message(cause), cause);
             }
-            Problem problem = problemOf(cause, kafka, usesTokens);
+            Problem problem = problemOf(cause, kafka);
             if (problem != null) {
                 return new AlluviumException(problem, cause);
             }
@@ -40,12 +40,12 @@ final class KafkaErrors {
                 Problem.of("%s failed: %s.", kafka, rootMessage(failure)).passing(), failure);
     }
 
-    private static @Nullable Problem problemOf(Throwable cause, KafkaConnection kafka, boolean usesTokens) {
+    private static @Nullable Problem problemOf(Throwable cause, KafkaConnection kafka) {
         if (cause instanceof TimeoutException) {
             return Problem.of("%s does not answer.", kafka)
-                    .remedy(
-                            "Check the address, that the broker is running, and that security.protocol matches its listener.")
-                    .passing();
+                    .passing()
+                    .remedy("Check the address, that the broker is running, and that security.protocol matches its"
+                            + " listener.");
         }
         if (cause instanceof SslAuthenticationException) {
             return Problem.of("The TLS handshake with %s failed: %s.", kafka, rootMessage(cause))
@@ -54,7 +54,7 @@ final class KafkaErrors {
         if (cause instanceof AuthenticationException) {
             Problem refused = Problem.of("%s refused the login: %s.", kafka, message(cause));
             // A token runs out while its endpoint is away, and the next one may be accepted.
-            return usesTokens
+            return kafka.properties().getOrDefault("sasl.mechanism", "").strip().equals("OAUTHBEARER")
                     ? refused.remedy("Check the token's scope and audience.").passing()
                     : refused.remedy("Check sasl.mechanism and sasl.jaas.config.");
         }

@@ -12,6 +12,7 @@ import org.apache.kafka.clients.DefaultHostResolver;
 import org.apache.kafka.clients.ManualMetadataUpdater;
 import org.apache.kafka.clients.NetworkClient;
 import org.apache.kafka.clients.NetworkClientUtils;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
@@ -52,8 +53,8 @@ public final class LogHoles implements AutoCloseable {
     LogHoles(KafkaConnection connection) {
         this.connection = connection;
 
-        client = connection.create(config -> ClientUtils.createNetworkClient(
-                config,
+        client = connection.reader(config -> ClientUtils.createNetworkClient(
+                new ConsumerConfig(config),
                 "alluvium-holes",
                 metrics,
                 "holes",

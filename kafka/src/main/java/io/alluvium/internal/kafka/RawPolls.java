@@ -25,13 +25,14 @@ public final class RawPolls implements ConsumerInterceptor<ByteBuffer, ByteBuffe
         void fetched(ConsumerRecords<ByteBuffer, ByteBuffer> poll);
     }
 
-    static void install(Map<String, Object> config, Receiver receiver) {
+    static Map<String, Object> install(Map<String, Object> config, Receiver receiver) {
         config.put(RECEIVER, receiver);
         String others = config.getOrDefault(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, "")
                 .toString();
         config.put(
                 ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG,
                 RawPolls.class.getName() + (others.isBlank() ? "" : "," + others));
+        return config;
     }
 
     @Override

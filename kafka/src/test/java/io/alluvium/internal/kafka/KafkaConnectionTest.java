@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -105,7 +104,7 @@ class KafkaConnectionTest {
         KafkaConnection connection = PLAIN.withDefaults(
                 Map.of("isolation.level", "read_uncommitted", "enable.auto.commit", "FALSE", "group.id", "g"));
 
-        ConsumerConfig config = connection.create(Function.identity());
+        ConsumerConfig config = connection.reader(ConsumerConfig::new);
 
         assertThat(config.getString("isolation.level")).isEqualTo("read_committed");
         assertThat(config.getString("group.id")).isNull();

@@ -1,10 +1,12 @@
 package io.alluvium.internal.cli.ingest;
 
+import com.google.common.collect.Maps;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.jobs.pipeline.KafkaOptions;
+import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.kafka.Topic;
@@ -48,44 +50,37 @@ public final class OffsetsCommand implements Action {
     @Override
     public void run(Terminal terminal) throws IOException {
         TableSnapshot snapshot = table.open().snapshot();
-        List<Offsets> pipelines = Progress.pipelines(snapshot).stream()
-                .map(name -> new Offsets(snapshot, name))
-                .toList();
         Optional<KafkaConnection> connection = kafka.optionalConnection();
+        List<Row> rows = new ArrayList<>();
+        for (String name : Progress.pipelines(snapshot)) {
+            new Offsets(snapshot, name)
+                    .all()
+                    .forEach((partition, next) ->
+                            rows.add(new Row(name, partition.topic(), partition.partition(), next)));
+        }
         if (connection.isEmpty()) {
-            output.print(
-                    terminal,
-                    Row.class,
-                    pipelines.stream()
-                            .flatMap(offsets -> rows(offsets).stream())
-                            .toList());
+            output.print(terminal, Row.class, rows);
             return;
         }
-        List<RowWithLag> rows = new ArrayList<>();
-        try (KafkaCluster cluster = new KafkaCluster(connection.get())) {
-            for (Offsets offsets : pipelines) {
-                Map<TopicPartition, Long> ends = ends(offsets, cluster, terminal);
-                for (Row row : rows(offsets)) {
-                    Long end = ends.get(new TopicPartition(row.topic(), row.partition()));
-                    Long lag = end == null ? null : Math.max(0, end - row.nextOffset());
-                    rows.add(new RowWithLag(row.name(), row.topic(), row.partition(), row.nextOffset(), lag));
-                }
-            }
+        try (Cluster cluster = new KafkaCluster(connection.get())) {
+            Map<String, Map<TopicPartition, Long>> ends = Maps.toMap(
+                    Progress.pipelines(snapshot), name -> ends(new Offsets(snapshot, name), cluster, terminal));
+            output.print(
+                    terminal,
+                    RowWithLag.class,
+                    rows.stream()
+                            .map(row -> withLag(row, ends.getOrDefault(row.name, Map.of())))
+                            .toList());
         }
-        output.print(terminal, RowWithLag.class, rows);
     }
 
-    private static List<Row> rows(Offsets offsets) {
-        return offsets.all().entrySet().stream()
-                .map(offset -> new Row(
-                        offsets.progress().pipeline(),
-                        offset.getKey().topic(),
-                        offset.getKey().partition(),
-                        offset.getValue()))
-                .toList();
+    private static RowWithLag withLag(Row row, Map<TopicPartition, Long> ends) {
+        Long end = ends.get(new TopicPartition(row.topic, row.partition));
+        Long lag = end == null ? null : Math.max(0, end - row.nextOffset);
+        return new RowWithLag(row.name, row.topic, row.partition, row.nextOffset, lag);
     }
 
-    private static Map<TopicPartition, Long> ends(Offsets offsets, KafkaCluster cluster, Terminal terminal) {
+    private static Map<TopicPartition, Long> ends(Offsets offsets, Cluster cluster, Terminal terminal) {
         Map<TopicPartition, Long> ends = new HashMap<>();
         for (String name : offsets.topics()) {
             List<Topic> found = cluster.find(List.of(name));

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Running;
 import io.alluvium.internal.compaction.Listener;
+import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.it.harness.Kafka;
 import io.alluvium.internal.jobs.compact.CompactJob;
 import io.alluvium.internal.jobs.flink.EmbeddedFlink;
@@ -46,7 +47,7 @@ class SubmissionIT {
     @Test
     void everyOperatorHasTheIdOfTheFirstRelease() throws Exception {
         submit();
-        new CompactJob(List.of(TableLocation.of(flow.table())), List.of(), true, 2, Map.of())
+        new CompactJob(Map.of(TableLocation.of(flow.table()), PartitionFilter.ALL), true, 2, Map.of())
                 .run(keeping, Listener.SILENT);
 
         List<String> compaction = List.of("compaction-rewriter", "compaction-outcomes");

@@ -11,49 +11,30 @@ import io.alluvium.internal.sink.compact.CompactionTopology;
 import io.alluvium.internal.sink.compact.Mode;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.TableSnapshot;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
-/** The compaction job on its own, over tables that exist. */
-public final class CompactJob {
+/**
+ * The compaction job on its own, over tables that exist.
+ *
+ * @param tables each with the partitions to compact
+ * @param parallelism null for Flink's default
+ */
+public record CompactJob(
+        Map<TableLocation, PartitionFilter> tables,
+        boolean watch,
+        @Nullable Integer parallelism,
+        Map<String, String> flinkOptions) {
     /** Steps go out while replies come in, and each goes to the rewriter that was chosen for it. */
     private static final Map<String, String> REQUIRED =
             Map.of("execution.runtime-mode", "STREAMING", "execution.checkpointing.unaligned.enabled", "false");
-
-    private final Map<TableLocation, PartitionFilter> tables = new LinkedHashMap<>();
-    private final boolean watch;
-    private final int parallelism;
-    private final Map<String, String> flinkOptions;
-
-    /** Opens every table now, so that a wrong path or partition is refused before Flink starts. */
-    public CompactJob(
-            List<TableLocation> locations,
-            List<String> partitions,
-            boolean watch,
-            int parallelism,
-            Map<String, String> flinkOptions) {
-        for (TableLocation location : locations) {
-            TableSnapshot snapshot = Table.open(location).snapshot();
-            snapshot.checkWritable();
-            tables.put(location, PartitionFilter.parse(partitions, snapshot));
-        }
-        this.watch = watch;
-        this.parallelism = parallelism;
-        this.flinkOptions = flinkOptions;
-    }
-
-    /** Each table, with the partitions to compact. */
-    public Map<TableLocation, PartitionFilter> tables() {
-        return Collections.unmodifiableMap(tables);
-    }
 
     /** What a run would do now, and what would still wait. */
     public List<PlanLine> preview() {
@@ -83,7 +64,7 @@ public final class CompactJob {
                 watch ? Long.MAX_VALUE : locations.size(),
                 watch ? RateLimiterStrategy.perSecond(locations.size()) : RateLimiterStrategy.noOp(),
                 TransientType.of(TableLocation.class));
-        int rewriters = parallelism > 0 ? parallelism : flink.getParallelism();
+        int rewriters = Objects.requireNonNullElse(parallelism, flink.getParallelism());
         CompactionTopology.standalone(
                 flink.fromSource(names, WatermarkStrategy.noWatermarks(), "Tables")
                         .uid("compaction-tables")

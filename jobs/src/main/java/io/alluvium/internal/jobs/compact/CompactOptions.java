@@ -1,15 +1,18 @@
 package io.alluvium.internal.jobs.compact;
 
+import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.pipeline.StorageOptions;
+import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,15 +61,17 @@ public final class CompactOptions {
         return ports;
     }
 
+    /** Opens every table, so that a wrong path or partition is refused before Flink starts. */
     public CompactJob job() {
         if (parallelism != null && parallelism < 1) {
             throw new UsageException("--parallelism is " + parallelism + ", but must be at least 1.");
         }
-        return new CompactJob(
-                tables.stream().map(storage::locate).toList(),
-                plan.partitions(),
-                watch,
-                Objects.requireNonNullElse(parallelism, 0),
-                flink);
+        Map<TableLocation, PartitionFilter> chosen = new LinkedHashMap<>();
+        for (String table : tables) {
+            TableSnapshot snapshot = Table.open(storage.locate(table)).snapshot();
+            snapshot.checkWritable();
+            chosen.put(snapshot.table().location(), PartitionFilter.parse(plan.partitions(), snapshot));
+        }
+        return new CompactJob(chosen, watch, parallelism, flink);
     }
 }

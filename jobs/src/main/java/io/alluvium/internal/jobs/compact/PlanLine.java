@@ -45,10 +45,6 @@ public record PlanLine(
     }
 
     /** The steps that a run would make, then what would still wait. */
-    public static List<PlanLine> preview(TableSnapshot snapshot, Goal goal, PartitionFilter partitions) {
-        return preview(snapshot.table().location(), new Request(goal, partitions).preview(snapshot));
-    }
-
     public static List<PlanLine> preview(TableLocation table, Plan plan) {
         return Stream.concat(
                         plan.steps().stream().map(step -> of(table, "due", step)),
@@ -58,7 +54,8 @@ public record PlanLine(
 
     /** As {@link #preview}, for the job, which also takes in dead letters and can be paused. */
     public static List<PlanLine> previewJob(TableSnapshot snapshot, PartitionFilter partitions) {
-        List<PlanLine> lines = new ArrayList<>(preview(snapshot, Goal.COMPACT, partitions));
+        Plan plan = new Request(Goal.COMPACT, partitions).preview(snapshot);
+        List<PlanLine> lines = new ArrayList<>(preview(snapshot.table().location(), plan));
         if (partitions.equals(PartitionFilter.ALL)) {
             DeadLetters.of(snapshot).forEach(letters -> lines.addAll(previewJob(letters.snapshot(), partitions)));
         }

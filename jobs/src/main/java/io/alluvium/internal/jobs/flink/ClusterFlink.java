@@ -25,6 +25,8 @@ import org.apache.flink.util.ExceptionUtils;
 
 /** Runs a job on the cluster that {@code flink run} points at, or in whose job manager the main method runs. */
 public final class ClusterFlink implements JobRunner {
+    private static final String RESTARTS = "exponential-delay";
+
     private final ReadableConfig cluster =
             StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration();
     private final Consumer<Problem> notices;
@@ -66,25 +68,21 @@ public final class ClusterFlink implements JobRunner {
         Configuration merged = Configuration.fromMap(cluster.toMap());
         merged.addAll(own);
         Optional<Duration> commitInterval = job.configuration().getOptional(CHECKPOINTING_INTERVAL);
+        String key = RESTART_STRATEGY.key();
+        String ends = "ends on an I/O error or a lost machine";
         if (merged.contains(RESTART_STRATEGY)) {
-            if (RestartStrategyType.NO_RESTART_STRATEGY
-                    .getAllAvailableValues()
-                    .contains(Ascii.toLowerCase(merged.get(RESTART_STRATEGY)))) {
-                notices.accept(Problem.of(
-                                "Flink's %s allows no restart, so the job ends on an I/O error or a lost machine.",
-                                RESTART_STRATEGY.key())
-                        .remedy(
-                                "%s lets it carry on.",
-                                Option.FLINK.with(RESTART_STRATEGY.key() + "=exponential-delay")));
+            String strategy = Ascii.toLowerCase(merged.get(RESTART_STRATEGY));
+            if (RestartStrategyType.NO_RESTART_STRATEGY.getAllAvailableValues().contains(strategy)) {
+                notices.accept(Problem.of("Flink's %s allows no restart, so the job %s.", key, ends)
+                        .remedy("%s lets it carry on.", Option.FLINK.with(key + "=" + RESTARTS)));
             }
         } else if (commitInterval.isEmpty()) {
             // Flink restarts by default only a job that has checkpoints.
-            if (program.allows(RESTART_STRATEGY.key())) {
-                own.set(RESTART_STRATEGY, "exponential-delay");
+            if (program.allows(key)) {
+                own.set(RESTART_STRATEGY, RESTARTS);
             } else if (!merged.contains(CHECKPOINTING_INTERVAL)) {
-                notices.accept(Problem.of(
-                        "The job ends on an I/O error or a lost machine, unless the cluster's configuration has %s: exponential-delay.",
-                        RESTART_STRATEGY.key()));
+                notices.accept(
+                        Problem.of("The job %s, unless the cluster's configuration has %s: %s.", ends, key, RESTARTS));
             }
         }
         commitInterval.ifPresent(interval -> reviewPace(interval, cluster, merged, notices));

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
@@ -43,12 +44,7 @@ public final class FlinkOptions {
      * @throws UsageException if a value does not suit its key
      */
     public static List<Problem> doubts(Map<String, String> options) {
-        options.forEach((key, value) -> {
-            ConfigOption<?> option = known(key);
-            if (option != null) {
-                checkValue(option, key, value);
-            }
-        });
+        options.forEach(FlinkOptions::checkValue);
         return options.keySet().stream()
                 .filter(key -> known(key) == null && !OPEN_ENDED.matcher(key).matches())
                 .sorted()
@@ -74,9 +70,9 @@ public final class FlinkOptions {
         return configuration;
     }
 
-    private static void checkValue(ConfigOption<?> option, String key, String value) {
+    private static void checkValue(String key, String value) {
         try {
-            Configuration.fromMap(Map.of(option.key(), value)).get(option);
+            Optional.ofNullable(known(key)).ifPresent(Configuration.fromMap(Map.of(key, value))::get);
         } catch (IllegalArgumentException e) {
             throw new UsageException(Problem.of("%s: %s", Option.FLINK.with(key), e.getMessage()), e);
         }

@@ -5,14 +5,15 @@ import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
-import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
 
 /** Decides whether the job goes on past the bad messages that one writer meets in one topic. */
 final class BadMessageGuard {
@@ -26,23 +27,25 @@ final class BadMessageGuard {
 
     BadMessageGuard(BadMessages policy, boolean keyed) {
         // A skipped change would leave a stale row.
-        stopsAtFirst = policy.action() == null ? keyed : policy.action() == OnBadRecord.FAIL;
+        stopsAtFirst = Objects.requireNonNullElse(policy.stop(), keyed);
         maxPercent = policy.maxPercent();
     }
 
-    static boolean isFlood(long bad, long messages, double maxPercent) {
-        return messages >= BadMessages.WINDOW && bad * 100.0 > maxPercent * messages;
-    }
-
-    static AlluviumException flood(long bad, long messages, double maxPercent, @Nullable Problem last) {
-        String limit = BigDecimal.valueOf(maxPercent).stripTrailingZeros().toPlainString();
-        Problem flood = Problem.of(
-                "%d of %d messages in a row are bad, which is more than %s allows, so the job stops before it commits them.",
-                bad, messages, Option.MAX_BAD_PERCENT.with(limit));
-        return new AlluviumException((last == null ? flood : last.at("%s ", flood.cause()))
-                .remedy(
-                        "Check %s, %s and %s, or raise the limit to keep them as dead letters.",
-                        Option.FORMAT, Option.SCHEMA, Option.REGISTRY));
+    /** @param last why the last of them is bad, if that is known */
+    static void checkFlood(long bad, long messages, double maxPercent, Supplier<Optional<Problem>> last) {
+        if (messages >= BadMessages.WINDOW && bad * 100.0 > maxPercent * messages) {
+            String limit = BigDecimal.valueOf(maxPercent).stripTrailingZeros().toPlainString();
+            Problem flood = Problem.of(
+                    "%d of %d messages in a row are bad, which is more than %s allows, so the job stops before it"
+                            + " commits them.",
+                    bad, messages, Option.MAX_BAD_PERCENT.with(limit));
+            throw new AlluviumException(last.get()
+                    .map(reason -> reason.at("%s ", flood.cause()))
+                    .orElse(flood)
+                    .remedy(
+                            "Check %s, %s and %s, or raise the limit to keep them as dead letters.",
+                            Option.FORMAT, Option.SCHEMA, Option.REGISTRY));
+        }
     }
 
     /** @param faults the reasons, by index into {@code records} */
@@ -58,13 +61,11 @@ final class BadMessageGuard {
             while (recent.getFirst() <= serial - BadMessages.WINDOW) {
                 recent.removeFirst();
             }
-            if (isFlood(recent.size(), BadMessages.WINDOW, maxPercent)) {
-                throw flood(
-                        recent.size(),
-                        BadMessages.WINDOW,
-                        maxPercent,
-                        reason.at("The last is at %s: ", Letters.place(records.get(index))));
-            }
+            checkFlood(
+                    recent.size(),
+                    BadMessages.WINDOW,
+                    maxPercent,
+                    () -> Optional.of(reason.at("The last is at %s: ", Letters.place(records.get(index)))));
         });
         messages += records.size();
     }

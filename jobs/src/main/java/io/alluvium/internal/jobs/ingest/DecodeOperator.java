@@ -1,7 +1,6 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.columnar.memory.Use;
-import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.SlotOperator;
@@ -15,19 +14,19 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 final class DecodeOperator extends SlotOperator<PolledBatch, RowBatch> {
     private static final long serialVersionUID = 1;
 
-    private final Pipeline pipeline;
+    private final Submission submission;
     private transient LiveRun run;
     private transient Map<String, TopicDecoder> decoders;
 
-    DecodeOperator(Pipeline pipeline) {
-        this.pipeline = pipeline;
+    DecodeOperator(Submission submission) {
+        this.submission = submission;
     }
 
     @Override
     public void open() {
         // For the reader that is chained to this, to which Flink gives no way to its slot.
         own(memory().lend(Use.FETCHES)).fill();
-        run = LiveRun.find(getMetricGroup(), pipeline);
+        run = LiveRun.find(getMetricGroup(), submission.pipeline());
         decoders = new HashMap<>();
     }
 
@@ -36,7 +35,7 @@ final class DecodeOperator extends SlotOperator<PolledBatch, RowBatch> {
         PolledBatch batch = element.getValue();
         Failures.endJobIfFinal(() -> {
             TopicDecoder decoder = decoders.computeIfAbsent(
-                    batch.partition().topic(), topic -> new TopicDecoder(pipeline, topic, memory(), run));
+                    batch.partition().topic(), topic -> new TopicDecoder(submission, topic, memory(), run));
             output.collect(new StreamRecord<>(decoder.decode(batch)));
         });
     }

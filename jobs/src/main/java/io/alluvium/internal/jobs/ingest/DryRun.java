@@ -2,10 +2,8 @@ package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.RowMaker;
-import io.alluvium.internal.jobs.decode.Sample;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.KafkaCluster;
@@ -15,9 +13,11 @@ import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.table.TableSnapshot;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** Shows what a pipeline would do, and fails where it would fail at once. It changes nothing. */
@@ -37,8 +37,9 @@ public record DryRun(Pipeline pipeline, Cluster cluster, Consumer<String> out) {
             RegistryClient.of(registry).check();
             out.accept("The registry at " + registry + " answers.");
         }
-        List<TopicPlan> plans = Ingest.plan(pipeline, cluster, listener);
-        Ingest.checkSomeMatch(pipeline, plans, listener);
+        Ingest ingest = new Ingest(pipeline, cluster, listener);
+        List<TopicPlan> plans = ingest.plan();
+        ingest.checkSomeMatch(plans);
         plans.forEach(this::show);
         out.accept("This was a dry run: nothing was changed.");
     }
@@ -57,17 +58,14 @@ public record DryRun(Pipeline pipeline, Cluster cluster, Consumer<String> out) {
                     + Math.max(0, ends.getOrDefault(partition, start) - start) + " to read");
         }
         if (plan.schema() != null) {
-            showSample(
-                    plan.topic().name(),
-                    plan.table().preview(pipeline.definition(plan.schema())),
-                    new Sample(new Sampler(cluster).next(plan.starts(), ends)));
+            showSample(plan, plan.schema(), new Sampler(cluster).next(plan.starts(), ends));
         }
     }
 
-    private void showSample(String topic, TableSnapshot table, Sample sample) {
-        Decoding decoding = pipeline.decoding();
-        RowMaker maker = new RowMaker(decoding, table, topic);
-        DecodedRows decoded = maker.make(sample.records());
+    private void showSample(TopicPlan plan, StructType columns, List<ConsumerRecord<ByteBuffer, ByteBuffer>> sample) {
+        TableSnapshot table = plan.table().preview(pipeline.definition(columns));
+        RowMaker maker = new RowMaker(pipeline.decoding(), table, plan.topic().name());
+        DecodedRows decoded = maker.make(sample);
         StructType schema = Schemas.merge(table.schema(), decoded.rows().schema(), true);
         out.accept("Schema:\n" + TopicOpener.describe(schema));
         maker.notices().forEach(notice -> out.accept(notice.toString()));
@@ -76,12 +74,12 @@ public record DryRun(Pipeline pipeline, Cluster cluster, Consumer<String> out) {
         }
         Tally tally = decoded.tally();
         out.accept("Sample: messages " + tally.messages() + ", rows " + tally.rows() + ", dead letters "
-                + tally.deadLetters() + (decoding.where() == null ? "" : ", filtered out " + tally.filtered()));
+                + tally.deadLetters()
+                + (pipeline.decoding().where() == null ? "" : ", filtered out " + tally.filtered()));
         maker.faults().entrySet().stream()
                 .limit(FAULTS_TO_SHOW)
-                .forEach(fault -> out.accept(
-                        "  " + Letters.place(sample.records().get(fault.getKey())) + ": " + fault.getValue()));
-        new BadMessageGuard(pipeline.badMessages(), !table.primaryKey().isEmpty())
-                .check(sample.records(), maker.faults());
+                .forEach(fault ->
+                        out.accept("  " + Letters.place(sample.get(fault.getKey())) + ": " + fault.getValue()));
+        new BadMessageGuard(pipeline.badMessages(), !table.primaryKey().isEmpty()).check(sample, maker.faults());
     }
 }

@@ -38,14 +38,14 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<Problem
                 pipeline.layout().primaryKey(),
                 Settings.parse(pipeline.layout().settings()));
         StructType declared = MessageDecoder.declaredSchema(settings);
-        Sample sample = declared == null ? samples.next() : Sample.EMPTY;
+        Sample sample = declared == null ? samples.next().get() : Sample.EMPTY;
         StructType decoded = declared == null ? sample.schema(settings) : declared;
         MessageFormats.hint(settings.format(), decoded).ifPresent(notices);
         StructType stored = decoding.storedSchema(decoded);
         if (decoded.size() == 0) {
             refuseMisspelling(sample, settings);
             if (declared == null) {
-                explainNoSchema(sample, sample.firstBad(settings));
+                explainNoSchema(sample, settings);
                 return null;
             }
         }
@@ -55,7 +55,7 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<Problem
         // A misspelt name in --columns would otherwise show as a key or partition column that is missing.
         NamedFields names = new NamedFields(decoding, settings, decoded);
         if (!names.areKnown()) {
-            names.check(declared == null ? samples.wide() : Sample.EMPTY);
+            names.check(declared == null ? samples.wide().get() : Sample.EMPTY);
         }
         return withoutRuleBreakers(table.preview(pipeline.definition(stored)), sample, settings)
                 .orElse(stored);
@@ -104,23 +104,21 @@ record FirstSchema(Pipeline pipeline, Topic topic, Table table, Consumer<Problem
     }
 
     /** A live topic is waited for, since its first message being bad must not stop the job. */
-    private void explainNoSchema(Sample sample, Optional<Problem> fault) {
+    private void explainNoSchema(Sample sample, DecoderSettings settings) {
         boolean hopeless = pipeline.until() != null || sample.records().size() >= BadMessages.WINDOW;
-        Problem problem = sample.records().isEmpty()
-                ? Problem.of("Topic %s has no message to take a schema from.", topic.name())
-                : Problem.of(
-                                "No message of topic %s gives a column when read as %s.%s",
-                                topic.name(),
-                                pipeline.decoding().decoder().format(),
-                                fault.map(first -> " The first bad one is at " + first)
-                                        .orElse(""))
-                        .remedy(
-                                "Check %s, %s, %s and %s.",
-                                Option.FORMAT, Option.SCHEMA, Option.REGISTRY, Option.COLUMNS);
-        if (hopeless && !sample.records().isEmpty()) {
-            throw new AlluviumException(problem);
+        Problem problem = Problem.of("Topic %s has no message to take a schema from.", topic.name());
+        if (!sample.records().isEmpty()) {
+            String cause =
+                    "No message of topic " + topic.name() + " gives a column when read as " + settings.format() + ".";
+            problem = sample.firstBad(settings)
+                    .map(first -> first.at("%s The first bad one is at ", cause))
+                    .orElse(Problem.of(cause))
+                    .remedy("Check %s, %s, %s and %s.", Option.FORMAT, Option.SCHEMA, Option.REGISTRY, Option.COLUMNS);
+            if (hopeless) {
+                throw new AlluviumException(problem);
+            }
         }
-        notices.accept(problem.remedy(
-                "%s", hopeless ? "No table is created." : "Its table is created with the first good message."));
+        String outlook = hopeless ? "No table is created." : "Its table is created with the first good message.";
+        notices.accept(problem.remedy("%s", outlook));
     }
 }

@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -65,11 +64,13 @@ final class FirstStart {
                         .substring(0, 16) + ".json";
     }
 
-    static FirstStart ofTopic(Pipeline pipeline, String topic) {
-        return new FirstStart(pipeline.route().tableOf(topic), pipeline.name(), topic);
+    static FirstStart of(Pipeline pipeline, String topic) {
+        return pipeline.route().pattern() != null
+                ? ofPattern(pipeline)
+                : new FirstStart(pipeline.route().tableOf(topic), pipeline.name(), topic);
     }
 
-    static FirstStart ofPattern(Pipeline pipeline, Pattern pattern) {
+    static FirstStart ofPattern(Pipeline pipeline) {
         Route route = pipeline.route();
         String one = route.tableOf("a").uri().toString();
         String shared = Strings.commonPrefix(one, route.tableOf("b").uri().toString());
@@ -78,7 +79,7 @@ final class FirstStart {
                 new TableLocation(
                         URI.create(one.substring(0, end)), route.table().options()),
                 pipeline.name(),
-                pattern.pattern(),
+                String.valueOf(route.pattern()),
                 route.table().uri().toString().substring(end));
     }
 

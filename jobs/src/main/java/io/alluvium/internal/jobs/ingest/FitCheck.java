@@ -9,7 +9,6 @@ import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.decode.RowMaker;
-import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.storage.TableLocation;
@@ -37,10 +36,12 @@ record FitCheck(Pipeline pipeline, TableSnapshot table) {
                             String.join(", ", table.schema().names()))
                     .remedy("Check the schema and the table's path."));
         }
-        StructType decoded =
-                new RowMaker(decoding, table, topic).make(List.of()).rows().schema();
+        StructType decoded = RowMaker.forIngest(decoding, table, topic, table.schema())
+                .make(List.of())
+                .rows()
+                .schema();
         checkGrowth(Schemas.merge(table.schema(), decoded, table.settings().get(Settings.TYPE_WIDENING)));
-        new SuppliedColumns(decoding, table).checkOptions();
+
         TableLocation letters = pipeline.route()
                 .deadLettersOf(topic)
                 .orElseGet(() -> DeadLetters.locationOf(new Progress(table, pipeline.name())));

@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.ingest;
 
 import com.google.common.base.Ticker;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -13,9 +14,9 @@ import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.GroupCopy;
 import io.alluvium.internal.kafka.offsets.Offsets;
+import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.storage.TableLocation;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import java.util.HashMap;
 import java.util.List;
@@ -24,65 +25,60 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.kafka.common.TopicPartition;
 
 /** Runs a pipeline: checks it, opens its topics, submits the job, and makes sure that a bounded run is complete. */
-public final class Ingest {
+public record Ingest(Pipeline pipeline, Cluster cluster, IngestListener listener) {
     /**
      * @param committed all zero for a job on a cluster, whose operators are out of earshot
      * @param keyed whether the rows were changes, each of which may have replaced or deleted another
      */
     public record Summary(Outcome outcome, Tally committed, List<TableLocation> tables, boolean keyed) {}
 
-    private Ingest() {}
-
     public static Summary run(Pipeline pipeline, JobRunner runner, IngestListener listener) throws Exception {
-        return run(pipeline, new KafkaCluster(pipeline.kafka()), runner, listener);
+        return new Ingest(pipeline, new KafkaCluster(pipeline.kafka()), listener).run(runner);
     }
 
-    /** @param cluster is closed before the job starts */
-    static Summary run(Pipeline pipeline, Cluster cluster, JobRunner runner, IngestListener listener) throws Exception {
+    /** Closes the cluster before the job starts. */
+    Summary run(JobRunner runner) throws Exception {
         Configuration configuration = IngestJob.configuration(pipeline.execution());
         List<TopicPlan> plans;
+        List<TopicPlan> ready;
         Submission submission;
         try (cluster) {
-            plans = plan(pipeline, cluster, listener);
+            plans = plan();
             Starts.remember(pipeline, plans);
-            checkSomeMatch(pipeline, plans, listener);
-            submission = submission(pipeline, plans, cluster.brokerCount());
-            open(submission, plans, cluster, listener);
+            checkSomeMatch(plans);
+            ready = plans.stream().filter(TopicPlan::isReady).toList();
+            submission = open(plans, ready);
         }
-        List<TopicPlan> ready = plans.stream().filter(TopicPlan::isReady).toList();
         List<TableLocation> tables =
                 plans.stream().map(plan -> plan.table().location()).distinct().toList();
         boolean keyed = !pipeline.layout().primaryKey().isEmpty()
                 || ready.stream()
                         .anyMatch(plan -> !plan.table().snapshot().primaryKey().isEmpty());
-        if (pipeline.until() != null
-                && !runner.expectsJob()
-                && ready.stream().allMatch(plan -> isComplete(pipeline, plan))) {
+        if (pipeline.until() != null && !runner.expectsJob() && ready.stream().allMatch(this::isComplete)) {
             return new Summary(Outcome.FINISHED, Tally.NONE, tables, keyed);
         }
         try (LiveRun run = LiveRun.watch(pipeline, listener, Ticker.systemTicker())) {
-            Outcome outcome = runner.run(IngestJob.of(
-                    submission,
-                    ready.stream().flatMap(plan -> plan.splits().stream()).toList(),
-                    configuration,
-                    run));
-            if (outcome == Outcome.FINISHED) {
-                ready.forEach(plan -> checkComplete(pipeline, plan));
+            Outcome outcome = runner.run(IngestJob.of(submission, configuration, run));
+            for (TopicPlan plan : ready) {
+                if (outcome == Outcome.FINISHED && !isComplete(plan)) {
+                    String cause =
+                            "The job has ended, but " + plan.table().location() + " has not reached the end of topic "
+                                    + plan.topic().name() + ".";
+                    throw new AlluviumException(Problem.of(cause).remedy("Run again to read the rest."));
+                }
             }
             return new Summary(outcome, run.committed(), tables, keyed);
         }
     }
 
     /** Changes nothing. */
-    static List<TopicPlan> plan(Pipeline pipeline, Cluster cluster, IngestListener listener) {
-
+    List<TopicPlan> plan() {
         FlinkOptions.doubts(pipeline.execution().flink()).forEach(listener::notice);
         pipeline.kafka().ignoredProperties().forEach(listener::notice);
-        return new Starts(pipeline, cluster, listener::notice)
-                .plan(pipeline.route().find(cluster));
+        return new Starts(pipeline, cluster, listener.once()).plan();
     }
 
-    static void checkSomeMatch(Pipeline pipeline, List<TopicPlan> plans, IngestListener listener) {
+    void checkSomeMatch(List<TopicPlan> plans) {
         if (plans.isEmpty()) {
             Problem none = Problem.of(
                     "No topic of %s matches %s %s, which must match a whole name.",
@@ -94,57 +90,44 @@ public final class Ingest {
         }
     }
 
-    private static Submission submission(Pipeline pipeline, List<TopicPlan> plans, int brokerCount) {
+    private Submission open(List<TopicPlan> plans, List<TopicPlan> ready) {
+        int brokerCount = cluster.brokerCount();
         long epoch = plans.stream()
                 .filter(plan -> plan.table().exists())
-                .mapToLong(plan -> offsets(pipeline, plan).progress().nextEpoch())
+                .mapToLong(plan -> offsets(plan).progress().nextEpoch())
                 .max()
                 .orElseGet(System::currentTimeMillis);
-        Map<TopicPartition, Long> waitingStarts = new HashMap<>();
-        plans.stream().filter(plan -> !plan.isReady()).forEach(plan -> waitingStarts.putAll(plan.starts()));
-        List<Topic> opened =
-                plans.stream().filter(TopicPlan::isReady).map(TopicPlan::topic).toList();
-        return new Submission(pipeline, epoch, brokerCount, opened, waitingStarts);
-    }
-
-    private static void open(Submission submission, List<TopicPlan> plans, Cluster cluster, IngestListener listener) {
-        Pipeline pipeline = submission.pipeline();
-        TopicOpener opener = new TopicOpener(pipeline, cluster, submission.epoch(), listener::notice);
+        TopicOpener opener = new TopicOpener(pipeline, cluster, epoch, listener::notice);
         GroupCopy group = new GroupCopy(pipeline.group(), cluster, listener::notice);
-        for (TopicPlan plan : plans) {
-            if (plan.isReady()) {
-                opener.open(plan, true);
-                group.send(offsets(pipeline, plan));
-            }
+        Map<Topic, StructType> opened = new HashMap<>();
+        for (TopicPlan plan : ready) {
+            opener.open(plan, true);
+            opened.put(plan.topic(), plan.table().snapshot().schema());
+            group.send(offsets(plan));
         }
-        plans.stream()
-                .filter(TopicPlan::isReady)
-                .map(plan -> plan.table().location())
+        ready.stream()
+                .map(TopicPlan::table)
                 .distinct()
-                .forEach(place ->
-                        DeadLetters.missing(Table.open(place).snapshot()).forEach(listener::notice));
-        if (plans.stream().anyMatch(plan -> plan.isReady() && !plan.topic().hasId())) {
+                .forEach(table -> DeadLetters.missing(table.snapshot()).forEach(listener::notice));
+
+        if (!opened.keySet().stream().allMatch(Topic::hasId)) {
             listener.notice(Topic.NO_IDS);
         }
         group.await();
+        Map<TopicPartition, Long> waitingStarts = new HashMap<>();
+        plans.stream().filter(plan -> !plan.isReady()).forEach(plan -> waitingStarts.putAll(plan.starts()));
+        List<PartitionSplit> splits =
+                ready.stream().flatMap(plan -> plan.splits().stream()).toList();
+        return new Submission(pipeline, epoch, brokerCount, splits, opened, waitingStarts);
     }
 
-    private static void checkComplete(Pipeline pipeline, TopicPlan plan) {
-        if (!isComplete(pipeline, plan)) {
-            throw new AlluviumException(Problem.of(
-                            "The job has ended, but %s has not reached the end of topic %s.",
-                            plan.table().location(), plan.topic().name())
-                    .remedy("Run again to read the rest."));
-        }
-    }
-
-    private static boolean isComplete(Pipeline pipeline, TopicPlan plan) {
-        Map<TopicPartition, Long> offsets = offsets(pipeline, plan).all();
+    private boolean isComplete(TopicPlan plan) {
+        Map<TopicPartition, Long> offsets = offsets(plan).all();
         return plan.stops().entrySet().stream()
                 .allMatch(stop -> offsets.getOrDefault(stop.getKey(), -1L) >= stop.getValue());
     }
 
-    private static Offsets offsets(Pipeline pipeline, TopicPlan plan) {
+    private Offsets offsets(TopicPlan plan) {
         return new Offsets(plan.table().snapshot(), pipeline.name());
     }
 }

@@ -11,11 +11,9 @@ import io.alluvium.internal.kafka.KafkaConnection;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.source.BatchSource;
 import io.alluvium.internal.kafka.source.Discovery;
-import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.sink.offsets.TableSink;
 import io.alluvium.internal.sink.write.RowBatch;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -52,16 +50,15 @@ final class IngestJob {
         return configuration;
     }
 
-    static FlinkJob of(Submission submission, List<PartitionSplit> splits, Configuration configuration, LiveRun run) {
+    static FlinkJob of(Submission submission, Configuration configuration, LiveRun run) {
         return new FlinkJob(
                 "Alluvium: ingest " + submission.pipeline().route(),
                 configuration,
-                environment -> build(environment, submission, splits),
+                environment -> build(environment, submission),
                 run);
     }
 
-    private static void build(
-            StreamExecutionEnvironment environment, Submission submission, List<PartitionSplit> splits) {
+    private static void build(StreamExecutionEnvironment environment, Submission submission) {
         Pipeline pipeline = submission.pipeline();
         KafkaConnection kafka = pipeline.kafka();
         SerializableFunction<MetricGroup, Discovery> discovery = metrics ->
@@ -71,12 +68,12 @@ final class IngestJob {
                 submission.brokerCount(),
                 pipeline.name(),
                 pipeline.route()::tableOf,
-                splits,
+                submission.splits(),
                 pipeline.until() == null ? discovery : null);
         DataStream<RowBatch> rows = environment
                 .fromSource(source, WatermarkStrategy.noWatermarks(), "kafka", TransientType.of(PolledBatch.class))
                 .uid("alluvium-source")
-                .transform("decode", TransientType.of(RowBatch.class), new DecodeOperator(pipeline))
+                .transform("decode", TransientType.of(RowBatch.class), new DecodeOperator(submission))
                 .uid("alluvium-decode");
         TableSink sink = new TableSink(
                 pipeline.name(),

@@ -1,6 +1,9 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.errors.Problem;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** Hears how an ingest job is doing, on any thread. Of a job on a cluster it hears only what precedes submission. */
 public interface IngestListener {
@@ -8,6 +11,16 @@ public interface IngestListener {
 
     default void notice(String text) {
         notice(Problem.of(text));
+    }
+
+    /** Passes on each notice the first time alone. For one thread. */
+    default Consumer<Problem> once() {
+        Set<Problem> told = new HashSet<>();
+        return notice -> {
+            if (told.add(notice)) {
+                notice(notice);
+            }
+        };
     }
 
     /**

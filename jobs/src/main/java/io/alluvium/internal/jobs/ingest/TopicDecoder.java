@@ -3,10 +3,10 @@ package io.alluvium.internal.jobs.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.alluvium.internal.columnar.memory.MemoryBudget;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.RowMaker;
-import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.offsets.Offsets;
@@ -15,28 +15,35 @@ import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Range;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.Consumer;
 
 /** Decodes one topic for one writer, by the table's schema and constraints as of the last barrier. */
 final class TopicDecoder {
     private final Table table;
     private final LiveRun run;
     private final BadMessageGuard guard;
-    private final Set<Problem> noticed = new HashSet<>();
+    private final Consumer<Problem> notices;
     private RowMaker maker;
     private boolean outdated;
     private boolean toldOfBadMessage;
 
-    TopicDecoder(Pipeline pipeline, String topic, MemoryBudget memory, LiveRun run) {
+    TopicDecoder(Submission submission, String topic, MemoryBudget memory, LiveRun run) {
+        Pipeline pipeline = submission.pipeline();
         this.run = run;
+        notices = run.once();
         table = Table.open(pipeline.route().tableOf(topic), memory);
         TableSnapshot snapshot = table.snapshot();
         guard = new BadMessageGuard(
                 pipeline.badMessages(), !snapshot.primaryKey().isEmpty());
-        maker = new RowMaker(pipeline.decoding(), snapshot, topic);
-        new SuppliedColumns(pipeline.decoding(), snapshot).checkOptions();
+        // Fields keep their names if another engine renames a column, also across the job's restarts.
+        StructType known = submission.opened().entrySet().stream()
+                .filter(opened -> opened.getKey().name().equals(topic))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(snapshot.schema());
+        maker = RowMaker.forIngest(pipeline.decoding(), snapshot, topic, known);
     }
 
     void barrierPassed() {
@@ -49,7 +56,7 @@ final class TopicDecoder {
             outdated = false;
         }
         DecodedRows decoded = maker.make(batch.records());
-        maker.notices().stream().filter(noticed::add).forEach(run::notice);
+        maker.notices().forEach(notices);
         SortedMap<Integer, Problem> faults = maker.faults();
         guard.check(batch.records(), faults);
         if (!faults.isEmpty() && !toldOfBadMessage) {

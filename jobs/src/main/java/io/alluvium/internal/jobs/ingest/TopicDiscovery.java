@@ -29,8 +29,8 @@ final class TopicDiscovery implements Discovery {
         this.submission = submission;
         this.cluster = cluster;
         this.listener = listener;
-        planner = new TopicPlanner(submission.pipeline(), cluster, listener::notice);
-        opened = new HashSet<>(submission.opened());
+        planner = new TopicPlanner(submission.pipeline(), cluster, listener.once());
+        opened = new HashSet<>(submission.opened().keySet());
     }
 
     @Override

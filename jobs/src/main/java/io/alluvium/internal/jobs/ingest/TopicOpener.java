@@ -13,6 +13,7 @@ import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.TableDefinition;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.deadletters.Ledgers;
@@ -40,20 +41,13 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
             }
         }
         Map<TopicPartition, Position> ends = cluster.ends(plan.topic().partitions());
-        CommitResult result = Annotate.NOTES.commit(
-                plan.table(),
-                definition,
-                attempt -> start(plan, ends, new Progress(attempt.snapshot(), pipeline.name())));
+        CommitResult result =
+                Annotate.NOTES.commit(plan.table(), definition, attempt -> start(plan, ends, attempt.snapshot()));
         if (result.committed() && result.version() == 0) {
+            String sampled = ", with the schema of a sample of topic "
+                    + plan.topic().name() + ":\n" + describe(result.snapshot().schema());
             boolean inferred = pipeline.decoding().decoder().schema() == null;
-            notices.accept(
-                    inferred
-                            ? Problem.of(
-                                    "Created %s, with the schema of a sample of topic %s:\n%s",
-                                    plan.table().location(),
-                                    plan.topic().name(),
-                                    describe(result.snapshot().schema()))
-                            : Problem.of("Created %s.", plan.table().location()));
+            notices.accept(Problem.of("Created " + plan.table().location() + (inferred ? sampled : ".")));
         }
     }
 
@@ -61,8 +55,9 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
         return schema.fields().stream().map(field -> "  " + field).collect(joining("\n"));
     }
 
-    private Notes start(TopicPlan plan, Map<TopicPartition, Position> ends, Progress progress) {
+    private Notes start(TopicPlan plan, Map<TopicPartition, Position> ends, TableSnapshot snapshot) {
         Topic topic = plan.topic();
+        Progress progress = new Progress(snapshot, pipeline.name());
         Offsets offsets = new Offsets(progress);
         progress.checkNotFenced(epoch);
         if (offsets.areOfAnother(topic)) {
@@ -70,7 +65,7 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
         }
         Map<TopicPartition, Long> missing = new HashMap<>(plan.starts());
         missing.keySet().removeAll(offsets.of(topic.name()).keySet());
-        String operation = progress.snapshot().version() < 0 ? "CREATE TABLE" : "START OFFSETS";
+        String operation = snapshot.version() < 0 ? "CREATE TABLE" : "START OFFSETS";
         Notes notes = missing.isEmpty()
                 ? Notes.NONE
                 : Notes.of(operation).parameter("pipeline", pipeline.name()).parameter("topic", topic.name());

@@ -17,24 +17,13 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Works out a topic's table and offsets, and refuses whatever would stop the job later. It changes nothing. */
-final class TopicPlanner {
-    private final Pipeline pipeline;
-    private final Cluster cluster;
-    private final Consumer<Problem> notices;
-    private final Set<Problem> noticed = new HashSet<>();
-
-    TopicPlanner(Pipeline pipeline, Cluster cluster, Consumer<Problem> notices) {
-        this.pipeline = pipeline;
-        this.cluster = cluster;
-        this.notices = notices;
-    }
+record TopicPlanner(Pipeline pipeline, Cluster cluster, Consumer<Problem> notices) {
 
     /** A partition that has no offset in the table, nor in {@code wanted}, starts at its first message. */
     TopicPlan plan(Topic topic, Table table, Map<TopicPartition, Long> wanted) {
@@ -43,15 +32,16 @@ final class TopicPlanner {
         Moment until = pipeline.until();
         Map<TopicPartition, Long> stops = until == null ? Map.of() : until.offsets(cluster, topic.partitions());
         if (table.exists()) {
-            TableSnapshot snapshot = table.snapshot();
-            Progress.pipelines(snapshot);
-            new Obstacles(offsets(snapshot), topic, cluster).check();
-            starts.putAll(offsets(snapshot).of(topic.name()));
+            Offsets offsets = new Offsets(table.snapshot(), pipeline.name());
+            // Refuses the offsets of a newer release.
+            Progress.pipelines(offsets.progress().snapshot());
+            new Obstacles(offsets, topic, cluster).check();
+            starts.putAll(offsets.of(topic.name()));
         }
-        TopicSamples samples = new TopicSamples(cluster, topic, starts, stops);
+        TopicSamples samples = TopicSamples.of(cluster, topic, starts, stops);
         StructType schema = table.exists()
                 ? table.snapshot().schema()
-                : new FirstSchema(pipeline, topic, table, this::notice).find(samples);
+                : new FirstSchema(pipeline, topic, table, notices).find(samples);
         Map<String, String> properties = new HashMap<>();
         if (schema != null) {
             TableSnapshot preview = table.preview(pipeline.definition(schema));
@@ -59,9 +49,9 @@ final class TopicPlanner {
             if (checkMessages(topic, preview, samples, properties)) {
                 learnKeys(topic, preview, samples, properties);
             } else {
-                notice(Problem.of(
-                        "Topic %s has no message yet to check the table's columns and the options against. It is read once it has one.",
-                        topic.name()));
+                notices.accept(
+                        Problem.of("Topic " + topic.name() + " has no message yet to check the table's columns and the"
+                                + " options against. It is read once it has one."));
                 schema = null;
             }
         }
@@ -71,23 +61,23 @@ final class TopicPlanner {
     /** Returns false if that has to wait for a message. */
     private boolean checkMessages(
             Topic topic, TableSnapshot table, TopicSamples samples, Map<String, String> properties) {
-        boolean isNew = offsets(table).of(topic.name()).isEmpty();
+        boolean isNew = new Offsets(table, pipeline.name()).of(topic.name()).isEmpty();
         NamedFields names = NamedFields.of(pipeline.decoding(), table);
         if (names.needSample(table)) {
             if (isNew
-                    && samples.wide().records().isEmpty()
+                    && samples.wide().get().records().isEmpty()
                     && !pipeline.decoding().decoder().hasOnlyDeclaredFields()) {
                 return false;
             }
-            names.check(samples.wide());
+            names.check(samples.wide().get());
             properties.putAll(names.toRemember(new Progress(table, pipeline.name())));
         }
         SuppliedColumns rows = new SuppliedColumns(pipeline.decoding(), table);
         // Where all messages are bad, the job is the one to say why.
         return !isNew
                 || !rows.dependOnSchema()
-                || rows.checkSchema(samples.wide(), topic.name())
-                || !samples.wide().records().isEmpty();
+                || rows.checkSchema(samples.wide().get(), topic.name())
+                || !samples.wide().get().records().isEmpty();
     }
 
     /** A writer's first message may be a tombstone, whose key cannot show how it is encoded. */
@@ -96,19 +86,9 @@ final class TopicPlanner {
                 pipeline.decoding().decoderFor(table.partitioning(), table.primaryKey(), table.settings());
         KnownKeys keys = new KnownKeys(table, topic.name(), settings.keys().format());
         if (keys.areWanted() && samples.mayBeRead()) {
-            Set<KeyEncoding> seen = samples.next().keyEncodings(settings, table.schema());
-            properties.putAll(
-                    keys.toRemember(seen.isEmpty() ? samples.wide().keyEncodings(settings, table.schema()) : seen));
-        }
-    }
-
-    private Offsets offsets(TableSnapshot snapshot) {
-        return new Offsets(snapshot, pipeline.name());
-    }
-
-    private void notice(Problem notice) {
-        if (noticed.add(notice)) {
-            notices.accept(notice);
+            Set<KeyEncoding> seen = samples.next().get().keyEncodings(settings, table.schema());
+            properties.putAll(keys.toRemember(
+                    seen.isEmpty() ? samples.wide().get().keyEncodings(settings, table.schema()) : seen));
         }
     }
 }

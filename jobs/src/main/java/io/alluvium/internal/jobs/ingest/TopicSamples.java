@@ -13,39 +13,28 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
-/** The samples that planning a topic may need. Each is read once, and only if it is asked for. */
-final class TopicSamples {
-    private final Supplier<Sample> next;
-    private final Supplier<Sample> wide;
-    private final boolean mayBeRead;
-
+/**
+ * The samples that planning a topic may need. Each is read once, and only if it is asked for.
+ *
+ * @param next what the job reads first
+ * @param wide that, and the topic's newest messages
+ * @param mayBeRead false for a bounded run that finds nothing new
+ */
+record TopicSamples(Supplier<Sample> next, Supplier<Sample> wide, boolean mayBeRead) {
     /** @param stops empty if the job runs until it is stopped */
-    TopicSamples(Cluster cluster, Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
+    static TopicSamples of(
+            Cluster cluster, Topic topic, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> stops) {
         Sampler sampler = new Sampler(cluster);
         Supplier<Map<TopicPartition, Long>> ends = Suppliers.memoize(() -> cluster.latest(topic.partitions()));
-        next = Suppliers.memoize(() -> new Sample(sampler.next(starts, stops.isEmpty() ? ends.get() : stops)));
-        wide = Suppliers.memoize(() -> {
-            Set<String> places = new HashSet<>();
-            return new Sample(Stream.concat(next.get().records().stream(), sampler.newest(ends.get()).stream())
-                    .filter(record -> places.add(Letters.place(record)))
-                    .toList());
-        });
-        mayBeRead = stops.isEmpty()
-                || stops.entrySet().stream().anyMatch(stop -> stop.getValue() > starts.getOrDefault(stop.getKey(), 0L));
-    }
-
-    /** What the job reads first. */
-    Sample next() {
-        return next.get();
-    }
-
-    /** That, and the topic's newest messages. */
-    Sample wide() {
-        return wide.get();
-    }
-
-    /** False for a bounded run that finds nothing new. */
-    boolean mayBeRead() {
-        return mayBeRead;
+        Supplier<Sample> next =
+                Suppliers.memoize(() -> new Sample(sampler.next(starts, stops.isEmpty() ? ends.get() : stops)));
+        Set<String> places = new HashSet<>();
+        Supplier<Sample> wide = Suppliers.memoize(() ->
+                new Sample(Stream.concat(next.get().records().stream(), sampler.newest(ends.get()).stream())
+                        .filter(record -> places.add(Letters.place(record)))
+                        .toList()));
+        boolean unread =
+                stops.keySet().stream().anyMatch(part -> stops.getOrDefault(part, 0L) > starts.getOrDefault(part, 0L));
+        return new TopicSamples(next, wide, stops.isEmpty() || unread);
     }
 }

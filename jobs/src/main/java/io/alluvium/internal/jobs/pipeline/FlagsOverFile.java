@@ -29,7 +29,7 @@ record FlagsOverFile(List<String> arguments, Map<String, String> places) impleme
             "--until", "--until-latest",
             "--until-latest", "--until");
 
-    static FlagsOverFile of(CommandSpec flags, Path file, Environment environment) {
+    static FlagsOverFile of(CommandSpec flags, Path file) {
         List<OptionSpec> given = flags.options().stream()
                 .filter(option -> !option.originalStringValues().isEmpty())
                 .toList();
@@ -38,11 +38,11 @@ record FlagsOverFile(List<String> arguments, Map<String, String> places) impleme
                 .toList();
         List<String> arguments = new ArrayList<>();
         Map<String, String> places = new HashMap<>();
-        for (PipelineFile.Entry entry : PipelineFile.read(file, flags.options(), environment)) {
+        for (PipelineFile.Entry entry : new PipelineFile(file, flags.options()).read()) {
             String name = entry.option().longestName();
             if (!overridden.contains(name)) {
                 arguments.add(name + "=" + entry.value());
-                places.putIfAbsent(name, entry.place());
+                places.put(name, entry.option().typeInfo().isMap() ? file.toString() : entry.place());
                 checkAlone(entry);
             }
         }

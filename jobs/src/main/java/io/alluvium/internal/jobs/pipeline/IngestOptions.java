@@ -12,7 +12,6 @@ import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
-import io.alluvium.internal.jobs.pipeline.Pipeline.OnBadRecord;
 import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
@@ -141,7 +140,7 @@ public final class IngestOptions {
         if (file == null) {
             return this;
         }
-        FlagsOverFile both = FlagsOverFile.of(spec, file, Environment.ofProcess());
+        FlagsOverFile both = FlagsOverFile.of(spec, file);
         IngestOptions joined = parse(both.arguments().toArray(String[]::new));
         joined.wording = both;
         return joined;
@@ -192,11 +191,8 @@ public final class IngestOptions {
             throw new UsageException(
                     Problem.of("%s is %s, but must be from 0 to 100.", MAX_BAD_PERCENT, maxBadPercent));
         }
-        if (onBadRecord == null) {
-            return new BadMessages(null, maxBadPercent);
-        }
-        boolean keep = Choices.isFirst(ON_BAD_RECORD, onBadRecord, "dead-letter", "fail");
-        return new BadMessages(keep ? OnBadRecord.DEAD_LETTER : OnBadRecord.FAIL, maxBadPercent);
+        Boolean stop = onBadRecord == null ? null : !Choices.isFirst(ON_BAD_RECORD, onBadRecord, "dead-letter", "fail");
+        return new BadMessages(stop, maxBadPercent);
     }
 
     private @Nullable Moment until() {

@@ -36,10 +36,10 @@ public record Pipeline(
         Execution execution)
         implements Serializable {
     /**
-     * @param action null for the default, which depends on the table
+     * @param stop whether the first stops the job, rather than becoming a dead letter; null for the default, which depends on the table
      * @param maxPercent of {@link #WINDOW} messages in a row
      */
-    public record BadMessages(@Nullable OnBadRecord action, double maxPercent) implements Serializable {
+    public record BadMessages(@Nullable Boolean stop, double maxPercent) implements Serializable {
         public static final int WINDOW = 1000;
     }
 
@@ -54,11 +54,6 @@ public record Pipeline(
             boolean inlineCompaction,
             Map<String, String> flink)
             implements Serializable {}
-
-    public enum OnBadRecord {
-        DEAD_LETTER,
-        FAIL
-    }
 
     public static String checkedName(String name) {
         if (!Progress.PIPELINE_NAME.matcher(name).matches()) {

@@ -39,21 +39,17 @@ final class PipelineFile {
     private static final Set<String> SELF_EXPANDING = Set.of("--kafka", "--registry-option", "--storage");
 
     private final Path file;
-    private final Environment environment;
+
     private final Map<String, OptionSpec> options = new TreeMap<>();
     private final List<Entry> entries = new ArrayList<>();
 
-    private PipelineFile(Path file, List<OptionSpec> known, Environment environment) {
+    PipelineFile(Path file, List<OptionSpec> known) {
         this.file = file;
-        this.environment = environment;
+
         known.forEach(option -> options.put(option.longestName().substring(2), option));
     }
 
-    static List<Entry> read(Path file, List<OptionSpec> known, Environment environment) {
-        return new PipelineFile(file, known, environment).read();
-    }
-
-    private List<Entry> read() {
+    List<Entry> read() {
         if (!(parse() instanceof MappingNode root)) {
             throw new UsageException(
                     "The pipeline file " + file + " should hold one option per line, such as 'topic: orders'.");
@@ -129,7 +125,7 @@ final class PipelineFile {
     }
 
     private void add(OptionSpec option, String written, Node node) {
-        String expanded = environment.expand(written, place(node));
+        String expanded = Environment.ofProcess().expand(written, place(node));
         String value = SELF_EXPANDING.contains(option.longestName()) ? written : expanded;
         if (PATHS.contains(option.longestName())) {
             value = besideTheFile(value);

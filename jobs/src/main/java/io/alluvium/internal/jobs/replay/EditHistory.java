@@ -45,8 +45,8 @@ final class EditHistory {
         }
     }
 
-    EditHistory(List<Letter> letters, String pipeline) {
-        this.pipeline = pipeline;
+    EditHistory(List<Letter> letters) {
+        pipeline = letters.get(0).decoders().recipe().pipeline();
         topic = letters.get(0).record().topic();
         letters.stream()
                 .sorted(Comparator.comparingLong(letter -> letter.record().offset()))

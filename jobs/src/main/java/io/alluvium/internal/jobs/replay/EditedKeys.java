@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.CommitInfo;
@@ -16,7 +17,6 @@ import io.alluvium.internal.table.changes.RowDifference;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.Transition;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -33,7 +34,10 @@ import org.roaringbitmap.RoaringBitmap;
 /** Finds out from a commit's files what it did to some keys. */
 record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
     private record Stored(
-            DataFile file, Change change, @Nullable Object values) {}
+            DataFile file,
+            int position,
+            Change change,
+            @Nullable Object values) {}
 
     /** The commit's upserts and deletes; empty if vacuum has deleted a file that it takes to tell. */
     Optional<List<Change>> of(LogEntry entry) {
@@ -61,13 +65,9 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
                 .flatMap(DataFile::storagePaths)
                 .distinct()
                 .toList();
-        try {
-            return table.storage().missing(paths).isEmpty()
-                    ? Optional.of(changes(RowDifference.of(table, removed, added)))
-                    : Optional.empty();
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
+        return table.missing(paths).isEmpty()
+                ? Optional.of(changes(RowDifference.of(table, removed, added)))
+                : Optional.empty();
     }
 
     private List<Change> changes(RowDifference difference) {
@@ -104,37 +104,26 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
     private Map<ByteBuffer, Stored> find(Map<DataFile, RoaringBitmap> rows) {
         Map<ByteBuffer, Stored> found = new HashMap<>();
         rows.forEach((file, positions) -> {
-            RoaringBitmap hits = positions.isEmpty() ? positions : withSoughtKey(file, positions);
-            if (!hits.isEmpty()) {
-                readWhole(file, hits, found);
-            }
+            RoaringBitmap hits = new RoaringBitmap();
+            read(file, Change.columns(snapshot), positions, row -> hits.add(row.position));
+            read(file, snapshot.schema(), hits, row -> found.put(row.change.key(), row));
         });
         return found;
     }
 
-    private RoaringBitmap withSoughtKey(DataFile file, RoaringBitmap positions) {
-        RoaringBitmap hits = new RoaringBitmap();
-        try (TableReader reader = TableReader.open(snapshot, file, Change.columns(snapshot), positions)) {
+    /** Hands on the rows that have a sought key. */
+    private void read(DataFile file, StructType columns, RoaringBitmap positions, Consumer<Stored> hits) {
+        if (positions.isEmpty()) {
+            return;
+        }
+        try (TableReader reader = TableReader.open(snapshot, file, columns, positions)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 List<Change> changes = Change.of(rows, new BitSet(), snapshot);
                 for (int row = 0; row < rows.size(); row++) {
                     if (sought.contains(changes.get(row).key())) {
-                        hits.add(reader.position(row));
+                        Object values = comparable(Values.get(rows, row));
+                        hits.accept(new Stored(file, reader.position(row), changes.get(row), values));
                     }
-                }
-            }
-        }
-        return hits;
-    }
-
-    private void readWhole(DataFile file, RoaringBitmap positions, Map<ByteBuffer, Stored> found) {
-        try (TableReader reader = TableReader.open(snapshot, file, snapshot.schema(), positions)) {
-            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                List<Change> changes = Change.of(rows, new BitSet(), snapshot);
-                for (int row = 0; row < rows.size(); row++) {
-                    found.put(
-                            changes.get(row).key(),
-                            new Stored(file, changes.get(row), comparable(Values.get(rows, row))));
                 }
             }
         }

@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.groupingBy;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.jobs.decode.Decoding;
 import io.alluvium.internal.jobs.decode.Letters;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.decode.RowMaker;
+import io.alluvium.internal.jobs.replay.Letter.Decoders;
+import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.LetterIds;
 import io.alluvium.internal.table.read.TableReader;
@@ -30,9 +33,10 @@ final class GoodLetters {
     private final Replay replay;
     private final TableSnapshot main;
     private final TableSnapshot letters;
-    private final Map<String, Optional<TopicReplay>> topics = new HashMap<>();
+    private final Map<String, Optional<Decoders>> topics = new HashMap<>();
     private final List<Letter> good = new ArrayList<>();
     private long bytes;
+    private ReplayTally tally;
 
     /**
      * @param tried the ids that earlier rounds have dealt with, which this one adds to; a message that was read twice,
@@ -42,7 +46,8 @@ final class GoodLetters {
         this.replay = replay;
         this.main = main;
         this.letters = letters;
-        letters.files().stream().takeWhile(file -> !isFull()).forEach(file -> read(file, tried, tally));
+        this.tally = tally;
+        letters.files().stream().takeWhile(file -> !isFull()).forEach(file -> read(file, tried));
         good.sort(Comparator.comparingLong(letter -> letter.record().offset()));
         good.stream()
                 .map(Letter::record)
@@ -60,45 +65,54 @@ final class GoodLetters {
         return good.size() >= MAX_LETTERS || bytes >= MAX_BYTES;
     }
 
-    TopicReplay topicOf(Letter letter) {
-        return topic(letter.record().topic()).orElseThrow();
+    /** With the letters that are still bad. */
+    ReplayTally tally() {
+        return tally;
     }
 
-    private void read(DataFile file, Set<String> tried, ReplayTally tally) {
+    private void read(DataFile file, Set<String> tried) {
         try (TableReader reader = TableReader.open(letters, file)) {
             for (StructVector batch = reader.next(); batch != null && !isFull(); batch = reader.next()) {
                 for (int row = 0; row < batch.size(); row++) {
                     String id = LetterIds.of(batch, row);
                     if (tried.add(id)) {
-                        Letter letter = new Letter(id, Letters.toRecord(batch, row), new BitSet());
-                        topic(letter.record().topic()).ifPresent(topic -> judge(letter, topic.now(), tally));
+                        ConsumerRecord<ByteBuffer, ByteBuffer> record = Letters.toRecord(batch, row);
+                        topic(record.topic()).ifPresent(topic -> judge(new Letter(id, record, topic, new BitSet())));
                     }
                 }
             }
         }
     }
 
-    private void judge(Letter letter, RowMaker maker, ReplayTally tally) {
-        ConsumerRecord<ByteBuffer, ByteBuffer> record = letter.record();
-        maker.make(List.of(record));
-        Problem fault = maker.faults().get(0);
+    private void judge(Letter letter) {
+        letter.decode();
+        Problem fault = letter.decoders().now().faults().get(0);
         if (fault == null) {
             good.add(letter);
-            bytes += record.value() == null ? 0 : record.value().remaining();
+            ByteBuffer value = letter.record().value();
+            bytes += value == null ? 0 : value.remaining();
         } else {
-            tally.keep(letter, fault);
+            tally = tally.keeping(letter, fault);
         }
     }
 
     /** Empty if the topic's letters are another table's. */
-    private Optional<TopicReplay> topic(String name) {
+    private Optional<Decoders> topic(String name) {
         return topics.computeIfAbsent(
                 name,
                 topic -> Recipe.of(letters, topic)
                         .filter(recipe -> recipe.tableId().equals(main.tableId()))
-                        .map(recipe -> new TopicReplay(
-                                recipe,
-                                RowMaker.forReplay(replay.overrides().apply(recipe.decoding()), main, topic),
-                                new RowMaker(replay.withLogin(recipe.decoding()), main, topic))));
+                        .map(recipe -> decoders(recipe, topic)));
+    }
+
+    private Decoders decoders(Recipe recipe, String topic) {
+        Decoding then = recipe.decoding();
+        Decoding now = replay.overrides().apply(then);
+        // No table stores the registry's login.
+        DecoderSettings withLogin = then.decoder().registry() == null
+                ? then.decoder()
+                : then.decoder().withRegistry(now.decoder().registry());
+        RowMaker before = new RowMaker(new Decoding(withLogin, then.where(), then.kafkaColumns()), main, topic);
+        return new Decoders(recipe, RowMaker.forReplay(now, main, topic), before);
     }
 }

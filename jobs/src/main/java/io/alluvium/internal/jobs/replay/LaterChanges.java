@@ -4,6 +4,8 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
+import io.alluvium.internal.jobs.replay.Letter.Decoders;
+import io.alluvium.internal.jobs.replay.Letter.Row;
 import io.alluvium.internal.kafka.BatchConsumer;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.offsets.Obstacles;
@@ -12,11 +14,12 @@ import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -28,28 +31,26 @@ import org.apache.kafka.common.TopicPartition;
 final class LaterChanges {
     private static final int FETCH_BYTES = 4 << 20;
 
-    private record Row(Letter letter, int index, Change change) {}
-
     private final TopicPartition partition;
-    private final TopicReplay topic;
-    private final Supplier<Cluster> kafka;
+    private final Decoders decoders;
+    private final Function<String, Cluster> kafka;
     private final TableSnapshot table;
     private final ImmutableListMultimap<Long, Letter> byOffset;
     private final ListMultimap<ByteBuffer, Row> standing = ArrayListMultimap.create();
     private final Set<String> seen = new HashSet<>();
     private long next;
-    private boolean changed;
 
-    LaterChanges(List<Letter> letters, TopicReplay topic, Supplier<Cluster> kafka, TableSnapshot table) {
-        this.topic = topic;
+    LaterChanges(List<Letter> letters, Function<String, Cluster> kafka, TableSnapshot table) {
+
         this.kafka = kafka;
         this.table = table;
         partition = letters.get(0).partition();
+        decoders = letters.get(0).decoders();
         byOffset = Multimaps.index(letters, letter -> letter.record().offset());
-        next = byOffset.keySet().stream().mapToLong(Long::longValue).min().orElseThrow();
-        try (Cluster cluster = kafka.get()) {
-            new Obstacles(new Offsets(table, topic.recipe().pipeline()), cluster.topic(partition.topic()), cluster)
-                    .checkIdentity();
+        next = Collections.min(byOffset.keySet());
+        try (Cluster cluster = kafka.apply(decoders.recipe().brokers())) {
+            Offsets offsets = new Offsets(table, decoders.recipe().pipeline());
+            new Obstacles(offsets, cluster.topic(partition.topic()), cluster).checkIdentity();
             next = Math.max(next, cluster.earliest(List.of(partition)).getOrDefault(partition, next));
         }
     }
@@ -58,15 +59,15 @@ final class LaterChanges {
         return seen.contains(letter.id());
     }
 
-    /** Reads up to where any pipeline has got in this version. Returns whether that has changed a verdict. */
-    boolean catchUp(TableSnapshot snapshot) {
+    /** Reads up to where any pipeline has got in this version.  */
+    void catchUp(TableSnapshot snapshot) {
         long end = Progress.pipelines(snapshot).stream()
                 .mapToLong(pipeline -> new Offsets(snapshot, pipeline).all().getOrDefault(partition, 0L))
                 .max()
                 .orElse(0);
-        changed = false;
+
         if (end > next) {
-            try (Cluster cluster = kafka.get();
+            try (Cluster cluster = kafka.apply(decoders.recipe().brokers());
                     BatchConsumer consumer = BatchConsumer.fetching(FETCH_BYTES, cluster)) {
                 consumer.read(partition, next, end);
                 while (!consumer.isDone()) {
@@ -75,39 +76,29 @@ final class LaterChanges {
             }
             next = end;
         }
-        return changed;
     }
 
     private void take(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
         DecodedRows decoded = decode(record);
         if (decoded.truncate()) {
-            List.copyOf(standing.values()).forEach(this::override);
+            standing.values().forEach(Row::override);
+            standing.clear();
         }
         List<Change> changes = Change.of(decoded, table);
         for (Change change : changes) {
-            standing.get(change.key()).stream()
-                    .filter(row -> change.overrides(row.change()))
-                    .toList()
-                    .forEach(this::override);
+            List<Row> rows = standing.get(change.key());
+            rows.stream().filter(row -> change.overrides(row.change())).forEach(Row::override);
+            rows.removeIf(row -> change.overrides(row.change()));
         }
         for (Letter letter : byOffset.get(record.offset())) {
             if (Objects.equals(letter.record().value(), record.value()) && seen.add(letter.id())) {
-                changed = true;
-                for (int index = 0; index < changes.size(); index++) {
-                    standing.put(changes.get(index).key(), new Row(letter, index, changes.get(index)));
-                }
+                letter.addRows(changes, standing);
             }
         }
     }
 
     private DecodedRows decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
-        DecodedRows decoded = topic.now().make(List.of(record));
-        return decoded.tally().deadLetters() == 0 ? decoded : topic.before().make(List.of(record));
-    }
-
-    private void override(Row row) {
-        row.letter().overridden().set(row.index());
-        standing.remove(row.change().key(), row);
-        changed = true;
+        DecodedRows decoded = decoders.now().make(List.of(record));
+        return decoded.tally().deadLetters() == 0 ? decoded : decoders.before().make(List.of(record));
     }
 }

@@ -3,9 +3,12 @@ package io.alluvium.internal.jobs.replay;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.Renames;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.expressions.RowFilter;
+import io.alluvium.internal.jobs.replay.Letter.Row;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.DerivedColumns;
@@ -25,22 +28,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class LaterEdits {
     private final List<Letter> letters;
-    private final TopicReplay topic;
+
     private final EditHistory history;
 
     /** For each letter's id, the rows that an edit may have overridden whose files are gone. */
     private final Map<String, Doubt> doubts = new HashMap<>();
 
-    private boolean changed;
-
     private record Doubt(long version, BitSet rows) {}
 
-    private record Row(Letter letter, int index, Change change) {}
+    /** A delete's predicate, with the columns of its version. */
+    private record Condition(RowFilter filter, StructType columns) {}
 
-    LaterEdits(List<Letter> letters, TopicReplay topic) {
+    LaterEdits(List<Letter> letters) {
         this.letters = letters;
-        this.topic = topic;
-        history = new EditHistory(letters, topic.recipe().pipeline());
+
+        history = new EditHistory(letters);
     }
 
     /** Why the letter cannot be judged, if it cannot. */
@@ -54,14 +56,14 @@ final class LaterEdits {
                 .map(doubt -> "Vacuum has deleted files that version " + doubt.version + " changed");
     }
 
-    /** Reads the log up to this version. Returns whether that has changed a verdict. */
-    boolean catchUp(TableSnapshot snapshot) {
-        changed = false;
+    /** Reads the log up to this version.  */
+    void catchUp(TableSnapshot snapshot) {
+
         List<LogEntry> edits = history.read(snapshot);
         if (edits.isEmpty()) {
-            return false;
+            return;
         }
-        Map<Long, RowFilter> predicates = predicates(snapshot, edits);
+        Map<Long, Condition> predicates = predicates(snapshot, edits);
         ListMultimap<ByteBuffer, Row> rows = decode(snapshot, predicates);
         EditedKeys keys = new EditedKeys(snapshot, rows.keySet());
         Supplier<Set<ByteBuffer>> live = Suppliers.memoize(keys::live);
@@ -69,78 +71,76 @@ final class LaterEdits {
             boolean onlyDeletes = edit.info().operation().equals("DELETE");
             Optional<List<Change>> changes = keys.of(edit);
             if (changes.isPresent()) {
-                changes.get()
-                        .forEach(change -> rows.get(change.key()).stream()
-                                .filter(row -> precedes(row.letter, edit) && change.overrides(row.change))
-                                .forEach(row -> override(row.letter, row.index)));
+                for (Change change : changes.get()) {
+                    rows.get(change.key()).stream()
+                            .filter(row -> precedes(row, edit) && change.overrides(row.change()))
+                            .forEach(Row::override);
+                }
             } else if (!onlyDeletes || !namesKeysAlone(predicates.get(edit.version()), snapshot)) {
                 // A delete has spared every key that still has a row.
                 rows.values().stream()
-                        .filter(row -> precedes(row.letter, edit)
-                                && !(onlyDeletes && live.get().contains(row.change.key())))
+                        .filter(row -> precedes(row, edit)
+                                && !(onlyDeletes
+                                        && live.get().contains(row.change().key())))
                         .forEach(row -> doubt(row, edit));
             }
         }
-        return changed;
     }
 
     /** By version. Other engines record theirs in other forms. */
-    private static Map<Long, RowFilter> predicates(TableSnapshot snapshot, List<LogEntry> edits) {
-        Map<Long, RowFilter> predicates = new HashMap<>();
+    private static Map<Long, Condition> predicates(TableSnapshot snapshot, List<LogEntry> edits) {
+        Map<Long, Condition> predicates = new HashMap<>();
         for (LogEntry edit : edits) {
             String predicate = edit.info().parameters().get("predicate");
             if (predicate != null && edit.info().engine().equals("Alluvium")) {
-                predicates.put(edit.version(), RowFilter.parse(predicate, snapshot.schema()));
+                // Where columns have ids, they may have been renamed since.
+                StructType columns =
+                        (snapshot.schema().hasIds() ? snapshot.table().snapshot(edit.version()) : snapshot).schema();
+                predicates.put(edit.version(), new Condition(RowFilter.parse(predicate, columns), columns));
             }
         }
         return predicates;
     }
 
     /** Such a predicate tells by itself which keys were deleted. */
-    private static boolean namesKeysAlone(@Nullable RowFilter predicate, TableSnapshot snapshot) {
+    private static boolean namesKeysAlone(@Nullable Condition predicate, TableSnapshot snapshot) {
+        StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
         return predicate != null
-                && snapshot.primaryKey()
-                        .columns()
-                        .containsAll(predicate.columns().names());
+                && new Renames(snapshot.schema(), predicate.columns)
+                        .apply(key)
+                        .names()
+                        .containsAll(predicate.filter.columns().names());
     }
 
     /** Applies the predicates on the way. */
-    private ListMultimap<ByteBuffer, Row> decode(TableSnapshot snapshot, Map<Long, RowFilter> predicates) {
+    private ListMultimap<ByteBuffer, Row> decode(TableSnapshot snapshot, Map<Long, Condition> predicates) {
         ListMultimap<ByteBuffer, Row> rows = ArrayListMultimap.create();
         for (Letter letter : letters) {
-            DecodedRows decoded = topic.now().make(List.of(letter.record()));
-            List<Change> changes = Change.of(decoded, snapshot);
-            for (int index = 0; index < changes.size(); index++) {
-                rows.put(changes.get(index).key(), new Row(letter, index, changes.get(index)));
-            }
+            DecodedRows decoded = letter.decode();
+            letter.addRows(Change.of(decoded, snapshot), rows);
             predicates.forEach((version, predicate) -> {
                 if (versionOf(letter) < version) {
                     StructVector whole = DerivedColumns.addTo(decoded.rows(), snapshot.partitioning());
-                    predicate.matches(whole).stream()
+                    predicate.filter.matches(new Renames(snapshot.schema(), predicate.columns).apply(whole)).stream()
                             .filter(index -> !decoded.deletes().get(index))
-                            .forEach(index -> override(letter, index));
+                            .forEach(letter.overridden()::set);
                 }
             });
         }
         return rows;
     }
 
-    private boolean precedes(Letter letter, LogEntry edit) {
-        return versionOf(letter) < edit.version();
+    private boolean precedes(Row row, LogEntry edit) {
+        return versionOf(row.letter()) < edit.version();
     }
 
     private long versionOf(Letter letter) {
         return history.versionOf(letter).orElse(-1L);
     }
 
-    private void override(Letter letter, int index) {
-        changed |= !letter.overridden().get(index);
-        letter.overridden().set(index);
-    }
-
     private void doubt(Row row, LogEntry edit) {
-        doubts.computeIfAbsent(row.letter.id(), id -> new Doubt(edit.version(), new BitSet()))
+        doubts.computeIfAbsent(row.letter().id(), id -> new Doubt(edit.version(), new BitSet()))
                 .rows
-                .set(row.index);
+                .set(row.index());
     }
 }

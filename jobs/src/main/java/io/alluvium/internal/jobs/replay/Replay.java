@@ -24,43 +24,23 @@ public record Replay(Table table, UnaryOperator<Decoding> overrides, Function<St
     public ReplayTally run() {
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
-        for (String pipeline : Progress.pipelines(snapshot)) {
-            if (!dryRun) {
-                new Ledgers(table, pipeline).finish(snapshot);
-            }
-        }
-        ReplayTally tally = new ReplayTally();
-        DeadLetters.of(snapshot).forEach(letters -> run(Ledger.ofReplay(snapshot, letters), tally));
-        return tally;
-    }
-
-    /** Ingest's own way of decoding, with the registry's login that no table stores. */
-    Decoding withLogin(Decoding remembered) {
-        return remembered.decoder().registry() == null
-                ? remembered
-                : new Decoding(
-                        remembered
-                                .decoder()
-                                .withRegistry(
-                                        overrides.apply(remembered).decoder().registry()),
-                        remembered.where(),
-                        remembered.kafkaColumns());
-    }
-
-    private void run(Ledger ledger, ReplayTally tally) {
-        Set<String> tried = new HashSet<>();
-        GoodLetters letters;
-        do {
-            TableSnapshot main = table.snapshot();
-            finish(ledger, main);
-            letters = new GoodLetters(this, main, ledger.letters().snapshot(), tried, tally);
-            new ReplayRound(this, main, ledger, letters).run(tally);
-        } while (letters.isFull());
-    }
-
-    private void finish(Ledger ledger, TableSnapshot main) {
         if (!dryRun) {
-            ledger.finish(main);
+            Progress.pipelines(snapshot).forEach(pipeline -> new Ledgers(table, pipeline).finish(snapshot));
         }
+        ReplayTally tally = ReplayTally.NONE;
+        for (Table place : DeadLetters.of(snapshot)) {
+            Ledger ledger = Ledger.ofReplay(snapshot, place);
+            Set<String> tried = new HashSet<>();
+            GoodLetters letters;
+            do {
+                TableSnapshot main = table.snapshot();
+                if (!dryRun) {
+                    ledger.finish(main);
+                }
+                letters = new GoodLetters(this, main, place.snapshot(), tried, tally);
+                tally = new ReplayRound(this, main, ledger, letters.all()).run(letters.tally());
+            } while (letters.isFull());
+        }
+        return tally;
     }
 }

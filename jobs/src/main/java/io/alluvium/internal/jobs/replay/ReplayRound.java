@@ -19,6 +19,7 @@ import io.alluvium.internal.table.keyed.ChangeWriter;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.WriteMode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,85 +31,73 @@ final class ReplayRound {
     private final Replay replay;
     private final TableSnapshot main;
     private final Ledger ledger;
-    private final GoodLetters letters;
-    private final Map<TopicPartition, LaterChanges> later = new HashMap<>();
+    private final List<Letter> letters;
+    private final Map<TopicPartition, LaterChanges> changes = new HashMap<>();
     private final Map<String, LaterEdits> edits = new HashMap<>();
-
+    private final List<Letter> taken = new ArrayList<>();
     private long rows;
 
-    ReplayRound(Replay replay, TableSnapshot main, Ledger ledger, GoodLetters letters) {
+    ReplayRound(Replay replay, TableSnapshot main, Ledger ledger, List<Letter> letters) {
         this.replay = replay;
         this.main = main;
         this.ledger = ledger;
         this.letters = letters;
         if (!main.primaryKey().isEmpty()) {
-            letters.all().stream().collect(groupingBy(Letter::partition)).forEach((partition, own) -> {
-                TopicReplay topic = letters.topicOf(own.get(0));
-                later.put(
-                        partition,
-                        new LaterChanges(
-                                own,
-                                topic,
-                                () -> replay.kafka().apply(topic.recipe().brokers()),
-                                main));
-            });
-            letters.all().stream()
+            letters.stream()
+                    .collect(groupingBy(Letter::partition))
+                    .forEach((partition, own) -> changes.put(partition, new LaterChanges(own, replay.kafka(), main)));
+            letters.stream()
                     .collect(groupingBy(letter -> letter.record().topic()))
-                    .forEach((topic, own) -> edits.put(topic, new LaterEdits(own, letters.topicOf(own.get(0)))));
+                    .forEach((topic, own) -> edits.put(topic, new LaterEdits(own)));
         }
     }
 
-    void run(ReplayTally tally) {
+    /** Adds to the tally so far. */
+    ReplayTally run(ReplayTally before) {
         catchUp(main);
-        List<Letter> taken = letters.all().stream().filter(this::canJudge).toList();
-        letters.all()
-                .forEach(letter -> obstacle(letter)
-                        .ifPresent(cause -> tally.keep(
-                                letter,
-                                Problem.of("%s, so a later change of its key cannot be ruled out.", cause)
-                                        .remedy("Produce the message again if it should count."))));
-        if (!taken.isEmpty()) {
-            if (replay.dryRun()) {
-                write(taken);
+        ReplayTally tally = before;
+        for (Letter letter : letters) {
+            Optional<String> obstacle = obstacle(letter);
+            if (obstacle.isEmpty()) {
+                taken.add(letter);
             } else {
-                ledger.finish(commit(taken));
+                Problem doubt = Problem.of("%s, so a later change of its key cannot be ruled out.", obstacle.get());
+                tally = tally.keeping(letter, doubt.remedy("Produce the message again if it should count."));
             }
-            tally.add(taken, rows);
         }
-    }
-
-    private boolean canJudge(Letter letter) {
-        return obstacle(letter).isEmpty();
+        if (replay.dryRun()) {
+            write();
+        } else if (!taken.isEmpty()) {
+            ledger.finish(commit());
+        }
+        return tally.replaying(taken.size(), rows, overridden());
     }
 
     private Optional<String> obstacle(Letter letter) {
-        LaterChanges changes = later.get(letter.partition());
-        if (changes != null && !changes.canJudge(letter)) {
+        LaterChanges later = changes.get(letter.partition());
+        if (later != null && !later.canJudge(letter)) {
             return Optional.of("Kafka no longer holds this message");
         }
         return Optional.ofNullable(edits.get(letter.record().topic())).flatMap(topic -> topic.obstacle(letter));
     }
 
-    private boolean catchUp(TableSnapshot snapshot) {
-        boolean changed = false;
-        for (LaterChanges partition : later.values()) {
-            changed |= partition.catchUp(snapshot);
-        }
-        for (LaterEdits topic : edits.values()) {
-            changed |= topic.catchUp(snapshot);
-        }
-        return changed;
+    private void catchUp(TableSnapshot snapshot) {
+        changes.values().forEach(partition -> partition.catchUp(snapshot));
+        edits.values().forEach(topic -> topic.catchUp(snapshot));
     }
 
-    private NewRows write(List<Letter> taken) {
+    private long overridden() {
+        return taken.stream()
+                .mapToLong(letter -> letter.overridden().cardinality())
+                .sum();
+    }
+
+    private NewRows write() {
         rows = 0;
         try (BufferPool pool = new BufferPool(replay.table().memory(), null);
                 ChangeWriter writer = ChangeWriter.of(main, WriteMode.STREAMING, pool)) {
             for (Letter letter : taken) {
-                DecodedRows decoded = letters.topicOf(letter)
-                        .now()
-                        .make(List.of(letter.record()))
-                        .without(letter.overridden());
+                DecodedRows decoded = letter.decode().without(letter.overridden());
                 rows += decoded.tally().rows();
                 if (!replay.dryRun()) {
                     writer.write(decoded.rows(), decoded.deletes());
@@ -118,31 +107,31 @@ final class ReplayRound {
         }
     }
 
-    private TableSnapshot commit(List<Letter> taken) {
+    private TableSnapshot commit() {
         try (KeyedMerger merger = new KeyedMerger()) {
             CommitResult result;
             do {
-                result = write(taken).into(main, merger).commit(replay.table(), attempt -> decide(attempt, taken));
+                result = write().into(main, merger).commit(replay.table(), this::decide);
             } while (!result.committed());
             return result.snapshot();
         }
     }
 
     /** Withdraws rows that a change has overridden since they were written. */
-    private Notes decide(Attempt attempt, List<Letter> taken) {
+    private Notes decide(Attempt attempt) {
         TableLocation table = replay.table().location();
         if (ledger.decided(attempt.snapshot()) != ledger.decided(main)) {
-            throw new CommitConflictException(
-                    Problem.of("Another replay of %s has committed first, so this one has not.", table)
-                            .remedy("Run again for the rest."));
+            Problem rival = Problem.of("Another replay of %s has committed first, so this one has not.", table);
+            throw new CommitConflictException(rival.remedy("Run again for the rest."));
         }
-        if (catchUp(attempt.snapshot())) {
+        long leftOut = overridden();
+        catchUp(attempt.snapshot());
+        if (overridden() > leftOut) {
             return attempt.withdraw();
         }
-        if (!taken.stream().allMatch(this::canJudge)) {
-            throw new CommitConflictException(
-                    Problem.of("Vacuum has deleted files of %s that this replay had yet to read.", table)
-                            .remedy("Run again."));
+        if (taken.stream().anyMatch(letter -> obstacle(letter).isPresent())) {
+            Problem loss = Problem.of("Vacuum has deleted files of %s that this replay had yet to read.", table);
+            throw new CommitConflictException(loss.remedy("Run again."));
         }
         Manifest removal = Manifest.removing(taken.stream().map(Letter::id).collect(toSet()));
         return Notes.of("REPLAY").metric("numReplayedLetters", taken.size()).and(ledger.decide(attempt, removal));

@@ -2,54 +2,27 @@ package io.alluvium.internal.jobs.replay;
 
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.decode.Letters;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** What has become of the letters of a replay. */
-public final class ReplayTally {
+/**
+ * What has become of the letters of a replay.
+ *
+ * @param overridden the rows that were left out because their key has changed again since
+ * @param reasons why the first few were kept
+ */
+public record ReplayTally(long replayed, long rows, long overridden, long kept, List<Problem> reasons) {
+    static final ReplayTally NONE = new ReplayTally(0, 0, 0, 0, List.of());
     private static final int EXAMPLES = 3;
 
-    private final List<Problem> reasons = new ArrayList<>();
-    private long replayed;
-    private long rows;
-    private long overridden;
-    private long kept;
-
-    ReplayTally() {}
-
-    public long replayed() {
-        return replayed;
+    ReplayTally replaying(long letters, long newRows, long leftOut) {
+        return new ReplayTally(replayed + letters, rows + newRows, overridden + leftOut, kept, reasons);
     }
 
-    public long rows() {
-        return rows;
-    }
-
-    /** The rows that were left out because their key has changed again since. */
-    public long overridden() {
-        return overridden;
-    }
-
-    public long kept() {
-        return kept;
-    }
-
-    /** Why the first few were kept. */
-    public List<Problem> reasons() {
-        return List.copyOf(reasons);
-    }
-
-    void add(List<Letter> letters, long newRows) {
-        replayed += letters.size();
-        rows += newRows;
-        overridden += letters.stream()
-                .mapToLong(letter -> letter.overridden().cardinality())
-                .sum();
-    }
-
-    void keep(Letter letter, Problem reason) {
-        if (kept++ < EXAMPLES) {
-            reasons.add(reason.at("%s: ", Letters.place(letter.record())));
-        }
+    ReplayTally keeping(Letter letter, Problem reason) {
+        Stream<Problem> all =
+                Stream.concat(reasons.stream(), Stream.of(reason.at("%s: ", Letters.place(letter.record()))));
+        return new ReplayTally(
+                replayed, rows, overridden, kept + 1, all.limit(EXAMPLES).toList());
     }
 }

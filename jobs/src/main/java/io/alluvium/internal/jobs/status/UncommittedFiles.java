@@ -2,7 +2,6 @@ package io.alluvium.internal.jobs.status;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Comparators;
 import io.alluvium.internal.compaction.vacuum.TableFolder;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Tombstone;
@@ -51,8 +50,9 @@ public record UncommittedFiles(int count, long folders, Duration idle) {
                 .count();
         Instant now = snapshot.table().clock().instant();
         return files.stream()
-                .map(file -> Duration.between(Instant.ofEpochMilli(file.modificationTime()), now))
-                .min(Duration::compareTo)
-                .map(idle -> new UncommittedFiles(files.size(), folders, Comparators.max(Duration.ZERO, idle)));
+                .map(StoredFile::modificationTime)
+                .max(Long::compare)
+                .map(newest -> new UncommittedFiles(
+                        files.size(), folders, Duration.ofMillis(Math.max(0, now.toEpochMilli() - newest))));
     }
 }

@@ -33,6 +33,7 @@ import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -107,7 +108,7 @@ public final class Pouring {
     @CanIgnoreReturnValue
     Ingest.Summary run(Pipeline pipeline, JobRunner runner) throws Exception {
         notices.clear();
-        return Ingest.run(pipeline, cluster, runner, listener);
+        return new Ingest(pipeline, cluster, listener).run(runner);
     }
 
     private Outcome pour(Pipeline pipeline, LiveRun run) {
@@ -115,7 +116,11 @@ public final class Pouring {
             for (Topic topic : pipeline.route().find(cluster)) {
                 Table table = Table.open(pipeline.route().tableOf(topic.name()));
                 if (table.exists()) {
-                    TopicDecoder decoder = new TopicDecoder(pipeline, topic.name(), table.memory(), run);
+                    TopicDecoder decoder = new TopicDecoder(
+                            new Submission(pipeline, 1, 1, List.of(), Map.of(), Map.of()),
+                            topic.name(),
+                            table.memory(),
+                            run);
                     BatchConsumer consumer = BatchConsumer.fetching(1 << 20, cluster);
                     new Offsets(table.snapshot(), pipeline.name())
                             .of(topic.name())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Maps;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.source.PartitionSplit;
@@ -145,7 +146,10 @@ class RunningJobTest {
 
     private TopicDiscovery discovery(List<Topic> opened, Map<TopicPartition, Long> waiting, String... flags) {
         return new TopicDiscovery(
-                new Submission(pouring.pipeline(flags), 1, 1, opened, waiting), cluster, pouring.listener());
+                new Submission(
+                        pouring.pipeline(flags), 1, 1, List.of(), Maps.toMap(opened, topic -> Tables.IDS), waiting),
+                cluster,
+                pouring.listener());
     }
 
     private void withHooks(Consumer<KafkaCommitHooks> test) {

@@ -27,22 +27,25 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
         List<String> affected = offsets.topics().stream()
                 .filter(topic -> Rollback.find(offsets, topic).isPresent())
                 .toList();
-        if (!affected.isEmpty()) {
-            cluster.find(affected).forEach(topic -> refuse(new Obstacles(offsets, topic, cluster).rollback()));
+        for (Topic topic : affected.isEmpty() ? List.<Topic>of() : cluster.find(affected)) {
+            new Obstacles(offsets, topic, cluster).rollback().ifPresent(Obstacles::refuse);
         }
     }
 
     public Optional<Problem> find() {
-        return anotherTopic().or(this::vanishedOffsets).or(this::rollback).or(this::changedLog);
+        return anotherTopic()
+                .or(this::vanishedOffsets)
+                .or(this::rollback)
+                .or(() -> describeChanges(Divergences.find(cluster, offsets.positions(topic))));
     }
 
     /** Refuses offsets from which the topic cannot be read on without a gap. */
     public void check() {
-        refuse(find());
+        find().ifPresent(Obstacles::refuse);
     }
 
     public void checkIdentity() {
-        refuse(anotherTopic());
+        anotherTopic().ifPresent(Obstacles::refuse);
     }
 
     /** For a log that is known to have diverged, though its leader does not say so. */
@@ -51,13 +54,15 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
     }
 
     public Problem cleanedTombstone(TopicPartition partition, long offset, Duration retention) {
-        return cannotBeReadOn("log compaction has removed offset " + offset + " of partition " + partition.partition()
-                        + " before it was read, and it may be older than the topic's delete.retention.ms of "
-                        + retention.toMillis()
-                        + ". If it was a tombstone, its key would stay in the table for ever")
+        String reason = "log compaction has removed offset " + offset + " of partition " + partition.partition()
+                + " before it was read, and it may be older than the topic's delete.retention.ms of "
+                + retention.toMillis()
+                + ". If it was a tombstone, its key would stay in the table for ever";
+        Command reload = command(Option.TO, "earliest", Option.EMPTY_TABLE);
+        return cannotBeReadOn(reason)
                 .remedy(
                         "To empty the table, so that the next ingest makes it equal to the topic again, run: %s",
-                        command(Option.TO, "earliest", Option.EMPTY_TABLE));
+                        reload);
     }
 
     private Optional<Problem> anotherTopic() {
@@ -73,9 +78,10 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
     private Optional<Problem> rollback() {
         return Rollback.find(offsets, topic.name()).map(rollback -> {
             Map<TopicPartition, Long> again = cluster.earliest(topic.partitions());
-            Map<TopicPartition, Long> then = rollback.offsets().orElse(Map.of());
+            Map<TopicPartition, Long> then =
+                    rollback.offsets(offsets, topic.name()).orElse(Map.of());
             again.replaceAll((partition, first) -> Math.max(first, then.getOrDefault(partition, first)));
-            String repeat = rollback.offsets().isPresent()
+            String repeat = rollback.restored().isPresent()
                     ? "To read the messages of the removed rows again"
                     : "The log has lost the offsets of the restored version. To read every message again";
             return cannotBeReadOn("another engine's RESTORE in version " + rollback.version()
@@ -97,17 +103,14 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
                 + ". Another engine drops them once they are older than delta.setTransactionRetentionDuration, or"
                 + " when it clones a table.");
         Map<TopicPartition, Long> last = offsets.lastInHistory(vanished);
-        return Optional.of(
-                last.size() == vanished.size()
-                        ? problem.remedy("To go on from the last ones in the table's history, run: %s", reset(last))
-                        : problem.remedy(
-                                "The table's history no longer has them. Reset them to the time of its last row, or, to read"
-                                        + " every message again, run: %s",
-                                reset("earliest")));
-    }
-
-    private Optional<Problem> changedLog() {
-        return describeChanges(Divergences.find(cluster, offsets.positions(topic)));
+        if (last.size() == vanished.size()) {
+            return Optional.of(
+                    problem.remedy("To go on from the last ones in the table's history, run: %s", reset(last)));
+        }
+        return Optional.of(problem.remedy(
+                "The table's history no longer has them. Reset them to the time of its last row, or, to read every"
+                        + " message again, run: %s",
+                reset("earliest")));
     }
 
     private Optional<Problem> describeChanges(Map<TopicPartition, OptionalLong> diverged) {
@@ -173,10 +176,8 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
         return Command.of(words.toArray());
     }
 
-    private static void refuse(Optional<Problem> obstacle) {
-        if (obstacle.isPresent()) {
-            throw new AlluviumException(obstacle.get());
-        }
+    private static void refuse(Problem obstacle) {
+        throw new AlluviumException(obstacle);
     }
 
     private String table() {

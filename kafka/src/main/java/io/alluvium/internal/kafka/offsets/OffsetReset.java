@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,15 @@ public final class OffsetReset {
      * @param repeated offsets that will be read again
      */
     public record Move(
-            String topic, int partition, @Nullable Long oldOffset, long newOffset, long skipped, long repeated) {}
+            String topic, int partition, @Nullable Long oldOffset, long newOffset, long skipped, long repeated) {
+        private String input() {
+            return Offsets.inputOf(new TopicPartition(topic, partition));
+        }
+
+        private String describe() {
+            return input() + (oldOffset == null ? "" : " from " + oldOffset) + " to " + newOffset;
+        }
+    }
 
     /** @param diverged where a log has diverged from the table's, so that its messages from there on are unread */
     private record Destination(
@@ -55,9 +64,9 @@ public final class OffsetReset {
         this.table = table;
         this.pipeline = pipeline;
         this.target = target;
-        for (String name : topics(table.snapshot(), topic)) {
+        Offsets offsets = new Offsets(table.snapshot(), pipeline);
+        for (String name : topic == null ? topics(offsets) : List.of(topic)) {
             Topic found = cluster.topic(name);
-            Offsets offsets = new Offsets(table.snapshot(), pipeline);
             destinations.add(new Destination(
                     found,
                     cluster.earliest(found.partitions()),
@@ -84,13 +93,10 @@ public final class OffsetReset {
         return made;
     }
 
-    private Collection<String> topics(TableSnapshot snapshot, @Nullable String named) {
-        Collection<String> known = new Offsets(snapshot, pipeline).topics();
-        if (named != null) {
-            return List.of(named);
-        }
+    private Collection<String> topics(Offsets offsets) {
+        Collection<String> known = offsets.topics();
         if (known.isEmpty()) {
-            Collection<String> others = Progress.pipelines(snapshot);
+            Collection<String> others = Progress.pipelines(offsets.progress().snapshot());
             Problem none = Problem.of("%s has no offsets under the name '%s'.", table.location(), pipeline);
             none = others.isEmpty() ? none : none.remedy("%s can be %s.", Option.NAME, String.join(" or ", others));
             throw new UsageException(none.remedy("To set the first ones, give %s.", Option.TOPIC));
@@ -117,49 +123,39 @@ public final class OffsetReset {
             for (TopicPartition partition : topic.partitions()) {
                 long from = old.getOrDefault(partition, destination.earliest().getOrDefault(partition, 0L));
                 long to = destination.offsets().getOrDefault(partition, from);
-                if (destination.offsets().containsKey(partition)) {
-                    from = destination
-                            .diverged()
-                            .getOrDefault(partition, OptionalLong.empty())
-                            .orElse(from);
+                OptionalLong divergence = destination.diverged().get(partition);
+                if (divergence != null && destination.offsets().containsKey(partition)) {
+                    from = divergence.orElse(from);
                 }
-                moves.add(new Move(
-                        topic.name(),
-                        partition.partition(),
-                        old.get(partition),
-                        to,
-                        Math.max(0, to - from),
-                        Math.max(0, from - to)));
+                long skipped = Math.max(0, to - from);
+                long repeated = Math.max(0, from - to);
+                moves.add(new Move(topic.name(), partition.partition(), old.get(partition), to, skipped, repeated));
             }
         }
         return moves;
     }
 
     private Notes plan(Offsets offsets, List<Move> moves) {
+        long skipped = moves.stream().mapToLong(Move::skipped).sum();
+        long repeated = moves.stream().mapToLong(Move::repeated).sum();
         return Notes.of("RESET OFFSETS")
                 .parameter("pipeline", pipeline)
                 .parameter("to", target.text())
-                .parameter("moves", moves.stream().map(OffsetReset::describe).collect(joining(", ")))
-                .metric(
-                        "numSkippedMessages",
-                        moves.stream().mapToLong(Move::skipped).sum())
-                .metric(
-                        "numRepeatedMessages",
-                        moves.stream().mapToLong(Move::repeated).sum())
+                .parameter("moves", moves.stream().map(Move::describe).collect(joining(", ")))
+                .metric("numSkippedMessages", skipped)
+                .metric("numRepeatedMessages", repeated)
                 .and(Notes.all(destinations.stream().map(destination -> move(offsets, destination))))
                 .and(offsets.progress().fence());
     }
 
     /** Another engine's restore leaves the dead letters of the messages that are now to be read again. */
     private Notes takeBackLetters(Attempt attempt, Offsets offsets, List<Move> moves) {
-        Map<String, Long> repeated = new HashMap<>();
-        moves.stream()
+        Map<String, Long> repeated = moves.stream()
                 .filter(move -> move.repeated() > 0)
-                .forEach(move -> repeated.put(
-                        Offsets.inputOf(new TopicPartition(move.topic(), move.partition())), move.newOffset()));
+                .collect(Collectors.toMap(Move::input, Move::newOffset));
         return destinations.stream()
                 .flatMap(destination ->
-                        Rollback.target(offsets, destination.topic().name()).stream())
+                        Rollback.find(offsets, destination.topic().name()).flatMap(Rollback::restored).stream())
                 .findFirst()
                 .map(restored -> LetterRestore.readAgain(attempt, pipeline, restored, repeated))
                 .orElse(Notes.NONE);
@@ -186,10 +182,5 @@ public final class OffsetReset {
                 .filter(partition -> partition.partition() >= topic.partitionCount())
                 .map(partition -> offsets.progress().clearPosition(Offsets.inputOf(partition)));
         return Notes.all(gone).and(offsets.adopt(topic, moved, destination.ends()));
-    }
-
-    private static String describe(Move move) {
-        return move.topic() + ":" + move.partition() + (move.oldOffset() == null ? "" : " from " + move.oldOffset())
-                + " to " + move.newOffset();
     }
 }

@@ -15,9 +15,9 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Another engine's restore, which has taken a table's rows back and left a topic's offsets where they were.
  *
- * @param offsets those that belong to the restored rows, unless the log has lost them
+ * @param restored the version whose rows it has put back, unless the log has lost it
  */
-record Rollback(long version, Optional<Map<TopicPartition, Long>> offsets) {
+record Rollback(long version, Optional<TableSnapshot> restored) {
     /** Empty once a reset has settled it, and for a restore that has changed none of the topic's rows. */
     static Optional<Rollback> find(Offsets now, String topic) {
         if (now.of(topic).isEmpty()) {
@@ -26,18 +26,13 @@ record Rollback(long version, Optional<Map<TopicPartition, Long>> offsets) {
         Predicate<LogEntry> settles = settles(now, topic);
         TableSnapshot latest = now.progress().snapshot();
         return ForeignRestore.latest(latest, settles)
-                .map(restore -> new Rollback(
-                        restore.version(),
-                        restored(latest.table(), restore, settles)
-                                .map(then -> new Offsets(then, now.progress().pipeline()).of(topic))))
-                .filter(rollback -> !rollback.offsets.equals(Optional.of(now.of(topic))));
+                .map(restore -> new Rollback(restore.version(), restored(latest.table(), restore, settles)))
+                .filter(rollback -> !rollback.offsets(now, topic).equals(Optional.of(now.of(topic))));
     }
 
-    /** The version whose rows an unsettled restore has put back, unless the log has lost it. */
-    static Optional<TableSnapshot> target(Offsets now, String topic) {
-        Predicate<LogEntry> settles = settles(now, topic);
-        TableSnapshot latest = now.progress().snapshot();
-        return ForeignRestore.latest(latest, settles).flatMap(restore -> restored(latest.table(), restore, settles));
+    /** Those that belong to the restored rows. */
+    Optional<Map<TopicPartition, Long>> offsets(Offsets now, String topic) {
+        return restored.map(then -> new Offsets(then, now.progress().pipeline()).of(topic));
     }
 
     /** A job looks for a rollback of every topic before it commits, so its commit speaks for them all. */

@@ -8,7 +8,8 @@ import io.alluvium.internal.storage.TableLocation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.flink.runtime.metrics.MetricNames;
@@ -18,15 +19,14 @@ import org.apache.kafka.common.TopicPartition;
 final class ReaderMetrics {
     private final SourceReaderMetricGroup group;
     private final Function<String, TableLocation> tables;
-    private final AtomicLong pending = new AtomicLong();
-    private final Map<TableLocation, AtomicLong> pendingByTable = new HashMap<>();
-    private final Map<TopicPartition, Backlog> backlogs = new HashMap<>();
+    private final Map<TopicPartition, Long> backlogs = new ConcurrentHashMap<>();
+    private final Map<TableLocation, Set<TopicPartition>> partitions = new HashMap<>();
     private volatile long fetchLag;
 
     ReaderMetrics(SourceReaderMetricGroup group, Function<String, TableLocation> tables) {
         this.group = group;
         this.tables = tables;
-        group.setPendingRecordsGauge(pending::get);
+        group.setPendingRecordsGauge(() -> pending(backlogs.keySet()));
         group.gauge(MetricNames.CURRENT_FETCH_EVENT_TIME_LAG, () -> fetchLag);
     }
 
@@ -39,7 +39,11 @@ final class ReaderMetrics {
         long oldest = CommitMetrics.NO_TIME;
         long messages = 0;
         for (PolledBatch batch : batches) {
-            backlogs.computeIfAbsent(batch.partition(), Backlog::new).set(batch.backlog());
+            if (backlogs.put(batch.partition(), batch.backlog()) == null) {
+                partitions
+                        .computeIfAbsent(tables.apply(batch.partition().topic()), this::register)
+                        .add(batch.partition());
+            }
             oldest = Math.min(oldest, batch.firstTime());
             messages += batch.records().size();
         }
@@ -50,25 +54,13 @@ final class ReaderMetrics {
         }
     }
 
-    private AtomicLong register(TableLocation table) {
-        AtomicLong ofTable = new AtomicLong();
-        MetricGroups.ofTable(group, table).gauge(MetricNames.PENDING_RECORDS, ofTable::get);
-        return ofTable;
+    private Set<TopicPartition> register(TableLocation table) {
+        Set<TopicPartition> own = ConcurrentHashMap.newKeySet();
+        MetricGroups.ofTable(group, table).gauge(MetricNames.PENDING_RECORDS, () -> pending(own));
+        return own;
     }
 
-    /** One partition's share of the sums. */
-    private final class Backlog {
-        private final AtomicLong ofTable;
-        private long messages;
-
-        Backlog(TopicPartition partition) {
-            ofTable = pendingByTable.computeIfAbsent(tables.apply(partition.topic()), ReaderMetrics.this::register);
-        }
-
-        void set(long now) {
-            ofTable.addAndGet(now - messages);
-            pending.addAndGet(now - messages);
-            messages = now;
-        }
+    private long pending(Set<TopicPartition> some) {
+        return some.stream().mapToLong(backlogs::get).sum();
     }
 }

@@ -10,7 +10,6 @@ import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stops the reading of a compacted topic into a keyed table where a tombstone may have been cleaned unread, which
@@ -38,29 +36,6 @@ final class TombstoneWatch {
     private final Map<TableLocation, Supplier<Boolean>> emptyAtFirst = new HashMap<>();
     private final Map<String, Supplier<Optional<Duration>>> retentions = new HashMap<>();
 
-    private static final class Watched {
-        final Table table;
-        final long version;
-        final long from;
-        final Supplier<Boolean> tableWasEmpty;
-        final long begun;
-        final boolean toTheEnd;
-        long safeSince;
-        boolean fromTheStart;
-
-        @Nullable
-        ReadingHistory history;
-
-        Watched(TableSnapshot snapshot, Supplier<Boolean> tableWasEmpty, long from, boolean toTheEnd) {
-            table = snapshot.table();
-            version = snapshot.version();
-            begun = table.clock().millis();
-            this.tableWasEmpty = tableWasEmpty;
-            this.from = from;
-            this.toTheEnd = toTheEnd;
-        }
-    }
-
     TombstoneWatch(String pipeline, Cluster cluster) {
         this.pipeline = pipeline;
         this.cluster = cluster;
@@ -68,52 +43,75 @@ final class TombstoneWatch {
 
     void begin(PartitionSplit split, TableSnapshot snapshot, long from) {
         if (!snapshot.primaryKey().isEmpty()) {
-            Supplier<Boolean> empty = emptyAtFirst.computeIfAbsent(
-                    snapshot.table().location(), table -> wasEmpty(table, snapshot.version()));
-            watched.put(split.partition(), new Watched(snapshot, empty, from, split.stop() == BatchConsumer.NO_STOP));
+            watched.put(split.partition(), new Watched(split, snapshot, from));
         }
     }
 
     void check(PolledBatch batch) {
         Watched partition = watched.get(batch.partition());
-        if (partition == null) {
-            return;
-        }
-        if (batch.records().size() < batch.to() - batch.from()) {
-            retention(batch.partition().topic()).ifPresent(retention -> checkHoles(batch, partition, retention));
-        }
-        if (partition.toTheEnd && batch.backlog() == 0) {
-            partition.safeSince = partition.table.clock().millis();
+        if (partition != null) {
+            partition.check(batch);
         }
     }
 
-    private void checkHoles(PolledBatch batch, Watched partition, Duration retention) {
-        long horizon = partition.table.clock().millis() - retention.toMillis();
-        if (partition.safeSince > horizon || isExcusedByHistory(batch.partition(), partition, horizon)) {
-            return;
+    private final class Watched {
+        private final PartitionSplit split;
+        private final Table table;
+        private final long begun;
+        private final Supplier<Optional<Duration>> retention;
+        private final Supplier<ReadingHistory> history;
+        private final Supplier<Boolean> fromTheStart;
+        private final Supplier<Boolean> tableWasEmpty;
+        private long safeSince;
+
+        Watched(PartitionSplit split, TableSnapshot snapshot, long from) {
+            this.split = split;
+            table = snapshot.table();
+            begun = table.clock().millis();
+            TopicPartition partition = split.partition();
+            long version = snapshot.version();
+            retention = retentions.computeIfAbsent(
+                    partition.topic(),
+                    topic -> Suppliers.memoizeWithExpiration(
+                            () -> cluster.tombstoneRetention(topic), Duration.ofMinutes(1)));
+            history = Suppliers.memoize(() -> ReadingHistory.of(offsets().progress(), partition, version));
+            fromTheStart = Suppliers.memoize(() -> !history.get().hasRead()
+                    && cluster.earliest(List.of(partition)).containsValue(from));
+            tableWasEmpty = emptyAtFirst.computeIfAbsent(table.location(), location -> wasEmpty(location, version));
         }
-        cluster.firstHole(batch.partition(), batch.from(), batch.to()).ifPresent(hole -> {
-            if (hole.notBefore() <= horizon) {
-                Offsets offsets = new Offsets(partition.table.snapshot(), pipeline);
-                throw new AlluviumException(
-                        new Obstacles(offsets, cluster.topic(batch.partition().topic()), cluster)
-                                .cleanedTombstone(batch.partition(), hole.offset(), retention));
+
+        void check(PolledBatch batch) {
+            if (batch.records().size() < batch.to() - batch.from()) {
+                retention.get().ifPresent(kept -> checkHoles(batch, kept));
             }
-            partition.safeSince = hole.notBefore();
-        });
-    }
-
-    private boolean isExcusedByHistory(TopicPartition name, Watched partition, long horizon) {
-        if (partition.history == null) {
-            partition.history =
-                    ReadingHistory.of(new Progress(partition.table.snapshot(), pipeline), name, partition.version);
-            partition.fromTheStart = !partition.history.hasRead()
-                    && cluster.earliest(List.of(name)).containsValue(partition.from);
+            if (split.stop() == BatchConsumer.NO_STOP && batch.backlog() == 0) {
+                safeSince = table.clock().millis();
+            }
         }
-        boolean begunLately =
-                partition.begun > Math.min(horizon, partition.table.clock().millis() - FIRST_READ.toMillis());
-        return partition.history.caughtUp() > horizon
-                || (begunLately && (partition.fromTheStart || partition.tableWasEmpty.get()));
+
+        private void checkHoles(PolledBatch batch, Duration kept) {
+            long now = table.clock().millis();
+            long horizon = now - kept.toMillis();
+            boolean begunLately = begun > Math.min(horizon, now - FIRST_READ.toMillis());
+            if (safeSince > horizon
+                    || (begunLately && fromTheStart.get())
+                    || history.get().caughtUp() > horizon
+                    || (begunLately && tableWasEmpty.get())) {
+                return;
+            }
+            cluster.firstHole(batch.partition(), batch.from(), batch.to()).ifPresent(hole -> {
+                if (hole.notBefore() <= horizon) {
+                    Obstacles obstacles = new Obstacles(
+                            offsets(), cluster.topic(batch.partition().topic()), cluster);
+                    throw new AlluviumException(obstacles.cleanedTombstone(batch.partition(), hole.offset(), kept));
+                }
+                safeSince = hole.notBefore();
+            });
+        }
+
+        private Offsets offsets() {
+            return new Offsets(table.snapshot(), pipeline);
+        }
     }
 
     /** A reader holds no list of files, so it reads one only if nothing else will do, and lets go of it. */
@@ -123,14 +121,5 @@ final class TombstoneWatch {
             return table.oldestVersionFrom(version) == version
                     && table.snapshot(version).liveRows() == 0;
         });
-    }
-
-    private Optional<Duration> retention(String topic) {
-        return retentions
-                .computeIfAbsent(
-                        topic,
-                        name -> Suppliers.memoizeWithExpiration(
-                                () -> cluster.tombstoneRetention(name), Duration.ofMinutes(1)))
-                .get();
     }
 }
