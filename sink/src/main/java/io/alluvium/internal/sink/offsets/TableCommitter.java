@@ -21,6 +21,7 @@ import io.alluvium.internal.table.commit.Append;
 import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.deadletters.Ledgers;
+import io.alluvium.internal.table.deadletters.LetterRestore;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.progress.Range;
@@ -188,8 +189,16 @@ final class TableCommitter implements AutoCloseable {
         return schema;
     }
 
-    /** The positions were lost with the rows, so a restart makes up for both. */
-    private static CommitConflictException readAgain(CommitOverwrittenException loss) {
+    /** The positions were lost with the rows, so a restart makes up for both, and sets the same letters aside again. */
+    private CommitConflictException readAgain(CommitOverwrittenException loss) {
+        Annotate.NOTES.commit(
+                table,
+                attempt -> Notes.of("TAKE BACK LETTERS")
+                        .and(LetterRestore.readAgain(
+                                attempt,
+                                pipeline,
+                                attempt.snapshot(),
+                                progress(attempt.snapshot()).positions())));
         return new CommitConflictException(loss.problem().remedy("The messages of that commit are read again."));
     }
 

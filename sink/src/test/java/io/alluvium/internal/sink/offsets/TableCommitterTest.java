@@ -4,6 +4,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.storage.testing.FaultyStorage.Call.CREATE_IF_ABSENT;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,7 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
@@ -33,6 +35,7 @@ import io.alluvium.internal.table.rows.RowStage;
 import io.alluvium.internal.table.rows.Shaping;
 import io.alluvium.internal.table.testing.Tables;
 import io.alluvium.internal.table.write.BufferPool;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -187,6 +190,25 @@ class TableCommitterTest {
                 .hasMessageContaining("vacuum");
 
         assertThat(progress().position("a")).hasValue(0);
+    }
+
+    @Test
+    void theLettersOfAnOverwrittenCommitGoSinceItsMessagesAreReadAgain() throws IOException {
+        Annotate.NOTES.commit(table, attempt -> progress().setPosition("a:0", 0));
+        StructVector letter =
+                Rows.of(DeadLetters.SCHEMA, Arrays.asList("a", 0, 0L, null, null, null, List.of(), "bad"));
+        try (TableCommitter committer = new TableCommitter(
+                table, "p", 1, new NoHooks(), new CommitMetrics(new UnregisteredMetricsGroup(), table, false))) {
+            committer.add(write(new Range("a:0", 0, 1), Tables.ids(0, 0), letter));
+            committer.commit();
+            table.storage()
+                    .replace(DeltaLog.commitPath(table.snapshot().version()), "{\"commitInfo\":{}}".getBytes(UTF_8));
+
+            assertThatThrownBy(committer::commit).hasMessageContaining("are read again");
+        }
+        commit(1, ids("a:0", 0, 1));
+
+        assertThat(letterOffsets()).isEmpty();
     }
 
     private void commit(long epoch, WriteResult... results) {
