@@ -3,18 +3,14 @@ package io.alluvium.internal.sink;
 import java.io.IOException;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.api.java.typeutils.GenericTypeInfo;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.io.SimpleVersionedSerializerTypeSerializerProxy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
 import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.util.InstantiationUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The type of elements that pass between operators and are never stored, so their form may change between releases.
@@ -49,62 +45,42 @@ public final class TransientType<T> extends GenericTypeInfo<T> {
         return new Serializer<>();
     }
 
-    private static final class Serializer<T> extends TypeSerializerSingleton<T> {
+    private static final class Serializer<T> extends SimpleVersionedSerializerTypeSerializerProxy<T> {
         private static final long serialVersionUID = 1;
 
-        @Override
-        public boolean isImmutableType() {
-            return true;
+        Serializer() {
+            super(JavaForm::new);
         }
 
         @Override
-        public @Nullable T createInstance() {
-            return null;
+        public TypeSerializer<T> duplicate() {
+            return new Serializer<>();
         }
 
         @Override
         public T copy(T from) {
             return from;
         }
+    }
 
+    private record JavaForm<T>() implements SimpleVersionedSerializer<T> {
         @Override
-        public T copy(T from, T reuse) {
-            return from;
+        public int getVersion() {
+            return 1;
         }
 
         @Override
-        public void copy(DataInputView source, DataOutputView target) throws IOException {
-            BytePrimitiveArraySerializer.INSTANCE.copy(source, target);
+        public byte[] serialize(T element) throws IOException {
+            return InstantiationUtil.serializeObject(element);
         }
 
         @Override
-        public int getLength() {
-            return -1;
-        }
-
-        @Override
-        public void serialize(T element, DataOutputView target) throws IOException {
-            BytePrimitiveArraySerializer.INSTANCE.serialize(InstantiationUtil.serializeObject(element), target);
-        }
-
-        @Override
-        public T deserialize(DataInputView source) throws IOException {
-            byte[] bytes = BytePrimitiveArraySerializer.INSTANCE.deserialize(source);
+        public T deserialize(int version, byte[] bytes) throws IOException {
             try {
                 return InstantiationUtil.deserializeObject(bytes, TransientType.class.getClassLoader());
             } catch (ClassNotFoundException e) {
                 throw new IOException(e);
             }
-        }
-
-        @Override
-        public T deserialize(T reuse, DataInputView source) throws IOException {
-            return deserialize(source);
-        }
-
-        @Override
-        public TypeSerializerSnapshot<T> snapshotConfiguration() {
-            throw new UnsupportedOperationException("Transient elements have no stored form");
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.alluvium.internal.sink.commit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,7 +14,7 @@ import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.keyed.KeyedChanges;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 
 /**
  * What a checkpoint holds of a committer, and its stored form.
@@ -26,6 +26,13 @@ import java.util.Map;
 record CommitterState(
         String tableId, long lineage, long attempt, long version, long committed, List<Committable> pending) {
     private static final int FORMAT = 1;
+
+    /**
+     * What all writers sent between two barriers, in each one's order. It is committed whole or not at all.
+     *
+     * @param sequence rises within an attempt, from 1
+     */
+    record Committable(long sequence, List<CheckedRows> parts) {}
 
     static CommitterState fromBytes(byte[] stored) {
         JsonNode json = Json.parse(new String(stored, UTF_8));
@@ -40,10 +47,7 @@ record CommitterState(
                 json.required("attempt").asLong(),
                 json.required("version").asLong(),
                 json.path("committed").asLong(-1),
-                json.required("pending")
-                        .valueStream()
-                        .map(CommitterState::readCommittable)
-                        .toList());
+                readAll(json.required("pending"), CommitterState::readCommittable));
     }
 
     byte[] toBytes() {
@@ -80,23 +84,13 @@ record CommitterState(
 
     private static Committable readCommittable(JsonNode json) {
         return new Committable(
-                json.required("sequence").asLong(),
-                json.required("parts")
-                        .valueStream()
-                        .map(CommitterState::readPart)
-                        .toList());
+                json.required("sequence").asLong(), readAll(json.required("parts"), CommitterState::readPart));
     }
 
     private static CheckedRows readPart(JsonNode json) {
         return new CheckedRows(
-                new KeyedChanges(json.required("batches")
-                        .valueStream()
-                        .map(CommitterState::readBatch)
-                        .toList()),
-                json.required("constraints")
-                        .propertyStream()
-                        .collect(toMap(
-                                Map.Entry::getKey, entry -> entry.getValue().asText())));
+                new KeyedChanges(readAll(json.required("batches"), CommitterState::readBatch)),
+                Json.MAPPER.convertValue(json.required("constraints"), new TypeReference<>() {}));
     }
 
     private static KeyedChanges.Batch readBatch(JsonNode json) {
@@ -104,5 +98,9 @@ record CommitterState(
                 false,
                 json.has("deletes") ? DataFile.fromJson(json.get("deletes")) : null,
                 WrittenFiles.fromJson(json.required("upserts")));
+    }
+
+    private static <T> List<T> readAll(JsonNode array, Function<JsonNode, T> reader) {
+        return array.valueStream().map(reader).toList();
     }
 }

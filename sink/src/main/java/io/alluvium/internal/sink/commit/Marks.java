@@ -32,6 +32,16 @@ record Marks(TableSnapshot snapshot, long lineage) {
     private static final List<Slot> ALL =
             IntStream.range(0, SLOTS).mapToObj(Slot::new).toList();
 
+    /**
+     * Names the last committable of a commit.
+     *
+     * @param attempt random for each start of a committer, since sequence numbers repeat after a restore
+     */
+    record Mark(long attempt, long sequence) {
+        /** The sequence number of a commit at the end of input that no checkpoint covers. */
+        static final long END = Long.MAX_VALUE;
+    }
+
     Marks {
         if (snapshot.transactions().keySet().stream().anyMatch(NEWER.asMatchPredicate())) {
             throw new AlluviumException(Problem.of(

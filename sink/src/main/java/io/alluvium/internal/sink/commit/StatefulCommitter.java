@@ -5,6 +5,8 @@ import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.sink.commit.CommitterState.Committable;
+import io.alluvium.internal.sink.commit.Marks.Mark;
 import io.alluvium.internal.table.CommitOverwrittenException;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Notes;
@@ -155,7 +157,7 @@ public final class StatefulCommitter {
     private long sealAs(long number) {
         sequence = number;
         if (!unsealed.isEmpty()) {
-            pending.add(new Committable(number, unsealed));
+            pending.add(new Committable(number, List.copyOf(unsealed)));
             unsealed.clear();
         }
         return number;

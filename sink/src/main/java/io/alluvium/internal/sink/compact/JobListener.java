@@ -4,11 +4,13 @@ import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.sink.metrics.MetricGroups;
 import io.alluvium.internal.storage.TableLocation;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.ThreadSafeSimpleCounter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,8 +20,7 @@ final class JobListener implements Listener {
 
     private final Listener next;
     private final MetricGroup operator;
-    private final Map<TableLocation, CompactionMetrics> metrics = new ConcurrentHashMap<>();
-    private final AtomicInteger failures = new AtomicInteger();
+    private final Map<TableLocation, Counters> metrics = new ConcurrentHashMap<>();
 
     JobListener(Listener next, MetricGroup operator) {
         this.next = next;
@@ -27,12 +28,14 @@ final class JobListener implements Listener {
     }
 
     /** Registers them on the first call. A monitor sees a counter's first rise only if it has seen its zero. */
-    CompactionMetrics metricsOf(TableLocation table) {
-        return metrics.computeIfAbsent(table, place -> CompactionMetrics.register(operator, place));
+    Counters metricsOf(TableLocation table) {
+        return metrics.computeIfAbsent(table, place -> new Counters(MetricGroups.ofTable(operator, place)));
     }
 
     int failures() {
-        return failures.get();
+        return metrics.values().stream()
+                .mapToInt(table -> (int) table.failures.getCount())
+                .sum();
     }
 
     @Override
@@ -75,8 +78,18 @@ final class JobListener implements Listener {
     @Override
     public void failed(TableLocation table, Problem problem) {
         LOG.warn("{}: {}", table, problem);
-        failures.incrementAndGet();
         metricsOf(table).failures().inc();
         next.failed(table, problem);
+    }
+
+    record Counters(Counter steps, Counter dropped, Counter failures, Counter rows, Counter vacuumedBytes) {
+        Counters(MetricGroup table) {
+            this(
+                    table.counter("compactionSteps", new ThreadSafeSimpleCounter()),
+                    table.counter("compactionStepsDropped", new ThreadSafeSimpleCounter()),
+                    table.counter("compactionFailures", new ThreadSafeSimpleCounter()),
+                    table.counter("rowsRewritten", new ThreadSafeSimpleCounter()),
+                    table.counter("bytesVacuumed", new ThreadSafeSimpleCounter()));
+        }
     }
 }

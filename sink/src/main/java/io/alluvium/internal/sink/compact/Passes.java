@@ -62,15 +62,7 @@ final class Passes {
     }
 
     void watch(TableLocation location, boolean lagging) {
-        Watched table = tables.get(location);
-        if (table == null) {
-            table = new Watched(location);
-            tables.put(location, table);
-            table.lagging = lagging;
-            if (assignment.mode() != Mode.ONCE) {
-                table.wakeAfter(Duration.ZERO);
-            }
-        }
+        Watched table = tables.computeIfAbsent(location, absent -> new Watched(location, lagging));
         table.lagging = lagging;
         table.reportShape();
     }
@@ -111,12 +103,16 @@ final class Passes {
         /** Inline, the first pass waits an interval too: a job that has just started is catching up. */
         private @Nullable Instant lastPass = assignment.mode() == Mode.INLINE ? Instant.now() : null;
 
-        Watched(TableLocation location) {
+        Watched(TableLocation location, boolean lagging) {
+            this.lagging = lagging;
             PartitionFilter partitions = assignment.partitions().getOrDefault(location, PartitionFilter.ALL);
             table = Table.open(location, memory).withFiles();
             caretaker = new Caretaker(table, partitions, runner, listener);
             shape = new ShapeMetrics(operator, location);
             listener.metricsOf(location);
+            if (assignment.mode() != Mode.ONCE) {
+                wakeAfter(Duration.ZERO);
+            }
         }
 
         /** A committer does that itself. */

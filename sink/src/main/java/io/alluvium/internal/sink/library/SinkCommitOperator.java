@@ -13,7 +13,6 @@ import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.keyed.KeyedMerger;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -98,9 +97,8 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
 
     @Override
     public void processElement(StreamRecord<WriteResult> element) {
-        WriteResult result = element.getValue();
-        committer.add(result.rows());
-        unsealed.add(result);
+        committer.add(element.getValue().rows());
+        unsealed.add(element.getValue());
     }
 
     /**
@@ -173,18 +171,16 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
                 due.values().stream().flatMap(round -> round.intake.stream()).toList());
         due.clear();
         Stopwatch stopwatch = Stopwatch.createStarted();
-        Failures.endJobIfFinal(
-                plan.wording(), () -> report(committer.commit(newest.sequence), intake, stopwatch.elapsed()));
+        Failures.endJobIfFinal(plan.wording(), () -> {
+            CommitResult result = committer.commit(newest.sequence);
+            if (result.committed()) {
+                commitMetrics.committed(intake.tally(), intake.files(), stopwatch.elapsed(), intake.oldestTime());
+            }
+            commitMetrics.roundEnded(result.snapshot());
+        });
         if (newest.last) {
             makeLastPasses();
             Failures.endJobIfFinal(plan.wording(), committer::confirm);
         }
-    }
-
-    private void report(CommitResult result, Intake intake, Duration took) {
-        if (result.committed()) {
-            commitMetrics.committed(intake.tally(), intake.files(), took, intake.oldestTime());
-        }
-        commitMetrics.roundEnded(result.snapshot());
     }
 }

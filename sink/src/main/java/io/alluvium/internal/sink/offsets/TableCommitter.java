@@ -176,7 +176,7 @@ final class TableCommitter implements AutoCloseable {
     private static StructType growSchema(TableSnapshot snapshot, Intake intake, List<TypeConflictException> conflicts) {
         boolean widening = snapshot.settings().get(Settings.TYPE_WIDENING);
         StructType schema = snapshot.schema();
-        for (StructType written : intake.schemas()) {
+        for (StructType written : intake.schemasIn(snapshot)) {
             try {
                 StructType grown = Schemas.merge(schema, written, widening);
                 // Without widening, a file may not hold a narrower type than its table either.

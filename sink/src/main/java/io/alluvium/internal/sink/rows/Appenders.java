@@ -16,6 +16,7 @@ import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -23,6 +24,11 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /** Binds a Flink type to a vector of the type that {@link FlinkTypes} gives it. */
 final class Appenders {
     private Appenders() {}
+
+    /** Appends a field of a row, which is not null, to the vector that it was made for. */
+    interface Appender {
+        void append(RowData row, int position) throws BadMessageException;
+    }
 
     static Appender of(LogicalType declared, Vector vector) {
         LogicalType type = FlinkTypes.physical(declared);

@@ -2,6 +2,7 @@ package io.alluvium.internal.sink.rows;
 
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.sink.rows.Appenders.Appender;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.RowData;

@@ -82,13 +82,13 @@ public final class AlluviumTableFactory implements DynamicTableSinkFactory {
     public DynamicTableSink createDynamicTableSink(Context context) {
         FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
         helper.validateExcept(STORAGE_PREFIX, DELTA_PREFIX);
-        SinkOptions options = options(context.getCatalogTable(), helper.getOptions());
-
-        return AlluviumTableSink.of(
-                (RowType) context.getPhysicalRowDataType().getLogicalType(),
-                context.getCatalogTable().getResolvedSchema().getColumnNames(),
-                options,
-                context.getObjectIdentifier().asSummaryString());
+        ResolvedCatalogTable table = context.getCatalogTable();
+        return new AlluviumTableSink.Declaration(
+                        context.getObjectIdentifier().asSummaryString(),
+                        (RowType) context.getPhysicalRowDataType().getLogicalType(),
+                        table.getResolvedSchema().getColumnNames(),
+                        options(table, helper.getOptions()))
+                .toSink();
     }
 
     private static SinkOptions options(ResolvedCatalogTable table, ReadableConfig given) {

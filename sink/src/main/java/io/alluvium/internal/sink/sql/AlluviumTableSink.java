@@ -1,7 +1,5 @@
 package io.alluvium.internal.sink.sql;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.sink.library.SinkTopology;
@@ -32,25 +30,19 @@ import org.jspecify.annotations.Nullable;
  * lists differ, so the table's name and those two make a uid that is both distinct and stable.
  */
 class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite {
-    private final RowType type;
-    private final SinkOptions options;
-    private final String name;
-    private final List<String> declared;
+    private final Declaration table;
     private Map<String, String> partition = Map.of();
     private int @Nullable [][] targets;
 
-    /** @param declared all columns, computed ones too, as a column list counts those */
-    AlluviumTableSink(RowType type, List<String> declared, SinkOptions options, String name) {
-        this.declared = declared;
-        this.name = name;
-        this.type = type;
-        this.options = options;
+    /** @param columns all of them, computed ones too, as a column list counts those */
+    record Declaration(String name, RowType type, List<String> columns, SinkOptions options) {
+        DynamicTableSink toSink() {
+            return FlinkRelease.running().isAtLeast(2, 1) ? JoinedTableSink.create(this) : new AlluviumTableSink(this);
+        }
     }
 
-    static DynamicTableSink of(RowType type, List<String> declared, SinkOptions options, String name) {
-        return FlinkRelease.running().isAtLeast(2, 1)
-                ? JoinedTableSink.create(type, declared, options, name)
-                : new AlluviumTableSink(type, declared, options, name);
+    AlluviumTableSink(Declaration table) {
+        this.table = table;
     }
 
     @Override
@@ -58,7 +50,7 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
         if (requested.containsOnly(RowKind.INSERT)) {
             return requested;
         }
-        if (options.primaryKey.isEmpty()) {
+        if (table.options.primaryKey.isEmpty()) {
             throw new ValidationException("The query updates or deletes rows, and its table declares no key to find"
                     + " them by. Add PRIMARY KEY (...) NOT ENFORCED to the table.");
         }
@@ -78,17 +70,12 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
             @Override
             public DataStreamSink<?> consumeDataStream(ProviderContext provider, DataStream<RowData> rows) {
                 return SqlWording.planning(() -> SinkTopology.attach(
-                        rows,
-                        new RowDataFormat(type),
-                        leftOut(),
-                        null,
-                        options,
-                        requireNonNullElse(options.uid, defaultUid())));
+                        rows, new RowDataFormat(table.type), leftOut(), null, table.options, uid()));
             }
 
             @Override
             public Optional<Integer> getParallelism() {
-                return Optional.ofNullable(options.parallelism);
+                return Optional.ofNullable(table.options.parallelism);
             }
         };
     }
@@ -115,7 +102,7 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
 
     @Override
     public DynamicTableSink copy() {
-        AlluviumTableSink copy = (AlluviumTableSink) of(type, declared, options, name);
+        AlluviumTableSink copy = (AlluviumTableSink) table.toSink();
         copy.partition = partition;
         copy.targets = targets;
         return copy;
@@ -126,17 +113,24 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
         return "Alluvium";
     }
 
-    private String defaultUid() {
-        return name + (partition.isEmpty() ? "" : partition) + (targets == null ? "" : Arrays.deepToString(targets));
+    private String uid() {
+        String own = table.options.uid;
+        return own != null
+                ? own
+                : table.name
+                        + (partition.isEmpty() ? "" : partition)
+                        + (targets == null ? "" : Arrays.deepToString(targets));
     }
 
     private Set<String> leftOut() {
         if (targets == null) {
             return Set.of();
         }
-        Set<String> columns = new HashSet<>(type.getFieldNames());
+        Set<String> columns = new HashSet<>(table.type.getFieldNames());
         columns.removeAll(partition.keySet());
-        Arrays.stream(targets).filter(path -> path.length == 1).forEach(path -> columns.remove(declared.get(path[0])));
+        Arrays.stream(targets)
+                .filter(path -> path.length == 1)
+                .forEach(path -> columns.remove(table.columns.get(path[0])));
         return columns;
     }
 }

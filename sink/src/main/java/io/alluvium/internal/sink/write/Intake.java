@@ -4,7 +4,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
-import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.progress.Range;
 import java.util.List;
@@ -27,10 +27,10 @@ public record Intake(List<WriteResult> results) {
         return results.stream().map(WriteResult::rows).toList();
     }
 
-    public List<StructType> schemas() {
+    public List<StructType> schemasIn(TableSnapshot table) {
         return rows().stream()
                 .flatMap(part -> part.changes().upserts().stream())
-                .map(WrittenFiles::schema)
+                .map(written -> written.schemaIn(table))
                 .distinct()
                 .toList();
     }

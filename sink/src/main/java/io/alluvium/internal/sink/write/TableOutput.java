@@ -5,7 +5,6 @@ import com.google.common.collect.Sets;
 import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.deadletters.LetterWriter;
@@ -13,7 +12,6 @@ import io.alluvium.internal.table.keyed.ChangeWriter;
 import io.alluvium.internal.table.partition.PartitionCount;
 import io.alluvium.internal.table.progress.Range;
 import io.alluvium.internal.table.write.BufferPool;
-import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.HashMap;
 import java.util.List;
@@ -23,10 +21,8 @@ import java.util.Set;
 
 /** What one writer has taken for one table since the last barrier. */
 public final class TableOutput implements AutoCloseable {
-    private final Table table;
+    private final BufferPool buffers;
     private final int maxPartitions;
-    private final PartitionCount partitions;
-    private final ChangeWriter rows;
     private final Map<String, Range> ranges = new HashMap<>();
     private final Map<String, Long> backlogs = new HashMap<>();
     private final Map<String, String> properties = new HashMap<>();
@@ -35,27 +31,38 @@ public final class TableOutput implements AutoCloseable {
     /** Each topic's decoder learns of a new constraint at its own moment. */
     private final Set<TableSnapshot> checkedBy = Sets.newIdentityHashSet();
 
+    private TableSnapshot layout;
+    private PartitionCount partitions;
+    private ChangeWriter rows;
     private Tally tally = Tally.NONE;
     private long oldestTime = CommitMetrics.NO_TIME;
 
-    public TableOutput(TableSnapshot snapshot, String pipeline, BufferPool buffers) {
-        this(snapshot, pipeline, buffers, TableWriter.MAX_OPEN_PARTITIONS);
-    }
-
-    TableOutput(TableSnapshot snapshot, String pipeline, BufferPool buffers, int maxPartitions) {
+    /** @param maxPartitions the most that one commit should write to */
+    public TableOutput(TableSnapshot snapshot, String pipeline, BufferPool buffers, int maxPartitions) {
+        this.buffers = buffers;
         this.maxPartitions = maxPartitions;
-        table = snapshot.table();
+        layout = snapshot;
         partitions = new PartitionCount(snapshot.partitioning());
         rows = ChangeWriter.of(snapshot, WriteMode.STREAMING, buffers);
-        deadLetters = new LetterWriter(table, pipeline, buffers);
+        deadLetters = new LetterWriter(snapshot.table(), pipeline, buffers);
     }
 
-    /** Hands over what came before the batch, if the two together have too many partitions for one commit. */
+    /**
+     * Hands over what came before the batch, if the two together have too many partitions for one commit, or if its
+     * names may stand for other columns.
+     */
     Optional<WriteResult> makeRoomFor(RowBatch batch) {
-        if (partitions.add(batch.decoded().rows()) <= maxPartitions || tally.rows() == 0) {
+        boolean sameLayout = batch.table().hasLayoutOf(layout);
+        if (sameLayout && (partitions.add(batch.decoded().rows()) <= maxPartitions || tally.rows() == 0)) {
             return Optional.empty();
         }
-        WriteResult result = flush(true);
+        WriteResult result = flush(sameLayout);
+        if (!sameLayout) {
+            layout = batch.table();
+            rows.close();
+            rows = ChangeWriter.of(layout, WriteMode.STREAMING, buffers);
+            partitions = new PartitionCount(layout.partitioning());
+        }
         partitions.add(batch.decoded().rows());
         return Optional.of(result);
     }
@@ -89,7 +96,7 @@ public final class TableOutput implements AutoCloseable {
 
     private WriteResult flush(boolean full) {
         WriteResult result = new WriteResult(
-                table.location(),
+                layout.table().location(),
                 List.copyOf(ranges.values()),
                 new CheckedRows(rows.flush(), passedByAll()),
                 deadLetters.flush(),

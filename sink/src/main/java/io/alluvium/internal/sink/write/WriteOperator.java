@@ -5,14 +5,15 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.SlotOperator;
-import io.alluvium.internal.sink.Tally;
-import io.alluvium.internal.sink.metrics.WriteMetrics;
+import io.alluvium.internal.sink.metrics.MetricGroups;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.write.BufferPool;
-import java.util.ArrayList;
+import io.alluvium.internal.table.write.TableWriter;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.metrics.MetricNames;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.function.SerializableFunction;
@@ -29,7 +30,10 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     private final Wording wording;
 
     private transient BufferPool buffers;
-    private transient WriteMetrics writeMetrics;
+    private transient Counter rowsTaken;
+    private transient Counter lettersTaken;
+    private transient Counter bytesSent;
+    private transient volatile long flushMillis;
     private transient Map<TableLocation, TableOutput> outputs;
     private transient Batcher<T> batcher;
 
@@ -52,7 +56,7 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     public void open() {
         int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
         buffers = own(new BufferPool(memory(), memory == null ? null : memory / writers));
-        writeMetrics = new WriteMetrics(getMetricGroup(), buffers);
+        registerMetrics(getMetricGroup());
         outputs = new LinkedHashMap<>();
         Failures.endJobIfFinal(wording, () -> batcher = batchers.apply(this));
     }
@@ -69,12 +73,12 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     /** For the {@link Batcher}. */
     public void write(RowBatch batch) {
         TableOutput table = outputs.computeIfAbsent(
-                batch.table().table().location(), location -> own(new TableOutput(batch.table(), pipeline, buffers)));
-        Stopwatch stopwatch = Stopwatch.createStarted();
-        table.makeRoomFor(batch).ifPresent(result -> writeMetrics.flushed(send(result), stopwatch.elapsed()));
+                batch.table().table().location(),
+                location -> own(new TableOutput(batch.table(), pipeline, buffers, TableWriter.MAX_OPEN_PARTITIONS)));
+        table.makeRoomFor(batch).ifPresent(this::send);
         table.write(batch);
-        Tally tally = batch.decoded().tally();
-        writeMetrics.took(tally.rows(), tally.deadLetters());
+        rowsTaken.inc(batch.decoded().tally().rows());
+        lettersTaken.inc(batch.decoded().tally().deadLetters());
     }
 
     /** Closes the files and sends them on. A {@link Batcher} may ask for that where no barrier will. */
@@ -82,11 +86,8 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
         Failures.endJobIfFinal(wording, () -> {
             Stopwatch stopwatch = Stopwatch.createStarted();
             batcher.drain();
-            List<DataFile> files = new ArrayList<>();
-            for (TableOutput table : outputs.values()) {
-                files.addAll(send(table.flush()));
-            }
-            writeMetrics.flushed(files, stopwatch.elapsed());
+            outputs.values().forEach(table -> send(table.flush()));
+            flushMillis = stopwatch.elapsed().toMillis();
         });
     }
 
@@ -100,8 +101,20 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
         flush();
     }
 
-    private List<DataFile> send(WriteResult result) {
+    private void send(WriteResult result) {
+        bytesSent.inc(result.rows().changes().files().stream()
+                .mapToLong(DataFile::size)
+                .sum());
         output.collect(new StreamRecord<>(result));
-        return result.rows().changes().files();
+    }
+
+    /** Over all tables, and under the names that Flink's own sinks use where there are such. */
+    private void registerMetrics(MetricGroup group) {
+        rowsTaken = group.counter(MetricNames.NUM_RECORDS_SEND);
+        lettersTaken = group.counter(MetricNames.NUM_RECORDS_SEND_ERRORS);
+        bytesSent = group.counter(MetricNames.NUM_BYTES_SEND);
+        group.gauge(MetricNames.CURRENT_SEND_TIME, () -> flushMillis);
+        MetricGroups.own(group).gauge("bufferBytes", buffers::held);
+        MetricGroups.own(group).gauge("bufferLimitBytes", buffers::limit);
     }
 }

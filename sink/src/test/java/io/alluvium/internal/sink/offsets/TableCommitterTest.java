@@ -141,7 +141,7 @@ class TableCommitterTest {
 
     @Test
     void oneInputThatHasMetANewConstraintDoesNotVouchForAnother() {
-        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 20));
+        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 20), 100);
         StructVector noLetters = new StructVector(DeadLetters.SCHEMA);
         output.write(batch(new Range("a", 0, 1), Tables.ids(0, 1), noLetters));
         Tables.set(table, "delta.constraints.positive=id > 0");
@@ -238,7 +238,7 @@ class TableCommitterTest {
     }
 
     private WriteResult write(Range range, StructVector rows, StructVector letters) {
-        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 20));
+        TableOutput output = new TableOutput(table.snapshot(), "p", new BufferPool(1 << 20), 100);
         output.write(batch(range, rows, letters));
         return output.flush();
     }
