@@ -132,6 +132,28 @@ class ExactlyOnceSinkIT {
     }
 
     @Test
+    void aSavepointRestoresWholeWhenCompactionIsTurnedOffOrOn() throws Exception {
+        String savepoint;
+        try (Flink job = start(MANUAL_CHECKPOINTS)) {
+            Tap.pour(job, 0, 100);
+            savepoint = job.savepoint(savepoints);
+        }
+        sink.inlineCompaction(false);
+        try (Flink job = start(MANUAL_CHECKPOINTS, savepoint)) {
+            Tap.pour(job, 100, 200);
+            savepoint = job.savepoint(savepoints);
+        }
+        sink.inlineCompaction(true).setting("deltastore.max-files", "2");
+        try (Flink job = start(MANUAL_CHECKPOINTS, savepoint)) {
+            Tap.endAt(300);
+            job.succeeds();
+        }
+
+        Ids.assertOnceEach(folder, 300);
+        assertThat(operations()).as("the last commit is tidied").startsWith("COMPACT", "STREAMING UPDATE");
+    }
+
+    @Test
     void aSavepointThatTheTableHasMovedPastIsRefusedUnlessDuplicatesAreAccepted() throws Exception {
         String older;
         try (Flink job = start(MANUAL_CHECKPOINTS)) {

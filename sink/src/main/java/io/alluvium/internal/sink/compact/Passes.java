@@ -16,9 +16,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.metrics.MetricGroup;
@@ -37,7 +35,7 @@ final class Passes {
     private final JobListener listener;
     private final MetricGroup operator;
     private final MemoryBudget memory;
-    private final ScheduledExecutorService threads;
+    private final ScheduledThreadPoolExecutor threads;
 
     /** For the task's thread alone. */
     private final Map<TableLocation, Watched> tables = new LinkedHashMap<>();
@@ -53,12 +51,13 @@ final class Passes {
         listener = new JobListener(command, operator);
         this.operator = operator;
         // These threads mostly wait for rewriters, and one more than those keeps a long pass from holding up the rest.
-        threads = Executors.newScheduledThreadPool(
+        threads = new ScheduledThreadPoolExecutor(
                 runner.capacity() + 1,
                 new ThreadFactoryBuilder()
                         .setNameFormat("compaction-planner-%d")
                         .setDaemon(true)
                         .build());
+        threads.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
     void watch(TableLocation location, boolean lagging) {
@@ -89,7 +88,6 @@ final class Passes {
 
     /** A commit that is under way is not interrupted, since its outcome would then be unknown. */
     void awaitEnd() throws InterruptedException {
-        tables.values().forEach(table -> table.nextTick.cancel(false));
         threads.awaitTermination(END_SECONDS, TimeUnit.SECONDS);
     }
 
@@ -98,7 +96,6 @@ final class Passes {
         private final Caretaker caretaker;
         private final ShapeMetrics shape;
         private volatile boolean lagging;
-        private volatile Future<?> nextTick = CompletableFuture.completedFuture(null);
 
         /** Inline, the first pass waits an interval too: a job that has just started is catching up. */
         private @Nullable Instant lastPass = assignment.mode() == Mode.INLINE ? Instant.now() : null;
@@ -124,7 +121,7 @@ final class Passes {
 
         void wakeAfter(Duration sleep) {
             if (!cancelled && !ending) {
-                nextTick = threads.schedule(this::tick, sleep.toMillis(), TimeUnit.MILLISECONDS);
+                var unused = threads.schedule(this::tick, sleep.toMillis(), TimeUnit.MILLISECONDS);
             }
         }
 

@@ -17,12 +17,16 @@ import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.rows.RowStage;
 import io.alluvium.internal.table.rows.StagedRows;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gathers a user's elements into batches, and passes those through the row stage. */
 final class ElementBatcher<T> implements Batcher<T> {
+    private static final Logger LOG = LoggerFactory.getLogger(ElementBatcher.class);
     private static final int BATCH_ROWS = 1024;
     private static final int BATCH_BYTES = 1 << 20;
     private static final int ROWS_PER_WEIGHING = 16;
@@ -78,7 +82,11 @@ final class ElementBatcher<T> implements Batcher<T> {
     @Override
     public void drain() {
         endBatch();
+        List<String> told = stage.source().notices();
         stage = stage.following(table.snapshot());
+        stage.source().notices().stream()
+                .filter(notice -> !told.contains(notice))
+                .forEach(LOG::warn);
     }
 
     private void endBatch() {

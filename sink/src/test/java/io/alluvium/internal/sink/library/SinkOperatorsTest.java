@@ -12,9 +12,11 @@ import io.alluvium.internal.sink.rows.RowDataFormat;
 import io.alluvium.internal.sink.write.WriteOperator;
 import io.alluvium.internal.sink.write.WriteResult;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.testing.OtherEngine;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -38,6 +40,7 @@ class SinkOperatorsTest {
 
     private Table table;
     private SinkOptions options;
+    private RowDataFormat format = new RowDataFormat(Ids.TYPE);
     private WriteOperator<RowData> writeOperator;
     private SinkCommitOperator commitOperator;
     private OneInputStreamOperatorTestHarness<RowData, WriteResult> writer;
@@ -160,6 +163,39 @@ class SinkOperatorsTest {
     }
 
     @Test
+    void filesInACheckpointFollowAColumnThatIsRenamedAndLoseOneThatIsDropped() throws Exception {
+        mapColumns();
+        start(null);
+        writer.processElement(new StreamRecord<>(GenericRowData.of(1L, 2, 3)));
+        OperatorSubtaskState state = checkpoint(1);
+        stop();
+        OtherEngine.rename(table, "a", "renamed");
+        OtherEngine.drop(table, "b");
+
+        format = new RowDataFormat(Ids.rowType("id BIGINT, renamed INT"));
+        start(state);
+
+        assertThat(table.snapshot().schema().names()).containsExactly("id", "renamed");
+        assertThat(Tables.read(table.snapshot())).containsExactly(List.of(1L, 2));
+    }
+
+    @Test
+    void aRunningSinkKeepsFillingAColumnThatIsRenamedAndBringsNoneBack() throws Exception {
+        mapColumns();
+        start(null);
+        writer.processElement(new StreamRecord<>(GenericRowData.of(1L, 2, 3)));
+        OtherEngine.rename(table, "a", "renamed");
+        OtherEngine.drop(table, "b");
+        checkpoint(1);
+        writer.processElement(new StreamRecord<>(GenericRowData.of(4L, 5, 6)));
+        checkpoint(2);
+        committer.notifyOfCompletedCheckpoint(2);
+
+        assertThat(table.snapshot().schema().names()).containsExactly("id", "renamed");
+        assertThat(Tables.read(table.snapshot())).containsExactlyInAnyOrder(List.of(1L, 2), List.of(4L, 5));
+    }
+
+    @Test
     void closingGivesBackAllThatWasBorrowed() throws Exception {
         start(null);
         write(0, 5000);
@@ -170,8 +206,12 @@ class SinkOperatorsTest {
         assertThat(commitOperator.memory().held()).isZero();
     }
 
+    private void mapColumns() {
+        Tables.set(table, "delta.columnMapping.mode=name");
+        format = new RowDataFormat(Ids.rowType("id BIGINT, a INT, b INT"));
+    }
+
     private void start(OperatorSubtaskState state) throws Exception {
-        RowDataFormat format = new RowDataFormat(Ids.TYPE);
         SinkPlan<RowData> plan = new SinkPlan<>(
                 options.destination(format, Set.of()),
                 null,
