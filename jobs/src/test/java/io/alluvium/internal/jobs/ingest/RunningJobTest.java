@@ -6,14 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
+import io.alluvium.internal.columnar.testing.Rows;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.BatchConsumer;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;
 import io.alluvium.internal.sink.Tally;
+import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.table.testing.OtherEngine;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.List;
@@ -106,6 +111,26 @@ class RunningJobTest {
         assertThatThrownBy(discovery::discover).hasMessageContaining("deleted and recreated");
         withHooks(hooks -> assertThatThrownBy(() -> hooks.check(progress(), Set.of("t:0"), Tally.NONE))
                 .hasMessageContaining("deleted and recreated"));
+    }
+
+    @Test
+    void aRestartedJobFillsAColumnThatWasRenamedSinceItsSubmission() throws Exception {
+        log.addIds(1);
+        pouring.submit("--set=delta.columnMapping.mode=name");
+        Map<Topic, StructType> opened =
+                Map.of(cluster.topic("t"), pouring.table().snapshot().schema());
+        Submission submission = new Submission(pouring.pipeline(), 1, 1, List.of(), opened, Map.of());
+        OtherEngine.rename(pouring.table(), "id", "number");
+        BatchConsumer consumer = BatchConsumer.fetching(1 << 20, cluster);
+        consumer.read(log.partition(), 0, 1);
+
+        try (LiveRun run = LiveRun.watch(submission.pipeline(), pouring.listener(), Ticker.systemTicker())) {
+            RowBatch batch = new TopicDecoder(submission, "t", pouring.table().memory(), run)
+                    .decode(consumer.pollOrFail().get(0));
+
+            assertThat(batch.decoded().rows().schema().names()).containsExactly("number");
+            assertThat(Rows.toList(batch.decoded().rows())).containsExactly(List.of(0L));
+        }
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.alluvium.internal.kafka.testing.MemoryLog;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.testing.KeyedTables;
+import io.alluvium.internal.table.testing.OtherEngine;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.List;
@@ -124,6 +125,18 @@ class KeyedReplayTest {
         replay();
 
         assertThat(rows()).containsOnly(Map.entry(2L, -2L), Map.entry(4L, -4L));
+    }
+
+    @Test
+    void aDeletesPredicateHasTheColumnNamesOfItsVersion() throws Exception {
+        log.add("{\"id\":1,\"v\":1,\"w\":0}", "{\"id\":2,\"v\":-2,\"w\":7}", "{\"id\":3,\"v\":-3,\"w\":8}");
+        ingest("--set=delta.columnMapping.mode=name");
+        Tables.delete(pouring.table(), "w = 7");
+        OtherEngine.rename(pouring.table(), "w", "weight");
+
+        replay();
+
+        assertThat(rows()).containsOnlyKeys(1L, 3L);
     }
 
     @Test
