@@ -1,7 +1,6 @@
 package io.alluvium.internal.table;
 
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.deltalog.MappingMode;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
 import io.alluvium.internal.deltalog.features.Features;
@@ -69,8 +68,11 @@ public record TableDefinition(
         Metadata metadata = Metadata.create(resolved.tableSchema(nullable(schema)), resolved.names(), time)
                 .withProperties(properties);
         Settings given = Settings.parse(settings);
-        MappingMode mode = MappingMode.parse(given.properties().getOrDefault(MappingMode.PROPERTY, "none"));
-        metadata = Features.COLUMN_MAPPING.create(metadata, mode);
+        metadata = Features.COLUMN_MAPPING.create(
+                metadata,
+                given.isSet(Settings.COLUMN_MAPPING)
+                        ? given.get(Settings.COLUMN_MAPPING)
+                        : Features.COLUMN_MAPPING.neededFor(metadata));
         return LogState.beforeFirstCommit(Features.forSchema(Protocol.PLAIN, metadata), metadata);
     }
 

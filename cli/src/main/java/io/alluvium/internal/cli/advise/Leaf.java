@@ -2,12 +2,11 @@ package io.alluvium.internal.cli.advise;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
+import static io.alluvium.internal.table.settings.NamedColumns.isWithin;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
@@ -31,7 +30,8 @@ public record Leaf(List<String> path, DataType type, int position) {
 
     /** Whether a user's name is that of a column, or of a field inside one. */
     public static boolean exists(TableSnapshot snapshot, String name) {
-        return snapshot.schema().indexOf(name) >= 0 || all(snapshot).stream().anyMatch(leaf -> leaf.isWithin(name));
+        return snapshot.schema().indexOf(name) >= 0
+                || all(snapshot).stream().anyMatch(leaf -> isWithin(leaf.name(), name));
     }
 
     /** The leaves that a user's names stand for. A partition column stands for none. */
@@ -49,7 +49,7 @@ public record Leaf(List<String> path, DataType type, int position) {
     /** In the order of the names, and only those that have a minimum and a maximum. */
     static List<Leaf> within(List<Leaf> leaves, List<String> names) {
         return names.stream()
-                .flatMap(name -> leaves.stream().filter(leaf -> leaf.isOrdered() && leaf.isWithin(name)))
+                .flatMap(name -> leaves.stream().filter(leaf -> leaf.isOrdered() && isWithin(leaf.name(), name)))
                 .distinct()
                 .toList();
     }
@@ -66,11 +66,7 @@ public record Leaf(List<String> path, DataType type, int position) {
     }
 
     boolean isOrdered() {
-        return type instanceof DecimalType || (type instanceof PrimitiveType && type != BINARY && type != BOOLEAN);
-    }
-
-    private boolean isWithin(String parent) {
-        return (name() + ".").regionMatches(true, 0, parent + ".", 0, parent.length() + 1);
+        return !type.isNested() && type != BINARY && type != BOOLEAN;
     }
 
     private static void collect(List<String> path, DataType type, List<Leaf> leaves) {

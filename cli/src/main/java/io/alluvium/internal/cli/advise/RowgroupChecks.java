@@ -11,6 +11,7 @@ import io.alluvium.internal.compaction.Request;
 import io.alluvium.internal.compaction.policy.ClusterRule;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.MergeRule;
+import io.alluvium.internal.compaction.policy.Policy;
 import io.alluvium.internal.compaction.policy.Target;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -87,14 +88,13 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
 
     /** The rowgroups that each of the goal's merges would join. */
     private List<List<FileSlice>> merges(RowgroupDirectory compressed, Goal goal) {
-        return new Request(goal, PartitionFilter.ALL)
-                .policy(survey.snapshot(), survey.now()).plan(compressed, Set.of()).steps().stream()
-                        .filter(step ->
-                                Set.of(MergeRule.MERGE, ClusterRule.CLUSTER).contains(step.kind()))
-                        .flatMap(step -> step.targets().stream())
-                        .filter(target -> !(target instanceof Target.Copy))
-                        .map(Target::slices)
-                        .toList();
+        Policy policy = new Request(goal, PartitionFilter.ALL).policy(survey.snapshot(), survey.now());
+        return policy.plan(compressed, Set.of()).steps().stream()
+                .filter(step -> Set.of(MergeRule.MERGE, ClusterRule.CLUSTER).contains(step.kind()))
+                .flatMap(step -> step.targets().stream())
+                .filter(target -> !(target instanceof Target.Copy))
+                .map(Target::slices)
+                .toList();
     }
 
     private long rowgroupsSaved(List<List<FileSlice>> merges) {
@@ -116,9 +116,7 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
     }
 
     private static long liveRows(Collection<FileSlice> slices) {
-        return slices.stream()
-                .mapToLong(slice -> slice.rows() - slice.deletedRows())
-                .sum();
+        return slices.stream().mapToLong(FileSlice::liveRows).sum();
     }
 
     private int maxRows() {

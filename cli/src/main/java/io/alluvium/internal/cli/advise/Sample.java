@@ -24,7 +24,7 @@ public record Sample(List<ColumnSample> columns, int rowgroups, boolean compress
     /** One Parquet row group. */
     record Part(Partition partition, long rows, List<Segment> segments) {}
 
-    private record Placed(Partition partition, Segment segment) {}
+    record Placed(Partition partition, Segment segment) {}
 
     static List<ColumnSample> columnsOf(List<Part> parts) {
         Map<String, List<Placed>> columns = parts.stream()
@@ -39,7 +39,7 @@ public record Sample(List<ColumnSample> columns, int rowgroups, boolean compress
                         (double) bytes(column.getValue()) / Math.max(1, rows),
                         distinct(column.getValue(), Segment::encoding),
                         distinct(column.getValue(), Segment::codec),
-                        ValueRange.of(column.getValue(), Placed::partition, Placed::segment)))
+                        ValueRange.of(column.getValue())))
                 .sorted(comparingDouble(ColumnSample::share).reversed())
                 .toList();
     }

@@ -109,7 +109,7 @@ final class Sampler {
                 List<Sample.Part> parts = new ArrayList<>();
                 for (int index : spread(file.rowgroupsStartingIn(slice.fromRow(), slice.toRow()), partsEach)) {
                     parts.add(new Sample.Part(
-                            slice.file().partition(), file.rowgroupRows(index), file.segmentsInFooter(index)));
+                            slice.file().partition(), file.rowgroupRows(index), file.segments(index, false)));
                 }
                 known.put(Place.of(slice), parts);
             }

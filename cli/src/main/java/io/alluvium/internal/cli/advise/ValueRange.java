@@ -1,16 +1,12 @@
 package io.alluvium.internal.cli.advise;
 
-import io.alluvium.internal.columnar.parquet.Segment;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.deltalog.Partition;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,27 +16,27 @@ import org.jspecify.annotations.Nullable;
  * @param from where the minimum lies on a scale that the column's ranges share: its value, or a string's rank
  */
 public record ValueRange(String partition, String min, String max, double from, double to) {
-    static <T> List<ValueRange> of(List<T> items, Function<T, Partition> partition, Function<T, Segment> segment) {
-        List<String> strings = items.stream()
-                .map(segment)
-                .flatMap(each -> Stream.of(each.min(), each.max()))
+    static List<ValueRange> of(List<Sample.Placed> segments) {
+        List<String> strings = segments.stream()
+                .flatMap(each -> Stream.of(each.segment().min(), each.segment().max()))
                 .filter(String.class::isInstance)
                 .map(String::valueOf)
                 .distinct()
                 .sorted()
                 .toList();
-        List<ValueRange> ranges = new ArrayList<>();
-        for (T item : items) {
-            Object min = segment.apply(item).min();
-            Object max = segment.apply(item).max();
-            double from = position(min, strings);
-            double to = position(max, strings);
-            if (Double.isFinite(from) && Double.isFinite(to)) {
-                ranges.add(new ValueRange(
-                        partition.apply(item).toString(), String.valueOf(min), String.valueOf(max), from, to));
-            }
-        }
-        return ranges;
+        return segments.stream()
+                .map(each -> of(
+                        each.partition().toString(),
+                        each.segment().min(),
+                        each.segment().max(),
+                        strings))
+                .filter(range -> Double.isFinite(range.from) && Double.isFinite(range.to))
+                .toList();
+    }
+
+    private static ValueRange of(String partition, @Nullable Object min, @Nullable Object max, List<String> strings) {
+        return new ValueRange(
+                partition, String.valueOf(min), String.valueOf(max), position(min, strings), position(max, strings));
     }
 
     boolean meets(ValueRange other) {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.cli.inspect;
 
+import static io.alluvium.internal.table.settings.NamedColumns.isWithin;
+
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
@@ -15,7 +17,6 @@ import io.alluvium.internal.table.settings.ColumnList;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -68,13 +69,9 @@ final class SegmentChoice {
         List<Segment> segments = new ArrayList<>();
         try (RowgroupFileReader file = TableReader.openFile(snapshot, slice.file())) {
             for (int index : file.rowgroupsStartingIn(slice.fromRow(), slice.toRow())) {
-                segments.addAll(file.segments(index));
+                segments.addAll(file.segments(index, true));
             }
         }
         return segments;
-    }
-
-    private static boolean isWithin(String path, String parent) {
-        return (path.toLowerCase(Locale.ROOT) + ".").startsWith(parent.toLowerCase(Locale.ROOT) + ".");
     }
 }

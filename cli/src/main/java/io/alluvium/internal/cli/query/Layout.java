@@ -58,25 +58,23 @@ record Layout(StructType schema, List<SchemaElement> elements, boolean foreign, 
 
     /** Does what a cast would not, and returns the value itself if that is nothing. */
     private String convert(String value, DataType stored, DataType wanted) {
-        if (stored instanceof StructType own && wanted instanceof StructType struct) {
-            return convertStruct(value, own, struct);
+        if (stored.isNested() && stored.kind() != wanted.kind()) {
+            return value;
         }
-        if (stored instanceof ArrayType own && wanted instanceof ArrayType array) {
-            return convertList(value, own.element(), array.element());
-        }
-        if (stored instanceof MapType own && wanted instanceof MapType map) {
-            String entries = "map_entries(" + value + ")";
-            String converted = convertList(entries, own.entry(), map.entry());
-            return converted.equals(entries) ? value : "map_from_entries(" + converted + ")";
-        }
-        if (foreign && (stored == FLOAT || stored == DOUBLE)) {
+        return switch (stored.kind()) {
+            case STRUCT -> convertStruct(value, (StructType) stored, (StructType) wanted);
+            case ARRAY -> convertList(value, ((ArrayType) stored).element(), ((ArrayType) wanted).element());
+            case MAP -> {
+                String entries = "map_entries(" + value + ")";
+                String converted = convertList(entries, ((MapType) stored).entry(), ((MapType) wanted).entry());
+                yield converted.equals(entries) ? value : "map_from_entries(" + converted + ")";
+            }
             // DuckDB would skip by bounds that leave out NaN, and by Bloom filters that tell 0.0 from -0.0.
-            return "(" + value + " * 1)";
-        }
-        if (stored == BINARY && wanted == STRING) {
-            return "decode(" + value + ")";
-        }
-        return stored == STRING && wanted == BINARY ? "encode(" + value + ")" : value;
+            case FLOAT, DOUBLE -> foreign ? "(" + value + " * 1)" : value;
+            case BINARY -> wanted == STRING ? "decode(" + value + ")" : value;
+            case STRING -> wanted == BINARY ? "encode(" + value + ")" : value;
+            case BOOLEAN, BYTE, SHORT, INTEGER, LONG, DECIMAL, DATE, TIMESTAMP, TIMESTAMP_NTZ -> value;
+        };
     }
 
     private String convertList(String list, DataType stored, DataType wanted) {

@@ -5,7 +5,6 @@ import static java.time.ZoneOffset.UTC;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.Values;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
@@ -24,8 +23,8 @@ final class PlanValues {
         JsonNode details = type.path("type_info");
         String id = type.path("id").asText();
         return id.equals("DECIMAL")
-                ? Sql.decimal(
-                        details.path("width").asInt(), details.path("scale").asInt())
+                ? id + "(" + details.path("width").asInt() + ","
+                        + details.path("scale").asInt() + ")"
                 : id;
     }
 
@@ -37,11 +36,8 @@ final class PlanValues {
                 || !constant.at("/type/type_info/collation").asText().isEmpty()) {
             return Optional.empty();
         }
-        if (type instanceof DecimalType decimal) {
-            return Optional.of(new BigDecimal(unscaled(value), decimal.scale()));
-        }
-        return Optional.of(
-                switch ((PrimitiveType) type) {
+        return Optional.ofNullable(
+                switch (type.kind()) {
                     case BOOLEAN -> value.asBoolean();
                     case BYTE -> (byte) value.asInt();
                     case SHORT -> (short) value.asInt();
@@ -54,6 +50,8 @@ final class PlanValues {
                     case DATE -> LocalDate.ofEpochDay(value.asLong());
                     case TIMESTAMP -> Values.instant(value.asLong());
                     case TIMESTAMP_NTZ -> LocalDateTime.ofInstant(Values.instant(value.asLong()), UTC);
+                    case DECIMAL -> new BigDecimal(unscaled(value), ((DecimalType) type).scale());
+                    case STRUCT, ARRAY, MAP -> null;
                 });
     }
 

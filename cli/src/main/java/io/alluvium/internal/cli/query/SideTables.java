@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -36,11 +37,10 @@ record SideTables(TableSnapshot snapshot, Scratch scratch) {
         fields.add(PIECE);
         StructVector rows = new StructVector(new StructType(fields));
         for (Piece piece : pieces) {
-            for (int column = 0; column < columns.size(); column++) {
-                Values.append(rows.child(column), piece.file().partition().value(columns.get(column)));
-            }
-            Values.append(rows.child(columns.size()), rows.size());
-            rows.endRow();
+            List<@Nullable Object> row = new ArrayList<>();
+            columns.forEach(column -> row.add(piece.file().partition().value(column)));
+            row.add(rows.size());
+            Values.append(rows, row);
         }
         Path path = scratch.newFile();
         try (RowgroupFileWriter writer = create(path, rows.schema())) {

@@ -4,10 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.MapType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import java.util.Locale;
 
 /** Names, text and types as DuckDB spells them. */
 final class Sql {
@@ -33,19 +32,7 @@ final class Sql {
     }
 
     static String type(DataType type) {
-        if (type instanceof StructType struct) {
-            return "STRUCT" + fields(struct);
-        }
-        if (type instanceof ArrayType array) {
-            return type(array.element()) + "[]";
-        }
-        if (type instanceof MapType map) {
-            return "MAP(" + type(map.key()) + ", " + type(map.value()) + ")";
-        }
-        if (type instanceof DecimalType decimal) {
-            return decimal(decimal.precision(), decimal.scale());
-        }
-        return switch ((PrimitiveType) type) {
+        return switch (type.kind()) {
             case BOOLEAN -> "BOOLEAN";
             case BYTE -> "TINYINT";
             case SHORT -> "SMALLINT";
@@ -58,10 +45,10 @@ final class Sql {
             case DATE -> "DATE";
             case TIMESTAMP -> "TIMESTAMP WITH TIME ZONE";
             case TIMESTAMP_NTZ -> "TIMESTAMP";
+            case DECIMAL -> type.toString().toUpperCase(Locale.ROOT);
+            case STRUCT -> "STRUCT" + fields((StructType) type);
+            case ARRAY -> type(((ArrayType) type).element()) + "[]";
+            case MAP -> "MAP(" + type(((MapType) type).key()) + ", " + type(((MapType) type).value()) + ")";
         };
-    }
-
-    static String decimal(int precision, int scale) {
-        return "DECIMAL(" + precision + "," + scale + ")";
     }
 }

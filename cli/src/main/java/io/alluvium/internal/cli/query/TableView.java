@@ -40,7 +40,8 @@ final class TableView {
 
     /** With the columns of Spark's type void, which hold only nulls. */
     static StructType schemaOf(TableSnapshot snapshot) {
-        return SchemaJson.readWithVoid(snapshot.schemaJson());
+        StructType all = SchemaJson.readWithVoid(snapshot.schemaJson());
+        return snapshot.schema().hasIds() ? all : all.withoutIds();
     }
 
     String select(List<Piece> pieces) throws IOException {

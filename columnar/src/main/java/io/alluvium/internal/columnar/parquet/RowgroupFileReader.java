@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.io.InputFile;
 
@@ -137,22 +136,15 @@ public final class RowgroupFileReader implements Closeable {
         return Optional.empty();
     }
 
-    /** Every leaf's segment. This reads the header of each one's first page. */
-    public List<Segment> segments(int rowgroup) throws IOException {
-        return source.parse(() -> {
-            List<Segment> segments = new ArrayList<>();
-            for (SchemaNode leaf : leaves()) {
-                segments.add(Segment.read(source, footer, rowgroup, leaf));
+    /** @param dictionaries whether to tell their sizes, for which the header of each segment's first page is read */
+    public List<Segment> segments(int rowgroup, boolean dictionaries) throws IOException {
+        List<Segment> segments = new ArrayList<>();
+        for (SchemaNode leaf : footer.root().leaves()) {
+            if (!leaf.path().contains(ColumnBinding.DROPPED)) {
+                segments.add(source.parse(() -> Segment.read(source, footer, rowgroup, leaf, dictionaries)));
             }
-            return segments;
-        });
-    }
-
-    /** As {@link #segments}, from the footer alone, which says nothing of dictionaries' sizes. */
-    public List<Segment> segmentsInFooter(int rowgroup) throws IOException {
-        return source.parse(() -> leaves().stream()
-                .map(leaf -> Segment.of(footer, rowgroup, leaf, new PageHeader()))
-                .toList());
+        }
+        return segments;
     }
 
     /**
@@ -172,12 +164,6 @@ public final class RowgroupFileReader implements Closeable {
         } else {
             extract.copy(fromRowgroup, toRowgroup, target);
         }
-    }
-
-    private List<SchemaNode> leaves() {
-        return footer.root().leaves().stream()
-                .filter(leaf -> !leaf.path().contains(ColumnBinding.DROPPED))
-                .toList();
     }
 
     Footer footer() {

@@ -80,14 +80,10 @@ public final class RowgroupFileWriter implements Closeable {
         return options;
     }
 
-    /** Whether the other file stores the same columns in the same way, so that its rowgroups can be copied. */
-    public boolean canCopy(RowgroupFileReader source) {
-        return source.footer().storesAs(root);
-    }
-
     /** Copies a rowgroup without decoding it, with its statistics, page index, Bloom filters and sort order. */
     public void copy(RowgroupFileReader source, int rowgroup) throws IOException {
-        checkArgument(canCopy(source), "%s does not store its rows as a file of %s does", source, schema);
+        checkArgument(
+                source.footer().storesAs(root), "%s does not store its rows as a file of %s does", source, schema);
         RowGroup copy = add(source.copyTo(output, rowgroup), source.rowgroupRows(rowgroup));
         source.footer().order(rowgroup).forEach(copy::addToSorting_columns);
     }

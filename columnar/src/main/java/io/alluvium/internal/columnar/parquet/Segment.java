@@ -30,16 +30,13 @@ public record Segment(
         long bytes,
         int dictionaryEntries,
         long dictionaryBytes) {
-    static Segment read(FileSource file, Footer footer, int rowgroup, SchemaNode leaf) throws IOException {
+    static Segment read(FileSource file, Footer footer, int rowgroup, SchemaNode leaf, boolean dictionary)
+            throws IOException {
         ColumnMetaData metadata = footer.segment(rowgroup, leaf);
         long bytes = metadata.getTotal_compressed_size();
-        PageHeader first =
-                bytes == 0 ? new PageHeader() : Util.readPageHeader(file.range(Footer.start(metadata), bytes));
-        return of(footer, rowgroup, leaf, first);
-    }
-
-    static Segment of(Footer footer, int rowgroup, SchemaNode leaf, PageHeader first) {
-        ColumnMetaData metadata = footer.segment(rowgroup, leaf);
+        PageHeader first = bytes == 0 || !dictionary
+                ? new PageHeader()
+                : Util.readPageHeader(file.range(Footer.start(metadata), bytes));
         ColumnStatistics statistics = FooterStatistics.ofLeaf(footer, leaf, List.of(footer.rowgroup(rowgroup)));
         boolean hasDictionary = first.isSetDictionary_page_header();
         return new Segment(
@@ -49,7 +46,7 @@ public record Segment(
                 statistics == null ? null : statistics.min(),
                 statistics == null ? null : statistics.max(),
                 statistics == null ? null : statistics.nullCount(),
-                metadata.getTotal_compressed_size(),
+                bytes,
                 hasDictionary ? first.getDictionary_page_header().getNum_values() : 0,
                 hasDictionary ? first.getCompressed_page_size() : 0);
     }

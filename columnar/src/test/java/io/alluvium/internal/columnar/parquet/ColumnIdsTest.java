@@ -90,7 +90,7 @@ class ColumnIdsTest {
             assertThat(file.statistics(0))
                     .extracting(column -> column.path() + "=" + column.min())
                     .containsExactly("[id]=n", "[note]=7");
-            assertThat(file.segments(0))
+            assertThat(file.segments(0, true))
                     .extracting(Segment::column)
                     .containsExactly("id", "note", "stops.key_value.key", "stops.key_value.value.list.element.code");
         }
@@ -122,7 +122,7 @@ class ColumnIdsTest {
         try (RowgroupFileReader file = files.write(Rows.of(SCHEMA, ROW)).open().boundTo(later, true)) {
             assertThat(TestFiles.read(file, later))
                     .containsExactly(List.of(Map.of("k", asList(asList((Object) null), null))));
-            assertThat(file.segments(0)).extracting(Segment::column).containsExactly("stops.key_value.key");
+            assertThat(file.segments(0, true)).extracting(Segment::column).containsExactly("stops.key_value.key");
         }
     }
 

@@ -73,7 +73,7 @@ class RowgroupFileWriterTest {
         TestFiles.Written written = files.write(rows);
 
         try (RowgroupFileReader file = written.open()) {
-            assertThat(file.segments(0))
+            assertThat(file.segments(0, true))
                     .singleElement()
                     .extracting("column", "encoding", "codec", "dictionaryEntries", "bytes")
                     .containsExactly("c", encoding, "ZSTD", dictionaryEntries, file.rowgroupBytes(0));
@@ -174,7 +174,7 @@ class RowgroupFileWriterTest {
         try (RowgroupFileReader source = RowgroupFileReader.open(new LocalInputFile(millis));
                 RowgroupFileWriter writer = new RowgroupFileWriter(
                         Files.newOutputStream(files.newPath()), source.schema(), WriteOptions.COLUMNSTORE)) {
-            assertThat(writer.canCopy(source)).isFalse();
+            assertThatThrownBy(() -> writer.copy(source, 0)).hasMessageContaining("does not store its rows as");
         }
     }
 

@@ -100,7 +100,7 @@ record Awkward(Random random) {
             case INTEGER -> oneOf(List.of(Integer.MIN_VALUE, -1, 0, 7, Integer.MAX_VALUE));
             case FLOAT -> oneOf(List.of(Float.NaN, Float.NEGATIVE_INFINITY, -0f, 0.1f, Float.MAX_VALUE));
             case DOUBLE -> oneOf(List.of(Double.NaN, Double.POSITIVE_INFINITY, -0d, 0.1, (double) 0.1f, -1e300));
-            case STRING -> oneOf(field.name().equals(PARTITION) ? PARTITIONS : STRINGS);
+            case STRING -> oneOf(field.name().startsWith(PARTITION) ? PARTITIONS : STRINGS);
             case DATE -> time().toLocalDate();
             case TIMESTAMP -> Instant.parse(oneOf(TIMES) + "Z");
             case TIMESTAMP_NTZ -> time();

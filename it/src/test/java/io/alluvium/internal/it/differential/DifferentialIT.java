@@ -6,6 +6,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import io.alluvium.internal.cli.testing.Cli;
+import io.alluvium.internal.deltalog.MappingMode;
 import io.alluvium.internal.it.differential.Awkward.Where;
 import io.alluvium.internal.it.harness.Scans;
 import io.alluvium.internal.it.harness.Spark;
@@ -20,20 +21,21 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Spark and Alluvium take turns on one table. A round has each of their operations, in an order that the seed picks. */
 class DifferentialIT {
     private static final long SEED = Long.getLong("differential.seed", 1);
     private static final int ROUNDS = Integer.getInteger("differential.rounds", 1);
 
-    @ParameterizedTest(name = "keyed: {0}")
-    @ValueSource(booleans = {true, false})
+    @ParameterizedTest(name = "keyed: {0}, mapping: {1}")
+    @CsvSource({"true,NONE", "false,NONE", "true,ID"})
     @Timeout(value = 6, unit = TimeUnit.HOURS)
     void afterEveryStepBothEnginesReadWhatTheModelSays(
-            boolean keyed, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws IOException {
+            boolean keyed, MappingMode mapping, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
+            throws IOException {
         Random random = new Random(SEED * 2 + (keyed ? 1 : 0));
-        Match match = new Match(folder, random, keyed);
+        Match match = new Match(folder, random, keyed, mapping);
         try {
             for (int round = 0; round < ROUNDS; round++) {
                 List<Runnable> operations = new ArrayList<>(match.operations());

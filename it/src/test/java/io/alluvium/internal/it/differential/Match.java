@@ -20,6 +20,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.MappingMode;
 import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.it.differential.Awkward.Where;
 import io.alluvium.internal.it.harness.Spark;
@@ -64,13 +65,15 @@ final class Match {
 
     private final Random random;
     private final boolean keyed;
+    private final boolean mapped;
     private final SortedMap<Long, Model> restorable = new TreeMap<>();
     private long nextId;
 
     /** A keyed table has deletion vectors, and the other starts as copy-on-write. */
-    Match(Path folder, Random random, boolean keyed) {
+    Match(Path folder, Random random, boolean keyed, MappingMode mapping) {
         this.random = random;
         this.keyed = keyed;
+        mapped = mapping != MappingMode.NONE;
         table = folder.resolve("table");
         awkward = new Awkward(random);
         load(
@@ -80,11 +83,23 @@ final class Match {
                 "--set=rowgroup.bulk-min-rows=2",
                 "--set=delta.enableTypeWidening=true",
                 "--set=delta.feature.timestampNtz=supported",
+                mapped ? List.of("--set=delta.columnMapping.mode=" + mapping) : List.of(),
                 keyed ? List.of("--primary-key=id") : List.of());
         remember();
     }
 
     List<Runnable> operations() {
+        List<Runnable> ofColumns = List.of(
+                () -> sparksRename(named(Awkward.PARTITION)),
+                () -> sparksRename(named(awkward.oneOf(List.of("ts", "s", "tags")))),
+                this::sparksSwap,
+                () -> addAgain(true),
+                () -> addAgain(false));
+        return Stream.concat(onAnyTable().stream(), mapped ? ofColumns.stream() : Stream.empty())
+                .toList();
+    }
+
+    private List<Runnable> onAnyTable() {
         return List.of(
                 () -> load(newRows()),
                 () -> load(newRows()),
@@ -92,12 +107,13 @@ final class Match {
                 this::ourUpdate,
                 this::ourMerge,
                 () -> ours(awkward.oneOf(List.of("rebuild", "reorganize"))),
-                () -> ours("optimize", "--zorder=ts,s"),
+                () -> ours("optimize", "--zorder=" + named("ts") + "," + named("s")),
                 () -> restore(true),
                 () -> ours("config", "delta.checkpointInterval=" + random.nextInt(1, 4)),
                 () -> vacuum(true),
                 this::ourNewColumn,
-                () -> ours("config", "delta.enableChangeDataFeed=" + random.nextBoolean()),
+                // With the feed on, Spark refuses to restore across a rename or a drop.
+                () -> ours("config", "delta.enableChangeDataFeed=" + (random.nextBoolean() && !mapped)),
                 this::sparksAppend,
                 this::sparksAppend,
                 this::sparksDelete,
@@ -125,7 +141,7 @@ final class Match {
 
     private void ourUpdate() {
         Where where = awkward.where(model.schema());
-        Model changed = model.update(where.test(), model.schema().indexOf("tags"), old -> List.of("updated"));
+        Model changed = model.update(where.test(), model.schema().indexOf(named("tags")), old -> List.of("updated"));
         List<List<Object>> rows = changed.rows().stream().filter(where.test()).toList();
         load(
                 rows.isEmpty() ? newRows() : rows,
@@ -197,6 +213,42 @@ final class Match {
             spark("ALTER TABLE %t ALTER COLUMN " + field.name() + " TYPE " + wider);
             model = model.widen(model.schema().indexOf(field.name()), wider);
         }
+    }
+
+    private void sparksRename(String column) {
+        sparksRename(column, column + "_" + steps.size());
+    }
+
+    private void sparksRename(String column, String name) {
+        spark("ALTER TABLE %t RENAME COLUMN " + column + " TO " + name);
+        model = model.rename(model.schema().indexOf(column), name);
+    }
+
+    private void sparksSwap() {
+        sparksRename("n", "swapped");
+        sparksRename("amount", "n");
+        sparksRename("swapped", "amount");
+    }
+
+    /** Spark drops a column, and either engine adds one of that name. */
+    private void addAgain(boolean byUs) {
+        Field field =
+                model.schema().find(awkward.oneOf(List.of("n", "f", "day"))).orElseThrow();
+        spark("ALTER TABLE %t DROP COLUMN " + field.name());
+        model = model.drop(model.schema().indexOf(field.name())).add(field);
+        if (byUs) {
+            load(newRows());
+        } else {
+            spark("ALTER TABLE %t ADD COLUMN " + field);
+        }
+    }
+
+    /** The present name of one of the first columns. */
+    private String named(String first) {
+        return model.schema().names().stream()
+                .filter(name -> name.equals(first) || name.startsWith(first + "_"))
+                .findFirst()
+                .orElseThrow();
     }
 
     private void restore(boolean byUs) {

@@ -53,6 +53,21 @@ record Model(StructType schema, SortedMap<Long, List<Object>> byId) {
         return new Model(new StructType(fields), changed);
     }
 
+    Model rename(int column, String name) {
+        List<Field> fields = new ArrayList<>(schema.fields());
+        fields.set(column, schema.field(column).withName(name));
+        return new Model(new StructType(fields), byId);
+    }
+
+    Model drop(int column) {
+        SortedMap<Long, List<Object>> changed = new TreeMap<>();
+        byId.forEach((id, row) -> {
+            changed.put(id, new ArrayList<>(row));
+            changed.get(id).remove(column);
+        });
+        return new Model(schema.filter(field -> !field.equals(schema.field(column))), changed);
+    }
+
     Model widen(int column, DataType type) {
         List<Field> fields = new ArrayList<>(schema.fields());
         fields.set(column, schema.field(column).withType(type));

@@ -66,7 +66,7 @@ public final class Scans {
     }
 
     private static boolean isRuledOut(TableSnapshot snapshot, DataFile file, RowFilter filter) throws IOException {
-        try (RowgroupFileReader footer = TableReader.openFile(snapshot.table(), file)) {
+        try (RowgroupFileReader footer = TableReader.openFile(snapshot, file)) {
             Pruner pruner = Pruner.of(filter);
             boolean byFooter = true;
             for (int index = 0; index < footer.rowgroupCount(); index++) {

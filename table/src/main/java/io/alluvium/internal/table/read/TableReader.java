@@ -88,10 +88,6 @@ public final class TableReader implements AutoCloseable {
                 table, file, schema, RoaringBitmap.bitmapOfRange(0, file.rows()), new Binding(schema, false));
     }
 
-    public static RoaringBitmap candidates(Table table, DataFile file, Pruner pruner) {
-        return candidates(table.snapshot(), file, pruner);
-    }
-
     /** The positions in the rowgroups that a filter does not rule out, deleted ones too. */
     public static RoaringBitmap candidates(TableSnapshot snapshot, DataFile file, Pruner pruner) {
         RoaringBitmap positions = new RoaringBitmap();
@@ -111,6 +107,7 @@ public final class TableReader implements AutoCloseable {
         return positions;
     }
 
+    /** For counting its rows, since its columns keep their physical names. */
     public static RowgroupFileReader openFile(Table table, DataFile file) {
         return openFile(table, file, new Binding(StructType.of(), false), stored(table, file));
     }

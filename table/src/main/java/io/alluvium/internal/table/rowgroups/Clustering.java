@@ -48,11 +48,6 @@ public record Clustering(Curve curve, List<String> columns, List<String> names) 
         return names.isEmpty() ? Optional.empty() : Optional.of(of(Curve.HILBERT, names, table));
     }
 
-    public static Optional<Clustering> of(Settings settings) {
-        List<String> columns = NamedColumns.paths(settings, Settings.CLUSTER_BY);
-        return columns.isEmpty() ? Optional.empty() : Optional.of(new Clustering(Curve.HILBERT, columns));
-    }
-
     /** @throws UsageException unless the table can be sorted by these columns, as a user typed them */
     public static Clustering zorder(List<String> typed, TableSnapshot table) {
         List<String> columns = ColumnList.parse(String.join(",", typed));

@@ -101,10 +101,6 @@ public sealed interface FileTags extends Serializable {
             rowgroups = List.copyOf(rowgroups);
         }
 
-        public Compressed(List<RowgroupTag> rowgroups, String schemaId) {
-            this(rowgroups, schemaId, null);
-        }
-
         public Compressed(List<RowgroupTag> rowgroups, String schemaId, @Nullable Cube cube) {
             this(rowgroups, schemaId, cube, false);
         }

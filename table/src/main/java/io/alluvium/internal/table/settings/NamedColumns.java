@@ -31,6 +31,11 @@ public final class NamedColumns {
         return settings.get(setting).stream().map(ColumnList::unquote).toList();
     }
 
+    /** Whether a dotted path is the other one or leads through it, in any letter case. */
+    public static boolean isWithin(String path, String parent) {
+        return (path + ".").regionMatches(true, 0, parent + ".", 0, parent.length() + 1);
+    }
+
     /** How our own properties and tags spell a dotted path, so that it outlasts another engine's rename. */
     public static String physical(StructType schema, String path) {
         return respell(schema, path, StructType::find, Field::physicalName);

@@ -1,32 +1,28 @@
 package io.alluvium.internal.table.write;
 
-import static java.time.ZoneOffset.UTC;
 import static java.time.temporal.ChronoField.NANO_OF_SECOND;
-import static java.time.temporal.ChronoUnit.MILLIS;
+import static java.time.temporal.ChronoUnit.MICROS;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Utf8;
 import io.alluvium.internal.columnar.parquet.ColumnStatistics;
 import io.alluvium.internal.columnar.parquet.FileStatistics;
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.deltalog.Json;
+import io.alluvium.internal.deltalog.LoggedStatistics;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
-import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  * a wrong one silently loses rows from queries.
  */
 final class LogStatistics {
-    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+    private static final Pattern FOUR_DIGIT_YEAR = Pattern.compile("(?!0000)\\d{4}-");
 
     /** A footer cuts strings at 64 bytes, less a character or two. */
     private static final int SURELY_UNCUT_BYTES = 56;
@@ -49,8 +44,8 @@ final class LogStatistics {
         ObjectNode nulls = json.putObject("nullCount");
         for (ColumnStatistics column : chosen(file, table, cube)) {
             List<String> path = file.schema().physicalPath(column.path());
-            JsonNode min = bound(column.min(), false);
-            JsonNode max = bound(column.max(), true);
+            JsonNode min = bound(column.type(), column.min(), false);
+            JsonNode max = bound(column.type(), column.max(), true);
             // Some readers take a lone bound for a column of nulls.
             if (min != null && max != null && !column.hasNaN()) {
                 put(minima, path, min);
@@ -60,7 +55,7 @@ final class LogStatistics {
                 }
             }
             if (column.nullCount() >= 0) {
-                put(nulls, path, NODES.numberNode(column.nullCount()));
+                put(nulls, path, LongNode.valueOf(column.nullCount()));
             }
         }
         return Json.write(json);
@@ -75,19 +70,12 @@ final class LogStatistics {
         // The file may have been begun under other names.
         named.replaceAll(name -> NamedColumns.physical(table.schema(), name));
         cube.ifPresent(clustered -> named.addAll(clustered.clustering().columns()));
-        List<ColumnStatistics> columns = file.columns();
         List<ColumnStatistics> chosen = new ArrayList<>();
-        for (int index = 0; index < columns.size(); index++) {
-            String path = String.join(
-                                    ".",
-                                    file.schema()
-                                            .physicalPath(columns.get(index).path()))
-                            .toLowerCase(Locale.ROOT)
-                    + ".";
-            if (leading < 0
-                    || index < leading
-                    || named.stream().anyMatch(name -> path.startsWith(name.toLowerCase(Locale.ROOT) + "."))) {
-                chosen.add(columns.get(index));
+        for (int index = 0; index < file.columns().size(); index++) {
+            ColumnStatistics column = file.columns().get(index);
+            String path = String.join(".", file.schema().physicalPath(column.path()));
+            if (leading < 0 || index < leading || named.stream().anyMatch(name -> NamedColumns.isWithin(path, name))) {
+                chosen.add(column);
             }
         }
         return chosen;
@@ -105,38 +93,22 @@ final class LogStatistics {
     }
 
     /** Null where JSON or some reader has no safe spelling. */
-    private static @Nullable JsonNode bound(@Nullable Object value, boolean upper) {
-        if (value instanceof String text) {
-            return NODES.textNode(text);
-        }
-        if (value instanceof BigDecimal decimal) {
-            return DecimalNode.valueOf(decimal);
-        }
-        if (value instanceof Float || value instanceof Double) {
-            // A float is spelt as the double that equals it, so the bound outlives a widening of its column.
-            double number = ((Number) value).doubleValue();
-            return !Double.isFinite(number) ? null : NODES.numberNode(number != 0 ? number : upper ? 0.0 : -0.0);
-        }
-        if (value instanceof Number number) {
-            return NODES.numberNode(number.longValue());
-        }
-        if (value instanceof LocalDate date) {
-            return hasFourDigitYear(date) ? NODES.textNode(date.toString()) : null;
-        }
-        if (value instanceof Instant instant) {
-            return time(LocalDateTime.ofInstant(instant, UTC), upper, "Z");
-        }
-        return value instanceof LocalDateTime local ? time(local, upper, "") : null;
-    }
-
-    /** The log keeps milliseconds, and not every reader allows for a maximum that was cut to them. */
-    private static @Nullable JsonNode time(LocalDateTime time, boolean upper, String zone) {
-        LocalDateTime rounded = (upper ? time.plusNanos(999_999) : time).truncatedTo(MILLIS);
-        return hasFourDigitYear(rounded.toLocalDate()) ? NODES.textNode(TIME.format(rounded) + zone) : null;
-    }
-
-    private static boolean hasFourDigitYear(LocalDate date) {
-        return date.getYear() >= 1 && date.getYear() <= 9999;
+    private static @Nullable JsonNode bound(DataType type, @Nullable Object value, boolean upper) {
+        Object safe = value == null
+                ? null
+                : switch (type.kind()) {
+                    case BYTE, SHORT, INTEGER, LONG, DECIMAL, STRING, DATE -> value;
+                    case FLOAT, DOUBLE -> ((Number) value).doubleValue() != 0 ? value : (Object) (upper ? 0.0 : -0.0);
+                    // The log keeps milliseconds, and not every reader allows for a maximum that was cut to them.
+                    case TIMESTAMP, TIMESTAMP_NTZ -> upper ? ((Temporal) value).plus(999, MICROS) : value;
+                    case BOOLEAN, BINARY, STRUCT, ARRAY, MAP -> null;
+                };
+        JsonNode json = safe == null ? null : LoggedStatistics.spell(type, safe);
+        return json == null
+                        || (type.isTemporal()
+                                && !FOUR_DIGIT_YEAR.matcher(json.asText()).lookingAt())
+                ? null
+                : json;
     }
 
     private static void put(ObjectNode section, List<String> path, JsonNode value) {

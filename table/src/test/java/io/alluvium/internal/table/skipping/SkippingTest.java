@@ -93,7 +93,7 @@ class SkippingTest {
             }
             StructVector rows = Rows.of(schema, values.toArray(List<?>[]::new));
             DataFile file = Tables.write(table, rows).files().get(0);
-            try (RowgroupFileReader footer = TableReader.openFile(table, file)) {
+            try (RowgroupFileReader footer = TableReader.openFile(table.snapshot(), file)) {
                 for (int tries = 0; tries < 30; tries++) {
                     RowFilter filter = RowFilter.parse(condition(domain, random, 2), schema);
                     int matches = filter.matches(rows).cardinality();

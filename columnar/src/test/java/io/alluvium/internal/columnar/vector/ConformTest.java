@@ -1,4 +1,4 @@
-package io.alluvium.internal.columnar.buffer;
+package io.alluvium.internal.columnar.vector;
 
 import static io.alluvium.internal.columnar.type.Field.nullable;
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
@@ -11,13 +11,12 @@ import io.alluvium.internal.columnar.testing.RandomRows;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.columnar.vector.StructVector;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class RowgroupBufferTest {
+class ConformTest {
     @Test
     void rowsOfOlderAndNewerSchemasShareOneBuffer() {
         StructType older =
@@ -25,14 +24,14 @@ class RowgroupBufferTest {
         StructType grown = StructType.of(nullable("n", LONG), nullable("unit", STRING));
         StructType newer = StructType.of(nullable("m", new MapType(STRING, grown, true)), nullable("note", STRING));
         StructVector olderRows = Rows.of(older, List.of(Map.of("a", List.of(1))), asList((Object) null));
-        RowgroupBuffer buffer = new RowgroupBuffer(older);
+        StructVector buffer = new StructVector(older);
 
-        buffer.append(olderRows, 0, 2);
-        buffer.evolve(newer);
-        buffer.append(Rows.of(newer, List.of(Map.of("b", List.of(2L, "kg")), "new")), 0, 1);
-        buffer.appendSelected(olderRows, new int[] {1, 0}, 1, 2);
+        buffer.appendRange(olderRows, 0, 2);
+        buffer = Conform.to(newer, buffer);
+        buffer.appendRange(Rows.of(newer, List.of(Map.of("b", List.of(2L, "kg")), "new")), 0, 1);
+        buffer.appendSelected(Conform.to(newer, olderRows), new int[] {1, 0}, 1, 2);
 
-        assertThat(Rows.toList(buffer.rows()))
+        assertThat(Rows.toList(buffer))
                 .containsExactly(
                         asList(Map.of("a", asList(1L, null)), null),
                         asList(null, null),
@@ -41,17 +40,15 @@ class RowgroupBufferTest {
     }
 
     @Test
-    void clearingKeepsTheMemoryAndReleasingGivesItBack() {
-        RowgroupBuffer buffer = new RowgroupBuffer(RandomRows.ALL_TYPES);
+    void clearingKeepsTheMemory() {
+        StructVector buffer = new StructVector(RandomRows.ALL_TYPES);
         long empty = buffer.retainedBytes();
-        buffer.append(RandomRows.rows(new Random(12), RandomRows.ALL_TYPES, 1000), 0, 1000);
+        buffer.appendRange(RandomRows.rows(new Random(12), RandomRows.ALL_TYPES, 1000), 0, 1000);
         long full = buffer.retainedBytes();
 
         buffer.clear();
-        assertThat(buffer.usedBytes()).isZero();
-        assertThat(buffer.retainedBytes()).isEqualTo(full).isGreaterThan(empty);
 
-        buffer.release();
-        assertThat(buffer.retainedBytes()).isEqualTo(empty);
+        assertThat(buffer.usedBytes(0, buffer.size())).isZero();
+        assertThat(buffer.retainedBytes()).isEqualTo(full).isGreaterThan(empty);
     }
 }
