@@ -16,6 +16,7 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.ColumnIds;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.Protocol;
+import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.changes.ChangeFeed;
 import io.alluvium.internal.table.commit.Restore;
@@ -27,6 +28,7 @@ import io.alluvium.internal.table.testing.KeyedTables;
 import io.alluvium.internal.table.testing.OtherEngine;
 import io.alluvium.internal.table.testing.Tables;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -204,10 +206,7 @@ class ColumnMappingTest {
     void aMappedVersionIsRestoredWithItsModeAfterAnotherEngineHasRemovedThat() {
         Table table = Tables.create(folder, NOTES, MODE + "=id", "delta.enableChangeDataFeed=true");
         TableSnapshot mapped = Tables.append(table, Rows.of(MORE, List.of(1L, "a")));
-        OtherEngine.alter(table, (metadata, schema) -> {
-            metadata.withObjectProperty("configuration").remove(List.of(MODE, LAST_ID));
-            ColumnIds.removeAll(schema);
-        });
+        removeMapping(table);
         assertThat(table.snapshot().schema().hasIds()).isFalse();
         assertThatThrownBy(() -> ChangeFeed.open(table, 0, 2))
                 .hasMessageContainingAll("stopped mapping", "up to version 1", "from version 2");
@@ -224,6 +223,20 @@ class ColumnMappingTest {
     }
 
     @Test
+    void aMappedVersionIsRestoredOnlyOnceTheDroppedFeatureIsAskedForAgain() throws IOException {
+        Table table = Tables.create(folder, NOTES, MODE + "=name");
+        TableSnapshot mapped = Tables.append(table, Rows.of(NOTES, List.of(1L, "a")));
+        removeMapping(table);
+        Files.writeString(folder.resolve(DeltaLog.commitPath(3)), "{\"protocol\":" + Protocol.PLAIN.toJson() + "}");
+        assertThatThrownBy(() -> new Restore(mapped, false).commit(table))
+                .hasMessageContaining("delta.feature.columnMapping=supported");
+
+        Tables.set(table, "delta.feature.columnMapping=supported");
+
+        assertThat(new Restore(mapped, false).commit(table).snapshot().schema()).isEqualTo(mapped.schema());
+    }
+
+    @Test
     void aVoidColumnKeepsItsIdWhenValuesArrive() {
         Table table = Tables.create(folder, Tables.IDS, MODE + "=id");
         OtherEngine.add(table, "more", "void");
@@ -233,5 +246,12 @@ class ColumnMappingTest {
 
         assertThat(filled.properties()).containsEntry(LAST_ID, "3");
         assertThat(KernelReader.read(folder)).containsExactly(asList(1L, "a", null));
+    }
+
+    private static void removeMapping(Table table) {
+        OtherEngine.alter(table, (metadata, schema) -> {
+            metadata.withObjectProperty("configuration").remove(List.of(MODE, LAST_ID));
+            ColumnIds.removeAll(schema);
+        });
     }
 }

@@ -123,6 +123,11 @@ class ForeignRenameTest {
 
         assertThat(after.settings().text(Settings.CLUSTER_BY)).isEqualTo("home.town,id");
         assertThat(Clustering.of(after).orElseThrow()).isEqualTo(before).hasToString("Hilbert order of home.town, id");
+        String stored =
+                "at." + after.schema().physicalPath(List.of("home", "town")).get(1);
+        assertThat(after.state().metadata().properties())
+                .containsEntry("alluvium.cluster-by", stored + ",id")
+                .containsEntry("alluvium.bloom-columns", stored);
         assertThat(before.keys(after.schema())).hasToString("[home.town, id]");
         DataFile file = after.files().get(0);
         assertThat(pruner(table, "home.town = 'Rome'").skips(file)).contains(Pruner.Level.FILE_STATISTICS);

@@ -56,8 +56,11 @@ public record StructType(List<Field> fields) implements DataType {
         return fields.stream().anyMatch(field -> field.id() != null);
     }
 
-    /** How files spell a path through structs. A step that is no field here stays as it is. */
+    /** How files spell a path through a table's columns. A step that is no field here stays as it is. */
     public List<String> physicalPath(List<String> path) {
+        if (fields.isEmpty() || field(0).id() == null) {
+            return path;
+        }
         List<String> physical = new ArrayList<>();
         DataType type = this;
         for (String name : path) {

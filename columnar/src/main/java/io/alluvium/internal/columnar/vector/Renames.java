@@ -17,11 +17,11 @@ import java.util.Optional;
 public record Renames(StructType before, StructType after) {
     /** The result shares memory with the rows. */
     public StructVector apply(StructVector rows) {
-        return after.hasIds() ? renameFields(rows) : rows;
+        return after.hasIds() && !after.equals(before) ? renameFields(rows) : rows;
     }
 
     public StructType apply(StructType rows) {
-        return after.hasIds() ? renameFields(new StructVector(rows)).schema() : rows;
+        return apply(new StructVector(rows)).schema();
     }
 
     /** The same column, or else one that has been added under its name. */

@@ -67,6 +67,11 @@ public final class ColumnMapping extends TableFeature {
         return isEnabledBy(metadata);
     }
 
+    @Override
+    boolean isOffered() {
+        return true;
+    }
+
     /** An engine that does not implement the feature may have stored its property like any other. */
     @Override
     Access access(Metadata metadata) {

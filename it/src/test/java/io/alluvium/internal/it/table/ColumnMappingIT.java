@@ -137,6 +137,16 @@ class ColumnMappingIT {
     }
 
     @Test
+    void sparkAltersAnOlderTableWithSuchNamesOnceItIsAskedToMap() throws IOException {
+        load("{'order id':1}", "--set=delta.columnMapping.mode=none");
+
+        ours("config", "delta.columnMapping.mode=name");
+        spark("ALTER TABLE %t RENAME COLUMN `order id` TO id");
+
+        assertThat(spark("SELECT id FROM %t WHERE id = 1")).containsExactly(List.of(1L));
+    }
+
+    @Test
     void aRunningJobKeepsFillingRenamedColumnsAndBringsNoneBack() {
         String topic = Kafka.topic(2);
         send(topic, 0, "'a':'x','b':'y'");
