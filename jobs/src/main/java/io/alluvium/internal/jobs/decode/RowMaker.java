@@ -74,7 +74,7 @@ public final class RowMaker {
 
     /** For messages that are out of their order, among which a truncate is always bad. */
     public static RowMaker forReplay(Decoding decoding, TableSnapshot table, String topic) {
-        new SuppliedColumns(decoding, table).checkOptions();
+        new SuppliedColumns(decoding, table).checkOptions(table.schema());
         return new RowMaker(decoding, table, topic, table.schema(), false);
     }
 

@@ -39,10 +39,9 @@ public record Sample(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
     /** Why the first bad message is bad, with its place. */
     public Optional<Problem> firstBad(DecoderSettings settings) {
         MessageDecoder decoder = new MessageDecoder(settings, null);
-        RecordView view = new RecordView();
         for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
             try {
-                decoder.decode(view.of(record));
+                decoder.decode(new RecordView().of(record));
                 decoder.clear();
             } catch (BadMessageException e) {
                 return Optional.of(e.problem().at("%s: ", Letters.place(record)));

@@ -19,10 +19,6 @@ import java.util.stream.Stream;
 
 /** Tells {@link WholeRows} which columns a pipeline's options and a topic's schema supply, and names the ways out. */
 public record SuppliedColumns(Decoding decoding, TableSnapshot table) {
-    public void checkOptions() {
-        checkOptions(table.schema());
-    }
-
     /** @param known the table's schema as the options know it, before any column was renamed */
     void checkOptions(StructType known) {
         List<String> chosen = decoding.decoder().columns();

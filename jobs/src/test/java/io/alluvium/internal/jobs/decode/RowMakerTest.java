@@ -204,9 +204,9 @@ class RowMakerTest {
         TableSnapshot table = create(new TableDefinition(
                 KafkaColumns.addTo(KEYED.schema()), Partitioning.NONE, KEYED.primaryKey(), Map.of()));
 
-        new SuppliedColumns(new Decoding(JSON.withColumns(List.of("n")), null, true), table).checkOptions();
-        assertThatThrownBy(new SuppliedColumns(PLAIN, table)::checkOptions)
-                .hasMessageContaining("Give --kafka-columns");
+        new SuppliedColumns(new Decoding(JSON.withColumns(List.of("n")), null, true), table)
+                .checkOptions(table.schema());
+        assertThatThrownBy(() -> RowMaker.forReplay(PLAIN, table, "t")).hasMessageContaining("Give --kafka-columns");
     }
 
     @Test

@@ -56,7 +56,7 @@ class SuppliedColumnsTest {
                 .isInstanceOf(UsageException.class)
                 .hasMessageContaining("The schema of topic t lacks home.zip of")
                 .hasMessageEndingWith("--columns id,home");
-        named.checkOptions();
+        named.checkOptions(table.schema());
         assertThat(named.dependOnSchema()).isFalse();
     }
 
