@@ -1,4 +1,4 @@
-/** A Delta table: its snapshots, and the commit loop through which every change to it goes. */
+/** A Delta table: its snapshots, and the values that writers and the operations of {@code commit} share. */
 @NullMarked
 package io.alluvium.internal.table;
 

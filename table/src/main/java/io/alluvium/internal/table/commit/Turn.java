@@ -25,7 +25,7 @@ public final class Turn {
                 Annotate.NOTES.commit(
                         table, attempt -> Notes.of("END TURN").and(table.turns().ending(attempt.snapshot())));
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LOG.info("Could not end the turn in {}, which will run out instead", table.location(), e);
         }
     }

@@ -7,10 +7,10 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.progress.Progress;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -39,17 +39,16 @@ public final class Ledgers {
      */
     public Notes decide(
             Attempt attempt, List<DataFile> files, Function<TableSnapshot, Map<String, String>> properties) {
-        return Notes.all(LetterWriter.byPlace(files, main).entrySet().stream().map(added -> {
-            Ledger ledger = ledger(attempt.snapshot(), added.getKey());
-            Notes decision = ledger.decide(
-                    attempt,
-                    Manifest.adding(
-                            added.getValue(), properties.apply(ledger.letters().snapshot())));
-            return decision.and(places(attempt.snapshot())
-                    .noteAddress(
-                            added.getKey(),
-                            Collections.max(decision.transactions().values())));
-        }));
+        Notes notes = Notes.NONE;
+        for (Map.Entry<TableLocation, List<DataFile>> added :
+                LetterWriter.byPlace(files, main).entrySet()) {
+            TableLocation place = added.getKey();
+            Ledger ledger = ledger(attempt.snapshot(), place);
+            Manifest manifest = new Manifest(
+                    added.getValue(), properties.apply(ledger.letters().snapshot()), Set.of());
+            notes = notes.and(places(attempt.snapshot()).withAddress(place, ledger.decide(attempt, manifest)));
+        }
+        return notes;
     }
 
     /** Applies all that this version has decided and that is outstanding. */

@@ -19,10 +19,6 @@ import java.util.stream.Collectors;
 public record Manifest(List<DataFile> added, Map<String, String> properties, Set<String> replayed) {
     private static final int FORMAT = 1;
 
-    public static Manifest adding(List<DataFile> files, Map<String, String> properties) {
-        return new Manifest(files, properties, Set.of());
-    }
-
     public static Manifest removing(Set<String> replayed) {
         return new Manifest(List.of(), Map.of(), replayed);
     }

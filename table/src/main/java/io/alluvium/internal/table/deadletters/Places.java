@@ -49,10 +49,11 @@ record Places(Progress progress) {
     }
 
     /** Notes the usual place's address, only so that it can be told to whoever moves the table without it. */
-    Notes noteAddress(TableLocation place, long manifest) {
+    Notes withAddress(TableLocation place, Notes decided) {
+        long manifest = decided.transactions().getOrDefault(decision(place), 0L);
         return isSame(place, usual())
-                ? Notes.NONE.transaction(progress.key(FORMER_ADDRESS + place.uri()), manifest)
-                : Notes.NONE;
+                ? decided.transaction(progress.key(FORMER_ADDRESS + place.uri()), manifest)
+                : decided;
     }
 
     /** The addresses at which the usual place had letters while the table was elsewhere, the latest first. */
