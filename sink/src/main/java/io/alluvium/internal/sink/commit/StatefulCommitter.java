@@ -242,14 +242,12 @@ public final class StatefulCommitter {
     }
 
     private AlluviumException overwritten(long lostVersion) {
-        return new AlluviumException(
-                Problem.of(
-                                "Another engine has overwritten version %d of %s, which held rows of this sink. Spark's"
-                                        + " default log store for S3 does that.",
-                                lostVersion, table.location())
-                        .remedy(
-                                "Keep such writers away from the table. Then restore a checkpoint or savepoint from before that"
-                                        + " version was made, or start without state, from a position of the source before those rows."));
+        String cause = "Another engine has overwritten version " + lostVersion + " of " + table.location()
+                + ", which held rows of this sink. Spark's default log store for S3 does that.";
+        return new AlluviumException(Problem.of(cause)
+                .remedy("Keep such writers away from the table.")
+                .remedy("Then restore a checkpoint or savepoint from before that version was made, or start without"
+                        + " state, from a position of the source before those rows."));
     }
 
     private static AlluviumException lost(CommitConflictException conflict) {

@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.compact;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.compaction.Summary;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.storage.TableLocation;
@@ -77,7 +78,7 @@ public final class CompactionTopology {
         private static final long serialVersionUID = 1;
 
         TablesOperator(Assignment assignment) {
-            super(assignment);
+            super(assignment, Wording.COMMAND_LINE);
         }
 
         @Override

@@ -4,6 +4,7 @@ import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.metrics.MetricGroups;
 import io.alluvium.internal.storage.TableLocation;
 import java.util.Map;
@@ -19,10 +20,12 @@ final class JobListener implements Listener {
     private static final Logger LOG = LoggerFactory.getLogger(JobListener.class);
 
     private final Listener next;
+    private final Wording wording;
     private final MetricGroup operator;
     private final Map<TableLocation, Counters> metrics = new ConcurrentHashMap<>();
 
-    JobListener(Listener next, MetricGroup operator) {
+    JobListener(Listener next, Wording wording, MetricGroup operator) {
+        this.wording = wording;
         this.next = next;
         this.operator = operator;
     }
@@ -55,11 +58,8 @@ final class JobListener implements Listener {
 
     @Override
     public void vacuumed(TableLocation table, VacuumResult result) {
-        LOG.info(
-                "{}: vacuum deleted {} files of {} bytes",
-                table,
-                result.garbage().size(),
-                result.bytes());
+        int files = result.garbage().size();
+        LOG.info("{}: vacuum deleted {} files of {} bytes", table, files, result.bytes());
         metricsOf(table).vacuumedBytes().inc(result.bytes());
         next.vacuumed(table, result);
     }
@@ -77,7 +77,7 @@ final class JobListener implements Listener {
 
     @Override
     public void failed(TableLocation table, Problem problem) {
-        LOG.warn("{}: {}", table, problem);
+        LOG.warn("{}: {}", table, problem.worded(wording));
         metricsOf(table).failures().inc();
         next.failed(table, problem);
     }

@@ -4,7 +4,6 @@ import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.compaction.Caretaker;
-import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
@@ -44,11 +43,11 @@ final class Passes {
     private volatile boolean ending;
     private @Nullable CompletableFuture<Void> finished;
 
-    Passes(Assignment assignment, StepRunner runner, Listener command, MetricGroup operator, MemoryBudget memory) {
+    Passes(Assignment assignment, StepRunner runner, JobListener listener, MetricGroup operator, MemoryBudget memory) {
         this.memory = memory;
         this.assignment = assignment;
         this.runner = runner;
-        listener = new JobListener(command, operator);
+        this.listener = listener;
         this.operator = operator;
         // These threads mostly wait for rewriters, and one more than those keeps a long pass from holding up the rest.
         threads = new ScheduledThreadPoolExecutor(
@@ -77,17 +76,15 @@ final class Passes {
         return finished;
     }
 
-    int failures() {
-        return listener.failures();
-    }
-
-    void cancel() {
+    /**
+     * A commit that is under way is not interrupted, since its outcome would then be unknown.
+     *
+     * @param endSteps answers the steps for which passes still wait
+     */
+    void close(Runnable endSteps) throws InterruptedException {
         cancelled = true;
         threads.shutdown();
-    }
-
-    /** A commit that is under way is not interrupted, since its outcome would then be unknown. */
-    void awaitEnd() throws InterruptedException {
+        endSteps.run();
         threads.awaitTermination(END_SECONDS, TimeUnit.SECONDS);
     }
 
@@ -158,8 +155,8 @@ final class Passes {
                 return caretaker.pass(goal, yields, this::isCancelled);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
+                return true;
             }
-            return true;
         }
     }
 }

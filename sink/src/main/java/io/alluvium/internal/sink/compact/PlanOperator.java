@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.compact;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.Audience;
 import io.alluvium.internal.sink.SlotOperator;
 import io.alluvium.internal.storage.TableLocation;
@@ -18,10 +19,13 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
     private static final long serialVersionUID = 1;
 
     final Assignment assignment;
+    protected final Wording wording;
+    private transient JobListener listener;
     private transient Dispatcher dispatcher;
     private transient Passes passes;
 
-    protected PlanOperator(Assignment assignment) {
+    protected PlanOperator(Assignment assignment, Wording wording) {
+        this.wording = wording;
         this.assignment = assignment;
     }
 
@@ -33,12 +37,9 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
                 new RewriterPool(memory()));
         OutcomeOperator.Line.in(this, assignment).planner = dispatcher::accept;
         Listener command = Audience.find(getMetricGroup(), Listener.class).orElse(Listener.SILENT);
-        passes = new Passes(assignment, dispatcher, command, getMetricGroup(), memory());
-        own(() -> {
-            passes.cancel();
-            dispatcher.close();
-            passes.awaitEnd();
-        });
+        listener = new JobListener(command, wording, getMetricGroup());
+        passes = new Passes(assignment, dispatcher, listener, getMetricGroup(), memory());
+        own(() -> passes.close(dispatcher::close));
     }
 
     /** @param lagging whether the job is behind its input, and so needs the processors */
@@ -52,7 +53,7 @@ public abstract class PlanOperator<I> extends SlotOperator<I, Order> implements 
     @CanIgnoreReturnValue
     protected final int makeLastPasses() throws InterruptedException {
         await(passes.finish());
-        return passes.failures();
+        return listener.failures();
     }
 
     /** The stream to the rewriters ends here, though a commit and its last pass may follow with a checkpoint. */

@@ -1,6 +1,6 @@
 package io.alluvium.internal.sink.library;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.features.Features;
@@ -42,11 +42,10 @@ record Destination<T>(
      * Creates the table, or gives it the settings and columns that it lacks. Columns come first, since a file whose
      * column another job then added with another type could never be committed. Every task may call it.
      */
-    @CanIgnoreReturnValue
-    TableSnapshot prepare(Table table) {
-        return Alter.columns(this::fit)
-                .commit(table, definition, this::describe)
-                .snapshot();
+    Table prepare(MemoryBudget memory) {
+        // A new constraint has this instance follow the table's files for good, which a writer's must not.
+        Alter.columns(this::fit).commit(Table.open(location, memory), definition, this::describe);
+        return Table.open(location, memory);
     }
 
     RowStage stage(TableSnapshot table) {

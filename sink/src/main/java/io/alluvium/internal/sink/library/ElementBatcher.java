@@ -43,8 +43,8 @@ final class ElementBatcher<T> implements Batcher<T> {
     ElementBatcher(SinkPlan<T> plan, WriteOperator<T> writer) {
         this.plan = plan;
         this.writer = writer;
-        table = Table.open(plan.destination().location(), writer.memory());
-        TableSnapshot snapshot = plan.destination().prepare(table);
+        table = plan.destination().prepare(writer.memory());
+        TableSnapshot snapshot = table.snapshot();
         batch = plan.destination().newBatch(snapshot);
         stage = plan.destination().stage(snapshot);
         if (Cadence.of(writer, plan.bounded()) == Cadence.TIMER) {

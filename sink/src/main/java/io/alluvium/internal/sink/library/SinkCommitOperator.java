@@ -55,7 +55,7 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
     private transient boolean ended;
 
     SinkCommitOperator(SinkPlan<?> plan, Assignment compaction) {
-        super(compaction);
+        super(compaction, plan.wording());
         this.plan = plan;
     }
 
@@ -65,10 +65,9 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("committer", BytePrimitiveArraySerializer.INSTANCE));
         byte[] restored = Iterables.getOnlyElement(state.get(), null);
-        Failures.endJobIfFinal(plan.wording(), () -> {
-            Table table = Table.open(plan.destination().location(), memory());
+        Failures.endJobIfFinal(wording, () -> {
+            Table table = plan.destination().prepare(memory());
             commitMetrics = CommitMetrics.of(this, table);
-            plan.destination().prepare(table);
             KeyedMerger merger = own(new KeyedMerger());
             committer = restored == null
                     ? StatefulCommitter.start(table, merger, lineage(), plan.version(), plan.acceptDuplicates())
@@ -171,7 +170,7 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
                 due.values().stream().flatMap(round -> round.intake.stream()).toList());
         due.clear();
         Stopwatch stopwatch = Stopwatch.createStarted();
-        Failures.endJobIfFinal(plan.wording(), () -> {
+        Failures.endJobIfFinal(wording, () -> {
             CommitResult result = committer.commit(newest.sequence);
             if (result.committed()) {
                 commitMetrics.committed(intake.tally(), intake.files(), stopwatch.elapsed(), intake.oldestTime());
@@ -180,7 +179,7 @@ final class SinkCommitOperator extends PlanOperator<WriteResult> {
         });
         if (newest.last) {
             makeLastPasses();
-            Failures.endJobIfFinal(plan.wording(), committer::confirm);
+            Failures.endJobIfFinal(wording, committer::confirm);
         }
     }
 }

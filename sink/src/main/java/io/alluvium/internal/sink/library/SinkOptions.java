@@ -60,9 +60,7 @@ public final class SinkOptions {
                         new PrimaryKey(primaryKey, sequenceBy),
                         settings),
                 format,
-                new StructType(schema.fields().stream()
-                        .filter(field -> !leftOut.contains(field.name()))
-                        .toList()),
+                schema.filter(field -> !leftOut.contains(field.name())),
                 evolution);
     }
 }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.sink.offsets;
 
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.compact.Assignment;
 import io.alluvium.internal.sink.compact.PlanOperator;
@@ -28,7 +29,7 @@ final class CommitOperator extends PlanOperator<WriteResult> {
     private transient Map<TableLocation, TableCommitter> committers;
 
     CommitOperator(TableSink sink, Assignment compaction) {
-        super(compaction);
+        super(compaction, Wording.COMMAND_LINE);
         this.sink = sink;
     }
 

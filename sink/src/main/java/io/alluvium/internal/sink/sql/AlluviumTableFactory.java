@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.alluvium.internal.sink.library.SinkOptions;
-import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
@@ -126,7 +125,7 @@ public final class AlluviumTableFactory implements DynamicTableSinkFactory {
                         + "'. List the whole partitioning in that option.");
             }
         }
-        return parsed.columns().stream().map(PartitionColumn::toString).toList();
+        return List.of(option);
     }
 
     private static Stream<String> settingKeys() {

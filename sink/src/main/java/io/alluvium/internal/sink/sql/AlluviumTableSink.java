@@ -1,5 +1,7 @@
 package io.alluvium.internal.sink.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.sink.library.SinkTopology;
@@ -114,12 +116,8 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
     }
 
     private String uid() {
-        String own = table.options.uid;
-        return own != null
-                ? own
-                : table.name
-                        + (partition.isEmpty() ? "" : partition)
-                        + (targets == null ? "" : Arrays.deepToString(targets));
+        String insert = (partition.isEmpty() ? "" : partition) + (targets == null ? "" : Arrays.deepToString(targets));
+        return requireNonNullElse(table.options.uid, table.name + insert);
     }
 
     private Set<String> leftOut() {

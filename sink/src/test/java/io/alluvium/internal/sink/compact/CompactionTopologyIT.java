@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
@@ -122,7 +123,7 @@ class CompactionTopologyIT {
         private final TableLocation table;
 
         Committer(TableLocation table) {
-            super(Assignment.inline("", 2));
+            super(Assignment.inline("", 2), Wording.COMMAND_LINE);
             this.table = table;
         }
 

@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.rewrite.RewriterPool;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
@@ -44,7 +45,7 @@ class PassesTest {
         Passes passes = new Passes(
                 Assignment.inline("", 0),
                 new RewriterPool(MemoryBudget.PROCESS),
-                listener,
+                new JobListener(listener, Wording.COMMAND_LINE, new UnregisteredMetricsGroup()),
                 new UnregisteredMetricsGroup(),
                 MemoryBudget.PROCESS);
         storage.before(Call.LIST, "", 1, () -> {
@@ -62,8 +63,7 @@ class PassesTest {
             await().atMost(Duration.ofMinutes(2))
                     .until(() -> table.snapshot().files().size() == 1);
         } finally {
-            passes.cancel();
-            passes.awaitEnd();
+            passes.close(() -> {});
         }
 
         assertThat(failures).singleElement().asString().contains("NoClassDefFoundError: injected");
