@@ -50,6 +50,7 @@ class ReordererTest {
 
     private final List<RowOrder> orders = new ArrayList<>();
     private final Random random = new Random(7);
+    private MemoryBudget memory = new MemoryBudget(1 << 30);
 
     @Test
     void columnsThatFollowFromEachOtherAreSortedThoseWithFewValuesFirst() throws IOException {
@@ -148,6 +149,19 @@ class ReordererTest {
         assertThat(sortingColumns(copy)).containsExactly(List.of(1), List.of(2));
     }
 
+    @Test
+    void rowsKeepTheirOrderIfTheBudgetHasNoRoomToCopyAColumn() throws IOException {
+        StructVector rows = Visits.of(0, 10_000);
+        write(AUTO, rows);
+        assertThat(orders).singleElement().matches(RowOrder::movesRows);
+        assertThat(memory.held()).isZero();
+
+        memory = new MemoryBudget(400_000);
+        write(AUTO, rows);
+
+        assertThat(orders).singleElement().matches(order -> !order.movesRows());
+    }
+
     private static StructVector rows(int count, IntFunction<List<Object>> row) {
         StructVector rows = new StructVector(StructType.of(
                 Field.nullable("a", LONG),
@@ -160,7 +174,7 @@ class ReordererTest {
 
     private Path write(double leastSaving, StructVector... rowgroups) throws IOException {
         Path path = folder.resolve(UUID.randomUUID() + ".parquet");
-        Reorderer reorderer = new Reorderer(MemoryBudget.PROCESS, leastSaving, List.of());
+        Reorderer reorderer = new Reorderer(memory, leastSaving, List.of());
         WriteOptions options = rowgroups.length == 1
                 ? WriteOptions.COLUMNSTORE
                 : new WriteOptions(1, 8000, true).withBloomColumns(List.of("id"));

@@ -39,7 +39,7 @@ record PackRule(Policy policy) implements Rule {
     @Override
     public Plan plan(Round round) {
         if (policy.goal().reorganizes()
-                || round.planned().steps().stream().map(Step::kind).anyMatch(AWAITED::contains)) {
+                || round.planned().stream().map(Step::kind).anyMatch(AWAITED::contains)) {
             return Plan.EMPTY;
         }
         Map<String, List<Contents>> bySchema = new LinkedHashMap<>();

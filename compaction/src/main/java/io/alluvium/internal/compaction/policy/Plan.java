@@ -1,7 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The steps that are due, and what is not due yet. */
 public record Plan(List<Step> steps, List<Waiting> waiting) {
@@ -14,12 +13,6 @@ public record Plan(List<Step> steps, List<Waiting> waiting) {
 
     public static Plan of(List<Step> steps) {
         return new Plan(steps, List.of());
-    }
-
-    Plan and(Plan other) {
-        return new Plan(
-                Stream.concat(steps.stream(), other.steps.stream()).toList(),
-                Stream.concat(waiting.stream(), other.waiting.stream()).toList());
     }
 
     /** The bytes that the steps read. */

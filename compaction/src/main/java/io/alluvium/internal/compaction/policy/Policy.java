@@ -41,9 +41,16 @@ public record Policy(
         List<Step> steps = new ArrayList<>();
         List<Waiting> waiting = new ArrayList<>();
         for (List<Rowgroup> rowgroups : directory.partitions().values()) {
-            Plan plan = plan(serving, new Round(rowgroups, written, Plan.EMPTY));
-            steps.addAll(plan.steps());
-            waiting.addAll(plan.waiting());
+            Round round = new Round(rowgroups, written, List.of());
+            for (Rule rule : serving) {
+                Plan plan = rule.plan(round);
+                steps.addAll(plan.steps());
+                waiting.addAll(plan.waiting());
+                if (rule.goesAlone() && !plan.steps().isEmpty()) {
+                    break;
+                }
+                round = round.with(plan.steps());
+            }
         }
         steps.sort(comparingInt(step -> step.kind().rank()));
         return new Plan(steps, waiting);
@@ -60,16 +67,5 @@ public record Policy(
     /** For a reason, such as "compression-delay=10min". */
     public String describe(Setting<?> setting) {
         return setting.key() + "=" + settings.text(setting);
-    }
-
-    private static Plan plan(List<Rule> rules, Round round) {
-        for (Rule rule : rules) {
-            Plan plan = rule.plan(round);
-            round = round.with(plan);
-            if (rule.goesAlone() && !plan.steps().isEmpty()) {
-                break;
-            }
-        }
-        return round.planned();
     }
 }

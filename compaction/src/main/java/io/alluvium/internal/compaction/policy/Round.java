@@ -9,15 +9,16 @@ import io.alluvium.internal.table.rowgroups.RowgroupState;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One partition while a round is planned.
  *
  * @param rowgroups those that no step of the round has taken
  * @param written the ids of the files that earlier rounds wrote
- * @param planned by the rules so far
+ * @param planned the steps of the rules so far
  */
-public record Round(List<Rowgroup> rowgroups, Set<String> written, Plan planned) {
+public record Round(List<Rowgroup> rowgroups, Set<String> written, List<Step> planned) {
     public List<Rowgroup> inState(RowgroupState state) {
         return rowgroups.stream().filter(rowgroup -> rowgroup.state() == state).toList();
     }
@@ -34,19 +35,21 @@ public record Round(List<Rowgroup> rowgroups, Set<String> written, Plan planned)
     }
 
     /** The deltastore is taken as a whole, since its rowgroups share files. */
-    Round with(Plan plan) {
-        Set<String> taken = plan.steps().stream()
+    Round with(List<Step> steps) {
+        if (steps.isEmpty()) {
+            return this;
+        }
+        Set<String> taken = steps.stream()
                 .flatMap(step -> step.inputs().stream())
                 .map(DataFile::path)
                 .collect(toSet());
         Predicate<Rowgroup> compressed = rowgroup -> rowgroup.state() == RowgroupState.COMPRESSED;
         Predicate<Rowgroup> free = rowgroup -> rowgroup.slices().stream()
                 .noneMatch(slice -> taken.contains(slice.file().path()));
-        List<Rowgroup> left = taken.isEmpty()
-                ? rowgroups
-                : rowgroups.stream()
-                        .filter(rowgroups.stream().allMatch(compressed.or(free)) ? free : compressed.and(free))
-                        .toList();
-        return new Round(left, written, planned.and(plan));
+        List<Rowgroup> left = rowgroups.stream()
+                .filter(rowgroups.stream().allMatch(compressed.or(free)) ? free : compressed.and(free))
+                .toList();
+        return new Round(
+                left, written, Stream.concat(planned.stream(), steps.stream()).toList());
     }
 }

@@ -87,10 +87,12 @@ final class KeyLookup {
         }
     }
 
+    /** Of deleted rows too, because a restore can bring them back. */
     private @Nullable KeyIndex build(
             TableSnapshot snapshot, KeyColumns columns, DataFile file, Loan memory, boolean inRuns) {
         KeyIndex index = inRuns ? new RunIndex() : new HashIndex(columns.key());
-        try (TableReader reader = TableReader.open(snapshot, file, columns.key(), allRows(file))) {
+        try (TableReader reader = TableReader.open(
+                snapshot, file, columns.key(), FileRows.all(file).positions())) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 index.append(rows);
                 if (!memory.resize(index.retainedBytes())) {
@@ -106,7 +108,7 @@ final class KeyLookup {
             TableSnapshot snapshot, KeyColumns columns, DataFile file, ChangedKeys keys, Matches matches) {
         RoaringBitmap positions = keys.pruner()
                 .map(pruner -> TableReader.candidates(snapshot, file, pruner))
-                .orElseGet(() -> allRows(file));
+                .orElseGet(() -> FileRows.all(file).positions());
         if (positions.isEmpty()) {
             return;
         }
@@ -122,10 +124,5 @@ final class KeyLookup {
                 }
             }
         }
-    }
-
-    /** Deleted rows too, because a restore can bring them back. */
-    private static RoaringBitmap allRows(DataFile file) {
-        return RoaringBitmap.bitmapOfRange(0, file.rows());
     }
 }

@@ -1,6 +1,5 @@
 package io.alluvium.internal.table.keyed;
 
-import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.changes.RowChanges;
@@ -17,7 +16,15 @@ public final class KeyedMerger implements AutoCloseable {
 
     /** @param changes earliest first */
     public void resolve(RowChanges rows, List<KeyedChanges> changes) {
-        changes.forEach(written -> checkStored(rows.snapshot().table(), written));
+        Table table = rows.snapshot().table();
+        // A writer's file that vacuum took is a conflict, and not the damage that a missing live file is.
+        List<String> missing = table.missing(changes.stream()
+                .flatMap(written -> written.files().stream())
+                .map(DataFile::storagePath)
+                .toList());
+        if (!missing.isEmpty()) {
+            throw table.conflict("the file " + missing.get(0) + " is missing");
+        }
         List<KeyedChanges.Batch> batches =
                 changes.stream().flatMap(written -> written.batches().stream()).toList();
         new Resolution(rows, batches, lookup).run();
@@ -27,13 +34,5 @@ public final class KeyedMerger implements AutoCloseable {
     @Override
     public void close() {
         lookup.retain(Set.of());
-    }
-
-    /** A writer's file that vacuum took is a conflict, and not the damage that a missing live file is. */
-    private static void checkStored(Table table, KeyedChanges changes) {
-        List<String> missing = table.missing(Lists.transform(changes.files(), DataFile::storagePath));
-        if (!missing.isEmpty()) {
-            throw table.conflict("the file " + missing.get(0) + " is missing");
-        }
     }
 }

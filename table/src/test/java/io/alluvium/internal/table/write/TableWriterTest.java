@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.io.MoreFiles;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
+import io.alluvium.internal.columnar.memory.Use;
 import io.alluvium.internal.columnar.testing.RandomRows;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
@@ -119,6 +121,22 @@ class TableWriterTest {
         assertThat(shared.held()).isBetween(300_000L, 400_000L);
         assertThat(commit(large, first)).isEqualTo("MEMORY_LIMITATION 800");
         assertThat(commit(small, second)).isEqualTo("OPEN 300");
+    }
+
+    @Test
+    void aWriterGivesBackWhatItBorrowedOnceAnotherComes() {
+        Table table = Tables.create(folder, texts(1, 1).schema(), "rowgroup.bulk-min-rows=1");
+        MemoryBudget slot = new MemoryBudget(2_400_000);
+        TableWriter first = new TableWriter(table.snapshot(), WriteMode.STREAMING, new BufferPool(slot, null));
+        first.write(texts(800, 1000));
+        assertThat(slot.held()).isGreaterThan(800_000);
+
+        try (BufferPool second = new BufferPool(slot, null)) {
+            first.write(texts(1, 1000));
+
+            assertThat(second.limit()).isEqualTo(slot.part(Use.BUFFERS) * 3 / 4);
+            assertThat(commit(table, first)).isEqualTo("MEMORY_LIMITATION 800; BULKLOAD 1");
+        }
     }
 
     @Test
