@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.columnar.memory.MemoryBudget;
+import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.Visits;
+import io.alluvium.internal.columnar.type.Field;
+import io.alluvium.internal.columnar.type.PrimitiveType;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.compaction.policy.Goal;
@@ -111,6 +115,22 @@ class MovedRowsTest {
 
         assertThat(attempts).hasValue(2);
         assertRows();
+    }
+
+    @Example
+    void deletesFollowSortedRowsInAMappedTableWhoseColumnsAreNamedAsThoseOfTheMappingIndex()
+            throws InterruptedException {
+        StructType schema =
+                StructType.of(Field.nullable("from", PrimitiveType.LONG), Field.nullable("to", PrimitiveType.LONG));
+        table = Tables.create(folder, schema, "delta.columnMapping.mode=name", "delta.enableDeletionVectors=true");
+        Tables.append(table, Rows.of(schema, List.of(3L, 30L), List.of(2L, 20L), List.of(1L, 10L)));
+
+        compactor(new RewriterPool(MemoryBudget.PROCESS), () -> Tables.delete(table, "`from` = 3"))
+                .run(
+                        Request.zorder(Clustering.zorder(List.of("from"), table.snapshot()), PartitionFilter.ALL),
+                        Limits.NONE);
+
+        assertThat(Tables.read(table.snapshot())).containsExactly(List.of(1L, 10L), List.of(2L, 20L));
     }
 
     private void createUnkeyed(String... settings) {

@@ -15,7 +15,6 @@ import io.alluvium.internal.table.FileNames;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.TableReader;
-import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.write.OpenFile;
 import java.io.IOException;
 import java.io.Serializable;
@@ -47,7 +46,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
         Roaring64NavigableMap unmoved = new Roaring64NavigableMap();
         unmoved.or(read);
         Roaring64NavigableMap written = new Roaring64NavigableMap();
-        try (TableReader moves = TableReader.open(snapshot, FileSlice.of(file), SCHEMA)) {
+        try (TableReader moves = TableReader.asWritten(snapshot.table(), file, SCHEMA)) {
             for (StructVector batch = moves.next(); batch != null; batch = moves.next()) {
                 for (int row = 0; row < batch.size(); row++) {
                     long from = ((LongVector) batch.child(0)).get(row);
