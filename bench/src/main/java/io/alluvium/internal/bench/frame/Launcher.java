@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Runs a contender to its end in a JVM of its own, with the same heap and collector as every other, and measures it. */
@@ -115,7 +116,10 @@ public record Launcher(Path folder, String heap, boolean profile, Path program) 
         double cpuBefore = cpuSecondsOfEndedChildren();
         Stopwatch wall = Stopwatch.createStarted();
         Process process = builder.start();
-        var unused = stop.whenComplete((result, failure) -> process.destroy());
+        var unused = stop.whenComplete((result, failure) -> {
+            process.destroy();
+            CompletableFuture.delayedExecutor(2, TimeUnit.MINUTES).execute(process::destroyForcibly);
+        });
         long peak = 0;
         try {
             do {

@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Gives an append a larger heap until it gets through, on a small table and on a large one. */
@@ -69,10 +71,16 @@ public final class WriterHeapCase implements Case {
         for (int heap : MEGABYTES.stream().filter(each -> each >= from).toList()) {
             long before = table.snapshot().liveRows();
             boolean loads = command.equals("load");
+            Object[] arguments = loads ? load(table) : ingest(bench.broker(), table);
+            // In a heap that is just too small, a JVM can collect garbage for ever.
+            CompletableFuture<?> late = new CompletableFuture<>().completeOnTimeout(true, 2, TimeUnit.MINUTES);
             try {
-                launcher.withHeap(heap + "m").alluvium(loads ? load(table) : ingest(bench.broker(), table));
+                launcher.withHeap(heap + "m").alluviumUntil(late, arguments);
             } catch (Launcher.FailedException e) {
                 System.err.println(": failed in " + heap + " MB");
+                continue;
+            }
+            if (late.isDone()) {
                 continue;
             }
             TableSnapshot after = table.snapshot();
