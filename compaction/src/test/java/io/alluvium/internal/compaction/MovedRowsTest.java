@@ -122,7 +122,7 @@ class MovedRowsTest {
             throws InterruptedException {
         StructType schema =
                 StructType.of(Field.nullable("from", PrimitiveType.LONG), Field.nullable("to", PrimitiveType.LONG));
-        table = Tables.create(folder, schema, "delta.columnMapping.mode=name", "delta.enableDeletionVectors=true");
+        table = Tables.create(folder, schema, "delta.columnMapping.mode=id", "delta.enableDeletionVectors=true");
         Tables.append(table, Rows.of(schema, List.of(3L, 30L), List.of(2L, 20L), List.of(1L, 10L)));
 
         compactor(new RewriterPool(MemoryBudget.PROCESS), () -> Tables.delete(table, "`from` = 3"))
