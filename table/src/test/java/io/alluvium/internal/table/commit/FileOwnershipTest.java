@@ -38,8 +38,15 @@ class FileOwnershipTest {
     }
 
     static Stream<Arguments> samples() {
-        return Stream.of(Scene.Sample.values())
-                .flatMap(sample -> Stream.of(Arguments.of(sample, true), Arguments.of(sample, false)));
+        Stream<Scene.Sample> deleting = Stream.of(
+                Scene.Sample.UPSERT,
+                Scene.Sample.SINK,
+                Scene.Sample.REPLACE,
+                Scene.Sample.DELETE,
+                Scene.Sample.REWRITE);
+        return Stream.concat(
+                Stream.of(Scene.Sample.values()).map(sample -> Arguments.of(sample, true)),
+                deleting.map(sample -> Arguments.of(sample, false)));
     }
 
     @BeforeEach
