@@ -4,7 +4,6 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.avro.AvroDeclaration;
-import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
 import io.alluvium.internal.schemas.changes.Changes;
 import io.alluvium.internal.schemas.changes.DebeziumAvro;
@@ -16,22 +15,44 @@ import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.Optional;
 
-/** Debezium's change events, in each of their encodings. */
-interface DebeziumFormat extends MessageFormat {
+/** Debezium's change events, in the encoding of a plain format. */
+record DebeziumFormat(MessageFormat plain) implements MessageFormat {
+    @Override
+    public String toString() {
+        return "debezium-" + plain;
+    }
+
+    @Override
+    public String encoding() {
+        return plain.encoding();
+    }
+
+    @Override
+    public RowSource open(DecoderSettings settings, GrowingRows batch, Changes changes) {
+        return plain instanceof AvroFormat
+                ? new DebeziumAvro(changes, AvroFormat.writer(settings), settings.registryClient())
+                : new DebeziumJson(changes, new JsonFraming(settings.registryClient()));
+    }
+
+    @Override
+    public boolean infersTypes() {
+        return plain.infersTypes();
+    }
+
     /** The user may declare the events, or just their rows. */
     @Override
-    default Declaration declaration(String schema) {
+    public Declaration declaration(String schema) {
         return AvroDeclaration.of(DebeziumEvents.rowSchema(AvroSchemas.parseDeclared(schema)))
                 .asRow();
     }
 
     @Override
-    default boolean holdsChanges() {
+    public boolean holdsChanges() {
         return true;
     }
 
     @Override
-    default Optional<Problem> recognise(StructType columns, MessageFormat tried) {
+    public Optional<Problem> recognise(StructType columns, MessageFormat tried) {
         StructType event =
                 tried.infersTypes() ? ConnectJsonFormat.payload(columns).orElse(columns) : columns;
         return event.indexOf("op") >= 0 && (event.indexOf("after") >= 0 || event.indexOf("before") >= 0)
@@ -42,44 +63,5 @@ interface DebeziumFormat extends MessageFormat {
                                 "For a table of the source's rows, create it with %s and %s.",
                                 Option.FORMAT.with(this), Option.PRIMARY_KEY))
                 : Optional.empty();
-    }
-
-    record InJson() implements DebeziumFormat {
-        @Override
-        public String toString() {
-            return "debezium-json";
-        }
-
-        @Override
-        public String encoding() {
-            return JsonFraming.ENCODING;
-        }
-
-        @Override
-        public RowSource open(DecoderSettings settings, GrowingRows batch, Changes changes) {
-            return new DebeziumJson(changes, new JsonFraming(settings.registryClient()));
-        }
-
-        @Override
-        public boolean infersTypes() {
-            return true;
-        }
-    }
-
-    record InAvro() implements DebeziumFormat {
-        @Override
-        public String toString() {
-            return "debezium-avro";
-        }
-
-        @Override
-        public String encoding() {
-            return AvroMessages.ENCODING;
-        }
-
-        @Override
-        public RowSource open(DecoderSettings settings, GrowingRows batch, Changes changes) {
-            return new DebeziumAvro(changes, AvroFormat.writer(settings), settings.registryClient());
-        }
     }
 }

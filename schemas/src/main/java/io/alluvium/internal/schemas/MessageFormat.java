@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * One way in which the values of messages are encoded. A format is a record without components, listed in {@link
- * MessageFormats}. All that other code knows of it is here.
+ * One way in which the values of messages are encoded. A format is a record, listed in {@link MessageFormats}. All
+ * that other code knows of it is here.
  */
 public interface MessageFormat extends Serializable {
     /** Its name, as users type it and as dead-letter tables store it. */

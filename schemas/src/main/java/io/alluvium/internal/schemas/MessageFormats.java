@@ -19,7 +19,7 @@ public final class MessageFormats {
 
     /** The plain format of an encoding comes before its envelopes, and an envelope before those that it may hold. */
     public static final List<MessageFormat> ALL =
-            List.of(AVRO, JSON, new ConnectJsonFormat(), new DebeziumFormat.InJson(), new DebeziumFormat.InAvro());
+            List.of(AVRO, JSON, new ConnectJsonFormat(), new DebeziumFormat(JSON), new DebeziumFormat(AVRO));
 
     private MessageFormats() {}
 

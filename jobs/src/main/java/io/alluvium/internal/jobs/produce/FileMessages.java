@@ -10,11 +10,10 @@ import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.MessageFormat;
 import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.schemas.avro.AvroSkipper;
-import io.alluvium.internal.schemas.json.JsonRecords;
 import io.alluvium.internal.schemas.messages.BadMessageException;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.Declaration;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -84,22 +83,12 @@ record FileMessages(
 
     private void readJson(Receiver receiver) throws IOException {
         try (JsonFile json = new JsonFile(file)) {
-            for (JsonFile.Part part = json.next(Integer.MAX_VALUE); part != null; part = json.next(Integer.MAX_VALUE)) {
-                readPart(part, receiver);
+            Message message = new Message();
+            for (JsonFile.Part next = json.next(1); next != null; next = json.next(1)) {
+                JsonFile.Part part = next;
+                part.checkSyntax(0);
+                hand(receiver, part.view(0, message).value().copy(), part.firstRecord(), record -> part.place(0));
             }
-        }
-    }
-
-    private static void readPart(JsonFile.Part part, Receiver receiver) throws IOException {
-        LongFunction<String> places = record -> part.place((int) (record - part.firstRecord()));
-        for (int index = 0; index < part.size(); index++) {
-            JsonRecords.Span span = part.spans().get(index);
-            part.checkSyntax(index);
-            hand(
-                    receiver,
-                    Arrays.copyOfRange(part.bytes(), span.from(), span.to()),
-                    part.firstRecord() + index,
-                    places);
         }
     }
 

@@ -69,28 +69,27 @@ public record Produce(
     /** Refuses files whose messages one job could not read. */
     void check() {
         FileMessages first = FileMessages.of(files.get(0));
+        String name = first.file().name();
+        String encoding = first.format().encoding();
         for (SourceFile file : files) {
             FileMessages other = FileMessages.of(file);
             if (!other.format().equals(first.format())) {
                 throw new UsageException(Problem.of(
                                 "%s becomes %s messages and %s %s, and ingest reads one format from a topic.",
-                                first.file().name(),
-                                first.format().encoding(),
-                                file.name(),
-                                other.format().encoding())
+                                name, encoding, file.name(), other.format().encoding())
                         .remedy("Send them to two topics."));
             }
             if (registry == null && !other.writer().equals(first.writer())) {
                 throw new UsageException(Problem.of(
                                 "%s has another schema than %s, and a bare %s message does not say which it has.",
-                                file.name(), first.file().name(), first.format().encoding())
+                                file.name(), name, encoding)
                         .remedy("Give %s, or use two topics.", Option.REGISTRY));
             }
         }
         if (registry != null && first.schema() == null) {
             throw new UsageException(Problem.of(
                     "%s is for files with a schema to register. These become plain %s messages.",
-                    Option.REGISTRY, first.format().encoding()));
+                    Option.REGISTRY, encoding));
         }
     }
 

@@ -69,13 +69,12 @@ final class Sender implements Produce.Outlet, AutoCloseable {
     }
 
     private RuntimeException explain(Exception error, String place) {
+        Problem tooLarge = Problem.of("The message is too large.")
+                .remedy(
+                        "Raise the topic's max.message.bytes, and give %s.",
+                        Option.KAFKA.with("max.request.size=BYTES"));
         return error instanceof RecordTooLargeException
-                ? new BadRecordException(
-                        place,
-                        Problem.of("The message is too large.")
-                                .remedy(
-                                        "Raise the topic's max.message.bytes, and give %s.",
-                                        Option.KAFKA.with("max.request.size=BYTES")))
+                ? new BadRecordException(place, tooLarge)
                 : kafka.explain(error);
     }
 }

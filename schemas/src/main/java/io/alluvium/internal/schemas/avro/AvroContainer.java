@@ -31,7 +31,6 @@ public final class AvroContainer {
     private final BinaryDecoder numbers;
     private final int blockLimit;
     private final Map<String, String> metadata;
-    private final String schemaText;
     private final BlockCodec codec;
     private final byte[] sync;
 
@@ -51,7 +50,6 @@ public final class AvroContainer {
             throw new BadMessageException("This is not an Avro container.");
         }
         metadata = readMetadata();
-        schemaText = metadata.getOrDefault(DataFileConstants.SCHEMA, "");
         codec = BlockCodec.named(metadata.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC));
         sync = readExactly(DataFileConstants.SYNC_SIZE);
     }
@@ -65,11 +63,11 @@ public final class AvroContainer {
 
     /** The schema of its records. */
     public AvroDeclaration writer() throws BadMessageException {
-        return AvroDeclaration.of(AvroSchemas.parse(List.of(schemaText)));
+        return AvroDeclaration.of(AvroSchemas.parse(List.of(schemaText())));
     }
 
     public String schemaText() {
-        return schemaText;
+        return metadata.getOrDefault(DataFileConstants.SCHEMA, "");
     }
 
     /** The header's entries that say how to read the records: the schema, the codec and the writer's calendar. */

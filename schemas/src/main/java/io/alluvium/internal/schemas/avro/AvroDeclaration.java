@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.avro;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.Option;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
@@ -36,9 +36,7 @@ public record AvroDeclaration(Schema schema, List<String> names, Schema.@Nullabl
 
     static AvroDeclaration of(Schema.Field field) {
         return new AvroDeclaration(
-                field.schema(),
-                Stream.concat(Stream.of(field.name()), field.aliases().stream()).toList(),
-                field);
+                field.schema(), Lists.asList(field.name(), field.aliases().toArray(String[]::new)), field);
     }
 
     /** The record of the rows that data of this schema give. */
@@ -71,11 +69,7 @@ public record AvroDeclaration(Schema schema, List<String> names, Schema.@Nullabl
 
     @Override
     public List<Declaration> fields() {
-        return kind() == Kind.RECORD
-                ? value().getFields().stream()
-                        .<Declaration>map(AvroDeclaration::of)
-                        .toList()
-                : List.of();
+        return kind() == Kind.RECORD ? Lists.transform(value().getFields(), AvroDeclaration::of) : List.of();
     }
 
     @Override
@@ -93,9 +87,7 @@ public record AvroDeclaration(Schema schema, List<String> names, Schema.@Nullabl
 
     @Override
     public List<Declaration> branches() {
-        return schema.isUnion()
-                ? AvroSchemas.branches(schema).stream().map(this::asBranch).toList()
-                : List.of();
+        return schema.isUnion() ? Lists.transform(AvroSchemas.branches(schema), this::asBranch) : List.of();
     }
 
     @Override
@@ -108,10 +100,8 @@ public record AvroDeclaration(Schema schema, List<String> names, Schema.@Nullabl
                 return null;
             }
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            new GenericDatumWriter<>(schema)
-                    .write(
-                            GenericData.get().getDefaultValue(owner),
-                            new EncoderFactory().directBinaryEncoder(bytes, null));
+            Object value = GenericData.get().getDefaultValue(owner);
+            new GenericDatumWriter<>(schema).write(value, new EncoderFactory().directBinaryEncoder(bytes, null));
             Vector constant = Vector.of(column.type());
             new Planner(GrowingRows.scratch(bytes.size()), false)
                     .plan(schema, new Place(owner.name(), 0, this, column.type(), column.unit()))

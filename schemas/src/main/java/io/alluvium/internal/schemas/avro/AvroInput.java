@@ -1,17 +1,12 @@
 package io.alluvium.internal.schemas.avro;
 
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Utf8Check;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /** A cursor over Avro's binary encoding. It trusts no length, and allocates nothing for one. */
 public final class AvroInput {
-    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
     private byte[] data = new byte[0];
     private int position;
     private int limit;
@@ -45,7 +40,7 @@ public final class AvroInput {
         if (limit - position < Long.BYTES) {
             return readLongByBytes();
         }
-        long word = (long) LONG.get(data, position);
+        long word = LittleEndian.getLong(data, position);
         long lastBytes = ~word & 0x8080808080808080L;
         if (lastBytes == 0) {
             return readLongByBytes();
@@ -93,11 +88,11 @@ public final class AvroInput {
     }
 
     public int readFloatBits() throws BadMessageException {
-        return (int) INT.get(data, take(Float.BYTES));
+        return LittleEndian.getInt(data, take(Float.BYTES));
     }
 
     public long readDoubleBits() throws BadMessageException {
-        return (long) LONG.get(data, take(Double.BYTES));
+        return LittleEndian.getLong(data, take(Double.BYTES));
     }
 
     /** Reads the length of a string or of bytes, which are known to follow when this returns. */

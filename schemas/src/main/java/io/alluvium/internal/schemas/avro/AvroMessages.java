@@ -72,12 +72,14 @@ public final class AvroMessages {
         } else if (declared != null && isSingleObject(part) && fingerprint(part) == declaredFingerprint) {
             readDatum(declared, part, SINGLE_OBJECT_PREFIX);
         } else if (declared != null && registry == null) {
-            readBare(declared, part);
+            try {
+                readDatum(declared, part, 0);
+            } catch (BadMessageException e) {
+                throw hinted(e, part);
+            }
         } else if (registry == null) {
-            throw hinted(
-                    new BadMessageException(
-                            Problem.of("Avro outside a container needs %s or %s.", Option.SCHEMA, Option.REGISTRY)),
-                    part);
+            Problem unknown = Problem.of("Avro outside a container needs %s or %s.", Option.SCHEMA, Option.REGISTRY);
+            throw hinted(new BadMessageException(unknown), part);
         } else {
             Problem unframed = Problem.of(
                             "The message lacks the Confluent framing that %s expects: a zero byte and a schema"
@@ -139,14 +141,6 @@ public final class AvroMessages {
         input.requireEnd();
     }
 
-    private void readBare(ValueReader reader, Message.Part part) throws BadMessageException {
-        try {
-            readDatum(reader, part, 0);
-        } catch (BadMessageException e) {
-            throw hinted(e, part);
-        }
-    }
-
     /** The four bytes that open a container are also a sound start for some records. */
     private void readContainerOrBare(Message.Part part) throws BadMessageException {
         try {
@@ -195,9 +189,8 @@ public final class AvroMessages {
             for (long record = 0; record < block.records(); record++) {
                 reader.read(input);
                 if (record == 0) {
-                    batch.spend(
-                            block.records(),
-                            Math.max(1, Evolution.width(batch.rows().schema())));
+                    int width = Evolution.width(batch.rows().schema());
+                    batch.spend(block.records(), Math.max(1, width));
                 }
             }
             input.requireEnd();

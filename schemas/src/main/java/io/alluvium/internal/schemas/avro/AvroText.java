@@ -14,35 +14,23 @@ import java.util.List;
 import org.apache.avro.Schema;
 
 /** Writes an Avro value as JSON: a union as its value, a decimal as a number, other bytes in Base64. */
-final class AvroText {
+record AvroText(JsonGenerator out, StringBuffer text, AvroInput input, GrowingRows batch) {
     private static final JsonFactory JSON = new JsonFactory();
 
-    private final StringWriter text = new StringWriter();
-    private final JsonGenerator out;
-    private final AvroInput input;
-    private final GrowingRows batch;
-
-    private AvroText(AvroInput input, GrowingRows batch) throws IOException {
-        this.input = input;
-        this.batch = batch;
-        out = JSON.createGenerator(text);
-    }
-
     static String toJson(Schema schema, AvroInput input, GrowingRows batch) throws BadMessageException {
-        try {
-            AvroText writer = new AvroText(input, batch);
-            writer.write(schema, 0);
-            writer.out.close();
-            return writer.text.toString();
+        StringWriter text = new StringWriter();
+        try (JsonGenerator out = JSON.createGenerator(text)) {
+            new AvroText(out, text.getBuffer(), input, batch).write(schema, 0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        return text.toString();
     }
 
     private void write(Schema schema, int depth) throws IOException, BadMessageException {
         AvroSkipper.checkDepth(depth);
         batch.spend(1, 1);
-        if (text.getBuffer().length() > Limits.MESSAGE_BYTES) {
+        if (text.length() > Limits.MESSAGE_BYTES) {
             throw new BadMessageException("As JSON text the value is over " + (Limits.MESSAGE_BYTES >> 20) + "MB.");
         }
         switch (schema.getType()) {

@@ -1,9 +1,11 @@
 package io.alluvium.internal.schemas.avro;
 
+import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+
 import io.alluvium.internal.columnar.type.ArrayType;
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
-import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -11,8 +13,12 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.Limits;
+import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Evolution;
+import io.alluvium.internal.schemas.rows.Excerpt;
+import io.alluvium.internal.schemas.rows.Fit;
+import io.alluvium.internal.schemas.rows.Form;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.schemas.rows.Projection;
@@ -47,7 +53,7 @@ final class Planner {
         }
         Scalar scalar = LogicalTypes.scalarOf(writer);
         if (scalar != null) {
-            return counted(ScalarPlans.of(writer, scalar, place, batch), place);
+            return counted(scalar(writer, scalar, place), place);
         }
         if (isDeclaredText(place) && !writer.isUnion()) {
             return asJson(writer, place);
@@ -67,6 +73,28 @@ final class Planner {
         return plan;
     }
 
+    private Plan scalar(Schema writer, Scalar scalar, Place place) {
+        Fit fit = new Fit(scalar, place);
+        Form column = fit.column(batch);
+        String ignored = fit.scalar().ignoredType();
+        if (ignored != null) {
+            batch.notice(Problem.of(
+                    "Field %s has the logical type %s, which is not known for %s. Its values are stored as they come.",
+                    place.path(), Excerpt.quoted(ignored), writer.getType().getName()));
+        }
+        return new Plan(column.type(), column.unit(), vector -> {
+            Conversion conversion = fit.conversion(vector, column.unit());
+            if (conversion == null) {
+                return ScalarReaders.of(writer, fit.scalar(), vector);
+            }
+            ValueReader staging = ScalarReaders.of(writer, fit.scalar(), conversion.staged());
+            return ValueReader.of(input -> {
+                staging.read(input);
+                conversion.store();
+            });
+        });
+    }
+
     private Plan nestedRecord(Schema writer, Place place) {
         // A column can be neither recursive nor empty.
         if (enclosingRecords.contains(writer.getFullName())
@@ -77,14 +105,15 @@ final class Planner {
     }
 
     private Plan asJson(Schema writer, Place place) {
-        return counted(ScalarPlans.text(input -> AvroText.toJson(writer, input, batch)), place);
+        ScalarReaders.TextReader json = input -> AvroText.toJson(writer, input, batch);
+        return counted(new Plan(STRING, vector -> ScalarReaders.text(vector, json)), place);
     }
 
     private static boolean isDeclaredText(Place place) {
         Scalar declared = place.declared().scalar();
-        return place.existing() == PrimitiveType.STRING
+        return place.existing() == STRING
                 && declared != null
-                && declared.carrier() == PrimitiveType.STRING
+                && declared.carrier() == STRING
                 && place.declared().kind() == Declaration.Kind.TEXT;
     }
 
@@ -104,10 +133,8 @@ final class Planner {
     }
 
     private Plan map(Plan values) {
-        return new Plan(
-                new MapType(PrimitiveType.STRING, values.type(), true),
-                values.unit(),
-                vector -> NestedReaders.maps((ListVector) vector, values, batch));
+        DataType type = new MapType(STRING, values.type(), true);
+        return new Plan(type, values.unit(), vector -> NestedReaders.maps((ListVector) vector, values, batch));
     }
 
     private Plan union(Schema writer, Place place) {

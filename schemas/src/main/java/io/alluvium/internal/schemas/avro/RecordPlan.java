@@ -92,12 +92,11 @@ final class RecordPlan {
                 readers.add(step.plan().bind(out.child(column)));
             }
         }
-        for (int column = filled.nextClearBit(0);
-                column < out.schema().size();
-                column = filled.nextClearBit(column + 1)) {
-            Field field = out.schema().field(column);
-            names.add(field.name());
-            readers.add(filler(field, out.child(column)));
+        for (int column = 0; column < out.schema().size(); column++) {
+            if (!filled.get(column)) {
+                names.add(out.schema().field(column).name());
+                readers.add(filler(out.schema().field(column), out.child(column)));
+            }
         }
         return NestedReaders.records(out, readers, names);
     }

@@ -37,7 +37,7 @@ public final class ConnectJson implements RowSource {
 
     @Override
     public void read(Message message) throws BadMessageException {
-        byte[] bytes = message.value().bytes();
+
         JsonEnvelope envelope = JsonEnvelope.of(message.value(), framing);
         if (!envelope.isWrapped()) {
             throw new BadMessageException(
@@ -49,13 +49,13 @@ public final class ConnectJson implements RowSource {
         if (payload == null) {
             return;
         }
-        Reader reader = envelope.schema == null ? withoutSchema : embedded.get(bytes, envelope.schema);
+        Reader reader = envelope.schema == null ? withoutSchema : embedded.get(envelope.schema);
         if (reader.single()) {
-            byte[] row =
-                    Bytes.concat(BEFORE_VALUE, Arrays.copyOfRange(bytes, payload.from(), payload.to()), AFTER_VALUE);
+            byte[] value = Arrays.copyOfRange(payload.bytes(), payload.from(), payload.to());
+            byte[] row = Bytes.concat(BEFORE_VALUE, value, AFTER_VALUE);
             reader.rows().read(row, 0, row.length);
         } else {
-            reader.rows().read(bytes, payload.from(), payload.to());
+            payload.appendTo(reader.rows());
         }
     }
 

@@ -37,12 +37,12 @@ final class ConnectSchemas<T> {
         this.use = use;
     }
 
-    T get(byte[] bytes, JsonEnvelope.Range schema) throws BadMessageException {
-        T known = cache.get(ByteBuffer.wrap(bytes, schema.from(), schema.to() - schema.from()));
+    T get(JsonEnvelope.Range schema) throws BadMessageException {
+        T known = cache.get(ByteBuffer.wrap(schema.bytes(), schema.from(), schema.to() - schema.from()));
         if (known != null) {
             return known;
         }
-        byte[] text = Arrays.copyOfRange(bytes, schema.from(), schema.to());
+        byte[] text = Arrays.copyOfRange(schema.bytes(), schema.from(), schema.to());
         try {
             T made = use.apply(
                     AvroSchemas.parse(List.of(convert(JSON.readTree(text)).toString())));
@@ -95,9 +95,8 @@ final class ConnectSchemas<T> {
             String name = field.path("field").asText();
             ObjectNode converted = fields.addObject().put("name", name).set("type", convert(field));
             if (field.hasNonNull("default")) {
-                converted.put(
-                        DEFAULT_ROW,
-                        JSON.createObjectNode().set(name, field.get("default")).toString());
+                ObjectNode row = JSON.createObjectNode().set(name, field.get("default"));
+                converted.put(DEFAULT_ROW, row.toString());
             }
         }
     }

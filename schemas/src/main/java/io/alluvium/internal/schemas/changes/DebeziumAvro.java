@@ -29,8 +29,7 @@ public final class DebeziumAvro extends DebeziumEvents {
     /** @param declared the schema of events without framing */
     public DebeziumAvro(Changes changes, @Nullable Schema declared, @Nullable RegistryClient registry) {
         super(changes);
-
-        values = new AvroMessages(declared, registry, batch, EnvelopeReader::new);
+        values = new AvroMessages(declared, registry, batch, this::eventReader);
     }
 
     @Override
@@ -43,19 +42,10 @@ public final class DebeziumAvro extends DebeziumEvents {
         }
     }
 
-    private final class EnvelopeReader extends ValueReader {
-        private final Schema writer;
-        private final @Nullable ImageReader beforeReader;
-        private final @Nullable ImageReader afterReader;
-
-        EnvelopeReader(Schema writer) {
-            this.writer = writer;
-            beforeReader = imageReader(AvroSchemas.fieldOf(writer, "before"));
-            afterReader = imageReader(AvroSchemas.fieldOf(writer, "after"));
-        }
-
-        @Override
-        public void read(AvroInput input) throws BadMessageException {
+    private ValueReader eventReader(Schema writer) {
+        ImageReader beforeReader = imageReader(AvroSchemas.fieldOf(writer, "before"));
+        ImageReader afterReader = imageReader(AvroSchemas.fieldOf(writer, "after"));
+        return ValueReader.of(input -> {
             Schema envelope = resolve(writer, input);
             if (envelope.getType() != Schema.Type.RECORD) {
                 throw notAnEvent();
@@ -81,7 +71,7 @@ public final class DebeziumAvro extends DebeziumEvents {
             int end = input.position();
             apply(message, operation, before, after);
             input.seek(end);
-        }
+        });
     }
 
     /** The image that a field held in the last event. */

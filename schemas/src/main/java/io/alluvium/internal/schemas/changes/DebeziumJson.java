@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.avro.AvroDeclaration;
+import io.alluvium.internal.schemas.changes.JsonEnvelope.Range;
 import io.alluvium.internal.schemas.json.JsonFraming;
 import io.alluvium.internal.schemas.json.JsonRows;
 import io.alluvium.internal.schemas.messages.BadMessageException;
@@ -15,6 +16,7 @@ import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.Projection;
 import io.alluvium.internal.schemas.rows.RowSource.Strays;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,6 @@ public final class DebeziumJson extends DebeziumEvents {
             .remedy("Set schemas.enable=true on the converter, or describe the row with %s.", Option.SCHEMA);
 
     private final JsonFraming framing;
-
     private final Readers withoutSchema;
     private final ConnectSchemas<Readers> embedded;
     private boolean noticed;
@@ -56,59 +57,40 @@ public final class DebeziumJson extends DebeziumEvents {
             noticed = true;
             batch.notice(NO_SCHEMA);
         }
-        Readers readers = envelope.schema == null ? withoutSchema : embedded.get(value.bytes(), envelope.schema);
-        requireWholeRow(envelope, readers.embeddedFields, value.bytes());
+        Readers readers = envelope.schema == null ? withoutSchema : embedded.get(envelope.schema);
+        requireWholeRow(envelope, readers.embeddedFields);
         apply(
                 message,
                 envelope.operation,
-                image(readers, envelope, value.bytes(), envelope.before),
-                image(readers, envelope, value.bytes(), envelope.after));
+                readers.image(envelope, envelope.before),
+                readers.image(envelope, envelope.after));
     }
 
     @Override
     public void learn(Sample sample, Strays strays) {
-        JsonEnvelope.learn(
-                sample,
-                strays,
-                framing,
-                withoutSchema.whole,
-                event -> event.after == null ? event.before : event.after);
+        Function<JsonEnvelope, @Nullable Range> row = event -> event.after == null ? event.before : event.after;
+        JsonEnvelope.learn(sample, strays, framing, withoutSchema.whole, row);
     }
 
     /** MySQL can log an update as its key and the changed columns. Any other source's absent field means null. */
-    private void requireWholeRow(JsonEnvelope envelope, int embeddedFields, byte[] bytes) throws BadMessageException {
-        JsonEnvelope.Range after = envelope.after;
+    private void requireWholeRow(JsonEnvelope envelope, int embeddedFields) throws BadMessageException {
+        Range after = envelope.after;
         if (after == null) {
             return;
         }
         int expected = envelope.before == null ? after.members() : envelope.before.members();
         expected = embeddedFields > 0 ? embeddedFields : expected;
         if (after.members() != expected
-                && List.of("mysql", "mariadb").contains(envelope.connector(bytes))
-                && (after.members() < expected || lacksColumn(after, bytes))) {
+                && List.of("mysql", "mariadb").contains(envelope.connector())
+                && (after.members() < expected || lacksColumn(after))) {
             throw partialImage();
         }
     }
 
-    private boolean lacksColumn(JsonEnvelope.Range image, byte[] bytes) throws BadMessageException {
-        Projection fields = new Projection(List.copyOf(image.read(bytes).keySet()));
+    private boolean lacksColumn(Range image) throws BadMessageException {
+        Projection fields = new Projection(List.copyOf(image.read().keySet()));
         return batch.rows().schema().names().stream()
                 .anyMatch(column -> batch.projection().keeps(column) && !fields.keeps(column));
-    }
-
-    private static @Nullable RowImage image(
-            Readers readers, JsonEnvelope envelope, byte[] bytes, JsonEnvelope.@Nullable Range range)
-            throws BadMessageException {
-        if (range == null) {
-            return null;
-        }
-        if (bytes[range.from()] != '{') {
-            throw new BadMessageException("The event's before and after must be objects.")
-                    .remedy(
-                            "MongoDB's are text: flatten them with ExtractNewDocumentState, and give %s.",
-                            Option.FORMAT.with("json"));
-        }
-        return new Image(readers, envelope, bytes, range);
     }
 
     /** For the rows of one schema. */
@@ -123,6 +105,17 @@ public final class DebeziumJson extends DebeziumEvents {
             embeddedFields = embeddedRow.fields().size();
             whole = new JsonRows(row, batch.projection(), batch, true);
             key = new JsonRows(row, keys.projection(), batch, true);
+        }
+
+        @Nullable
+        RowImage image(JsonEnvelope envelope, @Nullable Range range) throws BadMessageException {
+            if (range != null && !range.isObject()) {
+                throw new BadMessageException("The event's before and after must be objects.")
+                        .remedy(
+                                "MongoDB's are text: flatten them with ExtractNewDocumentState, and give %s.",
+                                Option.FORMAT.with("json"));
+            }
+            return range == null ? null : new Image(this, envelope, range);
         }
 
         @Nullable
@@ -146,11 +139,10 @@ public final class DebeziumJson extends DebeziumEvents {
         }
     }
 
-    private record Image(Readers readers, JsonEnvelope envelope, byte[] bytes, JsonEnvelope.Range range)
-            implements RowImage {
+    private record Image(Readers readers, JsonEnvelope envelope, Range range) implements RowImage {
         @Override
         public void append(boolean keyOnly) throws BadMessageException {
-            (keyOnly ? readers.key : readers.whole).read(bytes, range.from(), range.to());
+            range.appendTo(keyOnly ? readers.key : readers.whole);
         }
 
         @Override
@@ -165,7 +157,7 @@ public final class DebeziumJson extends DebeziumEvents {
 
         @Override
         public boolean mayBeFromPostgres() throws BadMessageException {
-            return List.of("postgresql", "").contains(envelope.connector(bytes));
+            return List.of("postgresql", "").contains(envelope.connector());
         }
     }
 }

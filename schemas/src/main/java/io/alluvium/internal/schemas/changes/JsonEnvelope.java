@@ -20,10 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the parts of a Debezium event lie, with or without Kafka Connect's wrapper of a schema and a payload. */
 public final class JsonEnvelope {
+    private final byte[] bytes;
     private final int base;
     private boolean hasSchemaKey;
     private boolean hasPayloadKey;
-    private final int keys;
+
+    /** All of the text. */
+    final Range whole;
 
     @Nullable
     Range schema;
@@ -43,9 +46,17 @@ public final class JsonEnvelope {
     private @Nullable Range source;
 
     /** @param members how many an object has */
-    record Range(int from, int to, int members) {
+    record Range(byte[] bytes, int from, int to, int members) {
+        boolean isObject() {
+            return bytes[from] == '{';
+        }
+
+        void appendTo(JsonRows rows) throws BadMessageException {
+            rows.read(bytes, from, to);
+        }
+
         /** The members of an object, each with its JSON as it is spelt. */
-        Map<String, String> read(byte[] bytes) throws BadMessageException {
+        Map<String, String> read() throws BadMessageException {
             Map<String, String> values = new TreeMap<>();
             try (JsonParser parser = JsonText.parser(bytes, from, to)) {
                 parser.nextToken();
@@ -64,10 +75,11 @@ public final class JsonEnvelope {
     }
 
     JsonEnvelope(byte[] bytes, int from, int to) throws BadMessageException {
+        this.bytes = bytes;
         base = from;
         try (JsonParser parser = JsonText.parser(bytes, from, to)) {
             boolean object = parser.nextToken() == JsonToken.START_OBJECT;
-            keys = object ? readMembers(parser, true) : 0;
+            whole = new Range(bytes, from, to, object ? readMembers(parser, true) : 0);
             if (!object || parser.nextToken() != null) {
                 throw new BadMessageException("The message is not one JSON object.");
             }
@@ -110,7 +122,7 @@ public final class JsonEnvelope {
                 Range row = part.apply(envelope);
                 typed.set(envelope.schema != null);
                 if (row != null && !typed.get()) {
-                    rows.observe(message.value().bytes(), row.from(), row.to());
+                    rows.observe(row.bytes(), row.from(), row.to());
                 }
             } catch (BadMessageException e) {
                 // It is reported when it is decoded.
@@ -128,18 +140,12 @@ public final class JsonEnvelope {
     }
 
     boolean isWrapped() {
-        return hasSchemaKey && hasPayloadKey && keys == 2;
-    }
-
-    int members() {
-        return keys;
+        return hasSchemaKey && hasPayloadKey && whole.members() == 2;
     }
 
     /** The kind of database, such as {@code mysql}; empty if the event does not say. */
-    String connector(byte[] bytes) throws BadMessageException {
-        return source == null
-                ? ""
-                : CharMatcher.is('"').trimFrom(source.read(bytes).getOrDefault("connector", ""));
+    String connector() throws BadMessageException {
+        return source == null ? "" : CharMatcher.is('"').trimFrom(source.read().getOrDefault("connector", ""));
     }
 
     private static boolean endsInNull(Message.Part value) {
@@ -191,6 +197,6 @@ public final class JsonEnvelope {
                 parser.skipChildren();
             }
         }
-        return new Range(from, base + (int) parser.currentLocation().getByteOffset(), members);
+        return new Range(bytes, from, base + (int) parser.currentLocation().getByteOffset(), members);
     }
 }

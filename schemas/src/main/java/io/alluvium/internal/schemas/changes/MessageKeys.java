@@ -168,10 +168,9 @@ final class MessageKeys {
                 .map(encoding -> Phrase.of("%s", Option.KEY_FORMAT.with(KeyFormat.naming(encoding))))
                 .reduce((first, second) -> Phrase.of("%s or %s", first, second))
                 .orElseThrow();
-        return new BadMessageException(
-                        "The message's key is one " + keys.names().get(0)
-                                + " in one encoding and another in a second, and the topic's other keys do"
-                                + " not settle it.")
+        String column = keys.names().get(0);
+        return new BadMessageException("The message's key is one " + column + " in one encoding and another in a"
+                        + " second, and the topic's other keys do not settle it.")
                 .remedy("Say which with %s.", choices);
     }
 

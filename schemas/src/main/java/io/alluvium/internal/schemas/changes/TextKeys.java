@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.schemas.avro.AvroDeclaration;
@@ -60,10 +61,7 @@ final class TextKeys {
     /** Whether the text is a struct with a field for each column of the primary key, whatever their values. */
     boolean namesKey(String text) {
         return text.startsWith(STRUCT)
-                && keys.names().stream()
-                        .allMatch(structFields(text).stream()
-                                .map(field -> field.get(0))
-                                .toList()::contains);
+                && Lists.transform(structFields(text), field -> field.get(0)).containsAll(keys.names());
     }
 
     KeyFields appendFields(String text) throws BadMessageException {
@@ -74,11 +72,11 @@ final class TextKeys {
         JsonEnvelope envelope = new JsonEnvelope(bytes, 0, bytes.length);
         JsonEnvelope.Range payload = envelope.payload;
         if (!envelope.isWrapped() || payload == null) {
-            return appendObject(json, bytes, new JsonEnvelope.Range(0, bytes.length, envelope.members()));
+            return appendObject(json, envelope.whole);
         }
-        JsonRows rows = envelope.schema == null ? json : embedded.get(bytes, envelope.schema);
-        return bytes[payload.from()] == '{'
-                ? appendObject(rows, bytes, payload)
+        JsonRows rows = envelope.schema == null ? json : embedded.get(envelope.schema);
+        return payload.isObject()
+                ? appendObject(rows, payload)
                 : appendLone(rows, new String(bytes, payload.from(), payload.to() - payload.from(), UTF_8));
     }
 
@@ -87,10 +85,10 @@ final class TextKeys {
         return appendLone(json, quoted ? text : asJson(text, keys.soleType()));
     }
 
-    private KeyFields appendObject(JsonRows rows, byte[] bytes, JsonEnvelope.Range object) throws BadMessageException {
-        Map<String, String> members = keys.areDocuments() ? object.read(bytes) : Map.of();
+    private KeyFields appendObject(JsonRows rows, JsonEnvelope.Range object) throws BadMessageException {
+        Map<String, String> members = keys.areDocuments() ? object.read() : Map.of();
         if (!keys.areRenamed(members.keySet())) {
-            rows.read(bytes, object.from(), object.to());
+            object.appendTo(rows);
             return new KeyFields(object.members(), true);
         }
         Map<String, String> renamed = new TreeMap<>();

@@ -65,9 +65,11 @@ public final class JsonRows {
         }
     }
 
-    /** Adds the columns that the sample needs, if the table may change. */
+    /** Adds those of the sample's columns that the table may gain. A message that needs another is refused later. */
     public void endSample(Strays strays) {
-        batch.admitIfAllowed(additions(strays));
+        if (batch.evolution().enabled()) {
+            batch.admit(batch.evolution().withoutReserved(additions(strays)));
+        }
     }
 
     private void readOnce(byte[] bytes, int from, int to) throws BadMessageException {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.schemas.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -14,9 +16,11 @@ import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.rows.Utf8Check;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.Arrays;
 
 /** Opens JSON for parsing, within the limits, and words what goes wrong there. */
 public final class JsonText {
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -42,12 +46,8 @@ public final class JsonText {
 
     /** Where the text starts, after any byte order mark. */
     public static int start(byte[] bytes, int from, int to) {
-        return to - from >= 3
-                        && bytes[from] == (byte) 0xef
-                        && bytes[from + 1] == (byte) 0xbb
-                        && bytes[from + 2] == (byte) 0xbf
-                ? from + 3
-                : from;
+        int end = from + BYTE_ORDER_MARK.length;
+        return end <= to && Arrays.equals(bytes, from, end, BYTE_ORDER_MARK, 0, BYTE_ORDER_MARK.length) ? end : from;
     }
 
     /** Parses the text, and keeps nothing. */
@@ -71,10 +71,9 @@ public final class JsonText {
         String withoutAdviceToProgrammers = cause.replaceAll(
                         ", from `[^`]*`| \\((for|start marker|not recognized|consider)[^`]*`[^`]*`.*|: enable `.*", "")
                 .replaceAll("\\p{Cntrl}", "?");
-        return new BadMessageException((failure instanceof StreamConstraintsException
-                        ? "The JSON is past a limit: "
-                        : "It is not valid JSON: ")
-                + withoutAdviceToProgrammers + ".");
+        String kind =
+                failure instanceof StreamConstraintsException ? "The JSON is past a limit: " : "It is not valid JSON: ";
+        return new BadMessageException(kind + withoutAdviceToProgrammers + ".");
     }
 
     /** The object or array at which the parser stands, without white space, and with its numbers as they are spelt. */

@@ -18,7 +18,7 @@ import java.util.Map;
 /** The fields without a column that have been met in one message, or in a sample, and what their values look like. */
 final class NewFields {
     final JsonNumber number = new JsonNumber();
-    final TimeText times = new TimeText();
+    final TimeText times = new TimeText(false);
     private final Map<ObjectReader, Shape> byObject = new HashMap<>();
     private int columnsLeft;
     private boolean sampling;

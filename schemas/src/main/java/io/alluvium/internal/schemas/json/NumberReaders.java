@@ -1,7 +1,11 @@
 package io.alluvium.internal.schemas.json;
 
+import static io.alluvium.internal.columnar.type.PrimitiveType.BYTE;
+import static io.alluvium.internal.columnar.type.PrimitiveType.SHORT;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
@@ -54,11 +58,8 @@ final class NumberReaders {
 
         WholeNumbers(Vector vector) {
             super(vector);
-            most = switch (vector.type().kind()) {
-                case BYTE -> Byte.MAX_VALUE;
-                case SHORT -> Short.MAX_VALUE;
-                default -> Integer.MAX_VALUE;
-            };
+            DataType type = vector.type();
+            most = type == BYTE ? Byte.MAX_VALUE : type == SHORT ? Short.MAX_VALUE : Integer.MAX_VALUE;
         }
 
         @Override

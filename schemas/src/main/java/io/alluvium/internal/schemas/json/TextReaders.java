@@ -85,7 +85,7 @@ final class TextReaders {
     }
 
     static JsonReader dates(IntVector out, boolean numbersAreDays) {
-        TimeText times = new TimeText();
+        TimeText times = new TimeText(false);
         NumberReaders.WholeNumbers days = new NumberReaders.WholeNumbers(out);
         return new JsonReader(out) {
             @Override

@@ -26,7 +26,30 @@ final class UnionReaders {
     /** For a union of null and one type. */
     static JsonReader optional(JsonReader value, Declaration type) {
         Branch branch = new Branch(type, value);
-        return branch.holdsObjects() && !(value instanceof ObjectReader) ? value : optional(branch);
+        if (branch.holdsObjects() && !(value instanceof ObjectReader)) {
+            return value;
+        }
+        return new JsonReader(value.vector) {
+            @Override
+            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
+                if (token != JsonToken.START_OBJECT) {
+                    value.readValue(parser, token);
+                    return;
+                }
+                parser.nextToken();
+                if (branch.isNamedBy(parser)) {
+                    branch.readWrapped(parser);
+                } else {
+                    expect(branch.readOpened(parser), parser);
+                }
+            }
+
+            @Override
+            @Nullable
+            DataType additions(Strays strays) {
+                return value.additions(strays);
+            }
+        };
     }
 
     private static String keyAt(JsonParser parser) throws IOException {
@@ -80,30 +103,6 @@ final class UnionReaders {
                 case RECORD, MAP, OTHER -> false;
             };
         }
-    }
-
-    private static JsonReader optional(Branch branch) {
-        return new JsonReader(branch.reader().vector) {
-            @Override
-            void readValue(JsonParser parser, JsonToken token) throws IOException, BadMessageException {
-                if (token != JsonToken.START_OBJECT) {
-                    branch.reader().readValue(parser, token);
-                    return;
-                }
-                parser.nextToken();
-                if (branch.isNamedBy(parser)) {
-                    branch.readWrapped(parser);
-                } else {
-                    expect(branch.readOpened(parser), parser);
-                }
-            }
-
-            @Override
-            @Nullable
-            DataType additions(Strays strays) {
-                return branch.reader().additions(strays);
-            }
-        };
     }
 
     /** Fills one field of a struct of branches: the one that is named, or else the first that holds the value. */

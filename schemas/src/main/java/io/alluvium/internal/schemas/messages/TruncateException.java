@@ -10,8 +10,7 @@ public final class TruncateException extends BadMessageException {
 
     public TruncateException() {
         super(Problem.of("The source table was truncated. Debezium sends that to one partition only, so it cannot be"
-                        + " put in order"
-                        + " with the changes of the others.")
+                        + " put in order with the changes of the others.")
                 .remedy(
                         "Pass this message with %s, and then remove the rows from before it with %s.",
                         Option.ON_BAD_RECORD.with("dead-letter"), Command.of("delete")));

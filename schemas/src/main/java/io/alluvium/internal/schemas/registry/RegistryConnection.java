@@ -57,20 +57,16 @@ final class RegistryConnection {
     private @Nullable JsonNode exchange(String path, @Nullable String body) {
         List<URI> servers = settings.servers();
         long deadline = System.nanoTime() + settings.retryTimeout().toNanos();
-        try {
-            for (int attempt = 1; ; attempt++) {
-                try {
-                    return interpret(send(request(servers.get((attempt - 1) % servers.size()), path, body)));
-                } catch (IOException e) {
-                    if (attempt >= servers.size() && System.nanoTime() - deadline >= 0) {
-                        throw new UncheckedIOException(
-                                "The registry at " + settings + " is not available: " + e.getMessage() + ".", e);
-                    }
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return interpret(send(request(servers.get((attempt - 1) % servers.size()), path, body)));
+            } catch (IOException e) {
+                if (attempt >= servers.size() && System.nanoTime() - deadline >= 0) {
+                    throw new UncheckedIOException(
+                            "The registry at " + settings + " is not available: " + e.getMessage() + ".", e);
                 }
-                pause(attempt, deadline);
             }
-        } catch (InterruptedException e) {
-            throw interrupted();
+            pause(attempt, deadline);
         }
     }
 
@@ -89,25 +85,24 @@ final class RegistryConnection {
         return new UncheckedIOException(new InterruptedIOException("Interrupted while asking the registry"));
     }
 
-    private HttpResponse<String> send(HttpRequest request) throws IOException, InterruptedException {
+    private HttpResponse<String> send(HttpRequest request) throws IOException {
         // A request's own time-out ends with the headers, and would let a stalled body block for ever.
         CompletableFuture<HttpResponse<String>> response =
                 http.sendAsync(request, HttpResponse.BodyHandlers.ofString());
         try {
             return response.get(settings.requestTimeout().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw interrupted();
         } catch (TimeoutException e) {
             throw new IOException("no answer in " + settings.requestTimeout().toMillis() + " ms", e);
         } catch (ExecutionException e) {
-            if (Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)
-                    || Throwables.getRootCause(e) instanceof GeneralSecurityException) {
-                throw new AlluviumException(
-                        Problem.of(
-                                        "The certificate of the registry at %s is not trusted: %s.",
-                                        settings, Throwables.getRootCause(e).getMessage())
-                                .remedy(
-                                        "Name its authority with %s.",
-                                        Option.REGISTRY_OPTION.with("ssl.truststore.location=FILE")),
-                        e);
+            Throwable root = Throwables.getRootCause(e);
+            if (root instanceof GeneralSecurityException
+                    || Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)) {
+                Problem untrusted = Problem.of(
+                        "The certificate of the registry at %s is not trusted: %s.", settings, root.getMessage());
+                Option.Value trustStore = Option.REGISTRY_OPTION.with("ssl.truststore.location=FILE");
+                throw new AlluviumException(untrusted.remedy("Name its authority with %s.", trustStore), e);
             }
             throw new IOException(
                     e.getCause() instanceof ConnectException ? "cannot connect" : String.valueOf(e.getCause()), e);
@@ -124,10 +119,7 @@ final class RegistryConnection {
                     .POST(HttpRequest.BodyPublishers.ofString(body));
         }
 
-        String authorization = settings.authorization(server);
-        if (authorization != null) {
-            request.header("Authorization", authorization);
-        }
+        Optional.ofNullable(settings.authorization(server)).ifPresent(login -> request.header("Authorization", login));
         Optional.ofNullable(settings.options().get(RegistrySettings.CLUSTER))
                 .ifPresent(id -> request.header("target-sr-cluster", id));
         Optional.ofNullable(settings.options().get(RegistrySettings.IDENTITY_POOL))

@@ -58,14 +58,10 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
         Map<String, String> named = new HashMap<>();
         options.forEach((key, value) -> named.put(checkedName(key, value), value.strip()));
         // To Confluent's client an empty source is none.
-        named.entrySet()
-                .removeIf(option ->
-                        option.getKey().endsWith(".source") && option.getValue().isEmpty());
+        named.remove(BASIC_SOURCE, "");
+        named.remove(BEARER_SOURCE, "");
         options = Map.copyOf(named);
         List<URI> servers = parse(url);
-        if (servers.isEmpty()) {
-            throw badAddress();
-        }
         checkLogin(servers, options);
         checkTls(servers, options);
     }
@@ -181,12 +177,12 @@ public record RegistrySettings(String url, Map<String, String> options) implemen
     }
 
     private static List<URI> parse(String url) {
-        return Splitter.on(',')
-                .trimResults()
-                .omitEmptyStrings()
-                .splitToStream(url)
-                .map(RegistrySettings::parseAddress)
-                .toList();
+        List<String> addresses =
+                Splitter.on(',').trimResults().omitEmptyStrings().splitToList(url);
+        if (addresses.isEmpty()) {
+            throw badAddress();
+        }
+        return addresses.stream().map(RegistrySettings::parseAddress).toList();
     }
 
     private static URI parseAddress(String address) {

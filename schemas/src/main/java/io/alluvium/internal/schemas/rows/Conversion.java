@@ -146,14 +146,11 @@ public final class Conversion {
     private void storeWhole(BigDecimal number) {
         if (out instanceof LongVector longs) {
             longs.append(number.longValueExact());
+        } else if (out.type() == PrimitiveType.BYTE) {
+            Values.append(out, number.byteValueExact());
         } else {
             ((IntVector) out)
-                    .append(
-                            switch (out.type().kind()) {
-                                case BYTE -> number.byteValueExact();
-                                case SHORT -> number.shortValueExact();
-                                default -> number.intValueExact();
-                            });
+                    .append(out.type() == PrimitiveType.SHORT ? number.shortValueExact() : number.intValueExact());
         }
     }
 

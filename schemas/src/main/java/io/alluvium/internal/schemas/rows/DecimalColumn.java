@@ -1,5 +1,6 @@
 package io.alluvium.internal.schemas.rows;
 
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
@@ -7,17 +8,13 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.schemas.messages.BadMessageException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.stream.LongStream;
 
 /** Appends numbers to a decimal vector of any width, exactly or not at all. */
 public final class DecimalColumn {
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10)
             .limit(DecimalType.MAX_LONG_PRECISION + 1)
             .toArray();
@@ -39,7 +36,7 @@ public final class DecimalColumn {
     /** Appends an unscaled value in big-endian two's complement. No bytes are zero. */
     public void append(byte[] bytes, int from, int length, int scale) throws BadMessageException {
         if (length > 0 && length <= Long.BYTES && from <= bytes.length - Long.BYTES) {
-            append((long) WORD.get(bytes, from) >> (Long.SIZE - Byte.SIZE * length), scale);
+            append(Long.reverseBytes(LittleEndian.getLong(bytes, from)) >> (Long.SIZE - Byte.SIZE * length), scale);
         } else {
             appendWide(bytes, from, length, scale);
         }

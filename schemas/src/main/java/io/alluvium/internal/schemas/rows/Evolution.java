@@ -27,9 +27,7 @@ public record Evolution(boolean enabled, boolean widening, List<String> reserved
     }
 
     public StructType withoutReserved(StructType schema) {
-        return new StructType(schema.fields().stream()
-                .filter(field -> !isReserved(field.name()))
-                .toList());
+        return schema.filter(field -> !isReserved(field.name()));
     }
 
     /**

@@ -143,13 +143,6 @@ public final class GrowingRows {
         rows = Conform.to(evolution.grow(rows.schema(), incoming), rows);
     }
 
-    /** Adds those of the columns that the table may gain. A message that needs another is refused when it comes. */
-    public void admitIfAllowed(StructType additions) {
-        if (evolution.enabled()) {
-            admit(evolution.withoutReserved(additions));
-        }
-    }
-
     public void clear() {
         rows.clear();
         deletes.clear();

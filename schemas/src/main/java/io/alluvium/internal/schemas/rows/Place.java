@@ -53,8 +53,7 @@ public record Place(
 
     /** The table's column of this name. */
     public @Nullable Field existing(String name) {
-        int index = existing instanceof StructType struct ? struct.indexOf(name) : -1;
-        return existing == null || index < 0 ? null : existing.children().get(index);
+        return existing instanceof StructType struct ? struct.find(name).orElse(null) : null;
     }
 
     public Place field(String name, Declaration declaredField) {

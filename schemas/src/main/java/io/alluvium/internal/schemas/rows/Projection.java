@@ -8,8 +8,7 @@ public record Projection(List<String> names) {
     public static final Projection ALL = new Projection(List.of());
 
     public StructType of(StructType schema) {
-        return new StructType(
-                schema.fields().stream().filter(field -> keeps(field.name())).toList());
+        return schema.filter(field -> keeps(field.name()));
     }
 
     public boolean keeps(String field) {

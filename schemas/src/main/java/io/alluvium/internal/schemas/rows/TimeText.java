@@ -37,10 +37,6 @@ public final class TimeText {
     private long micros;
     private boolean tooPrecise;
 
-    public TimeText() {
-        this(false);
-    }
-
     /** @param typed whether the writer's schema calls the texts timestamps, so that a declaration converts them */
     public TimeText(boolean typed) {
         this.typed = typed;

@@ -1,13 +1,10 @@
 package io.alluvium.internal.schemas.rows;
 
 import com.google.common.base.Utf8;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 
 /** Validates text. ASCII, which most of it is, passes eight bytes at a time. */
 public final class Utf8Check {
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long HIGH_BITS = 0x8080808080808080L;
 
     private Utf8Check() {}
@@ -17,15 +14,9 @@ public final class Utf8Check {
         int at = from;
         long seen = 0;
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            seen |= (long) WORD.get(bytes, at);
+            seen |= LittleEndian.getLong(bytes, at);
         }
-        if (at + Long.BYTES <= bytes.length) {
-            seen |= (long) WORD.get(bytes, at) & ((1L << (Byte.SIZE * (end - at))) - 1);
-        } else {
-            for (; at < end; at++) {
-                seen |= bytes[at];
-            }
-        }
+        seen |= LittleEndian.getPrefix(bytes, at, end - at);
         return (seen & HIGH_BITS) == 0 || Utf8.isWellFormed(bytes, from, length);
     }
 }
