@@ -6,7 +6,7 @@ import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.jobs.status.UncommittedFiles;
 import io.alluvium.internal.kafka.offsets.Lag;
-import io.alluvium.internal.kafka.offsets.PartitionLag;
+import io.alluvium.internal.kafka.offsets.Lag.PartitionLag;
 import io.alluvium.internal.table.Turns;
 import io.alluvium.internal.text.Durations;
 import java.util.Optional;

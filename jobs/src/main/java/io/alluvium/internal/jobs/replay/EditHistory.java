@@ -8,7 +8,6 @@ import io.alluvium.internal.table.commit.Delete;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -45,14 +44,15 @@ final class EditHistory {
         }
     }
 
+    /** @param letters in the order of their offsets */
     EditHistory(List<Letter> letters) {
         pipeline = letters.get(0).decoders().recipe().pipeline();
         topic = letters.get(0).record().topic();
-        letters.stream()
-                .sorted(Comparator.comparingLong(letter -> letter.record().offset()))
-                .forEach(letter -> undated.computeIfAbsent(letter.partition(), partition -> new Undated())
-                        .letters
-                        .addFirst(letter));
+        for (Letter letter : letters) {
+            undated.computeIfAbsent(letter.partition(), partition -> new Undated())
+                    .letters
+                    .addFirst(letter);
+        }
     }
 
     /** The version that wrote the letter, unless the log has been cleaned up since. */

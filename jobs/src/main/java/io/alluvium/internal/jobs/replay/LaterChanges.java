@@ -59,7 +59,7 @@ final class LaterChanges {
         return seen.contains(letter.id());
     }
 
-    /** Reads up to where any pipeline has got in this version.  */
+    /** Reads up to where any pipeline has got in this version. */
     void catchUp(TableSnapshot snapshot) {
         long end = Progress.pipelines(snapshot).stream()
                 .mapToLong(pipeline -> new Offsets(snapshot, pipeline).all().getOrDefault(partition, 0L))

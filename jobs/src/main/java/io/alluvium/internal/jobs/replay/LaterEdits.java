@@ -56,7 +56,7 @@ final class LaterEdits {
                 .map(doubt -> "Vacuum has deleted files that version " + doubt.version + " changed");
     }
 
-    /** Reads the log up to this version.  */
+    /** Reads the log up to this version. */
     void catchUp(TableSnapshot snapshot) {
 
         List<LogEntry> edits = history.read(snapshot);

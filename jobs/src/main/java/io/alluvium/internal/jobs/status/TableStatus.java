@@ -3,7 +3,7 @@ package io.alluvium.internal.jobs.status;
 import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.kafka.offsets.Lag;
-import io.alluvium.internal.kafka.offsets.PartitionLag;
+import io.alluvium.internal.kafka.offsets.Lag.PartitionLag;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.Turns;
 import java.time.Duration;

@@ -27,6 +27,14 @@ import org.apache.kafka.common.TopicPartition;
  * @param problems for each of the others, why not and what to do
  */
 public record Lag(List<PartitionLag> partitions, List<Problem> problems) {
+    /**
+     * What a pipeline has yet to read of a partition.
+     *
+     * @param messages 0 exactly if there is none; past the first few thousand, transaction markers count too
+     * @param age of the first of them by its timestamp, and zero if there is none
+     */
+    public record PartitionLag(String pipeline, TopicPartition partition, long messages, Duration age) {}
+
     /** Only the first message is wanted, and there may be a thousand partitions. */
     private static final int FETCH_BYTES = 256 << 10;
 

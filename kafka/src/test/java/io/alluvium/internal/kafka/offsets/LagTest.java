@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.kafka.offsets.Lag.PartitionLag;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;
 import io.alluvium.internal.kafka.testing.Reading;
