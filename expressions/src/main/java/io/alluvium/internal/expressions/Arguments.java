@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.errors.UsageException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BinaryOperator;
 
 /** The arguments of one call, for its function to check. */
 record Arguments(String function, List<Expression> values) {
@@ -16,6 +17,11 @@ record Arguments(String function, List<Expression> values) {
                     + values.size());
         }
         return values;
+    }
+
+    /** For a function of exactly two. */
+    Expression both(BinaryOperator<Expression> function) {
+        return function.apply(count(2, 2).get(0), values.get(1));
     }
 
     Expression only() {

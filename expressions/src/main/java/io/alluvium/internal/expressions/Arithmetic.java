@@ -14,7 +14,6 @@ import io.alluvium.internal.errors.UsageException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Arithmetic on two longs or two doubles. That on decimals is a {@link Call}, with Spark's precision and scale. */
 record Arithmetic(char operator, Expression left, Expression right, DataType type) implements Expression {
@@ -92,13 +91,11 @@ record Arithmetic(char operator, Expression left, Expression right, DataType typ
 
     private static Expression onDecimals(char operator, Expression left, Expression right) {
         DecimalType type = resultType(operator, (DecimalType) left.type(), (DecimalType) right.type());
-        return Call.of(
-                type,
-                List.of(left, right),
-                values -> apply(operator, (BigDecimal) values.get(0), (BigDecimal) values.get(1), type));
+        Call.Body body = values -> apply(operator, (BigDecimal) values.get(0), (BigDecimal) values.get(1), type);
+        return Call.of(type, List.of(left, right), body);
     }
 
-    private static @Nullable Object apply(char operator, BigDecimal one, BigDecimal other, DecimalType type) {
+    private static Object apply(char operator, BigDecimal one, BigDecimal other, DecimalType type) {
         BigDecimal result =
                 switch (operator) {
                     case '+' -> one.add(other);

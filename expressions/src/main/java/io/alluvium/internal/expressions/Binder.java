@@ -35,11 +35,6 @@ final class Binder {
         this.schema = schema;
     }
 
-    /** The grammar takes the word "user" for a function, whereas tables have columns of that name. */
-    static boolean isUserColumn(ParserRuleContext part) {
-        return part instanceof SqlBaseParser.CurrentLikeContext word && word.USER() != null;
-    }
-
     /** Whether the expressions hold the present time, and so go stale. */
     boolean readClock() {
         return readClock;
@@ -57,11 +52,11 @@ final class Binder {
         if (part instanceof SqlBaseParser.ConstantContext constant) {
             return Constants.parse(constant, syntax);
         }
-        if (part instanceof SqlBaseParser.ColumnReferenceContext || isUserColumn(part)) {
+        if (Syntax.isColumn(part)) {
             return isAwaited(schema, syntax.name(part)) ? Literal.NULL : Reference.column(schema, syntax.name(part));
         }
         if (part instanceof SqlBaseParser.CurrentLikeContext) {
-            return call(part.getText(), List.of());
+            return call(part.getText());
         }
         if (part instanceof SqlBaseParser.ParenthesizedExpressionContext bracketed) {
             return bind(bracketed.expression());
@@ -81,8 +76,8 @@ final class Binder {
         return lenient && parent instanceof StructType struct && struct.indexOf(name) < 0;
     }
 
-    private List<Expression> bindAll(List<? extends ParserRuleContext> parts) {
-        return parts.stream().map(this::bind).toList();
+    private Expression[] bindAll(List<? extends ParserRuleContext> parts) {
+        return parts.stream().map(this::bind).toArray(Expression[]::new);
     }
 
     private Expression operator(ParserRuleContext part) {
@@ -133,13 +128,10 @@ final class Binder {
             case SqlBaseLexer.DISTINCT -> Not.of(Comparison.of("<=>", subject(left), bind(test.right)));
             case SqlBaseLexer.BETWEEN -> between(subject(left), bind(test.lower), bind(test.upper));
             case SqlBaseLexer.IN -> Membership.of(subject(left), bindAll(test.expression()));
-            case SqlBaseLexer.RLIKE -> call("rlike", List.of(subject(left), bind(test.pattern)));
+            case SqlBaseLexer.RLIKE -> call("rlike", subject(left), bind(test.pattern));
             case SqlBaseLexer.LIKE -> Like.of(subject(left), bind(test.pattern), escape(test));
             case SqlBaseLexer.ILIKE ->
-                Like.of(
-                        call("lower", List.of(subject(left))),
-                        call("lower", List.of(bind(test.pattern))),
-                        escape(test));
+                Like.of(call("lower", subject(left)), call("lower", bind(test.pattern)), escape(test));
             default -> throw syntax.unsupported(test);
         };
     }
@@ -161,7 +153,7 @@ final class Binder {
         if (part.start.getType() == SqlBaseLexer.DOUBLEQUOTED_STRING
                 && subject instanceof Literal literal
                 && (schema.indexOf(String.valueOf(literal.value())) >= 0
-                        || SqlPredicate.columnsIn(part.getParent(), syntax).isEmpty())) {
+                        || syntax.columnsIn(part.getParent()).isEmpty())) {
             throw new UsageException(syntax.text(part) + " is text. For the column, write `" + literal.value() + "`");
         }
         return subject;
@@ -218,24 +210,22 @@ final class Binder {
             @Nullable Expression value,
             List<SqlBaseParser.WhenClauseContext> branches,
             @Nullable ParserRuleContext otherwise) {
-        List<Expression> conditions = new ArrayList<>();
-        List<Expression> results = new ArrayList<>();
+        List<Expression> parts = new ArrayList<>();
         for (SqlBaseParser.WhenClauseContext branch : branches) {
-            conditions.add(
-                    value == null ? condition(branch.condition) : Comparison.of("=", value, bind(branch.condition)));
-            results.add(bind(branch.result));
+            parts.add(value == null ? condition(branch.condition) : Comparison.of("=", value, bind(branch.condition)));
         }
-        results.add(otherwise == null ? Literal.NULL : bind(otherwise));
-        return Functions.choose(conditions, results);
+        branches.forEach(branch -> parts.add(bind(branch.result)));
+        parts.add(otherwise == null ? Literal.NULL : bind(otherwise));
+        return Functions.choose(parts);
     }
 
-    private Expression call(String function, List<Expression> arguments) {
+    private Expression call(String function, Expression... arguments) {
         String name = function.toLowerCase(Locale.ROOT);
-        if (arguments.isEmpty()
+        if (arguments.length == 0
                 && List.of("now", "current_timestamp", "current_date").contains(name)) {
             readClock = true;
             return Cast.to(name.equals("current_date") ? DATE : TIMESTAMP, new Literal(now, TIMESTAMP));
         }
-        return Functions.call(new Arguments(name, arguments));
+        return Functions.call(new Arguments(name, List.of(arguments)));
     }
 }

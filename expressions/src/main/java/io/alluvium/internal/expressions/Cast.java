@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A whole number or a float as a long or a double, which arithmetic needs often. Other casts are a {@link Call}. */
-record Cast(Expression value, DataType type) implements Expression {
+record Cast(Expression value, DataType type) implements Expression.Unary {
     private static final Pattern DECIMAL =
             Pattern.compile("(?:DECIMAL|DEC|NUMERIC)(?:\\((\\d\\d?)(?:,(\\d\\d?))?\\))?");
 
@@ -74,11 +74,6 @@ record Cast(Expression value, DataType type) implements Expression {
         return (!from.isNested() && !to.isNested() && (from == STRING || to == STRING))
                 || (from.isTemporal() && to.isTemporal())
                 || ((from.isNumeric() || from == BOOLEAN) && (to.isNumeric() || to == BOOLEAN));
-    }
-
-    @Override
-    public List<Expression> operands() {
-        return List.of(value);
     }
 
     @Override

@@ -20,10 +20,8 @@ final class CollectionFunctions {
     static void addTo(ImmutableMap.Builder<String, Function<Arguments, Expression>> all) {
         all.put("size", CollectionFunctions::size);
         all.put("cardinality", CollectionFunctions::size);
-        all.put("array_contains", CollectionFunctions::contains);
-        all.put(
-                "element_at",
-                call -> element(call.count(2, 2).get(0), call.values().get(1), 1));
+        all.put("array_contains", call -> call.both(CollectionFunctions::contains));
+        all.put("element_at", call -> call.both((collection, key) -> element(collection, key, 1)));
     }
 
     /** A map's value, or an array's element. Positions that start at 1 may also count back from the end. */
@@ -33,15 +31,14 @@ final class CollectionFunctions {
         }
         if (collection.type() instanceof MapType map) {
             Expression sought = comparableTo(map.key(), key);
-            return Call.of(
-                    map.value(),
-                    List.of(collection, sought),
-                    values -> ((Map<?, ?>) values.get(0))
-                            .entrySet().stream()
-                                    .filter(entry -> isEqual(entry.getKey(), values.get(1), sought.type()))
-                                    .findFirst()
-                                    .map(Map.Entry::getValue)
-                                    .orElse(null));
+            return Call.of(map.value(), List.of(collection, sought), values -> {
+                for (Map.Entry<?, ?> entry : ((Map<?, ?>) values.get(0)).entrySet()) {
+                    if (isEqual(entry.getKey(), values.get(1), sought.type())) {
+                        return entry.getValue();
+                    }
+                }
+                return null;
+            });
         }
         return Call.of(elementType(collection), List.of(collection, Cast.to(INTEGER, key)), values -> {
             List<?> elements = (List<?>) values.get(0);
@@ -52,25 +49,23 @@ final class CollectionFunctions {
     }
 
     private static Expression size(Arguments call) {
-        if (call.only().isNullLiteral()) {
-            return call.only();
+        Expression collection = call.only();
+        if (collection.isNullLiteral()) {
+            return collection;
         }
-        if (!(call.only().type() instanceof MapType || call.only().type() instanceof ArrayType)) {
-            throw new UsageException(call.function() + " takes an array or a map, not "
-                    + call.only().type());
+        if (collection.type().layout() != DataType.Layout.LISTS) {
+            throw new UsageException(call.function() + " takes an array or a map, not " + collection.type());
         }
-        return Call.of(
-                INTEGER,
-                call.values(),
-                values -> values.get(0) instanceof Map<?, ?> map ? map.size() : ((List<?>) values.get(0)).size());
+        Call.Body size =
+                values -> values.get(0) instanceof Map<?, ?> map ? map.size() : ((List<?>) values.get(0)).size();
+        return Call.of(INTEGER, call.values(), size);
     }
 
-    private static Expression contains(Arguments call) {
-        Expression array = call.count(2, 2).get(0);
+    private static Expression contains(Expression array, Expression value) {
         if (array.isNullLiteral()) {
             return array;
         }
-        Expression sought = comparableTo(elementType(array), call.values().get(1));
+        Expression sought = comparableTo(elementType(array), value);
         return Call.of(BOOLEAN, List.of(array, sought), values -> {
             List<?> elements = (List<?>) values.get(0);
             boolean found = elements.stream().anyMatch(element -> isEqual(element, values.get(1), sought.type()));
@@ -84,11 +79,8 @@ final class CollectionFunctions {
     }
 
     private static boolean isEqual(@Nullable Object member, Object sought, DataType type) {
-        return member != null
-                && Order.compare(
-                                member.getClass() == sought.getClass() ? member : Conversions.convert(member, type),
-                                sought)
-                        == 0;
+        boolean converts = member != null && member.getClass() != sought.getClass();
+        return member != null && Order.compare(converts ? Conversions.convert(member, type) : member, sought) == 0;
     }
 
     private static DataType elementType(Expression array) {

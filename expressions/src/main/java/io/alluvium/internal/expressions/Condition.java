@@ -2,6 +2,7 @@ package io.alluvium.internal.expressions;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
@@ -27,11 +28,9 @@ public final class Condition {
 
         public Condition in(List<Object> values) {
             checkArgument(!values.isEmpty(), "IN needs a value");
-            return new Condition(Membership.of(
-                    reference(),
-                    values.stream()
-                            .<Expression>map(value -> new Literal(value, type))
-                            .toList()));
+            Expression[] members =
+                    values.stream().map(value -> new Literal(value, type)).toArray(Expression[]::new);
+            return new Condition(Membership.of(reference(), members));
         }
 
         public Condition isNull() {
@@ -86,7 +85,6 @@ public final class Condition {
     }
 
     private static Condition junction(boolean deciding, List<Condition> terms) {
-        return new Condition(new Junction(
-                deciding, terms.stream().map(term -> term.expression).toList()));
+        return new Condition(new Junction(deciding, List.copyOf(Lists.transform(terms, term -> term.expression))));
     }
 }

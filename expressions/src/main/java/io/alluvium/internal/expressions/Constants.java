@@ -7,7 +7,6 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import io.alluvium.internal.columnar.type.DecimalType;
@@ -20,7 +19,6 @@ import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
 
 /** The values that a predicate spells out. */
 final class Constants {
-    private static final int MAX_NUMBER_LENGTH = 400;
     private static final String ESCAPES = "\\\\(u\\p{XDigit}{4}|U00(?:0\\p{XDigit}|10)\\p{XDigit}{4}|[01][0-7]{2}|.)";
 
     private Constants() {}
@@ -37,7 +35,7 @@ final class Constants {
         }
         try {
             if (constant instanceof SqlBaseParser.NumericLiteralContext
-                    && constant.getText().length() <= MAX_NUMBER_LENGTH) {
+                    && constant.getText().length() <= Conversions.MAX_NUMBER_LENGTH) {
                 return number(constant.getText());
             }
             if (constant instanceof SqlBaseParser.TypeConstructorContext typed) {
@@ -55,14 +53,14 @@ final class Constants {
 
     /** Strings that follow one another are one string. */
     static String text(SqlBaseParser.StringLitContext string, Syntax syntax) {
-        return string.singleStringLit().stream()
-                .map(part -> {
-                    if (part.parameterMarker() != null) {
-                        throw syntax.unsupported(part);
-                    }
-                    return unquote(syntax.text(part));
-                })
-                .collect(joining());
+        StringBuilder text = new StringBuilder();
+        for (SqlBaseParser.SingleStringLitContext part : string.singleStringLit()) {
+            if (part.parameterMarker() != null) {
+                throw syntax.unsupported(part);
+            }
+            text.append(unquote(syntax.text(part)));
+        }
+        return text.toString();
     }
 
     private static Literal number(String spelling) {

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 
 /** One value as another type, as Spark casts it in UTC. A value that has no such form is an exception. */
 final class Conversions {
-    private static final int MAX_NUMBER_LENGTH = 400;
+    static final int MAX_NUMBER_LENGTH = 400;
     private static final Pattern TIME = Pattern.compile("(\\d{4})(?:-(\\d\\d?)(?:-(\\d\\d?)"
             + "(?:[ T](\\d\\d?)(?::(\\d\\d?)(?::(\\d\\d?)(?:\\.(\\d{0,6})\\d*+)?)?)? ?(\\S+)?)?)?)?");
 

@@ -13,6 +13,15 @@ import java.util.List;
  * or a division by zero, the value is null, as with its {@code try_} functions.
  */
 interface Expression {
+    interface Unary extends Expression {
+        Expression value();
+
+        @Override
+        default List<Expression> operands() {
+            return List.of(value());
+        }
+    }
+
     /** Most are conditions. */
     default DataType type() {
         return PrimitiveType.BOOLEAN;

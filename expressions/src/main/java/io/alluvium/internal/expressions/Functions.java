@@ -35,14 +35,9 @@ final class Functions {
         all.put("ifnull", call -> coalesce(call.count(2, 2)));
         all.put("least", call -> pick(Coercion.forComparison(call.several()), BinaryOperator.minBy(Order::compare)));
         all.put("greatest", call -> pick(Coercion.forComparison(call.several()), BinaryOperator.maxBy(Order::compare)));
-        all.put("nullif", call -> nullIf(call.count(2, 2)));
-        all.put(
-                "if",
-                call -> choose(call.count(3, 3).subList(0, 1), call.values().subList(1, 3)));
-        all.put(
-                "mod",
-                call -> Arithmetic.of(
-                        "%", call.count(2, 2).get(0), call.values().get(1)));
+        all.put("nullif", call -> call.both(Functions::nullIf));
+        all.put("if", call -> choose(call.count(3, 3)));
+        all.put("mod", call -> call.both((number, divisor) -> Arithmetic.of("%", number, divisor)));
         all.put("abs", call -> absolute(call.only()));
         all.put("floor", call -> round(call.only(), 0, RoundingMode.FLOOR));
         all.put("ceil", call -> round(call.only(), 0, RoundingMode.CEILING));
@@ -67,12 +62,13 @@ final class Functions {
         return function.apply(call);
     }
 
-    /** The result of the first condition that is true, or else the last result, of which there is one more. */
-    static Expression choose(List<Expression> conditions, List<Expression> results) {
+    /** Takes conditions, a result for each, and one for when none is true. The first that is true decides. */
+    static Expression choose(List<Expression> parts) {
+        int count = parts.size() / 2;
+        List<Expression> results = parts.subList(count, parts.size());
         List<Expression> operands = new ArrayList<>();
-        conditions.forEach(condition -> operands.add(Cast.to(BOOLEAN, condition)));
+        parts.subList(0, count).forEach(condition -> operands.add(Cast.to(BOOLEAN, condition)));
         operands.addAll(Coercion.toCommon(results));
-        int count = conditions.size();
         return Call.seeingNulls(Coercion.common(results), operands, values -> {
             int chosen = values.subList(0, count).indexOf(true);
             return values.get(count + (chosen < 0 ? count : chosen));
@@ -85,22 +81,19 @@ final class Functions {
 
     /** One of the values that are not null. */
     private static Expression pick(List<Expression> candidates, BinaryOperator<Object> choice) {
-        return Call.seeingNulls(
-                Coercion.common(candidates),
-                Coercion.toCommon(candidates),
-                values ->
-                        values.stream().filter(Objects::nonNull).reduce(choice).orElse(null));
+        Call.Body body = values ->
+                values.stream().filter(Objects::nonNull).reduce(choice).orElse(null);
+        return Call.seeingNulls(Coercion.common(candidates), Coercion.toCommon(candidates), body);
     }
 
-    private static Expression nullIf(List<Expression> pair) {
-        return choose(List.of(Comparison.of("=", pair.get(0), pair.get(1))), List.of(Literal.NULL, pair.get(0)));
+    private static Expression nullIf(Expression value, Expression other) {
+        return choose(List.of(Comparison.of("=", value, other), Literal.NULL, value));
     }
 
     private static Expression absolute(Expression number) {
         Expression negated = Arithmetic.of("-", new Literal(0, INTEGER), number);
-        return choose(
-                List.of(Comparison.of("<", number, new Literal(0, INTEGER))),
-                List.of(number.type().isWhole() ? negated : Cast.to(number.type(), negated), number));
+        Expression isNegative = Comparison.of("<", number, new Literal(0, INTEGER));
+        return choose(List.of(isNegative, number.type().isWhole() ? negated : Cast.to(number.type(), negated), number));
     }
 
     private static int places(List<Expression> arguments) {

@@ -3,16 +3,10 @@ package io.alluvium.internal.expressions;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import java.util.List;
 
-record IsNull(Expression value) implements Expression {
+record IsNull(Expression value) implements Expression.Unary {
     static Expression of(Expression value) {
         return new IsNull(value).folded();
-    }
-
-    @Override
-    public List<Expression> operands() {
-        return List.of(value);
     }
 
     @Override

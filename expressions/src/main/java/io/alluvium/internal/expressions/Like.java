@@ -3,11 +3,9 @@ package io.alluvium.internal.expressions;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.UsageException;
-import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 
@@ -16,7 +14,7 @@ import java.util.stream.IntStream;
  *
  * @param pattern bytes to match, and wildcards as negative numbers
  */
-record Like(Expression value, int[] pattern) implements Expression {
+record Like(Expression value, int[] pattern) implements Expression.Unary {
     private static final int ANY_TEXT = -1;
     private static final int ANY_CHARACTER = -2;
 
@@ -54,22 +52,9 @@ record Like(Expression value, int[] pattern) implements Expression {
     }
 
     @Override
-    public List<Expression> operands() {
-        return List.of(value);
-    }
-
-    @Override
     public Vector evaluate(StructVector rows) {
         Operand values = new Operand(value, rows);
-        IntVector result = Operand.newConditions();
-        for (int row = 0; row < rows.size(); row++) {
-            if (values.isNull(row)) {
-                result.appendNull();
-            } else {
-                result.append(matches(values.bytes(), values.start(row), values.end(row)) ? 1 : 0);
-            }
-        }
-        return result;
+        return values.test(rows.size(), row -> matches(values.bytes(), values.start(row), values.end(row)));
     }
 
     private boolean matches(byte[] text, int start, int end) {

@@ -1,6 +1,6 @@
 package io.alluvium.internal.expressions;
 
-import io.alluvium.internal.columnar.vector.IntVector;
+import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
@@ -9,25 +9,16 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** IN over constants, which costs a row a binary search however long the list is. */
-final class Membership implements Expression {
-    private final Expression value;
-    private final NavigableSet<Object> members = new TreeSet<>(Order::compare);
-    private final Vector sorted;
-
-    private Membership(Expression value, List<Object> constants) {
-        this.value = value;
-        members.addAll(constants);
-        sorted = Vector.of(value.type());
-        members.forEach(member -> Values.append(sorted, member));
-    }
-
+/**
+ * IN over constants, which costs a row a binary search however long the list is.
+ *
+ * @param sorted the members as a vector
+ */
+record Membership(Expression value, NavigableSet<Object> members, Vector sorted) implements Expression.Unary {
     /** Whatever in the list is null or no constant is compared on its own. */
-    static Expression of(Expression value, List<Expression> list) {
-        List<Expression> all = new ArrayList<>(List.of(value));
-        all.addAll(list);
-        List<Expression> typed = Coercion.forComparison(all);
-        List<Object> constants = new ArrayList<>();
+    static Expression of(Expression value, Expression[] list) {
+        List<Expression> typed = Coercion.forComparison(Lists.asList(value, list));
+        NavigableSet<Object> constants = new TreeSet<>(Order::compare);
         List<Expression> terms = new ArrayList<>();
         for (Expression member : typed.subList(1, typed.size())) {
             if (member instanceof Literal literal && literal.value() != null) {
@@ -36,36 +27,17 @@ final class Membership implements Expression {
                 terms.add(Comparison.of("=", typed.get(0), member));
             }
         }
-        terms.add(new Membership(typed.get(0), constants).folded());
+        Vector sorted = Vector.of(typed.get(0).type());
+        constants.forEach(member -> Values.append(sorted, member));
+        terms.add(new Membership(typed.get(0), constants, sorted).folded());
         return terms.size() == 1 ? terms.get(0) : Junction.of(true, terms);
-    }
-
-    Expression value() {
-        return value;
-    }
-
-    NavigableSet<Object> members() {
-        return members;
-    }
-
-    @Override
-    public List<Expression> operands() {
-        return List.of(value);
     }
 
     @Override
     public Vector evaluate(StructVector rows) {
         Operand values = new Operand(value, rows);
         Order.Rows order = Order.ofRows(value.type(), values, new Operand(sorted));
-        IntVector result = Operand.newConditions();
-        for (int row = 0; row < rows.size(); row++) {
-            if (values.isNull(row)) {
-                result.appendNull();
-            } else {
-                result.append(contains(order, row) ? 1 : 0);
-            }
-        }
-        return result;
+        return values.test(rows.size(), row -> contains(order, row));
     }
 
     private boolean contains(Order.Rows order, int row) {

@@ -1,32 +1,17 @@
 package io.alluvium.internal.expressions;
 
-import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import java.util.List;
 
 /** The opposite of a condition. That of null is null. */
-record Not(Expression condition) implements Expression {
+record Not(Expression value) implements Expression.Unary {
     static Expression of(Expression condition) {
         return new Not(condition).folded();
     }
 
     @Override
-    public List<Expression> operands() {
-        return List.of(condition);
-    }
-
-    @Override
     public Vector evaluate(StructVector rows) {
-        Operand values = new Operand(condition, rows);
-        IntVector result = Operand.newConditions();
-        for (int row = 0; row < rows.size(); row++) {
-            if (values.isNull(row)) {
-                result.appendNull();
-            } else {
-                result.append(values.number(row) == 0 ? 1 : 0);
-            }
-        }
-        return result;
+        Operand values = new Operand(value, rows);
+        return values.test(rows.size(), row -> values.number(row) == 0);
     }
 }

@@ -7,6 +7,7 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** An expression's values for a batch, read by row whether they are a column or a constant. */
@@ -29,6 +30,19 @@ final class Operand {
 
     static IntVector newConditions() {
         return (IntVector) Vector.of(PrimitiveType.BOOLEAN);
+    }
+
+    /** A condition for so many rows, which is null where the value is. */
+    Vector test(int rows, IntPredicate holds) {
+        IntVector result = newConditions();
+        for (int row = 0; row < rows; row++) {
+            if (isNull(row)) {
+                result.appendNull();
+            } else {
+                result.append(holds.test(row) ? 1 : 0);
+            }
+        }
+        return result;
     }
 
     boolean isNull(int row) {
@@ -56,10 +70,6 @@ final class Operand {
 
     int end(int row) {
         return ((BytesVector) vector).offsets()[row * step + 1];
-    }
-
-    boolean holdsBytes() {
-        return vector instanceof BytesVector;
     }
 
     @Nullable

@@ -19,7 +19,7 @@ final class Order {
         if (type.isFloating()) {
             return (row, at) -> compareReals(one.real(row), other.real(at));
         }
-        if (!one.holdsBytes()) {
+        if (type.layout() != DataType.Layout.BYTES) {
             return (row, at) -> Long.compare(one.number(row), other.number(at));
         }
         Rows unsigned = (row, at) -> Arrays.compareUnsigned(

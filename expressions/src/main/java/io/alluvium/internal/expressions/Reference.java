@@ -3,6 +3,7 @@ package io.alluvium.internal.expressions;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
@@ -15,9 +16,8 @@ import java.util.List;
 /** A column, or a field in the structs of one. */
 record Reference(List<String> path, DataType type) implements Expression {
     static Reference column(StructType schema, String name) {
-        int index = find(schema, name, "column");
-        return new Reference(
-                List.of(schema.field(index).name()), schema.field(index).type());
+        Field column = schema.field(find(schema, name, "column"));
+        return new Reference(List.of(column.name()), column.type());
     }
 
     static Expression field(Expression base, String name) {

@@ -62,9 +62,7 @@ public final class RowFilter {
     }
 
     private StructType named(StructType schema) {
-        return new StructType(schema.fields().stream()
-                .filter(field -> names.contains(field.name()))
-                .toList());
+        return schema.filter(field -> names.contains(field.name()));
     }
 
     @Override

@@ -6,22 +6,14 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** Which values a condition may have for rows that are not read. The answer may hold too many, and never too few. */
-final class Skipping {
-    private final StructVector constants;
-    private final Bounds.Source bounds;
-
-    Skipping(StructVector constants, Bounds.Source bounds) {
-        this.constants = constants;
-        this.bounds = bounds;
-    }
-
+record Skipping(StructVector constants, Bounds.Source bounds) {
     Set<Truth> possible(Expression condition) {
         Set<Truth> possible = EnumSet.noneOf(Truth.class);
         if (isSameInEveryRow(condition)) {
             Operand value = new Operand(condition, constants);
             possible.add(value.isNull(0) ? Truth.NULL : Truth.of(value.number(0) != 0));
         } else if (condition instanceof Not not) {
-            possible(not.condition()).forEach(truth -> possible.add(truth.not()));
+            possible(not.value()).forEach(truth -> possible.add(truth.not()));
         } else if (condition instanceof Junction junction) {
             return combine(junction);
         } else if (condition instanceof IsNull test && test.value() instanceof Reference column) {

@@ -1,20 +1,15 @@
 package io.alluvium.internal.expressions;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.graph.Traverser;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.UsageException;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.antlr.v4.runtime.ParserRuleContext;
-import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ColumnReferenceContext;
 
 /** A condition that is valid SQL, before it has met a schema. Whatever is wrong with one is a UsageException. */
 public final class SqlPredicate {
@@ -35,13 +30,13 @@ public final class SqlPredicate {
 
     /** The top-level columns that it names, as a set that ignores case. */
     public Set<String> columns() {
-        return columnsIn(syntax.root(), syntax);
+        return syntax.columnsIn(syntax.root());
     }
 
     /** The same SQL, with each name of a top-level column that {@code names} has replaced by the SQL that it maps to. */
     public String renamed(Map<String, String> names) {
         StringBuilder text = new StringBuilder(sql);
-        for (ParserRuleContext part : references(syntax.root()).descendingMap().values()) {
+        for (ParserRuleContext part : Lists.reverse(Syntax.references(syntax.root()))) {
             // The parser counts code points.
             text.replace(
                     sql.offsetByCodePoints(0, part.start.getStartIndex()),
@@ -49,26 +44,6 @@ public final class SqlPredicate {
                     names.getOrDefault(syntax.name(part), syntax.text(part)));
         }
         return text.toString();
-    }
-
-    static Set<String> columnsIn(ParserRuleContext expression, Syntax syntax) {
-        Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        references(expression).values().forEach(part -> columns.add(syntax.name(part)));
-        return Collections.unmodifiableSet(columns);
-    }
-
-    /** By their position. */
-    private static NavigableMap<Integer, ParserRuleContext> references(ParserRuleContext expression) {
-        NavigableMap<Integer, ParserRuleContext> references = new TreeMap<>();
-        Deque<ParserRuleContext> pending = new ArrayDeque<>(Set.of(expression));
-        while (!pending.isEmpty()) {
-            ParserRuleContext part = pending.pop();
-            if (part instanceof ColumnReferenceContext || Binder.isUserColumn(part)) {
-                references.put(part.start.getStartIndex(), part);
-            }
-            pending.addAll(part.getRuleContexts(ParserRuleContext.class));
-        }
-        return references;
     }
 
     public RowFilter bind(StructType schema) {
@@ -86,12 +61,9 @@ public final class SqlPredicate {
 
     /** BETWEEN and some functions use an operand twice, so nesting them doubles the work each time. */
     private static Expression checkSize(Expression condition) {
-        Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
-        for (int steps = 0; !pending.isEmpty(); steps++) {
-            if (steps == Syntax.MAX_LENGTH) {
-                throw new UsageException("it takes more than " + steps + " steps a row");
-            }
-            pending.pop().operands().forEach(pending::push);
+        Iterable<Expression> steps = Traverser.forTree(Expression::operands).depthFirstPreOrder(condition);
+        if (!Iterables.isEmpty(Iterables.skip(steps, Syntax.MAX_LENGTH))) {
+            throw new UsageException("it takes more than " + Syntax.MAX_LENGTH + " steps a row");
         }
         return condition;
     }

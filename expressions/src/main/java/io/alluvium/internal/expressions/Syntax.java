@@ -1,7 +1,13 @@
 package io.alluvium.internal.expressions;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import io.alluvium.internal.errors.UsageException;
+import java.util.List;
+import java.util.Set;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CharStreams;
@@ -63,6 +69,25 @@ final class Syntax {
     String name(ParserRuleContext identifier) {
         String text = text(identifier);
         return text.startsWith("`") ? text.substring(1, text.length() - 1).replace("``", "`") : text;
+    }
+
+    /** The grammar takes the word "user" for a function, whereas tables have columns of that name. */
+    static boolean isColumn(ParserRuleContext part) {
+        return part instanceof SqlBaseParser.ColumnReferenceContext
+                || (part instanceof SqlBaseParser.CurrentLikeContext word && word.USER() != null);
+    }
+
+    Set<String> columnsIn(ParserRuleContext expression) {
+        return ImmutableSortedSet.copyOf(
+                String.CASE_INSENSITIVE_ORDER, Lists.transform(references(expression), this::name));
+    }
+
+    /** The names of top-level columns, from left to right. */
+    static List<ParserRuleContext> references(ParserRuleContext expression) {
+        Traverser<ParserRuleContext> tree = Traverser.forTree(part -> part.getRuleContexts(ParserRuleContext.class));
+        return Streams.stream(tree.depthFirstPreOrder(expression))
+                .filter(Syntax::isColumn)
+                .toList();
     }
 
     UsageException unsupported(ParserRuleContext part) {

@@ -4,6 +4,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.DATE;
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP_NTZ;
+import static java.time.temporal.ChronoUnit.DAYS;
 
 import com.google.common.collect.ImmutableMap;
 import io.alluvium.internal.columnar.type.DataType;
@@ -67,17 +68,12 @@ final class TimeFunctions {
     }
 
     private static Expression addDays(Arguments call, long sign) {
-        return Call.of(
-                DATE,
-                call.as(DATE, INTEGER),
-                values -> ((LocalDate) values.get(0)).plusDays(sign * (Integer) values.get(1)));
+        Call.Body add = values -> ((LocalDate) values.get(0)).plusDays(sign * (Integer) values.get(1));
+        return Call.of(DATE, call.as(DATE, INTEGER), add);
     }
 
     private static Expression daysBetween(Arguments call) {
-        return Call.of(
-                INTEGER,
-                call.as(DATE, DATE),
-                values ->
-                        Math.toIntExact(ChronoUnit.DAYS.between((LocalDate) values.get(1), (LocalDate) values.get(0))));
+        Call.Body days = values -> Math.toIntExact(DAYS.between((LocalDate) values.get(1), (LocalDate) values.get(0)));
+        return Call.of(INTEGER, call.as(DATE, DATE), days);
     }
 }
