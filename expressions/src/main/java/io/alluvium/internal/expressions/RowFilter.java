@@ -48,6 +48,13 @@ public final class RowFilter {
         return matches;
     }
 
+    /** The rows for which it is false or null. */
+    public BitSet misses(StructVector rows) {
+        BitSet misses = matches(rows);
+        misses.flip(0, rows.size());
+        return misses;
+    }
+
     /** For judging rows that are not read. */
     public Condition condition() {
         return new Condition(condition(columns));

@@ -53,7 +53,7 @@ public final class NewConstraints {
         long broken = 0;
         try (TableReader reader = TableReader.open(snapshot, FileSlice.of(file), filter.columns())) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                broken += rows.size() - filter.matches(rows).cardinality();
+                broken += filter.misses(rows).cardinality();
             }
         }
         if (broken == 0) {

@@ -8,30 +8,29 @@ import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.StringLimits;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.Term;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.expressions.SqlPredicate;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.Partitioning;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table's NOT NULL constraints, which its primary key implies too, its CHECKs and its limits on strings. Rows are
- * judged as they will read back. As in Delta Lake, a CHECK that is null is broken. For one thread.
+ * A table's NOT NULL constraints, which its primary key implies too, its CHECKs, its limits on strings, and the filter of
+ * the rows to replace. Rows are judged as they will read back. As in Delta Lake, a null CHECK is broken. For one thread.
  */
 final class RowChecks {
     private final Partitioning partitioning;
     private final List<ValueRule> rules = new ArrayList<>();
-    private final Map<String, RowFilter> checks = new LinkedHashMap<>();
 
     /** @throws io.alluvium.internal.errors.UsageException for a CHECK that cannot be evaluated */
-    RowChecks(TableSnapshot table) {
+    RowChecks(TableSnapshot table, @Nullable RowFilter replaced) {
         partitioning = table.partitioning();
         List<String> key = table.primaryKey().columns();
         StructType schema = new StructType(table.schema().fields().stream()
@@ -44,7 +43,16 @@ final class RowChecks {
         partitioning.names().stream()
                 .filter(name -> schema.field(schema.indexOf(name)).type() == PrimitiveType.BINARY)
                 .forEach(name -> rules.add(ValueRule.binaryPartition(name)));
-        table.constraints().forEach((name, sql) -> checks.put(name, constraint(name, sql, table.schema())));
+        table.constraints().forEach((name, sql) -> {
+            String shown = Ascii.truncate(sql, 200, "...");
+            Problem broken = Problem.of("the row breaks the constraint %s: CHECK (%s).", name, shown);
+            rules.add(ValueRule.matching(constraint(name, sql, table.schema()), broken));
+        });
+        if (replaced != null) {
+            Term option = Option.REPLACE_WHERE.with(replaced);
+            Problem outside = Problem.of("the row does not match %s, so it would be added to rows that stay.", option);
+            rules.add(ValueRule.matching(replaced, outside.remedy("Widen the predicate, or take the row out.")));
+        }
     }
 
     static RowFilter constraint(String name, String sql, StructType schema) {
@@ -53,24 +61,11 @@ final class RowChecks {
 
     /** Reports, rule by rule, the rows that the table must not take. They need no derived columns. */
     void check(StructVector rows, ObjIntConsumer<Problem> report) {
-        if (rules.isEmpty() && checks.isEmpty()) {
+        if (rules.isEmpty()) {
             return;
         }
         StructVector complete = asReadBack(DerivedColumns.addTo(rows, partitioning));
-        rules.forEach(rule -> rule.find(complete, row -> report.accept(rule.problem(), row)));
-        checks.forEach((name, filter) -> misses(filter, complete).stream()
-                .forEach(row -> report.accept(
-                        Problem.of(
-                                "the row breaks the constraint %s: CHECK (%s).",
-                                name, Ascii.truncate(filter.toString(), 200, "...")),
-                        row)));
-    }
-
-    /** The rows for which the filter is false or null. */
-    static BitSet misses(RowFilter filter, StructVector rows) {
-        BitSet misses = filter.matches(rows);
-        misses.flip(0, rows.size());
-        return misses;
+        rules.forEach(rule -> rule.find(complete).stream().forEach(row -> report.accept(rule.problem(), row)));
     }
 
     /** Delta reads an empty partition value as null. */

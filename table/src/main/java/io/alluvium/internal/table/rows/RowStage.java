@@ -3,13 +3,11 @@ package io.alluvium.internal.table.rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Conform;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.table.SourceColumns;
 import io.alluvium.internal.table.TableSnapshot;
-import io.alluvium.internal.table.partition.DerivedColumns;
 import io.alluvium.internal.table.partition.PartitionCount;
 import io.alluvium.internal.table.write.TableWriter;
 import java.util.BitSet;
@@ -18,7 +16,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
-import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * with a row: whether that makes a dead letter or ends the work is up to the caller. For one thread.
  */
 public final class RowStage {
+    private static final Problem NO_KEY =
+            Problem.of("it deletes or retracts a row, and the table has no primary key to find that by.");
+
     private final TableSnapshot table;
     private final Shaping shaping;
     private final SourceColumns source;
@@ -48,7 +48,7 @@ public final class RowStage {
         this.shaping = shaping;
         source = new SourceColumns(table, known);
         keyed = !table.primaryKey().isEmpty();
-        checks = new RowChecks(table);
+        checks = new RowChecks(table, shaping.replaced());
         StructType supplied = shaping.supplied();
         partialUpserts = supplied == null
                 ? null
@@ -104,15 +104,10 @@ public final class RowStage {
 
         SortedMap<Integer, Problem> faults = new TreeMap<>();
         if (!keyed) {
-            deletes.stream()
-                    .forEach(
-                            row -> faults.put(
-                                    inputs.applyAsInt(row),
-                                    Problem.of(
-                                            "it deletes or retracts a row, and the table has no primary key to find that by.")));
+            deletes.stream().forEach(row -> faults.put(inputs.applyAsInt(row), NO_KEY));
         }
         IntPredicate isStored = row -> !dropped.get(row) && !deletes.get(row);
-        check(rows, (problem, row) -> {
+        checks.check(rows, (problem, row) -> {
             if (isStored.test(row)) {
                 faults.putIfAbsent(inputs.applyAsInt(row), problem);
             }
@@ -141,7 +136,7 @@ public final class RowStage {
             where = shaping.where().bindLeniently(rows.schema());
             whereSees = rows.schema();
         }
-        return RowChecks.misses(where, rows);
+        return where.misses(rows);
     }
 
     private StructVector shape(StructVector rows) {
@@ -149,19 +144,6 @@ public final class RowStage {
                 shaping.filterOnly().isEmpty()
                         ? rows
                         : Conform.to(Mentions.of(shaping.filterOnly()).others(rows.schema()), rows));
-    }
-
-    private void check(StructVector rows, ObjIntConsumer<Problem> report) {
-        checks.check(rows, report);
-        RowFilter replaced = shaping.replaced();
-        if (replaced != null) {
-            Problem outside = Problem.of(
-                            "the row does not match %s, so it would be added to rows that stay.",
-                            Option.REPLACE_WHERE.with(replaced))
-                    .remedy("Widen the predicate, or take the row out.");
-            RowChecks.misses(replaced, DerivedColumns.addTo(rows, table.partitioning())).stream()
-                    .forEach(row -> report.accept(outside, row));
-        }
     }
 
     /** A commit takes a message whole, and makes a file for each of its partitions. */
@@ -177,12 +159,10 @@ public final class RowStage {
                 StructVector own = new StructVector(rows.schema());
                 own.appendSelected(rows, stored, 0, stored.length);
                 if (new PartitionCount(table.partitioning()).add(own) > limit) {
-                    faults.putIfAbsent(
-                            inputs.applyAsInt(from),
-                            Problem.of(
-                                            "The message's rows fall into more than %s partitions of %s, which is the limit of one commit.",
-                                            limit, table.partitioning())
-                                    .remedy("Send them as several messages."));
+                    Problem scattered = Problem.of(
+                            "The message's rows fall into more than %s partitions of %s, which is the limit of one commit.",
+                            limit, table.partitioning());
+                    faults.putIfAbsent(inputs.applyAsInt(from), scattered.remedy("Send them as several messages."));
                 }
             }
         }

@@ -145,13 +145,14 @@ class RowChecksTest {
 
     private static List<String> faults(TableSnapshot table, StructVector rows) {
         List<String> faults = new ArrayList<>();
-        new RowChecks(table).check(rows, (problem, row) -> faults.add(row + " " + problem));
+        new RowChecks(table, null).check(rows, (problem, row) -> faults.add(row + " " + problem));
         return faults;
     }
 
     private static List<String> found(Stream<ValueRule> rules, StructVector rows) {
         List<String> found = new ArrayList<>();
-        rules.forEach(rule -> rule.find(rows, row -> found.add(row + " " + String.join(".", rule.path()))));
+        rules.forEach(rule ->
+                rule.find(rows).stream().forEach(row -> found.add(row + " " + String.join(".", rule.path()))));
         return found;
     }
 }

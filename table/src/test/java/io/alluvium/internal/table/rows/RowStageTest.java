@@ -17,12 +17,14 @@ import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -110,6 +112,18 @@ class RowStageTest {
 
         assertThat(staged.faults()).containsOnlyKeys(1);
         assertThat(staged.faults().get(1).toString()).contains("does not match --replace-where n < 2");
+    }
+
+    @Test
+    void anEmptyPartitionValueMustMatchWhatItReplacesAsTheNullThatItBecomes() {
+        StructType schema = StructType.of(Field.nullable("id", LONG), Field.nullable("region", STRING));
+        TableDefinition partitioned = TableDefinition.of(schema).withPartitioning(Partitioning.parse("region"));
+        StructVector rows = Rows.of(schema, List.of(1L, ""));
+
+        assertThat(Stream.of("region <> 'eu'", "region IS NULL"))
+                .map(sql -> stage(partitioned, Shaping.replacing(RowFilter.parse(sql, schema))))
+                .map(stage -> stage.apply(rows, new BitSet()).faults().size())
+                .containsExactly(1, 0);
     }
 
     @Test
