@@ -10,6 +10,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.errors.Term;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.expressions.SqlPredicate;
@@ -39,6 +40,7 @@ final class Inheritance {
     private static final Pattern OWN_PROPERTY = Pattern.compile("delta\\..*|alluvium\\.([^:]*|v\\d+:.*)");
 
     private final TableSnapshot original;
+    private final String location;
     private final TableOptions given;
     private final StructType source;
     private final StructType columns;
@@ -48,6 +50,7 @@ final class Inheritance {
     Inheritance(TableSnapshot original, LoadRequest request, StructType columns) {
         this.original = original;
         this.columns = columns;
+        location = original.table().location().toString();
         given = request.options();
         source = original.partitioning().sourceSchema(original.schema());
         renaming = Renaming.of(request.decoding(), columns);
@@ -85,25 +88,18 @@ final class Inheritance {
 
     /** As the table stores them, so that a user's setting replaces an inherited one by whichever of its names. */
     private Map<String, String> settings(Partitioning partitioning) {
-        Map<String, String> inherited = new HashMap<>();
-        for (Setting<?> setting : Settings.all()) {
-            String stored = original.properties().get(setting.property());
-            if (stored != null) {
-                inherited.put(setting.property(), stored);
-            }
-        }
+        List<String> properties = Settings.all().stream().map(Setting::property).toList();
+        Map<String, String> inherited = new HashMap<>(Maps.filterKeys(original.properties(), properties::contains));
         if (!original.primaryKey().isEmpty()) {
             // A new keyed table would turn them on.
             inherited.putIfAbsent(Settings.DELETION_VECTORS.property(), "false");
         }
         StructType stored = partitioning.fileSchema(columns);
         for (Setting<List<String>> setting : NamedColumns.SETTINGS) {
-            inherited.computeIfPresent(
-                    setting.property(),
-                    (property, old) -> Strings.emptyToNull(
-                            ColumnList.format(NamedColumns.paths(original.settings(), setting).stream()
-                                    .flatMap(path -> renamed(path, source, stored, renaming).stream())
-                                    .toList())));
+            List<String> paths = NamedColumns.paths(original.settings(), setting).stream()
+                    .flatMap(path -> renamed(path, source, stored, renaming).stream())
+                    .toList();
+            inherited.computeIfPresent(setting.property(), (key, old) -> Strings.emptyToNull(ColumnList.format(paths)));
         }
         Map<String, String> constraints = constraints();
         constraints.forEach((name, sql) -> inherited.put(CheckConstraints.PREFIX + name, sql));
@@ -131,12 +127,11 @@ final class Inheritance {
                         ColumnList.quote(column) + " IS NOT NULL");
             }
         }
-        original.constraints()
-                .forEach((name, sql) -> constraints.put(
-                        name,
-                        newNames.isEmpty()
-                                ? sql.strip()
-                                : SqlPredicate.parse(sql.strip()).renamed(newNames)));
+        original.constraints().forEach((name, stored) -> {
+            String sql = stored.strip();
+            constraints.put(
+                    name, newNames.isEmpty() ? sql : SqlPredicate.parse(sql).renamed(newNames));
+        });
         return constraints;
     }
 
@@ -162,15 +157,9 @@ final class Inheritance {
         try {
             RowFilter.parse(sql, schema);
         } catch (AlluviumException e) {
-            throw new UsageException(
-                    e.problem()
-                            .at(
-                                    "The copy cannot have the constraint %s of %s. ",
-                                    name, original.table().location())
-                            .remedy(
-                                    "Give it another predicate, or leave it out with: %s",
-                                    Option.SET.with(ShellWords.quote(CheckConstraints.PREFIX + name + "="))),
-                    e);
+            Problem problem = e.problem().at("The copy cannot have the constraint %s of %s. ", name, location);
+            Term without = Option.SET.with(ShellWords.quote(CheckConstraints.PREFIX + name + "="));
+            throw new UsageException(problem.remedy("Give it another predicate, or leave it out with: %s", without), e);
         }
     }
 
@@ -178,8 +167,7 @@ final class Inheritance {
         String column = renaming.column(field, source);
         if (columns.indexOf(column) < 0) {
             throw new UsageException(Problem.of(
-                            "%s leaves out %s, which is the %s of %s.",
-                            Option.COLUMNS, column, option, original.table().location())
+                            "%s leaves out %s, which is the %s of %s.", Option.COLUMNS, column, option, location)
                     .remedy("Name it there too, or give the copy another, or none with: %s", option.with("''")));
         }
         return column;

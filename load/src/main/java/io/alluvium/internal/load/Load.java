@@ -8,7 +8,6 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.expressions.RowFilter;
 import io.alluvium.internal.load.files.BadRecordException;
 import io.alluvium.internal.load.sources.Batch;
-import io.alluvium.internal.load.sources.MisfitException;
 import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.table.CommitResult;
@@ -66,8 +65,7 @@ public final class Load {
         this.request = request;
         this.progress = progress;
         table = Table.open(request.table());
-        TableDefinition anySchema = request.options().definition(StructType.of());
-        existing = table.exists() ? table.preview(anySchema) : null;
+        existing = table.exists() ? table.preview(request.options().definition(StructType.of())) : null;
         // A user's file has its columns by name, whatever ids the table gives them.
         stored = existing == null
                 ? null
@@ -104,7 +102,7 @@ public final class Load {
         }
         try {
             return attempt(sampled, schemas.notices());
-        } catch (MisfitException misfit) {
+        } catch (Source.MisfitException misfit) {
             StructType complete = schemas.complete();
             if (complete.equals(sampled)) {
                 throw misfit;
@@ -140,13 +138,8 @@ public final class Load {
                 checkUnchanged(existing == null ? target : existing, attempt.snapshot());
                 return notes(attempt.snapshot());
             });
-            return new Result(
-                    !superseded,
-                    rows,
-                    result.deletedRows(),
-                    result.version(),
-                    result.snapshot().schema(),
-                    notices);
+            StructType columns = result.snapshot().schema();
+            return new Result(!superseded, rows, result.deletedRows(), result.version(), columns, notices);
         }
     }
 
@@ -155,10 +148,20 @@ public final class Load {
         RowStage stage = new RowStage(target, shaping);
         long memory =
                 Objects.requireNonNullElse(request.memory(), table.memory().part(Use.BUFFERS));
-        try (ParallelWriter writer = new ParallelWriter(target, request.parallelism(), memory);
-                OrderedDecoding decoder =
-                        new OrderedDecoding(request.parallelism(), batch -> write(stage, batch, writer))) {
-            decoder.read(sources, decoding, schema);
+        int threads = request.parallelism();
+        try (ParallelWriter writer = new ParallelWriter(target, threads, memory);
+                Workers<Batch> decoders =
+                        new Workers<>("load-decoder", threads, threads + 1, batch -> write(stage, batch, writer))) {
+            for (Source source : sources) {
+                try {
+                    source.read(decoding, schema, decoders::submit);
+                } catch (AlluviumException e) {
+                    // An earlier batch that has failed, or is about to, comes before what could not be read.
+                    decoders.awaitAllBut(0);
+                    throw source.named(e);
+                }
+            }
+            decoders.awaitAllBut(0);
             return writer.finish();
         }
     }

@@ -1,11 +1,14 @@
 package io.alluvium.internal.load;
 
+import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.partition.PartitionColumn;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,11 @@ public record LoadRequest(
 
     /** The fields that options refer to. */
     Stream<String> namedColumns() {
-        return Stream.concat(decoding.columns().stream(), options.columns());
+        TableDefinition given = options.definition(StructType.of());
+        return Streams.concat(
+                decoding.columns().stream(),
+                given.primaryKey().columns().stream(),
+                Stream.ofNullable(given.primaryKey().sequenceBy()),
+                given.partitioning().columns().stream().map(PartitionColumn::source));
     }
 }

@@ -7,6 +7,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.load.sources.Contents;
 import io.alluvium.internal.load.sources.Source;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
@@ -35,14 +36,14 @@ final class LoadSchema {
         StructType base = new MessageDecoder(given, table).rows().schema();
         // Sources may widen one another's columns, though not the table's, which is checked after each.
         settings = given.withWidening(true).withEvolution(given.evolution() || base.size() == 0);
-        Map<Source, Long> formerNames = Maps.toMap(sources, Source::formerNames);
+        Map<Source, Long> formerNames = Maps.toMap(sources, source -> source.ask(Contents::formerNames));
         StructType schema = base;
         // One that knows a field's former name comes after those that may use that name, and finds its column.
         for (Source source :
                 sources.stream().sorted(Comparator.comparing(formerNames::get)).toList()) {
             // Any other is held against the table alone, so that those before it do not decide its units.
-            StructType own =
-                    source.columns(settings, formerNames.getOrDefault(source, 0L) == 0 ? base : schema, notices::add);
+            StructType known = formerNames.getOrDefault(source, 0L) == 0 ? base : schema;
+            StructType own = source.ask(contents -> contents.columns(settings, known, notices::add));
             try {
                 schema = settings.growth().grow(base, Schemas.union(schema, own));
                 Schemas.merge(
@@ -61,11 +62,8 @@ final class LoadSchema {
 
     /** By the first records of the sources without a schema. Each has its share, so that their order decides no type. */
     StructType sampled() {
-        return Source.infer(
-                sources,
-                settings,
-                declared,
-                Math.max(LEAST_SAMPLE_BYTES_OF_A_SOURCE, SAMPLE_BYTES / Math.max(1, sources.size())));
+        long share = Math.max(LEAST_SAMPLE_BYTES_OF_A_SOURCE, SAMPLE_BYTES / Math.max(1, sources.size()));
+        return Source.infer(sources, settings, declared, share);
     }
 
     /** By all their records. Throws if it lacks a column that the user has asked for, or has none. */
@@ -91,7 +89,9 @@ final class LoadSchema {
     private StructType inOrderOfMention(StructType base, StructType schema) {
         Mentions all = Mentions.of(base);
         Place top = Place.root(settings.declaration(), schema);
-        sources.stream().filter(Source::hasSchema).forEach(source -> all.addAll(source.mentions(top)));
+        sources.stream()
+                .filter(source -> source.contents().hasSchema())
+                .forEach(source -> all.addAll(source.mentions(top)));
         return (StructType) all.order(schema);
     }
 }

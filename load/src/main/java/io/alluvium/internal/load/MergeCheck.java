@@ -1,5 +1,6 @@
 package io.alluvium.internal.load;
 
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Phrase;
@@ -11,7 +12,6 @@ import io.alluvium.internal.table.rows.Mentions;
 import io.alluvium.internal.table.rows.WholeRows;
 import io.alluvium.internal.table.settings.ColumnList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Tells {@link WholeRows} which columns each source of a load supplies, and names the ways out. */
@@ -25,29 +25,22 @@ record MergeCheck(LoadRequest request, List<Source> sources) {
         if (!matters(table)) {
             return;
         }
-        if (!request.decoding().columns().isEmpty()) {
-            check(
-                    table,
-                    Mentions.of(request.decoding().columns()),
-                    Phrase.of("%s leaves out", Option.COLUMNS),
-                    them -> "Name " + them + " there too");
+        List<String> chosen = request.decoding().columns();
+        if (!chosen.isEmpty()) {
+            check(table, Mentions.of(chosen), Phrase.of("%s leaves out", Option.COLUMNS), "Name %s there too");
         }
-        Place top = Place.root(
-                request.decoding().declaration(), table.partitioning().sourceSchema(table.schema()));
+        StructType columns = table.partitioning().sourceSchema(table.schema());
+        Place top = Place.root(request.decoding().declaration(), columns);
+        String cure = request.original() == null ? "Add %s to the file" : "Load from a table that has %s";
         for (Source source : sources) {
-            check(
-                    table,
-                    source.mentions(top),
-                    source.hasSchema()
-                            ? Phrase.of("%s lacks", source.name())
-                            : Phrase.of("No record of %s has", source.name()),
-                    them -> request.original() == null
-                            ? "Add " + them + " to the file"
-                            : "Load from a table that has " + them);
+            Phrase culprit = source.contents().hasSchema()
+                    ? Phrase.of("%s lacks", source.name())
+                    : Phrase.of("No record of %s has", source.name());
+            check(table, source.mentions(top), culprit, cure);
         }
     }
 
-    private void check(TableSnapshot table, Mentions supplied, Phrase culprit, UnaryOperator<String> cure) {
+    private void check(TableSnapshot table, Mentions supplied, Phrase culprit, String cure) {
         new WholeRows(table, request.allowedMissing()).omission(supplied).ifPresent(lost -> {
             boolean one = lost.paths().size() == 1;
             String allowed = ColumnList.format(Stream.concat(request.allowedMissing().stream(), lost.names().stream())
@@ -55,7 +48,7 @@ record MergeCheck(LoadRequest request, List<Source> sources) {
             throw new AlluviumException(lost.by(Phrase.of("%s the column%s", culprit, one ? "" : "s"))
                     .remedy(
                             "Nothing was loaded. %s, or to erase the values, give: %s",
-                            cure.apply(one ? "it" : "them"), Option.ALLOW_MISSING.with(ShellWords.quote(allowed))));
+                            cure.formatted(one ? "it" : "them"), Option.ALLOW_MISSING.with(ShellWords.quote(allowed))));
         });
     }
 }

@@ -6,11 +6,9 @@ import com.google.common.base.Strings;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.TableDefinition;
-import io.alluvium.internal.table.partition.PartitionColumn;
 import io.alluvium.internal.table.partition.Partitioning;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,15 +27,5 @@ public record TableOptions(
                 requireNonNullElse(partitioning, Partitioning.NONE),
                 new PrimaryKey(requireNonNullElse(primaryKey, List.of()), Strings.emptyToNull(sequenceBy)),
                 settings);
-    }
-
-    /** The fields that it refers to. */
-    Stream<String> columns() {
-        TableDefinition given = definition(StructType.of());
-        return Stream.of(
-                        given.primaryKey().columns().stream(),
-                        Stream.ofNullable(given.primaryKey().sequenceBy()),
-                        given.partitioning().columns().stream().map(PartitionColumn::source))
-                .flatMap(names -> names);
     }
 }

@@ -11,38 +11,48 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Threads whose results and failures reach the caller in the order of the work, and of which none outlives {@link #close}. */
 final class Workers<T> implements AutoCloseable {
     private final ExecutorService threads;
+    private final int backlog;
+    private final Receiver<T> receiver;
     private final Deque<Future<T>> underWay = new ArrayDeque<>();
+    private @Nullable Throwable failure;
 
     @FunctionalInterface
     interface Receiver<T> {
         void accept(T result) throws InterruptedException;
     }
 
-    Workers(String name, int count) {
-        threads = Executors.newFixedThreadPool(
-                count,
-                new ThreadFactoryBuilder()
-                        .setNameFormat(name + "-%d")
-                        .setDaemon(true)
-                        .build());
+    /** @param backlog how much work may be under way before the caller has to wait */
+    Workers(String name, int count, int backlog, Receiver<T> receiver) {
+        this.backlog = backlog;
+        this.receiver = receiver;
+        ThreadFactoryBuilder daemons = new ThreadFactoryBuilder().setNameFormat(name + "-%d");
+        threads = Executors.newFixedThreadPool(count, daemons.setDaemon(true).build());
     }
 
-    void submit(Supplier<T> work) {
+    void submit(Supplier<T> work) throws InterruptedException {
         underWay.add(threads.submit(work::get));
+        awaitAllBut(backlog);
     }
 
-    void awaitAllBut(int count, Receiver<T> receiver) throws InterruptedException {
+    /** Once some work or the receiver has failed, nothing more is received, and this throws that failure again. */
+    void awaitAllBut(int count) throws InterruptedException {
         try {
-            while (underWay.size() > count) {
+            while (failure == null && underWay.size() > count) {
                 receiver.accept(underWay.remove().get());
             }
         } catch (ExecutionException e) {
-            Throwables.throwIfUnchecked(Objects.requireNonNullElse(e.getCause(), e));
-            throw new IllegalStateException(e);
+            failure = Objects.requireNonNullElse(e.getCause(), e);
+        } catch (RuntimeException e) {
+            failure = e;
+        }
+        if (failure != null) {
+            Throwables.throwIfUnchecked(failure);
+            throw new IllegalStateException(failure);
         }
     }
 

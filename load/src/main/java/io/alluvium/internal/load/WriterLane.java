@@ -11,9 +11,9 @@ import java.util.function.Supplier;
 
 /** A writer with a thread of its own, and a short queue of work for it. */
 final class WriterLane implements AutoCloseable {
-    private static final int QUEUE_LENGTH = 4;
+    private static final int QUEUE_LENGTH = 5;
 
-    private final Workers<Boolean> thread = new Workers<>("load-writer", 1);
+    private final Workers<Boolean> thread = new Workers<>("load-writer", 1, QUEUE_LENGTH, done -> {});
     private final BufferPool pool;
     private final ChangeWriter writer;
     private volatile boolean stopped;
@@ -29,7 +29,6 @@ final class WriterLane implements AutoCloseable {
 
     /** Waits while the queue is full, and throws what earlier work has thrown. */
     void submit(Consumer<ChangeWriter> work) throws InterruptedException {
-        thread.awaitAllBut(QUEUE_LENGTH, done -> {});
         thread.submit(() -> {
             try {
                 if (!stopped) {
@@ -45,7 +44,7 @@ final class WriterLane implements AutoCloseable {
 
     /** The writer, once this lane has done all its work. */
     ChangeWriter whenIdle() throws InterruptedException {
-        thread.awaitAllBut(0, done -> {});
+        thread.awaitAllBut(0);
         return writer;
     }
 

@@ -89,10 +89,9 @@ public final class SourceFile {
         String text = new String(first, ISO_8859_1);
         format = text.startsWith("Obj\u0001") ? Format.AVRO : text.startsWith("PAR1") ? Format.PARQUET : Format.JSON;
         if (format == Format.PARQUET && !packings.isEmpty()) {
-            throw new AlluviumException(Problem.of(
-                            "%s is Parquet inside %s.",
-                            name, Ascii.toLowerCase(packings.get(0).name()))
-                    .remedy("Unpack it first."));
+            String packing = Ascii.toLowerCase(packings.get(0).name());
+            throw new AlluviumException(
+                    Problem.of("%s is Parquet inside %s.", name, packing).remedy("Unpack it first."));
         }
         if (format != Format.JSON || JSON_START.matcher(text).lookingAt()) {
             start = Start.DATA;

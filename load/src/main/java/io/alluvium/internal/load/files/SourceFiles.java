@@ -88,10 +88,8 @@ public final class SourceFiles {
             if (entry.folder()) {
                 addStoredFolder(root, storage, entry.path(), position.enter(entry.name()));
             } else {
-                addIfData(
-                        SourceFile.of(storage, entry.path(), root + "/" + entry.path(), position.values()),
-                        entry.name(),
-                        position);
+                SourceFile file = SourceFile.of(storage, entry.path(), root + "/" + entry.path(), position.values());
+                addIfData(file, entry.name(), position);
             }
         }
     }

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
  * One kind of thing that a load reads. A new kind of file is a class of this interface, its line in {@link Source#of},
  * and its first bytes in {@link SourceFile.Format}. {@link Source} puts its name into the errors.
  */
-interface Contents {
+public interface Contents {
     /** The known columns, grown to hold those of its schema. */
     StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) throws IOException;
 

@@ -10,19 +10,17 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.Conversion;
 import io.alluvium.internal.schemas.rows.Form;
-import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Converts the values of a source's field to the type that {@code --schema} declares for its column. */
 record DeclaredType(Field field, Field column) {
-    /** Empty where one type holds the other, or no conversion leads there. */
-    static Optional<DeclaredType> of(Field field, Field column) {
+    /** Null where one type holds the other, or no conversion leads there. */
+    static @Nullable DeclaredType of(Field field, Field column) {
         boolean related = field.type().equals(column.type())
                 || Schemas.widens(field.type(), column.type())
                 || Schemas.widens(column.type(), field.type());
-        return !related && form(field).convertsTo(form(column))
-                ? Optional.of(new DeclaredType(field, column))
-                : Optional.empty();
+        return !related && form(field).convertsTo(form(column)) ? new DeclaredType(field, column) : null;
     }
 
     /** Whether the user has asked for a timestamp in place of something finer. */

@@ -104,7 +104,7 @@ record JsonContents(SourceFile file) implements Contents {
             try {
                 decoder.decode(part.view(index, message));
             } catch (BadMessageException e) {
-                throw new MisfitException(part.place(index), e.problem());
+                throw new Source.MisfitException(part.place(index), e.problem());
             }
         }
         return Batch.take(decoder.rows(), part::place);

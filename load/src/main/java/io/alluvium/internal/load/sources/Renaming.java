@@ -84,14 +84,10 @@ public record Renaming(Place place, Consumer<Problem> notices) {
         List<Field> fields = new ArrayList<>();
         for (Field field : source.fields()) {
             String name = column(field.name(), source);
-            if (columns.indexOf(name) >= 0) {
-                Field column = columns.field(columns.indexOf(name));
-                fields.add(
-                        conversion(field, name) != null
-                                ? field
-                                : column.withName(field.name())
-                                        .withType(inside(name).toRead(column.type(), field.type())));
-            }
+            columns.find(name).ifPresent(column -> {
+                Field typed = column.withType(inside(name).toRead(column.type(), field.type()));
+                fields.add(conversion(field, name) != null ? field : typed.withName(field.name()));
+            });
         }
         return fields.isEmpty() ? columns : new StructType(fields);
     }
@@ -111,17 +107,13 @@ public record Renaming(Place place, Consumer<Problem> notices) {
                 Vector vector = type != null
                         ? type.convert(rows.child(index), notices)
                         : inside(name).apply(rows.child(index), field.type());
-                fields.add(
-                        type != null
-                                ? type.column()
-                                : rows.schema().field(index).withName(name).withType(vector.type()));
+                Field renamed = rows.schema().field(index).withName(name);
+                fields.add(type != null ? type.column() : renamed.withType(vector.type()));
                 vectors.add(vector);
             }
         }
-        StructType present = new StructType(fields);
-        for (Field column : kept.of(columns)
-                .filter(field -> present.indexOf(field.name()) < 0)
-                .fields()) {
+        for (Field column :
+                Mentions.of(new StructType(fields)).others(kept.of(columns)).fields()) {
             Vector value = place.declared().field(column.name()).defaultFor(column);
             if (value != null) {
                 fields.add(column);
@@ -168,9 +160,7 @@ public record Renaming(Place place, Consumer<Problem> notices) {
     /** Null unless the field has to be converted to the type that is declared for its column. */
     private @Nullable DeclaredType conversion(Field field, String name) {
         Field column = place.existing(name);
-        return column == null || inside(name).isSilent()
-                ? null
-                : DeclaredType.of(field, column).orElse(null);
+        return column == null || inside(name).isSilent() ? null : DeclaredType.of(field, column);
     }
 
     private boolean isSilent() {

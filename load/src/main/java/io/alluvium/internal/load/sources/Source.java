@@ -7,6 +7,7 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.load.files.SourceFile;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.SampleSchema;
+import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.rows.Place;
 import io.alluvium.internal.schemas.rows.RowSource;
 import io.alluvium.internal.table.TableSnapshot;
@@ -14,32 +15,29 @@ import io.alluvium.internal.table.rows.Mentions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.IOFunction;
 
 /** A file or a table to load: its {@link Contents}, with the columns of its folders, and with its name in every error. */
-public final class Source {
-    private final String name;
-    private final FolderColumns folders;
-    private final Contents contents;
+public record Source(String name, Map<String, String> folderValues, Contents contents) {
+    /** A record that the columns do not hold. Those that are inferred from all records may. */
+    public static final class MisfitException extends AlluviumException {
+        private static final long serialVersionUID = 1;
 
-    private Source(String name, Map<String, String> folderValues, Contents contents) {
-        this.name = name;
-        this.contents = contents;
-        folders = new FolderColumns(name, folderValues);
+        MisfitException(String place, Problem reason) {
+            super(reason.at("%s: ", place));
+        }
     }
 
     /** @param stored the columns of the table, which the folders above the one that was named fill too */
     public static Source of(SourceFile file, StructType stored) {
-        return new Source(
-                file.name(),
-                file.folderValues(column -> stored.indexOf(column) >= 0),
+        Contents contents =
                 switch (file.format()) {
                     case AVRO -> new AvroContents(file);
                     case PARQUET -> new ParquetContents(file);
                     case JSON -> new JsonContents(file);
-                });
+                };
+        return new Source(file.name(), file.folderValues(column -> stored.indexOf(column) >= 0), contents);
     }
 
     public static Source of(TableSnapshot table) {
@@ -52,27 +50,11 @@ public final class Source {
      * @param bytes how much of each source to look at
      */
     public static StructType infer(List<Source> sources, DecoderSettings settings, StructType known, long bytes) {
-        StructType inFiles = SampleSchema.ofAll(
-                settings,
-                known,
-                wantsMore -> !settings.evolution()
-                        || sources.stream()
-                                .allMatch(source -> source.named(() -> source.contents.sample(bytes, wantsMore))));
-        return SampleSchema.ofAll(
-                settings, inFiles, RowSource.Sample.of(Lists.transform(sources, source -> source.folders.asJson())));
-    }
-
-    public String name() {
-        return name;
-    }
-
-    /** Whether it says what its columns are, so that its records need not be read for them. */
-    public boolean hasSchema() {
-        return contents.hasSchema();
-    }
-
-    public StructType columns(DecoderSettings settings, StructType known, Consumer<Problem> notices) {
-        return named(() -> contents.columns(settings, known, notices));
+        RowSource.Sample records = wantsMore -> !settings.evolution()
+                || sources.stream().allMatch(source -> source.ask(contents -> contents.sample(bytes, wantsMore)));
+        List<Message> folders =
+                Lists.transform(sources, source -> source.folders().asJson());
+        return SampleSchema.ofAll(settings, SampleSchema.ofAll(settings, known, records), RowSource.Sample.of(folders));
     }
 
     public void checkSyntax() {
@@ -83,21 +65,17 @@ public final class Source {
         }
     }
 
-    public long formerNames() {
-        return named(contents::formerNames);
-    }
-
     public Mentions mentions(Place top) {
-        Mentions mentions = named(() -> contents.mentions(top));
-        folders.values().keySet().forEach(field -> mentions.member(top.column(List.of(field), other -> false)));
+        Mentions mentions = ask(own -> own.mentions(top));
+        folderValues.keySet().forEach(field -> mentions.member(top.column(List.of(field), other -> false)));
         return mentions;
     }
 
     /** Hands on its batches in order. Only the caller can tell its receiver's errors from those to be {@link #named}. */
     public void read(DecoderSettings settings, StructType schema, Batch.Receiver receiver) throws InterruptedException {
-        UnaryOperator<Batch> filling = folders.filling(settings, schema);
+        UnaryOperator<Batch> filling = folders().filling(settings, schema);
         try {
-            contents.read(settings, schema, work -> receiver.accept(() -> filling.apply(named(work::get))));
+            contents.read(settings, schema, work -> receiver.accept(() -> filling.apply(ask(own -> work.get()))));
         } catch (IOException e) {
             throw SourceFile.unreadable(name, e);
         }
@@ -110,13 +88,17 @@ public final class Source {
                 : new AlluviumException(failure.problem().at("%s: ", name), failure);
     }
 
-    private <T> T named(IOSupplier<T> reading) {
+    public <T> T ask(IOFunction<Contents, T> question) {
         try {
-            return reading.get();
+            return question.apply(contents);
         } catch (IOException e) {
             throw SourceFile.unreadable(name, e);
         } catch (AlluviumException e) {
             throw named(e);
         }
+    }
+
+    private FolderColumns folders() {
+        return new FolderColumns(name, folderValues);
     }
 }

@@ -30,7 +30,6 @@ record TableContents(TableSnapshot table) implements Contents {
     /** Partition after partition, so that few buffers are open at a time. */
     @Override
     public void read(DecoderSettings settings, StructType schema, Batch.Receiver receiver) throws InterruptedException {
-
         StructType source = source();
         Projection kept = new Projection(settings.columns());
         Renaming renaming = Renaming.of(settings, schema);
