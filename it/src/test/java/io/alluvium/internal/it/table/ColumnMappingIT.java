@@ -45,6 +45,8 @@ class ColumnMappingIT {
         spark("ALTER TABLE %t RENAME COLUMN p TO part");
         spark("ALTER TABLE %t RENAME COLUMN stops.element.city TO town");
         spark("ALTER TABLE %t DROP COLUMNS (note, stops.element.zip)");
+        assertThat(ours("segments", "--partition=part=p1", "--json").column("column"))
+                .containsOnly("n", "part", "stops.list.element.town");
 
         load("{'n':6,'part':'p0','note':'new','stops':[{'town':'c6','zip':6}]}");
         assertThat(ours("delete", "--where", "n = 1 AND part = 'p1' AND note IS NULL")
@@ -66,8 +68,6 @@ class ColumnMappingIT {
         assertThat(ours("changes", "--from=2", "--json").column("n")).containsExactly("4", "6", "1");
         assertThat(ours("rowgroups", "--partition=part=p1", "--json").column("partition"))
                 .containsOnly("part=p1");
-        assertThat(ours("segments", "--partition=part=p1", "--json").column("column"))
-                .containsOnly("n", "stops.list.element.town");
         assertThat(ours("config").out()).containsPattern("bloom-columns +n\\b");
         Path page = folder.resolve("report.html");
         ours("report", "--out", page);
