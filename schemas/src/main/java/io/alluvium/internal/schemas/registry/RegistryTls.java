@@ -31,6 +31,10 @@ final class RegistryTls {
                 config.put(store + ".type", DefaultSslEngineFactory.PEM_TYPE);
             }
         }
+        // Certificates in PEM need no password, and Kafka would refuse one.
+        if (DefaultSslEngineFactory.PEM_TYPE.equals(config.get("ssl.truststore.type"))) {
+            config.remove("ssl.truststore.password");
+        }
         try (DefaultSslEngineFactory engines = new DefaultSslEngineFactory()) {
             engines.configure(new ConfigDef().withClientSslSupport().parse(config));
             return engines.sslContext();

@@ -87,7 +87,8 @@ class RegistryTlsTest {
                 "truststore.location=store.jks keystore.location=store.jks keystore.password=changeit key.password=other",
                 "truststore.location=authority.txt truststore.type=pem keystore.location=client.pem keystore.type=PEM",
                 TRUSTED + "keystore.location=store.p12 keystore.password=changeit keystore.type=pkcs12",
-                TRUSTED + "keystore.location=client.pem"
+                TRUSTED + "keystore.location=client.pem",
+                TRUSTED + "truststore.password=unused keystore.location=client.pem"
             })
     void everyKindOfStoreIsRead(String options) {
         decoding(options).accept(message).hasRows(row(1));
