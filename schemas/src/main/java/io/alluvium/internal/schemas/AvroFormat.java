@@ -7,6 +7,7 @@ import io.alluvium.internal.schemas.avro.AvroDeclaration;
 import io.alluvium.internal.schemas.avro.AvroMessages;
 import io.alluvium.internal.schemas.avro.AvroRows;
 import io.alluvium.internal.schemas.avro.AvroSchemas;
+import io.alluvium.internal.schemas.avro.ValueReader;
 import io.alluvium.internal.schemas.changes.AvroKeys;
 import io.alluvium.internal.schemas.changes.Changes;
 import io.alluvium.internal.schemas.changes.KeyReader;
@@ -18,6 +19,7 @@ import io.alluvium.internal.schemas.rows.Declaration;
 import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +43,8 @@ record AvroFormat() implements MessageFormat {
 
     @Override
     public RowSource open(DecoderSettings settings, GrowingRows batch, Changes changes) {
-        AvroMessages values = new AvroMessages(
-                writer(settings),
-                settings.registryClient(),
-                batch,
-                writer -> new AvroRows(writer, true, batch.projection(), batch));
+        Function<Schema, ValueReader> rows = writer -> new AvroRows(writer, true, batch.projection(), batch);
+        AvroMessages values = new AvroMessages(writer(settings), settings.registryClient(), batch, rows);
         return message -> values.read(message.value());
     }
 

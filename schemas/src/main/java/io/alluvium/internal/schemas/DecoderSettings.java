@@ -33,13 +33,8 @@ public record DecoderSettings(
     }
 
     public static DecoderSettings of(MessageFormat format) {
-        return new DecoderSettings(
-                format,
-                null,
-                null,
-                List.of(),
-                new Evolution(true, false, List.of()),
-                new KeySettings(List.of(), null, KeyFormat.AUTO));
+        KeySettings unkeyed = new KeySettings(List.of(), null, KeyFormat.AUTO);
+        return new DecoderSettings(format, null, null, List.of(), new Evolution(true, false, List.of()), unkeyed);
     }
 
     public DecoderSettings withRegistry(@Nullable RegistrySettings server) {

@@ -6,6 +6,7 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.schemas.changes.Changes;
 import io.alluvium.internal.schemas.changes.KeyEncoding;
 import io.alluvium.internal.schemas.changes.KeyReaders;
+import io.alluvium.internal.schemas.changes.KeySettings;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.messages.Message;
@@ -38,15 +39,11 @@ public final class MessageDecoder {
         format = settings.format();
         keyed = !settings.keys().columns().isEmpty();
         batch.declared().addColumns(batch, batch.projection());
-        changes = new Changes(
-                settings.keys(),
-                new KeyReaders(
-                        settings.keys(),
-                        batch,
-                        settings.registryClient(),
-                        format.holdsChanges(),
-                        format.needsSchema() && settings.registry() == null,
-                        MessageFormats::registeredKeys));
+        KeySettings keys = settings.keys();
+        boolean bare = format.needsSchema() && settings.registry() == null;
+        KeyReaders readers = new KeyReaders(
+                keys, batch, settings.registryClient(), format.holdsChanges(), bare, MessageFormats::registeredKeys);
+        changes = new Changes(keys, readers);
         source = format.open(settings, batch, changes);
     }
 

@@ -1,85 +1,63 @@
 package io.alluvium.internal.jobs.produce;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.columnar.vector.Vector;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a row as the JSON that ingest reads back: times in ISO 8601, decimals with all digits, bytes in Base64. */
 final class RowJson {
-    private static final JsonFactory JSON = new JsonFactory();
-
-    @FunctionalInterface
-    private interface ValueWriter {
-        void write(JsonGenerator out, Vector vector, int row) throws IOException;
-    }
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     private RowJson() {}
 
     static byte[] of(StructVector rows, int row) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (JsonGenerator out = JSON.createGenerator(bytes)) {
-            write(out, rows, row);
-        }
-        return bytes.toByteArray();
+        return JSON.writeValueAsBytes(plain(rows.type(), Values.get(rows, row)));
     }
 
-    private static void write(JsonGenerator out, Vector vector, int row) throws IOException {
-        if (vector.isNull(row)) {
-            out.writeNull();
-        } else {
-            writerOf(vector.type()).write(out, vector, row);
+    /** The value in a form that Jackson writes as it is. */
+    private static @Nullable Object plain(DataType type, @Nullable Object value) {
+        if (value == null) {
+            return null;
         }
-    }
-
-    private static ValueWriter writerOf(DataType type) {
+        List<Field> parts = type.children();
         return switch (type.kind()) {
-            case BOOLEAN, BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL ->
-                (out, vector, row) -> out.writeRawValue(text(vector, row));
-            case STRING, BINARY, DATE, TIMESTAMP, TIMESTAMP_NTZ ->
-                (out, vector, row) -> out.writeString(text(vector, row));
-            case STRUCT -> (out, vector, row) -> writeStruct(out, (StructVector) vector, row);
-            case MAP -> (out, vector, row) -> writeMap(out, (ListVector) vector, row);
-            case ARRAY -> (out, vector, row) -> writeArray(out, (ListVector) vector, row);
+            case BOOLEAN, BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> new RawValue(text(value));
+            case STRING, BINARY, DATE, TIMESTAMP, TIMESTAMP_NTZ -> text(value);
+            case STRUCT -> struct(parts, (List<?>) value);
+            case MAP -> map(parts.get(1).type(), (Map<?, ?>) value);
+            case ARRAY -> array(parts.get(0).type(), (List<?>) value);
         };
     }
 
-    private static void writeStruct(JsonGenerator out, StructVector struct, int row) throws IOException {
-        out.writeStartObject();
-        for (int field = 0; field < struct.schema().size(); field++) {
-            out.writeFieldName(struct.schema().field(field).name());
-            write(out, struct.child(field), row);
+    private static ObjectNode struct(List<Field> fields, List<?> values) {
+        ObjectNode object = JSON.createObjectNode();
+        for (int index = 0; index < fields.size(); index++) {
+            object.putPOJO(fields.get(index).name(), plain(fields.get(index).type(), values.get(index)));
         }
-        out.writeEndObject();
+        return object;
     }
 
-    private static void writeMap(JsonGenerator out, ListVector maps, int row) throws IOException {
-        StructVector entries = (StructVector) maps.elements();
-        out.writeStartObject();
-        for (int entry = maps.offsets()[row]; entry < maps.offsets()[row + 1]; entry++) {
-            out.writeFieldName(text(entries.child(0), entry));
-            write(out, entries.child(1), entry);
-        }
-        out.writeEndObject();
+    private static ObjectNode map(DataType valueType, Map<?, ?> entries) {
+        ObjectNode object = JSON.createObjectNode();
+        entries.forEach((key, value) -> object.putPOJO(text(key), plain(valueType, value)));
+        return object;
     }
 
-    private static void writeArray(JsonGenerator out, ListVector arrays, int row) throws IOException {
-        out.writeStartArray();
-        for (int element = arrays.offsets()[row]; element < arrays.offsets()[row + 1]; element++) {
-            write(out, arrays.elements(), element);
-        }
-        out.writeEndArray();
+    private static List<?> array(DataType elementType, List<?> elements) {
+        return elements.stream().map(element -> plain(elementType, element)).toList();
     }
 
-    private static String text(Vector vector, int row) {
-        Object value = Values.get(vector, row);
+    private static String text(@Nullable Object value) {
         if (value instanceof byte[] bytes) {
             return Base64.getEncoder().encodeToString(bytes);
         }

@@ -11,6 +11,7 @@ import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +47,10 @@ public final class AvroKeys implements KeyReader {
         if (!AvroRows.isRecord(key)) {
             return AvroRows.asRecord(key, keys.names().get(0));
         }
+        Function<Schema.Field, Schema.Field> asColumn =
+                field -> new Schema.Field(keys.columnOf(field.name()), field.schema());
         return isRenamed(key, keys)
-                ? record(key.getFields().stream()
-                        .map(field -> new Schema.Field(keys.columnOf(field.name()), field.schema()))
-                        .toList())
+                ? record(key.getFields().stream().map(asColumn).toList())
                 : key;
     }
 

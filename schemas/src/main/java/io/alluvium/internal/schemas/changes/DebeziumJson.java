@@ -59,11 +59,8 @@ public final class DebeziumJson extends DebeziumEvents {
         }
         Readers readers = envelope.schema == null ? withoutSchema : embedded.get(envelope.schema);
         requireWholeRow(envelope, readers.embeddedFields);
-        apply(
-                message,
-                envelope.operation,
-                readers.image(envelope, envelope.before),
-                readers.image(envelope, envelope.after));
+        RowImage before = readers.image(envelope, envelope.before);
+        apply(message, envelope.operation, before, readers.image(envelope, envelope.after));
     }
 
     @Override

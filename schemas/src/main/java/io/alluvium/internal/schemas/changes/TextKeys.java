@@ -31,7 +31,6 @@ final class TextKeys {
 
     private final RowKeys keys;
     private final GrowingRows batch;
-
     private final ConnectSchemas<JsonRows> embedded;
     private JsonRows json;
     private Declaration typedBy = Declaration.NONE;

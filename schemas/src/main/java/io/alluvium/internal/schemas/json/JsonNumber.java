@@ -95,22 +95,20 @@ final class JsonNumber {
             return negative ? -size : size;
         }
         double nearest = NumberInput.parseDouble(text, from, length, true);
-        return Double.isFinite(nearest)
-                        && (isWithinHalfADigit(nearest)
-                                || printsAs(nearest, NumberOutput.toString(nearest, true), Double.toString(nearest)))
-                ? nearest
-                : Double.NaN;
+        boolean fits = Double.isFinite(nearest)
+                && (isWithinHalfADigit(nearest)
+                        || printsAs(nearest, NumberOutput.toString(nearest, true), Double.toString(nearest)));
+        return fits ? nearest : Double.NaN;
     }
 
     /** As {@link #toDouble}. */
     float toFloat() {
         float nearest = NumberInput.parseFloat(text, from, length, true);
-        return Float.isFinite(nearest)
-                        && (isWithinHalfADigit(nearest)
-                                || printsAs(nearest, NumberOutput.toString(nearest, true), Float.toString(nearest))
-                                || nearest == toDouble())
-                ? nearest
-                : Float.NaN;
+        boolean fits = Float.isFinite(nearest)
+                && (isWithinHalfADigit(nearest)
+                        || printsAs(nearest, NumberOutput.toString(nearest, true), Float.toString(nearest))
+                        || nearest == toDouble());
+        return fits ? nearest : Float.NaN;
     }
 
     /** Settles most numbers without big arithmetic: the fused multiplication recovers what the plain one rounds off. */

@@ -133,12 +133,10 @@ final class RegistryConnection {
             throw new IOException("it answers with status " + status);
         }
         if (status == 401 || status == 403) {
-            throw new AlluviumException(
-                    Problem.of("The registry at %s refuses access with status %d.", settings, status)
-                            .remedy(
-                                    "Give valid credentials with %s or %s=TOKEN.",
-                                    Option.REGISTRY_OPTION.with(RegistrySettings.USER_INFO + "=USER:PASSWORD"),
-                                    RegistrySettings.TOKEN));
+            Option.Value login = Option.REGISTRY_OPTION.with(RegistrySettings.USER_INFO + "=USER:PASSWORD");
+            Problem refused = Problem.of("The registry at %s refuses access with status %d.", settings, status)
+                    .remedy("Give valid credentials with %s or %s=TOKEN.", login, RegistrySettings.TOKEN);
+            throw new AlluviumException(refused);
         }
         JsonNode body = parse(response.body());
         if (status == 200 && (body.path("schema").isTextual() || body.path("id").isInt())) {

@@ -62,7 +62,7 @@ public final class Fit {
             boolean vouchedFor = asked || !natural.unit().isTimeOfDay();
             return vouchedFor && !natural.unit().isNone() ? new Form(column.type(), natural.unit()) : natural;
         }
-        if (natural != null && isDirect(column)) {
+        if (isDirect(column)) {
             return column;
         }
         if (natural != null && grows(column, natural, batch, asked)) {

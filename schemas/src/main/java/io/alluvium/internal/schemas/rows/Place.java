@@ -58,12 +58,10 @@ public record Place(
 
     public Place field(String name, Declaration declaredField) {
         Field column = existing(name);
-        return new Place(
-                path.isEmpty() ? name : path + "." + name,
-                depth + 1,
-                declaredField,
-                column == null ? null : column.type(),
-                column == null ? Unit.NONE : column.unit());
+        String inner = path.isEmpty() ? name : path + "." + name;
+        return column == null
+                ? new Place(inner, depth + 1, declaredField, null, Unit.NONE)
+                : new Place(inner, depth + 1, declaredField, column.type(), column.unit());
     }
 
     /** Of the elements of an array, or the values of a map. */
