@@ -11,14 +11,19 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** These tables were written by the first release, and must never be written again. */
+/** These tables were written when their formats were new, and must never be written again. */
 class StoredTablesIT {
     @TempDir
     Path folder;
 
     @BeforeEach
     void copyTables() throws Exception {
-        Path stored = Path.of(getClass().getResource("/stored/tables-1").toURI());
+        copy("tables-1");
+        copy("mapped-1");
+    }
+
+    private void copy(String fixture) throws Exception {
+        Path stored = Path.of(getClass().getResource("/stored/" + fixture).toURI());
         try (Stream<Path> paths = Files.walk(stored).skip(1)) {
             for (Path path : paths.toList()) {
                 Files.copy(path, folder.resolve(stored.relativize(path)));
@@ -55,5 +60,26 @@ class StoredTablesIT {
         Cli.run("load", customers, update).succeeded();
 
         assertThat(Tables.column(customers, "city")).containsExactlyInAnyOrder("Oslo", "Cusco", "Agra");
+    }
+
+    @Test
+    void aMappedTableKeepsItsKeyPartitionsAndTheColumnsOfItsSettings() throws Exception {
+        Path items = folder.resolve("items");
+        Path update = Files.writeString(folder.resolve("update.json"), """
+        {"item id":2,"unit price":9,"at":"2026-03-02T10:00:00Z","tags":["c"],"shop":{"city":"Lima"}}""");
+
+        assertThat(Cli.run("config", items, "cluster-by", "bloom-columns", "--json")
+                        .column("value"))
+                .containsExactly("unit price", "unit price");
+        assertThat(Cli.run("optimize", items, "--zorder", "unit price", "--dry-run", "--json")
+                        .column("step"))
+                .isEmpty();
+        Cli.run("load", items, update).succeeded();
+        Cli.run("verify", items, "--deep").succeeded();
+
+        assertThat(Tables.sorted(items, "unit price")).containsExactly(5, 6, 9);
+        assertThat(Cli.run("query", items, "SELECT shop.city || at_day AS sold FROM t WHERE shop IS NOT NULL", "--json")
+                        .column("sold"))
+                .containsExactlyInAnyOrder("Oslo2026-03-01", "Lima2026-03-02");
     }
 }
