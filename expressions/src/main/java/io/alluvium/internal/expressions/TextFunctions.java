@@ -50,12 +50,10 @@ final class TextFunctions {
     }
 
     private static Expression length(Arguments call) {
-        return Call.of(
-                INTEGER,
-                call.as(call.only().type() == BINARY ? BINARY : STRING),
-                values -> values.get(0) instanceof String text
-                        ? text.codePointCount(0, text.length())
-                        : ((byte[]) values.get(0)).length);
+        Call.Body length = values -> values.get(0) instanceof String text
+                ? text.codePointCount(0, text.length())
+                : ((byte[]) values.get(0)).length;
+        return Call.of(INTEGER, call.as(call.only().type() == BINARY ? BINARY : STRING), length);
     }
 
     private static Expression substring(Arguments call) {

@@ -1,17 +1,13 @@
 package io.alluvium.internal.load;
 
-import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.load.sources.Batch;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.CheckedRows;
 import io.alluvium.internal.table.commit.NewRows;
 import io.alluvium.internal.table.keyed.KeyedChanges;
-import io.alluvium.internal.table.keys.KeyEncoder;
-import io.alluvium.internal.table.partition.DerivedColumns;
-import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.table.partition.PartitionCount;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +20,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 final class ParallelWriter implements AutoCloseable {
     private final TableSnapshot snapshot;
-    private final Partitioning partitioning;
+    private final PartitionCount partitions;
     private final int rowgroupRows;
     private final int parallelism;
     private final long memory;
     private final List<WriterLane> lanes = new ArrayList<>();
-    private final KeyEncoder keys = new KeyEncoder();
 
     /** Those of the lanes that have flushed, while another may still fail to. */
     private final OwnedFiles flushed;
@@ -41,7 +36,7 @@ final class ParallelWriter implements AutoCloseable {
         this.parallelism = snapshot.primaryKey().isEmpty() ? parallelism : 1;
         this.memory = memory;
         flushed = new OwnedFiles(snapshot.table());
-        partitioning = snapshot.partitioning();
+        partitions = new PartitionCount(snapshot.partitioning());
         rowgroupRows = snapshot.settings().get(Settings.ROWGROUP_MAX_ROWS);
     }
 
@@ -52,7 +47,7 @@ final class ParallelWriter implements AutoCloseable {
         }
         if (lanes.size() == 1) {
             lanes.get(0).write(() -> rows);
-        } else if (partitioning.isEmpty()) {
+        } else if (snapshot.partitioning().isEmpty()) {
             writeInTurns(rows);
         } else {
             writeByPartition(rows);
@@ -61,7 +56,7 @@ final class ParallelWriter implements AutoCloseable {
 
     /** Hands over the files. */
     NewRows finish() throws InterruptedException {
-        if (partitioning.isEmpty() && !lanes.isEmpty()) {
+        if (snapshot.partitioning().isEmpty() && !lanes.isEmpty()) {
             // Very wide rows end a rowgroup before a turn is over, which leaves a remnant in every lane.
             WriterLane last = laneInTurn();
             for (WriterLane lane : lanes) {
@@ -117,15 +112,11 @@ final class ParallelWriter implements AutoCloseable {
     }
 
     private void writeByPartition(StructVector rows) throws InterruptedException {
-        StructVector whole = DerivedColumns.addTo(rows, partitioning);
-        List<Vector> columns = partitioning.names().stream()
-                .map(name -> whole.child(whole.schema().indexOf(name)))
-                .toList();
-        BytesVector partitions = keys.encode(columns, rows.size());
+        int[] numbers = partitions.number(rows);
         int[][] selections = new int[lanes.size()][rows.size()];
         int[] counts = new int[lanes.size()];
         for (int row = 0; row < rows.size(); row++) {
-            int lane = Math.floorMod(hash(partitions, row), lanes.size());
+            int lane = numbers[row] % lanes.size();
             selections[lane][counts[lane]++] = row;
         }
         for (int lane = 0; lane < lanes.size(); lane++) {
@@ -139,13 +130,5 @@ final class ParallelWriter implements AutoCloseable {
                 });
             }
         }
-    }
-
-    private static int hash(BytesVector keys, int row) {
-        int hash = 0;
-        for (int at = keys.offsets()[row]; at < keys.offsets()[row + 1]; at++) {
-            hash = (hash + keys.data()[at]) * 0x9e3779b1;
-        }
-        return hash >>> 16;
     }
 }

@@ -5,6 +5,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
+import java.util.Arrays;
 import java.util.List;
 
 /** Counts the partitions that rows fall into. For one thread. */
@@ -20,18 +21,23 @@ public final class PartitionCount {
     /** Returns the count so far, which is 0 for a table without partition columns. The rows need no derived ones. */
     public int add(StructVector rows) {
         if (!partitioning.isEmpty() && rows.size() > 0) {
-            StructVector whole = DerivedColumns.addTo(rows, partitioning);
-            List<Vector> columns = partitioning.names().stream()
-                    .map(whole.schema()::indexOf)
-                    .filter(index -> index >= 0)
-                    .map(whole::child)
-                    .toList();
-            BytesVector keys = encoder.encode(columns, rows.size());
-            for (int row = 0; row < rows.size(); row++) {
-                seen.add(keys, row);
-            }
+            number(rows);
         }
         return seen.size();
+    }
+
+    /** Counts them too, and returns the number of each row's partition: 0 for the first that was ever seen. */
+    public int[] number(StructVector rows) {
+        StructVector whole = DerivedColumns.addTo(rows, partitioning);
+        List<Vector> columns = partitioning.names().stream()
+                .map(whole.schema()::indexOf)
+                .filter(index -> index >= 0)
+                .map(whole::child)
+                .toList();
+        BytesVector keys = encoder.encode(columns, rows.size());
+        int[] numbers = new int[rows.size()];
+        Arrays.setAll(numbers, row -> seen.add(keys, row));
+        return numbers;
     }
 
     public void clear() {
