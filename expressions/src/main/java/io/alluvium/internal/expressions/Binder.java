@@ -122,7 +122,7 @@ final class Binder {
             throw syntax.unsupported(test);
         }
         return switch (test.kind.getType()) {
-            case SqlBaseLexer.NULL, SqlBaseLexer.UNKNOWN -> IsNull.of(subject(left));
+            case SqlBaseLexer.NULL, SqlBaseLexer.UNKNOWN -> Comparison.isNull(subject(left));
             case SqlBaseLexer.TRUE, SqlBaseLexer.FALSE ->
                 Comparison.of("<=>", condition(left), new Literal(test.TRUE() != null, BOOLEAN));
             case SqlBaseLexer.DISTINCT -> Not.of(Comparison.of("<=>", subject(left), bind(test.right)));

@@ -35,6 +35,11 @@ record Comparison(Expression left, Expression right, boolean less, boolean equal
                 .folded();
     }
 
+    /** As {@code <=> NULL}, but for a value of any type. */
+    static Expression isNull(Expression value) {
+        return new Comparison(value, Literal.NULL, false, true, false, true).folded();
+    }
+
     @Override
     public List<Expression> operands() {
         return List.of(left, right);

@@ -34,7 +34,7 @@ public final class Condition {
         }
 
         public Condition isNull() {
-            return new Condition(new IsNull(reference()));
+            return new Condition(Comparison.isNull(reference()));
         }
 
         private Reference reference() {

@@ -27,8 +27,8 @@ final class Functions {
 
     private static Map<String, Function<Arguments, Expression>> all() {
         ImmutableSortedMap.Builder<String, Function<Arguments, Expression>> all = ImmutableSortedMap.naturalOrder();
-        all.put("isnull", call -> IsNull.of(call.only()));
-        all.put("isnotnull", call -> Not.of(IsNull.of(call.only())));
+        all.put("isnull", call -> Comparison.isNull(call.only()));
+        all.put("isnotnull", call -> Not.of(Comparison.isNull(call.only())));
         all.put("isnan", call -> Comparison.of("<=>", call.as(DOUBLE).get(0), new Literal(Double.NaN, DOUBLE)));
         all.put("coalesce", call -> coalesce(call.several()));
         all.put("nvl", call -> coalesce(call.count(2, 2)));

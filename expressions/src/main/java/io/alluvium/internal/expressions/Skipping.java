@@ -1,36 +1,34 @@
 package io.alluvium.internal.expressions;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.columnar.vector.StructVector;
 import java.util.EnumSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Which values a condition may have for rows that are not read. The answer may hold too many, and never too few. */
 record Skipping(StructVector constants, Bounds.Source bounds) {
     Set<Truth> possible(Expression condition) {
-        Set<Truth> possible = EnumSet.noneOf(Truth.class);
         if (isSameInEveryRow(condition)) {
             Operand value = new Operand(condition, constants);
-            possible.add(value.isNull(0) ? Truth.NULL : Truth.of(value.number(0) != 0));
-        } else if (condition instanceof Not not) {
-            possible(not.value()).forEach(truth -> possible.add(truth.not()));
-        } else if (condition instanceof Junction junction) {
-            return combine(junction);
-        } else if (condition instanceof IsNull test && test.value() instanceof Reference column) {
-            Bounds range = bounds.of(column.column());
-            addIf(range.mayHaveNull(), Truth.TRUE, possible);
-            addIf(range.mayHaveValue(), Truth.FALSE, possible);
-        } else if (condition instanceof Membership test && test.value() instanceof Reference column) {
-            return lookUp(test, column);
-        } else if (condition instanceof Comparison test
-                && test.left() instanceof Reference column
-                && test.right() instanceof Literal constant
-                && constant.value() != null) {
-            return compare(test, column, constant.value());
-        } else {
-            return EnumSet.allOf(Truth.class);
+            return EnumSet.of(value.isNull(0) ? Truth.NULL : Truth.of(value.number(0) != 0));
         }
-        return possible;
+        if (condition instanceof Not not) {
+            return possible(not.value()).stream().map(Truth::not).collect(toSet());
+        }
+        if (condition instanceof Junction junction) {
+            return combine(junction);
+        }
+        if (condition instanceof Membership test && test.value() instanceof Reference column) {
+            return lookUp(test, column);
+        }
+        return condition instanceof Comparison test
+                        && test.left() instanceof Reference column
+                        && test.right() instanceof Literal constant
+                ? compare(test, column, constant.value())
+                : EnumSet.allOf(Truth.class);
     }
 
     private boolean isSameInEveryRow(Expression expression) {
@@ -54,11 +52,13 @@ record Skipping(StructVector constants, Bounds.Source bounds) {
         return possible;
     }
 
-    private Set<Truth> compare(Comparison test, Reference column, Object constant) {
+    private Set<Truth> compare(Comparison test, Reference column, @Nullable Object constant) {
         Bounds range = bounds.of(column.column());
         Set<Truth> possible = EnumSet.noneOf(Truth.class);
-        addIf(range.mayHaveNull(), test.nullSafe() ? Truth.FALSE : Truth.NULL, possible);
-        if (range.mayHaveValue()) {
+        addIf(range.mayHaveNull(), test.nullSafe() ? Truth.of(constant == null) : Truth.NULL, possible);
+        if (constant == null) {
+            addIf(range.mayHaveValue(), test.nullSafe() ? Truth.FALSE : Truth.NULL, possible);
+        } else if (range.mayHaveValue()) {
             int fromMin = range.min() == null ? -1 : Order.compare(range.min(), constant);
             int fromMax = range.max() == null ? 1 : Order.compare(range.max(), constant);
             addIf(fromMin < 0, Truth.of(test.less()), possible);

@@ -49,6 +49,8 @@ class ConditionTest {
             NONE; id IN (9, 21)
             SOME; id IN (9, 15)
             NONE; id IS NULL
+            NONE; id <=> NULL
+            NONE; NOT (id = NULL)
             ALL;  NOT (id > 20 OR id IS NULL)
             SOME; abs(id) < 10
             ALL;  upper(region) LIKE 'E%'
