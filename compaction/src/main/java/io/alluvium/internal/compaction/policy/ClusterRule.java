@@ -1,14 +1,15 @@
 package io.alluvium.internal.compaction.policy;
 
+import static io.alluvium.internal.compaction.policy.Pieces.where;
+
 import io.alluvium.internal.table.rowgroups.Clustering;
-import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.write.WriteMode;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
@@ -44,12 +45,9 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
 
     /** For {@code cluster-by}: rows that were never clustered, and this clustering's own cubes. Others stay. */
     private List<Step> grow(List<Rowgroup> compressed) {
-        List<Parcel> parcels = Parcel.of(compressed);
-        List<Parcel> fresh =
-                parcels.stream().filter(parcel -> parcel.cube() == null).toList();
-        List<Parcel> cubes = parcels.stream()
-                .filter(parcel -> parcel.follows(clustering) && !isFull(parcel))
-                .toList();
+        List<Parcel> parcels = Parcel.byCube(compressed);
+        List<Parcel> fresh = where(parcels, parcel -> parcel.cube().isEmpty());
+        List<Parcel> cubes = where(parcels, parcel -> parcel.follows(clustering) && !isFull(parcel));
         List<Parcel> joined = policy.goal() == Goal.COMPACT ? worthJoining(cubes, fresh) : cubes;
         return join(Stream.concat(joined.stream(), fresh.stream()).toList(), Transition.MERGE);
     }
@@ -59,39 +57,17 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
      * from under a long sort, so those first become a cube of their own, which it leaves alone.
      */
     private List<Step> sortAll(List<Rowgroup> rowgroups) {
-        List<Parcel> all = Parcel.of(rowgroups).stream()
-                .filter(parcel -> !parcel.follows(clustering) || !isFull(parcel))
-                .toList();
-        List<Parcel> small = all.stream()
-                .filter(parcel -> parcel.cube() == null && parcel.liveRows() < policy.maxRows())
-                .toList();
-        long smallRows = Pieces.liveRows(slices(small));
-        boolean smallFirst =
-                !small.isEmpty() && Pieces.liveRows(slices(all)) >= GROWTH * Math.max(smallRows, policy.maxRows());
+        List<Parcel> all = where(Parcel.byCube(rowgroups), parcel -> !parcel.follows(clustering) || !isFull(parcel));
+        List<Parcel> small = where(all, parcel -> parcel.cube().isEmpty() && parcel.liveRows() < policy.maxRows());
+        long smallRows = Math.max(Parcel.liveRowsOf(small), policy.maxRows());
+        boolean smallFirst = !small.isEmpty() && Parcel.liveRowsOf(all) >= GROWTH * smallRows;
         return join(smallFirst ? small : all, Transition.INDEX_BUILD);
     }
 
     /** The rows of each future cube. */
     List<List<Parcel>> cut(List<Parcel> parcels) {
-        List<List<Parcel>> pieces = new ArrayList<>();
-        long rows = 0;
-        long bytes = 0;
-        for (Parcel parcel : parcels) {
-            // Sorted rows take less room, and should still make a full cube.
-            if (pieces.isEmpty() || isFull(rows, bytes / 2)) {
-                pieces.add(new ArrayList<>());
-                rows = 0;
-                bytes = 0;
-            }
-            pieces.get(pieces.size() - 1).add(parcel);
-            rows += parcel.liveRows();
-            bytes += parcel.bytes();
-        }
-        return pieces;
-    }
-
-    static List<FileSlice> slices(List<Parcel> piece) {
-        return piece.stream().flatMap(parcel -> parcel.slices().stream()).toList();
+        // Sorted rows take less room, and should still make a full cube.
+        return Pieces.cut(parcels, (rows, bytes, last, next) -> isFull(rows, bytes / 2));
     }
 
     private boolean isFull(Parcel parcel) {
@@ -105,11 +81,8 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
     }
 
     private List<Parcel> worthJoining(List<Parcel> cubes, List<Parcel> fresh) {
-        return Pieces.worthJoining(
-                cubes,
-                Parcel::liveRows,
-                Pieces.liveRows(slices(fresh)),
-                rows -> rows < policy.maxRows() ? Pieces.GROWTH : GROWTH);
+        LongToDoubleFunction growth = rows -> rows < policy.maxRows() ? Pieces.GROWTH : GROWTH;
+        return Pieces.worthJoining(cubes, Parcel::liveRows, Parcel.liveRowsOf(fresh), growth);
     }
 
     private List<Step> join(List<Parcel> parcels, Transition transition) {
@@ -117,14 +90,15 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
         return cut(parcels).stream()
                 .filter(piece -> piece.size() > 1 || !piece.get(0).follows(clustering))
                 .map(piece -> new Step(
-                        CLUSTER, List.of(Target.Encode.sorted(clustering, slices(piece), mode)), reason(piece)))
+                        CLUSTER,
+                        List.of(Target.Encode.sorted(clustering, Parcel.slicesOf(piece), mode)),
+                        reason(piece)))
                 .toList();
     }
 
     private String reason(List<Parcel> piece) {
-        List<Parcel> done =
-                piece.stream().filter(parcel -> parcel.follows(clustering)).toList();
-        long others = Pieces.liveRows(slices(piece)) - Pieces.liveRows(slices(done));
+        List<Parcel> done = where(piece, parcel -> parcel.follows(clustering));
+        long others = Parcel.liveRowsOf(piece) - Parcel.liveRowsOf(done);
         String cubes = Words.count(done.size(), "cube");
         return done.size() == piece.size()
                 ? cubes + " in the " + clustering + " overlap, and are joined"

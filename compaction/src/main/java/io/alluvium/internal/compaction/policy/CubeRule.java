@@ -1,6 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
-import static java.util.stream.Collectors.partitioningBy;
+import static io.alluvium.internal.compaction.policy.Pieces.where;
+import static java.util.function.Predicate.not;
 
 import com.google.common.math.LongMath;
 import io.alluvium.internal.table.rowgroups.Cube;
@@ -53,9 +54,9 @@ record CubeRule(Policy policy, MergeRule merges) implements Rule {
                     Words.count(rowgroups.size(), "rowgroup") + " in the " + cube.clustering() + " fit into " + needed;
             return List.of(new Step(MergeRule.MERGE, List.of(sorted), reason));
         }
-        return Pieces.byFile(Pieces.slices(rowgroups), slice -> slice).stream()
-                .filter(file -> file.stream().anyMatch(merges::needsPurge))
-                .map(file -> purge(file, merges.mode().within(cube)))
+        return Parcel.byFile(rowgroups).stream()
+                .filter(file -> file.slices().stream().anyMatch(merges::needsPurge))
+                .map(file -> purge(file.slices(), merges.mode().within(cube)))
                 .toList();
     }
 
@@ -68,12 +69,10 @@ record CubeRule(Policy policy, MergeRule merges) implements Rule {
     }
 
     private Step purge(List<FileSlice> file, WriteMode.Compress mode) {
-        Map<Boolean, List<FileSlice>> due = file.stream().collect(partitioningBy(merges::needsPurge));
-        List<FileSlice> purged = due.getOrDefault(true, List.of());
-        List<Target> targets = new ArrayList<>(List.of(new Target.Encode(purged, mode, Target.Layout.SEPARATE)));
-        if (purged.size() < file.size()) {
-            targets.add(new Target.Copy(due.getOrDefault(false, List.of())));
-        }
+        List<FileSlice> purged = where(file, merges::needsPurge);
+        List<FileSlice> kept = where(file, not(merges::needsPurge));
+        Target encode = new Target.Encode(purged, mode, Target.Layout.SEPARATE);
+        List<Target> targets = kept.isEmpty() ? List.of(encode) : List.of(encode, new Target.Copy(kept));
         return new Step(MergeRule.PURGE, targets, merges.purgeReason(purged));
     }
 }

@@ -10,10 +10,8 @@ import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
-import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.write.WriteMode;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -71,21 +69,17 @@ record DeltastoreRule(Policy policy) implements Rule {
             return false;
         }
         // With no wait to honour, a writer's clock that runs ahead of ours holds nothing up.
-        return policy.settings().get(waitSetting(rowgroup)).isZero()
+        return policy.settings().get(rowgroup.waitSetting(policy.settings())).isZero()
                 || !rowgroup.dueTime(policy.settings()).isAfter(policy.now());
     }
 
-    private Setting<Duration> waitSetting(Rowgroup rowgroup) {
-        return rowgroup.waitSetting(policy.settings());
-    }
-
     private Waiting waiting(Rowgroup rowgroup) {
-        String setting = policy.describe(waitSetting(rowgroup));
+        String setting = policy.describe(rowgroup.waitSetting(policy.settings()));
         String reason = rowgroup.state() == RowgroupState.CLOSED
                 ? "closed, and held by " + setting
                 : "open until it is full, or idle for " + setting
                         + (policy.goal() == Goal.REORGANIZE ? Phrase.of("; %s takes it now", Option.COMPRESS_ALL) : "");
-        return new Waiting(rowgroup.partition(), List.of(rowgroup), reason, rowgroup.dueTime(policy.settings()));
+        return new Waiting(List.of(rowgroup), reason, rowgroup.dueTime(policy.settings()));
     }
 
     /** A backlog is moved a piece at a time. A piece does not end where much of a file would be written back. */
@@ -118,7 +112,7 @@ record DeltastoreRule(Policy policy) implements Rule {
                     .mapToLong(FileSlice::deletedRows)
                     .sum();
             FileSlice overflow = new FileSlice(file, last.toRow(), file.rows(), file.deletedRows() - deletedBefore);
-            targets.add(new Target.Encode(List.of(overflow), WriteMode.deltastore(Deltastore.of(file))));
+            targets.add(new Target.Encode(List.of(overflow), new WriteMode.Deltastore(Deltastore.of(file))));
         }
         String merge = along.isEmpty()
                 ? ""
@@ -135,21 +129,19 @@ record DeltastoreRule(Policy policy) implements Rule {
 
     private Target compress(List<Rowgroup> closed) {
         Transition transition = policy.goal().reorganizes() ? Transition.REORG_NORMAL : Transition.TUPLE_MOVER;
+        WriteMode.Compress mode = WriteMode.compress(transition, TrimReason.RESIDUAL_ROW_GROUP);
         return new Target.Encode(
-                Pieces.slices(closed),
-                WriteMode.compress(transition, TrimReason.RESIDUAL_ROW_GROUP)
-                        .closedAt(last(closed).closedTime()));
+                Pieces.slices(closed), mode.closedAt(last(closed).closedTime()));
     }
 
     /** Closed rowgroups go in the same step, as the last of them may share a file with the open one. */
     private Step flush(List<Rowgroup> closed, Rowgroup open) {
         boolean forced = policy.goal() == Goal.COMPRESS_ALL;
-        Target rest = new Target.Encode(
-                open.slices(),
-                WriteMode.compress(forced ? Transition.REORG_FORCED : Transition.TUPLE_MOVER, TrimReason.REORG));
+        Transition transition = forced ? Transition.REORG_FORCED : Transition.TUPLE_MOVER;
+        Target rest = new Target.Encode(open.slices(), WriteMode.compress(transition, TrimReason.REORG));
         String reason = forced
                 ? Phrase.of("the open rowgroup, for %s", Option.COMPRESS_ALL).toString()
-                : "the open rowgroup got no row for " + policy.describe(waitSetting(open));
+                : "the open rowgroup got no row for " + policy.describe(open.waitSetting(policy.settings()));
         return closed.isEmpty()
                 ? new Step(FLUSH, List.of(rest), reason)
                 : new Step(FLUSH, List.of(compress(closed), rest), moveReason(closed) + "; " + reason);
@@ -164,8 +156,7 @@ record DeltastoreRule(Policy policy) implements Rule {
         int limit = optimizing ? 1 : policy.settings().get(Settings.DELTASTORE_MAX_FILES);
         int files = open.slices().size();
         // A file that also fills a closed rowgroup stays as it is, since its last arrival is that one's closing time.
-        List<FileSlice> whole =
-                open.slices().stream().filter(FileSlice::isWholeFile).toList();
+        List<FileSlice> whole = Pieces.where(open.slices(), FileSlice::isWholeFile);
         if (files <= limit || whole.size() < 2) {
             return Optional.empty();
         }
@@ -181,7 +172,7 @@ record DeltastoreRule(Policy policy) implements Rule {
         String reason = "the open rowgroup has " + Words.count(files, "file")
                 + (optimizing ? "" : ", above " + policy.describe(Settings.DELTASTORE_MAX_FILES));
         return Optional.of(
-                new Step(CONSOLIDATE, List.of(new Target.Encode(joined, WriteMode.deltastore(tags))), reason));
+                new Step(CONSOLIDATE, List.of(new Target.Encode(joined, new WriteMode.Deltastore(tags))), reason));
     }
 
     private static <T> T last(List<T> items) {

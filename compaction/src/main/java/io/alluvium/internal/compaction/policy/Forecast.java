@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
+import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
@@ -84,10 +85,10 @@ public final class Forecast {
 
     private void encode(Target.Encode target) {
         if (target.mode() instanceof WriteMode.Compress mode) {
-            List<List<FileSlice>> stretches = target.layout() == Target.Layout.SEPARATE
-                    ? Lists.partition(target.slices(), 1)
-                    : List.of(target.slices());
-            stretches.forEach(slices -> compress(target, mode, Pieces.liveRows(slices)));
+            int joined = target.layout() == Target.Layout.SEPARATE
+                    ? 1
+                    : target.slices().size();
+            Lists.partition(target.slices(), joined).forEach(slices -> compress(target, mode, Pieces.liveRows(slices)));
         } else if (target.mode() instanceof WriteMode.Deltastore mode && target.liveRows() > 0) {
             add(target, target.liveRows(), mode.tags(), new RoaringBitmap());
         }
@@ -114,11 +115,8 @@ public final class Forecast {
     }
 
     private static long bytes(Target target, long rows) {
-        double bytes =
-                target.slices().stream().mapToLong(FileSlice::sizeInBytes).sum();
-        return (long) Math.ceil(bytes
-                * rows
-                / target.slices().stream().mapToLong(FileSlice::rows).sum());
+        long stored = target.slices().stream().mapToLong(FileSlice::rows).sum();
+        return (long) Math.ceil((double) new Parcel(target.slices()).bytes() * rows / stored);
     }
 
     private void copy(Target target) {
@@ -134,19 +132,11 @@ public final class Forecast {
 
     private void add(Target target, long rows, FileTags tags, RoaringBitmap deleted) {
         String path = "forecast-" + UUID.randomUUID();
-        files.put(
-                path,
-                new DataFile(
-                        path,
-                        target.slices().get(0).file().partition(),
-                        bytes(target, rows),
-                        policy.now().toEpochMilli(),
-                        rows,
-                        null,
-                        tags.toMap(),
-                        deleted.isEmpty()
-                                ? null
-                                : new DeletionVector("i", path, null, 0, deleted.getLongCardinality())));
+        Partition partition = target.slices().get(0).file().partition();
+        long now = policy.now().toEpochMilli();
+        DeletionVector vector =
+                deleted.isEmpty() ? null : new DeletionVector("i", path, null, 0, deleted.getLongCardinality());
+        files.put(path, new DataFile(path, partition, bytes(target, rows), now, rows, null, tags.toMap(), vector));
         written.add(path);
         copiedDeletes.put(path, deleted);
     }

@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
+import static io.alluvium.internal.compaction.policy.Pieces.where;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Sets;
@@ -30,27 +32,16 @@ public record MergeRule(Policy policy) implements Rule {
         if (policy.goal() == Goal.OPTIMIZE) {
             return Plan.of(adoptForeignFiles(compressed));
         }
-        List<Rowgroup> candidates =
-                compressed.stream().filter(this::isUnsettled).toList();
+        List<Rowgroup> candidates = where(compressed, this::isUnsettled);
         Set<Rowgroup> chosen = Sets.newIdentityHashSet();
         chosen.addAll(worthMerging(candidates));
-        candidates.stream().filter(this::needsPurge).forEach(chosen::add);
-        Map<String, List<FileSlice>> kept =
-                Pieces.slices(compressed.stream()
-                                .filter(rowgroup -> !chosen.contains(rowgroup))
-                                .toList())
-                        .stream()
-                        .collect(groupingBy(slice -> slice.file().path()));
-        List<Step> steps =
-                Pieces.cut(
-                                policy,
-                                Pieces.slices(candidates.stream()
-                                        .filter(chosen::contains)
-                                        .toList()))
-                        .stream()
-                        .filter(piece -> piece.size() > 1 || needsPurge(piece.get(0)))
-                        .map(piece -> step(piece, kept))
-                        .toList();
+        chosen.addAll(where(candidates, this::needsPurge));
+        Map<String, List<FileSlice>> kept = Pieces.slices(where(compressed, not(chosen::contains))).stream()
+                .collect(groupingBy(slice -> slice.file().path()));
+        List<Step> steps = Pieces.cut(policy, Parcel.byFile(where(candidates, chosen::contains))).stream()
+                .filter(piece -> piece.size() > 1 || needsPurge(piece.get(0)))
+                .map(piece -> step(piece, kept))
+                .toList();
         return new Plan(steps, steps.isEmpty() && candidates.size() > 1 ? List.of(waiting(candidates)) : List.of());
     }
 
@@ -65,10 +56,9 @@ public record MergeRule(Policy policy) implements Rule {
      */
     List<Rowgroup> partnersOf(List<Rowgroup> closed, List<Rowgroup> compressed) {
         long moved = Pieces.liveRows(Pieces.slices(closed));
-        List<Rowgroup> small = compressed.stream()
-                .filter(rowgroup ->
-                        isSmall(rowgroup) && rowgroup.slices().get(0).isWholeFile())
-                .toList();
+        List<Rowgroup> small = where(
+                compressed,
+                rowgroup -> isSmall(rowgroup) && rowgroup.slices().get(0).isWholeFile());
         long waiting = Pieces.liveRows(Pieces.slices(small));
         boolean worthIt = policy.goal() == Goal.COMPACT
                 && isBelow(moved, NEARLY_FULL_PERCENT)
@@ -149,23 +139,16 @@ public record MergeRule(Policy policy) implements Rule {
     private static Waiting waiting(List<Rowgroup> small) {
         String reason = Words.count(small.size(), "small rowgroup")
                 + ", merged once they fill one or the largest would grow by half; reorganize merges them now";
-        return new Waiting(small.get(0).partition(), small, reason, null);
+        return new Waiting(small, reason, null);
     }
 
     /** Nothing is known of the rowgroups in another engine's files, so those are joined by encoding them again. */
     private List<Step> adoptForeignFiles(List<Rowgroup> compressed) {
-        List<FileSlice> small = Pieces.slices(compressed).stream()
-                .filter(slice -> PackRule.isSmall(policy, slice.file()))
-                .toList();
-        List<FileSlice> foreign = small.stream()
-                .filter(slice -> FileTags.of(slice.file()).isEmpty())
-                .toList();
-        return Pieces.cut(policy, small.size() > 1 ? foreign : List.of()).stream()
-                .map(piece -> new Step(
-                        MERGE,
-                        List.of(merged(piece)),
-                        Words.count(piece.size(), "file") + " of another engine, well below "
-                                + policy.describe(Settings.FILE_TARGET_SIZE)))
+        List<Parcel> small = where(Parcel.byFile(compressed), file -> PackRule.isSmall(policy, file.file()));
+        List<Parcel> foreign = where(small, file -> FileTags.of(file.file()).isEmpty());
+        String reason = " of another engine, well below " + policy.describe(Settings.FILE_TARGET_SIZE);
+        return Pieces.cut(policy, Parcel.slicesOf(small).size() > 1 ? foreign : List.of()).stream()
+                .map(piece -> new Step(MERGE, List.of(merged(piece)), Words.count(piece.size(), "file") + reason))
                 .toList();
     }
 }

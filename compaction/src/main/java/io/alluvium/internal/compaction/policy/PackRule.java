@@ -1,9 +1,9 @@
 package io.alluvium.internal.compaction.policy;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.FileTags;
-import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,17 +21,6 @@ record PackRule(Policy policy) implements Rule {
     /** The job leaves fewer files than this alone, unless together they are no longer small. */
     private static final int MIN_FILES = 4;
 
-    /** The rowgroups of one file. */
-    private record Contents(List<Rowgroup> rowgroups) {
-        DataFile file() {
-            return rowgroups.get(0).files().get(0);
-        }
-
-        long size() {
-            return file().size();
-        }
-    }
-
     static boolean isSmall(Policy policy, DataFile file) {
         return file.size() <= policy.targetSize() / 2;
     }
@@ -42,61 +31,48 @@ record PackRule(Policy policy) implements Rule {
                 || round.planned().stream().map(Step::kind).anyMatch(AWAITED::contains)) {
             return Plan.EMPTY;
         }
-        Map<String, List<Contents>> bySchema = new LinkedHashMap<>();
-        for (List<Rowgroup> rowgroups :
-                Pieces.byFile(round.unclustered(), rowgroup -> rowgroup.slices().get(0))) {
-            Contents contents = new Contents(rowgroups);
-            if (FileTags.of(contents.file()).orElse(null) instanceof FileTags.Compressed tags && isReady(contents)) {
+        // The job does not pack a rowgroup that it will merge, since its neighbours would then be copied again.
+        Set<String> unsettled = round.unclustered().stream()
+                .filter(rowgroup -> policy.goal() != Goal.OPTIMIZE && new MergeRule(policy).isUnsettled(rowgroup))
+                .map(rowgroup -> rowgroup.files().get(0).path())
+                .collect(toSet());
+        Map<String, List<Parcel>> bySchema = new LinkedHashMap<>();
+        for (Parcel parcel : Parcel.byFile(round.unclustered())) {
+            DataFile file = parcel.file();
+            if (FileTags.of(file).orElse(null) instanceof FileTags.Compressed tags
+                    && isReady(file)
+                    && !unsettled.contains(file.path())) {
                 bySchema.computeIfAbsent(tags.schemaId(), schema -> new ArrayList<>())
-                        .add(contents);
+                        .add(parcel);
             }
         }
+        // Neighbours in age go together, which keeps the files' bounds on time narrow.
+        Pieces.Border full = (rows, bytes, last, next) -> bytes + next.bytes() > policy.targetSize();
         return Plan.of(bySchema.values().stream()
-                .flatMap(files -> bins(files).stream())
+                .flatMap(files -> Pieces.cut(files, full).stream())
                 .map(this::worthPacking)
                 .filter(bin -> bin.size() > 1)
                 .map(this::step)
                 .toList());
     }
 
-    /** The job does not pack a rowgroup that it will merge, since its neighbours would then be copied again. */
-    private boolean isReady(Contents contents) {
+    private boolean isReady(DataFile file) {
         // A copy's deleted rows need a new deletion vector.
-        return isSmall(policy, contents.file())
-                && (contents.file().deletedRows() == 0 || policy.settings().get(Settings.DELETION_VECTORS))
-                && (policy.goal() == Goal.OPTIMIZE
-                        || contents.rowgroups().stream().noneMatch(new MergeRule(policy)::isUnsettled));
+        return isSmall(policy, file)
+                && (file.deletedRows() == 0 || policy.settings().get(Settings.DELETION_VECTORS));
     }
 
-    /** Neighbours in age go together, which keeps the files' bounds on time narrow. */
-    private List<List<Contents>> bins(List<Contents> files) {
-        List<List<Contents>> bins = new ArrayList<>();
-        long room = -1;
-        for (Contents file : files) {
-            if (file.size() > room) {
-                bins.add(new ArrayList<>());
-                room = policy.targetSize();
-            }
-            bins.get(bins.size() - 1).add(file);
-            room -= file.size();
-        }
-        return bins;
-    }
-
-    private List<Contents> worthPacking(List<Contents> bin) {
-        if (policy.goal() == Goal.OPTIMIZE
-                || bin.stream().mapToLong(Contents::size).sum() > policy.targetSize() / 2) {
+    private List<Parcel> worthPacking(List<Parcel> bin) {
+        long bytes = bin.stream().mapToLong(Parcel::bytes).sum();
+        if (policy.goal() == Goal.OPTIMIZE || bytes > policy.targetSize() / 2) {
             return bin;
         }
-        List<Contents> joined = Pieces.worthJoining(bin, Contents::size);
+        List<Parcel> joined = Pieces.worthJoining(bin, Parcel::bytes);
         return joined.size() >= MIN_FILES ? joined : List.of();
     }
 
-    private Step step(List<Contents> bin) {
-        List<FileSlice> slices = bin.stream()
-                .flatMap(contents -> Pieces.slices(contents.rowgroups()).stream())
-                .toList();
+    private Step step(List<Parcel> bin) {
         String reason = Words.count(bin.size(), "file") + " well below " + policy.describe(Settings.FILE_TARGET_SIZE);
-        return new Step(PACK, List.of(new Target.Copy(slices)), reason);
+        return new Step(PACK, List.of(new Target.Copy(Parcel.slicesOf(bin))), reason);
     }
 }

@@ -1,23 +1,23 @@
 package io.alluvium.internal.compaction.policy;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.LongToDoubleFunction;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 
 /** How much goes into one step: enough to be worth its remnant, and little enough to lose to a conflict or a crash. */
 final class Pieces {
     static final double GROWTH = 1.5;
 
     private static final int MIN_ROWGROUPS = 4;
+
+    interface Border {
+        /** Whether a piece of this size ends between these two. */
+        boolean ends(long rows, long bytes, Parcel last, Parcel next);
+    }
 
     private Pieces() {}
 
@@ -26,25 +26,26 @@ final class Pieces {
     }
 
     /** Cuts between files, just after one that fills a rowgroup, so that a piece's remnant is less than that file. */
-    static List<List<FileSlice>> cut(Policy policy, List<FileSlice> slices) {
-        List<List<FileSlice>> pieces = new ArrayList<>();
-        List<FileSlice> piece = new ArrayList<>();
+    static List<List<FileSlice>> cut(Policy policy, List<Parcel> files) {
+        Border border =
+                (rows, bytes, last, next) -> isEnough(policy, rows, bytes) && rows % policy.maxRows() < last.liveRows();
+        return cut(files, border).stream().map(Parcel::slicesOf).toList();
+    }
+
+    static List<List<Parcel>> cut(List<Parcel> parcels, Border border) {
+        List<List<Parcel>> pieces = new ArrayList<>();
         long rows = 0;
         long bytes = 0;
-        for (List<FileSlice> file : byFile(slices, slice -> slice)) {
-            long added = liveRows(file);
-            piece.addAll(file);
-            rows += added;
-            bytes += file.stream().mapToLong(FileSlice::sizeInBytes).sum();
-            if (isEnough(policy, rows, bytes) && rows % policy.maxRows() < added) {
-                pieces.add(piece);
-                piece = new ArrayList<>();
+        for (int from = 0, to = 1; to <= parcels.size(); to++) {
+            Parcel last = parcels.get(to - 1);
+            rows += last.liveRows();
+            bytes += last.bytes();
+            if (to == parcels.size() || border.ends(rows, bytes, last, parcels.get(to))) {
+                pieces.add(parcels.subList(from, to));
+                from = to;
                 rows = 0;
                 bytes = 0;
             }
-        }
-        if (!piece.isEmpty()) {
-            pieces.add(piece);
         }
         return pieces;
     }
@@ -67,13 +68,11 @@ final class Pieces {
             smaller += next;
         }
         long limit = largest;
-        return items.stream().filter(item -> size.applyAsLong(item) <= limit).toList();
+        return where(items, item -> size.applyAsLong(item) <= limit);
     }
 
-    static <T> Collection<List<T>> byFile(List<T> items, Function<T, FileSlice> slice) {
-        return items.stream()
-                .collect(groupingBy(item -> slice.apply(item).file().path(), LinkedHashMap::new, Collectors.toList()))
-                .values();
+    static <T> List<T> where(List<T> items, Predicate<T> test) {
+        return items.stream().filter(test).toList();
     }
 
     static List<FileSlice> slices(List<Rowgroup> rowgroups) {

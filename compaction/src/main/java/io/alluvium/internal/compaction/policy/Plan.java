@@ -6,11 +6,6 @@ import java.util.List;
 public record Plan(List<Step> steps, List<Waiting> waiting) {
     public static final Plan EMPTY = new Plan(List.of(), List.of());
 
-    public Plan {
-        steps = List.copyOf(steps);
-        waiting = List.copyOf(waiting);
-    }
-
     public static Plan of(List<Step> steps) {
         return new Plan(steps, List.of());
     }

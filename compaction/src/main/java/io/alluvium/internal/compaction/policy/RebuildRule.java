@@ -1,5 +1,7 @@
 package io.alluvium.internal.compaction.policy;
 
+import static io.alluvium.internal.compaction.policy.Pieces.where;
+
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -9,7 +11,6 @@ import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Rebuild: every row of one partition is written again, in pieces, and then the pieces' remnants are joined. With
@@ -26,43 +27,30 @@ record RebuildRule(Policy policy) implements Rule {
 
     @Override
     public Plan plan(Round round) {
-        List<Rowgroup> rowgroups = round.rowgroups();
-        Set<String> written = round.written();
-        List<Parcel> old = Parcel.of(rowgroups).stream()
-                .filter(parcel ->
-                        !written.contains(parcel.slices().get(0).file().id()))
-                .toList();
+        List<Parcel> old = where(
+                Parcel.byCube(round.rowgroups()),
+                parcel -> !round.written().contains(parcel.file().id()));
         Clustering wanted = policy.clustering().orElse(null);
         if (wanted != null) {
-            return Plan.of(new ClusterRule(policy, wanted, false)
-                    .cut(old).stream()
-                            .map(piece ->
-                                    step(ClusterRule.slices(piece), REASON).clustered(wanted))
-                            .toList());
+            List<List<Parcel>> cubes = new ClusterRule(policy, wanted, false).cut(old);
+            return Plan.of(cubes.stream()
+                    .map(cube -> step(Parcel.slicesOf(cube), REASON).clustered(wanted))
+                    .toList());
         }
-        List<Step> steps = new ArrayList<>(
-                planUnclustered(rowgroups.stream().filter(Round::isUnclustered).toList(), written));
+        List<Parcel> files = where(old, parcel -> parcel.cube().isEmpty());
+        List<Step> steps = new ArrayList<>(files.isEmpty() ? joinRemnants(round) : List.of());
+        Pieces.cut(policy, files).forEach(piece -> steps.add(step(piece, REASON)));
         for (Parcel parcel : old) {
-            if (parcel.cube() != null) {
-                steps.add(step(parcel.slices(), REASON).clustered(parcel.cube().clustering()));
-            }
+            parcel.cube()
+                    .ifPresent(cube -> steps.add(step(parcel.slices(), REASON).clustered(cube.clustering())));
         }
         return Plan.of(steps);
     }
 
-    private List<Step> planUnclustered(List<Rowgroup> rowgroups, Set<String> written) {
-        List<FileSlice> old = Pieces.slices(rowgroups).stream()
-                .filter(slice -> !written.contains(slice.file().id()))
-                .toList();
-        if (!old.isEmpty()) {
-            return Pieces.cut(policy, old).stream()
-                    .map(piece -> step(piece, REASON))
-                    .toList();
-        }
-        List<FileSlice> remnants = Pieces.slices(rowgroups.stream()
-                .filter(rowgroup -> rowgroup.trimReason() == TrimReason.RESIDUAL_ROW_GROUP)
-                .toList());
-        return Pieces.cut(policy, remnants).stream()
+    private List<Step> joinRemnants(Round round) {
+        List<Rowgroup> remnants =
+                where(round.unclustered(), rowgroup -> rowgroup.trimReason() == TrimReason.RESIDUAL_ROW_GROUP);
+        return Pieces.cut(policy, Parcel.byFile(remnants)).stream()
                 .filter(piece -> piece.size() > 1)
                 .map(piece -> step(piece, "the remnants of " + Words.count(piece.size(), "piece") + " are joined"))
                 .toList();
@@ -70,10 +58,8 @@ record RebuildRule(Policy policy) implements Rule {
 
     private Step step(List<FileSlice> slices, String reason) {
         boolean archive = policy.goal() == Goal.REBUILD_ARCHIVE;
-        Target target = new Target.Encode(
-                slices,
-                WriteMode.compress(Transition.INDEX_BUILD, TrimReason.RESIDUAL_ROW_GROUP)
-                        .with(archive ? Compression.ARCHIVE : null));
-        return new Step(REBUILD, List.of(target), reason + (archive ? ", as an archive" : ""));
+        WriteMode mode = WriteMode.compress(Transition.INDEX_BUILD, TrimReason.RESIDUAL_ROW_GROUP)
+                .with(archive ? Compression.ARCHIVE : null);
+        return new Step(REBUILD, List.of(new Target.Encode(slices, mode)), reason + (archive ? ", as an archive" : ""));
     }
 }

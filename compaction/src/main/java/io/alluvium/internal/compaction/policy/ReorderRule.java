@@ -18,10 +18,9 @@ record ReorderRule(Policy policy) implements Rule {
         if (policy.settings().get(Settings.ROW_REORDERING) == RowReordering.OFF) {
             return Plan.EMPTY;
         }
-        List<FileSlice> waiting = Pieces.byFile(Pieces.slices(round.unclustered()), slice -> slice).stream()
-                .filter(file -> FileTags.of(file.get(0).file()).orElse(null) instanceof FileTags.Compressed tags
+        List<Parcel> waiting = Parcel.byFile(round.unclustered()).stream()
+                .filter(parcel -> FileTags.of(parcel.file()).orElse(null) instanceof FileTags.Compressed tags
                         && tags.awaitsReordering())
-                .flatMap(List::stream)
                 .toList();
         return Plan.of(Pieces.cut(policy, waiting).stream().map(this::step).toList());
     }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction.policy;
 
+import static io.alluvium.internal.compaction.policy.Pieces.where;
 import static java.util.stream.Collectors.toSet;
 
 import io.alluvium.internal.deltalog.DataFile;
@@ -20,18 +21,14 @@ import java.util.stream.Stream;
  */
 public record Round(List<Rowgroup> rowgroups, Set<String> written, List<Step> planned) {
     public List<Rowgroup> inState(RowgroupState state) {
-        return rowgroups.stream().filter(rowgroup -> rowgroup.state() == state).toList();
+        return where(rowgroups, rowgroup -> rowgroup.state() == state);
     }
 
     /** The compressed rowgroups that are in no cube. */
     public List<Rowgroup> unclustered() {
-        return inState(RowgroupState.COMPRESSED).stream()
-                .filter(Round::isUnclustered)
-                .toList();
-    }
-
-    static boolean isUnclustered(Rowgroup rowgroup) {
-        return !Cube.isNamedBy(rowgroup.slices().get(0).file());
+        return where(
+                inState(RowgroupState.COMPRESSED),
+                rowgroup -> !Cube.isNamedBy(rowgroup.files().get(0)));
     }
 
     /** The deltastore is taken as a whole, since its rowgroups share files. */
@@ -44,12 +41,10 @@ public record Round(List<Rowgroup> rowgroups, Set<String> written, List<Step> pl
                 .map(DataFile::path)
                 .collect(toSet());
         Predicate<Rowgroup> compressed = rowgroup -> rowgroup.state() == RowgroupState.COMPRESSED;
-        Predicate<Rowgroup> free = rowgroup -> rowgroup.slices().stream()
-                .noneMatch(slice -> taken.contains(slice.file().path()));
-        List<Rowgroup> left = rowgroups.stream()
-                .filter(rowgroups.stream().allMatch(compressed.or(free)) ? free : compressed.and(free))
-                .toList();
-        return new Round(
-                left, written, Stream.concat(planned.stream(), steps.stream()).toList());
+        Predicate<Rowgroup> free =
+                rowgroup -> rowgroup.files().stream().map(DataFile::path).noneMatch(taken::contains);
+        boolean deltastoreIsFree = rowgroups.stream().allMatch(compressed.or(free));
+        List<Step> all = Stream.concat(planned.stream(), steps.stream()).toList();
+        return new Round(where(rowgroups, deltastoreIsFree ? free : compressed.and(free)), written, all);
     }
 }

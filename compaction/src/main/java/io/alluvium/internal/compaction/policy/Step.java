@@ -3,13 +3,11 @@ package io.alluvium.internal.compaction.policy;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.Clustering;
-import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.write.WriteMode;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Files of one partition that are replaced together. The targets' slices cover each stored row of those files exactly
@@ -19,17 +17,15 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
     /** @param rank a pass spends its budget on the lowest first */
     public record Kind(String label, int rank) implements Serializable {}
 
-    public Step {
-        targets = List.copyOf(targets);
-    }
-
     public Partition partition() {
         return targets.get(0).slices().get(0).file().partition();
     }
 
     public List<DataFile> inputs() {
         Map<String, DataFile> files = new LinkedHashMap<>();
-        slices().forEach(slice -> files.putIfAbsent(slice.file().path(), slice.file()));
+        targets.stream()
+                .flatMap(target -> target.slices().stream())
+                .forEach(slice -> files.putIfAbsent(slice.file().path(), slice.file()));
         return List.copyOf(files.values());
     }
 
@@ -58,10 +54,6 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
                                 : target)
                 .toList();
         return sorted.equals(targets) ? this : new Step(kind, sorted, reason + ", in the " + clustering);
-    }
-
-    private Stream<FileSlice> slices() {
-        return targets.stream().flatMap(target -> target.slices().stream());
     }
 
     /** Such as "merge in day=2026-03-01 (2 files, 919,430 rows)". */

@@ -1,6 +1,5 @@
 package io.alluvium.internal.compaction.policy;
 
-import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import java.time.Instant;
@@ -13,20 +12,17 @@ import org.jspecify.annotations.Nullable;
  * @param until when they are due if nothing else happens, or null if time alone will not make them so
  */
 public record Waiting(
-        Partition partition,
-        List<Rowgroup> rowgroups,
-        String reason,
-        @Nullable Instant until) {
+        List<Rowgroup> rowgroups, String reason, @Nullable Instant until) {
+    public Partition partition() {
+        return rowgroups.get(0).partition();
+    }
+
     public long liveRows() {
         return rowgroups.stream().mapToLong(Rowgroup::liveRows).sum();
     }
 
     public long files() {
-        return rowgroups.stream()
-                .flatMap(rowgroup -> rowgroup.files().stream())
-                .map(DataFile::path)
-                .distinct()
-                .count();
+        return Parcel.byFile(rowgroups).size();
     }
 
     public long bytes() {

@@ -204,7 +204,7 @@ public final class RowChanges {
     /** Copy-on-write. A delta file keeps its place in the deltastore, and clustered rowgroups keep their bounds. */
     private WrittenFiles copy(DataFile file, RoaringBitmap kept) {
         WriteMode mode = RowgroupDirectory.isDeltaFile(file, snapshot.settings())
-                ? WriteMode.deltastore(FileTags.Deltastore.of(file))
+                ? new WriteMode.Deltastore(FileTags.Deltastore.of(file))
                 : WriteMode.compress(Transition.REORG_NORMAL, TrimReason.REORG)
                         .within(Cube.of(file).orElse(null));
         try (TableWriter writer = new TableWriter(snapshot, mode)) {

@@ -19,11 +19,6 @@ public sealed interface WriteMode extends Serializable {
         return new Compress(transition, remnantReason, null, null, null);
     }
 
-    /** Writes one delta file per partition, with these tags. */
-    static WriteMode deltastore(FileTags.Deltastore tags) {
-        return new Deltastore(tags);
-    }
-
     /** New rows: compressed from {@code rowgroup.bulk-min-rows} on. */
     enum Arriving implements WriteMode {
         /** With a compression delay, nothing is compressed. */
@@ -56,5 +51,6 @@ public sealed interface WriteMode extends Serializable {
         }
     }
 
+    /** Writes one delta file per partition, with these tags. */
     record Deltastore(FileTags.Deltastore tags) implements WriteMode {}
 }

@@ -171,7 +171,7 @@ class TableWriterTest {
         FileTags.Deltastore tags = new FileTags.Deltastore(1, 2, 3, 4);
         TableWriter compress =
                 new TableWriter(table.snapshot(), WriteMode.compress(Transition.MERGE, TrimReason.AUTO_MERGE), budget);
-        TableWriter consolidate = new TableWriter(table.snapshot(), WriteMode.deltastore(tags), budget);
+        TableWriter consolidate = new TableWriter(table.snapshot(), new WriteMode.Deltastore(tags), budget);
 
         compress.write(ids(0, 12));
         consolidate.write(ids(0, 25));
