@@ -112,11 +112,8 @@ final class OrderSearch {
     }
 
     private Optional<RowOrder> sort(StructVector batch, List<Column> columns) {
-        return RowOrder.sortedIfRepeating(
-                batch,
-                Stream.concat(leading.stream(), Profile.keys(columns).stream())
-                        .distinct()
-                        .toList());
+        Stream<SortKey> keys = Stream.concat(leading.stream(), Profile.keys(columns).stream());
+        return RowOrder.sortedIfRepeating(batch, keys.distinct().toList());
     }
 
     private boolean saves(long sampleBytes, double share) {

@@ -89,11 +89,10 @@ final class Profile {
                 last[ids[row]] = row;
                 counts[ids[row]]++;
             }
-            chance = Arrays.stream(counts)
-                            .mapToDouble(count -> (double) count * count)
-                            .sum()
-                    / rows
-                    / rows;
+            double pairs = Arrays.stream(counts)
+                    .mapToDouble(count -> (double) count * count)
+                    .sum();
+            chance = pairs / rows / rows;
         }
 
         /** The most bytes of the sample that sorting by this column could save, in it and in others. */

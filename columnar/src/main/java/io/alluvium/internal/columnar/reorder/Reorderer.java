@@ -13,6 +13,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,15 +61,15 @@ public final class Reorderer {
     public RowOrder write(RowgroupFileWriter file, StructVector rows) throws IOException {
         try (Loan copies = memory.lend(Use.COPIES)) {
             boolean hasRoom = leastSaving != NEVER && copies.resize(copiedBytes(rows));
-            if (leastSaving == ALWAYS) {
-                return write(file, rows, bestSort(rows, leading, file.options()));
+            Draft draft = leastSaving != ALWAYS && hasRoom && isWorthTrying(rows) ? choose(rows, file.options()) : null;
+            if (draft != null) {
+                file.append(draft);
+                return draft.order();
             }
-            Draft draft = hasRoom && isWorthTrying(rows) ? choose(rows, file.options()) : null;
-            if (draft == null) {
-                return write(file, rows, RowOrder.asGiven(rows, leading));
-            }
-            file.append(draft);
-            return draft.order();
+            RowOrder order =
+                    leastSaving == ALWAYS ? bestSort(rows, leading, file.options()) : RowOrder.asGiven(rows, leading);
+            file.write(rows, order);
+            return order;
         }
     }
 
@@ -83,22 +84,14 @@ public final class Reorderer {
         return promising;
     }
 
-    private static RowOrder write(RowgroupFileWriter file, StructVector rows, RowOrder order) throws IOException {
-        file.write(rows, order);
-        return order;
-    }
-
     private boolean isWorthTrying(StructVector rows) {
         return leastSaving != NEVER && rows.size() >= MIN_ROWS;
     }
 
     /** Each column in turn is copied, and the drafts take about as much again. */
     private static long copiedBytes(StructVector rows) {
-        return 2
-                * rows.children().stream()
-                        .mapToLong(column -> column.usedBytes(0, rows.size()))
-                        .max()
-                        .orElse(0);
+        LongStream columns = rows.children().stream().mapToLong(column -> column.usedBytes(0, rows.size()));
+        return 2 * columns.max().orElse(0);
     }
 
     /** Null if the rows stay as they are and nothing had to be encoded to find that out. */

@@ -8,53 +8,67 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The sets of rows that are equal in some columns, told apart by a 64-bit hash with a seed of its own. */
-public final class Groups {
+public record Groups(List<Vector> columns, DictionaryBuilder hashes) {
     private static final int STEP = 2048;
-
-    private final List<Vector> columns;
-    private final int rows;
-    private final DictionaryBuilder dictionary = new DictionaryBuilder();
-
-    private Groups(List<Vector> columns) {
-        this.columns = columns;
-        rows = columns.get(0).size();
-    }
 
     /** Empty if there are more than {@code most} groups. */
     public static Optional<Groups> of(List<Vector> columns, int most) {
-        Groups groups = new Groups(columns);
-        return groups.find(most) ? Optional.of(groups) : Optional.empty();
+        int rows = columns.get(0).size();
+        List<SortColumn> hashed = columns.stream().map(SortColumn::new).toList();
+        long seed = ThreadLocalRandom.current().nextLong();
+        long[] step = new long[STEP];
+        DictionaryBuilder hashes = new DictionaryBuilder();
+        hashes.reset(rows);
+        for (int from = 0; from < rows && hashes.size() <= most; from += STEP) {
+            int length = Math.min(STEP, rows - from);
+            Arrays.fill(step, seed);
+            for (SortColumn column : hashed) {
+                column.hash(from, length, step);
+            }
+            hashes.add(step, 0, length);
+        }
+        return hashes.size() <= most ? Optional.of(new Groups(columns, hashes)) : Optional.empty();
+    }
+
+    /**
+     * Fills {@code sorted} with the rows by their groups, stably, and returns where each group's rows end.
+     *
+     * @param order all groups, as they are to follow each other
+     */
+    public static int[] arrange(int[] groupOfRow, int[] order, int[] sorted) {
+        int[] next = new int[order.length];
+        for (int row = 0; row < sorted.length; row++) {
+            next[groupOfRow[row]]++;
+        }
+        int start = 0;
+        for (int group : order) {
+            int size = next[group];
+            next[group] = start;
+            start += size;
+        }
+        for (int row = 0; row < sorted.length; row++) {
+            sorted[next[groupOfRow[row]]++] = row;
+        }
+        return next;
     }
 
     public int count() {
-        return dictionary.size();
+        return hashes.size();
     }
 
     /** Each row's group, numbered in order of appearance. */
     public int[] ids() {
-        return dictionary.ids();
+        return hashes.ids();
     }
 
     /** The rows in order, equal ones as they came. Only one row of each group is compared, so few groups sort fast. */
     int[] sort() {
         int[] firstRows = new int[count()];
-        Arrays.setAll(firstRows, dictionary::firstPosition);
-        int[] ids = ids();
-        int[] next = new int[count()];
-        for (int row = 0; row < rows; row++) {
-            next[ids[row]]++;
-        }
-        int start = 0;
-        for (int group : MergeSort.sort(
-                columns.stream().map(column -> select(column, firstRows)).toList())) {
-            int size = next[group];
-            next[group] = start;
-            start += size;
-        }
-        int[] sorted = new int[rows];
-        for (int row = 0; row < rows; row++) {
-            sorted[next[ids[row]]++] = row;
-        }
+        Arrays.setAll(firstRows, hashes::firstPosition);
+        List<Vector> firsts =
+                columns.stream().map(column -> select(column, firstRows)).toList();
+        int[] sorted = new int[columns.get(0).size()];
+        arrange(ids(), MergeSort.sort(firsts), sorted);
         return sorted;
     }
 
@@ -62,21 +76,5 @@ public final class Groups {
         Vector copy = Vector.of(column.type());
         copy.appendSelected(column, rows, 0, rows.length);
         return copy;
-    }
-
-    private boolean find(int most) {
-        List<SortColumn> hashed = columns.stream().map(SortColumn::new).toList();
-        long seed = ThreadLocalRandom.current().nextLong();
-        long[] hashes = new long[STEP];
-        dictionary.reset(rows);
-        for (int from = 0; from < rows && count() <= most; from += STEP) {
-            int length = Math.min(STEP, rows - from);
-            Arrays.fill(hashes, seed);
-            for (SortColumn column : hashed) {
-                column.hash(from, length, hashes);
-            }
-            dictionary.add(hashes, 0, length);
-        }
-        return count() <= most;
     }
 }

@@ -7,29 +7,22 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An order in which to write a batch of rows. The batch itself is not changed. */
-public final class RowOrder {
+/**
+ * An order in which to write a batch of rows. The batch itself is not changed.
+ *
+ * @param sources for each position, the row that comes to stand there; null if none moves
+ */
+public record RowOrder(List<SortKey> keys, int @Nullable [] sources) {
     /** As the rows are, with nothing known of their order. */
     public static final RowOrder UNSORTED = new RowOrder(List.of(), null);
-
-    private final List<SortKey> keys;
-    private final int @Nullable [] sources;
-
-    private RowOrder(List<SortKey> keys, int @Nullable [] sources) {
-        this.keys = keys;
-        this.sources = sources;
-    }
 
     /** As the rows are. Its key is the first column that happens to ascend, beginning with the preferred ones. */
     public static RowOrder asGiven(StructVector rows, List<SortKey> preferred) {
         Stream<SortKey> varying = SortKey.all(rows.schema()).stream()
                 .filter(key -> new SortColumn(key.column(rows)).compare(0, rows.size() - 1) < 0);
-        return new RowOrder(
-                Stream.concat(preferred.stream(), varying)
-                        .filter(key -> new SortColumn(key.column(rows)).ascends())
-                        .limit(1)
-                        .toList(),
-                null);
+        Stream<SortKey> ascending =
+                Stream.concat(preferred.stream(), varying).filter(key -> new SortColumn(key.column(rows)).ascends());
+        return new RowOrder(ascending.limit(1).toList(), null);
     }
 
     /** Rows that are equal in all keys stay in their order. */
@@ -41,10 +34,6 @@ public final class RowOrder {
     /** As {@link #sorted}, but empty if the runs of equal rows would be shorter than two on average. */
     public static Optional<RowOrder> sortedIfRepeating(StructVector rows, List<SortKey> keys) {
         return Groups.of(SortKey.columns(keys, rows), rows.size() / 2).map(groups -> new RowOrder(keys, groups.sort()));
-    }
-
-    public List<SortKey> keys() {
-        return keys;
     }
 
     /** The keys by which Parquet would call these rows sorted: those before the first that holds a NaN. */

@@ -11,7 +11,7 @@ import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /** Compares and hashes the values of one vector. Null comes first, NaN last, and the two zeros are equal. */
-final class SortColumn {
+public final class SortColumn {
     private static final long MULTIPLIER = 0x9FB21C651E98DF25L;
     private static final long NAN = Double.doubleToLongBits(Double.NaN);
 
@@ -36,10 +36,16 @@ final class SortColumn {
                     Long.reverseBytes(LittleEndian.getPrefix(bytes.data(), start, bytes.offsets()[row + 1] - start));
             return vector.type() instanceof DecimalType ? word : word ^ Long.MIN_VALUE;
         }
+        return number(vector, row, floatingPoint);
+    }
+
+    /** The same for a vector of numbers, and only equal for equal ones. */
+    public static long number(Vector vector, int row, boolean floatingPoint) {
         long bits = vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
         if (!floatingPoint) {
             return bits;
         }
+        // As in SQL, the two zeros are one value, and so are all NaNs.
         double value = vector instanceof IntVector ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
         long canonical = Double.doubleToLongBits(value + 0.0);
         return canonical < 0 ? canonical ^ Long.MAX_VALUE : canonical;

@@ -1,6 +1,5 @@
 package io.alluvium.internal.columnar.sort;
 
-import com.google.common.collect.ImmutableList;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -8,6 +7,7 @@ import io.alluvium.internal.columnar.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A column, or a field of a struct, that has one value per row, so that rows can be sorted by it. */
 public record SortKey(List<String> path) {
@@ -49,10 +49,8 @@ public record SortKey(List<String> path) {
 
     private static void addAll(StructType struct, List<String> parent, List<SortKey> keys) {
         for (Field field : struct.fields()) {
-            List<String> path = ImmutableList.<String>builder()
-                    .addAll(parent)
-                    .add(field.name())
-                    .build();
+            List<String> path =
+                    Stream.concat(parent.stream(), Stream.of(field.name())).toList();
             if (field.type() instanceof StructType nested) {
                 addAll(nested, path, keys);
             } else if (!field.type().isNested()) {

@@ -3,22 +3,13 @@ package io.alluvium.internal.table.keyed;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
-import io.alluvium.internal.table.write.BufferPool;
 import io.alluvium.internal.table.write.TableWriter;
-import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;
 import java.util.List;
 
 /** Without a key, every change is a new row. */
-final class AppendWriter implements ChangeWriter {
-    private final TableWriter files;
-
-    AppendWriter(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
-        files = new TableWriter(snapshot, mode, pool);
-    }
-
+record AppendWriter(TableWriter files) implements ChangeWriter {
     @Override
     public void write(StructVector rows, BitSet deletes) {
         checkArgument(deletes.isEmpty(), "a delete needs a primary key");

@@ -2,7 +2,6 @@ package io.alluvium.internal.table.keyed;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 
-import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.Conform;
@@ -12,7 +11,6 @@ import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 
 /**
  * Changes in arrival order, folded to at most one delete and one later upsert per key. Applying those two gives the
@@ -64,11 +62,7 @@ final class ChangeBuffer {
     void append(StructVector batch, BitSet deletes) {
         int first = rows.size();
         rows.appendRange(batch, 0, batch.size());
-        Field sequence = columns.sequence();
-        if (sequence != null) {
-            sequences.appendRange(
-                    encoder.encode(List.of(KeyColumns.column(batch, sequence)), batch.size()), 0, batch.size());
-        }
+        columns.appendSequences(batch, sequences);
         BytesVector encoded = encoder.encode(columns.key(), batch);
         reserve(keys.size() + batch.size());
         for (int row = 0; row < batch.size(); row++) {

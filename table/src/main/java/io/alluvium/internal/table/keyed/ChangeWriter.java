@@ -3,6 +3,7 @@ package io.alluvium.internal.table.keyed;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.write.BufferPool;
+import io.alluvium.internal.table.write.TableWriter;
 import io.alluvium.internal.table.write.WriteMode;
 import java.util.BitSet;
 
@@ -10,7 +11,7 @@ import java.util.BitSet;
 public interface ChangeWriter extends AutoCloseable {
     static ChangeWriter of(TableSnapshot snapshot, WriteMode mode, BufferPool pool) {
         return snapshot.primaryKey().isEmpty()
-                ? new AppendWriter(snapshot, mode, pool)
+                ? new AppendWriter(new TableWriter(snapshot, mode, pool))
                 : new KeyedWriter(snapshot, mode, pool);
     }
 

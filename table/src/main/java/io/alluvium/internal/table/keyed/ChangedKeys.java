@@ -5,7 +5,6 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 
 import com.google.common.base.Suppliers;
-import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -50,10 +49,8 @@ final class ChangedKeys {
     /** Of a batch's changes, with their sequence values. */
     static ChangedKeys distinct(TableSnapshot snapshot, KeyColumns columns, List<FileRows> files) {
         ChangedKeys keys = new ChangedKeys(snapshot, columns, files);
-        checkState(
-                keys.dictionary.size()
-                        == files.stream().mapToLong(FileRows::count).sum(),
-                "a batch holds a key twice");
+        long rows = files.stream().mapToLong(FileRows::count).sum();
+        checkState(keys.dictionary.size() == rows, "a batch holds a key twice");
         return keys;
     }
 
@@ -98,7 +95,6 @@ final class ChangedKeys {
 
     private void read(TableSnapshot snapshot, KeyColumns columns, FileRows source, FewKeys few) {
         KeyEncoder encoder = new KeyEncoder();
-        Field sequence = columns.sequence();
         try (TableReader reader =
                 TableReader.open(snapshot, source.file(), columns.withSequence(), source.positions())) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
@@ -106,10 +102,7 @@ final class ChangedKeys {
                 add(encoder.encode(columns.key(), rows), reader);
                 ranges.include(key);
                 few.include(key);
-                if (sequence != null) {
-                    sequences.appendRange(
-                            encoder.encode(List.of(KeyColumns.column(rows, sequence)), rows.size()), 0, rows.size());
-                }
+                columns.appendSequences(rows, sequences);
             }
         }
     }

@@ -2,11 +2,8 @@ package io.alluvium.internal.table.keyed;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
-import io.alluvium.internal.columnar.vector.IntVector;
-import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.PrimaryKey;
@@ -42,16 +39,18 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
                 || KeyEncoder.compareSequences(sequence.type(), later, laterRow, earlier, earlierRow) >= 0;
     }
 
+    /** Appends the rows' encoded sequence values, if the table has those. */
+    void appendSequences(StructVector rows, BytesVector target) {
+        if (sequence != null) {
+            target.appendRange(new KeyEncoder().encode(List.of(column(rows, sequence)), rows.size()), 0, rows.size());
+        }
+    }
+
     List<Vector> keyOf(StructVector rows) {
         return key.fields().stream().map(field -> column(rows, field)).toList();
     }
 
     static Vector column(StructVector rows, Field field) {
         return rows.child(rows.schema().indexOf(field.name()));
-    }
-
-    static long number(Vector vector, int row) {
-        return Infinity.resolve(
-                vector.type(), vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row));
     }
 }

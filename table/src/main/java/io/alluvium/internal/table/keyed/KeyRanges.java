@@ -40,10 +40,9 @@ final class KeyRanges {
     void include(List<Vector> columns) {
         for (int index = 0; index < key.size(); index++) {
             Field field = key.field(index);
-            if ((field.type() == STRING && !field.unit().isText())
-                    || field.type().isWhole()) {
-                BytesVector values = encoder.encode(
-                        List.of(columns.get(index)), columns.get(index).size());
+            Vector column = columns.get(index);
+            if (field.type() == STRING ? !field.unit().isText() : field.type().isWhole()) {
+                BytesVector values = encoder.encode(List.of(column), column.size());
                 int least = 0;
                 int greatest = 0;
                 for (int row = 1; row < values.size(); row++) {

@@ -54,17 +54,7 @@ public final class KeyedWriter implements ChangeWriter {
         checkArgument(
                 !primaryKey.isEmpty(), "%s has no primary key", snapshot.table().location());
         files = TableWriter.forDistinctKeys(snapshot, mode, new BufferPool(Long.MAX_VALUE));
-        account = pool.accountFor(new BufferPool.Holder() {
-            @Override
-            public boolean isIdle() {
-                return false;
-            }
-
-            @Override
-            public void release() {
-                endBatch(TrimReason.MEMORY_LIMITATION);
-            }
-        });
+        account = pool.accountFor(() -> false, () -> endBatch(TrimReason.MEMORY_LIMITATION));
     }
 
     /** Upserts every row. */

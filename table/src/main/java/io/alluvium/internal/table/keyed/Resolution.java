@@ -70,7 +70,7 @@ final class Resolution {
         }
         long changes = deletes.stream().mapToLong(DataFile::rows).sum()
                 + steps.stream().mapToLong(step -> step.batch.upserts().rows()).sum();
-        return RivalChanges.between(lost, rows, Math.min(changes, MAX_RIVAL_ROWS))
+        return FileRows.changedBetween(lost, rows, Math.min(changes, MAX_RIVAL_ROWS))
                 .map(rivals -> {
                     Function<DataFile, FileRows> undecided = rowsWith(ChangedKeys.any(snapshot, columns, rivals), lost);
                     for (ChangedFile file : rows.allFiles()) {
@@ -159,11 +159,8 @@ final class Resolution {
             for (int match = 0; match < found.matches.size(); match++) {
                 if (!lost.get(index).get(match)) {
                     int key = found.matches.key(match);
-                    rows.replace(
-                            found.file,
-                            found.matches.position(match),
-                            added.get(keys.fileOf(key)),
-                            keys.positionOf(key));
+                    ChangedFile winner = added.get(keys.fileOf(key));
+                    rows.replace(found.file, found.matches.position(match), winner, keys.positionOf(key));
                 }
             }
         }
@@ -208,10 +205,9 @@ final class Resolution {
         BytesVector sequences = (BytesVector) Vector.of(BINARY);
         Field sequence = columns.sequence();
         if (sequence != null && matches.size() > 0) {
-            KeyEncoder encoder = new KeyEncoder();
             try (TableReader reader = TableReader.open(snapshot, file, StructType.of(sequence), matches.positions())) {
                 for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                    sequences.appendRange(encoder.encode(batch.children(), batch.size()), 0, batch.size());
+                    columns.appendSequences(batch, sequences);
                 }
             }
         }

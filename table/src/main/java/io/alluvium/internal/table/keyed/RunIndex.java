@@ -1,5 +1,7 @@
 package io.alluvium.internal.table.keyed;
 
+import io.alluvium.internal.columnar.sort.SortColumn;
+import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.util.Arrays;
@@ -23,7 +25,7 @@ final class RunIndex implements KeyIndex {
             if (column.isNull(row)) {
                 continue;
             }
-            long key = KeyColumns.number(column, row);
+            long key = Infinity.resolve(column.type(), SortColumn.number(column, row, false));
             int run = runs - 1;
             if (run >= 0
                     && key > firstKeys[run]

@@ -2,15 +2,12 @@ package io.alluvium.internal.table.keys;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /** Numbers distinct keys from 0, in the order in which they are first added. */
 public final class KeyDictionary {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
     private final BytesVector keys = (BytesVector) Vector.of(BINARY);
@@ -88,7 +85,7 @@ public final class KeyDictionary {
         int end = source.offsets()[row + 1];
         long hash = (long) end - at;
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            hash = mix(hash ^ (long) WORDS.get(bytes, at));
+            hash = mix(hash ^ LittleEndian.getLong(bytes, at));
         }
         long rest = 0;
         for (; at < end; at++) {

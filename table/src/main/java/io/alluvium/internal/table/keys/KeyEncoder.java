@@ -7,6 +7,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 
+import io.alluvium.internal.columnar.sort.SortColumn;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
@@ -46,11 +47,10 @@ public final class KeyEncoder {
 
     /** Encodes the columns of a primary key, in which all spellings of a number, a time or infinity are one value. */
     public BytesVector encode(StructType key, StructVector rows) {
-        return encode(
-                key.fields().stream()
-                        .map(field -> byValue(field, rows.child(rows.schema().indexOf(field.name()))))
-                        .toList(),
-                rows.size());
+        List<Vector> columns = key.fields().stream()
+                .map(field -> byValue(field, rows.child(rows.schema().indexOf(field.name()))))
+                .toList();
+        return encode(columns, rows.size());
     }
 
     /** Orders two encoded sequence values. Strings compare by value where both spell a number, or both a time. */
@@ -145,19 +145,9 @@ public final class KeyEncoder {
                 key.put(start, (byte) (key.get(start) ^ Byte.MIN_VALUE));
             }
         } else {
-            key.put((byte) 1).putLong(sortable(vector, row) ^ Long.MIN_VALUE);
+            boolean floatingPoint = vector.type() == FLOAT || vector.type() == DOUBLE;
+            key.put((byte) 1).putLong(SortColumn.number(vector, row, floatingPoint) ^ Long.MIN_VALUE);
         }
-    }
-
-    private static long sortable(Vector vector, int row) {
-        long bits = vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
-        if (vector.type() != FLOAT && vector.type() != DOUBLE) {
-            return bits;
-        }
-        // As in SQL, the two zeros are one value, and so are all NaNs.
-        double value = vector.type() == FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
-        long canonical = Double.doubleToLongBits(value + 0.0);
-        return canonical < 0 ? canonical ^ Long.MAX_VALUE : canonical;
     }
 
     private void reserve(int bytes) {

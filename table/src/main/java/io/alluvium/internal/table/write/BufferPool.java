@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,15 +20,6 @@ public final class BufferPool implements AutoCloseable {
     private final Loan loan;
     private final Set<Account> accounts = new LinkedHashSet<>();
     private long held;
-
-    /** Memory that can be given back. */
-    public interface Holder {
-        /** Whether it holds no rows, so that giving it back costs nothing. */
-        boolean isIdle();
-
-        /** Writes out any rows, frees the memory, and reports that to its account. */
-        void release();
-    }
 
     public BufferPool(Loan loan) {
         this.loan = loan;
@@ -51,20 +43,24 @@ public final class BufferPool implements AutoCloseable {
         return held;
     }
 
-    public Account accountFor(Holder holder) {
-        return new Account(holder);
+    /**
+     * @param idle whether the holder has no rows, so that giving its memory back costs nothing
+     * @param release writes out any rows, frees the memory, and reports that to the account
+     */
+    public Account accountFor(BooleanSupplier idle, Runnable release) {
+        return new Account(idle, release);
     }
 
     /** Brings the memory held within the limit, which falls when other writers come. */
     public void enforce() {
         if (!loan.resize(held)) {
-            List<Account> idle =
-                    accounts.stream().filter(account -> account.holder.isIdle()).toList();
-            idle.forEach(account -> account.holder.release());
+            List<Account> idle = accounts.stream()
+                    .filter(account -> account.idle.getAsBoolean())
+                    .toList();
+            idle.forEach(account -> account.release.run());
             while (held > 0 && !loan.resize(held)) {
-                Collections.max(accounts, comparingLong((Account account) -> account.bytes))
-                        .holder
-                        .release();
+                Account largest = Collections.max(accounts, comparingLong(account -> account.bytes));
+                largest.release.run();
             }
         }
     }
@@ -76,11 +72,13 @@ public final class BufferPool implements AutoCloseable {
 
     /** One holder's share. */
     public final class Account {
-        private final Holder holder;
+        private final BooleanSupplier idle;
+        private final Runnable release;
         private long bytes;
 
-        private Account(Holder holder) {
-            this.holder = holder;
+        private Account(BooleanSupplier idle, Runnable release) {
+            this.idle = idle;
+            this.release = release;
         }
 
         /** If that is more than before, any holder may be told to release its memory, this one too. */

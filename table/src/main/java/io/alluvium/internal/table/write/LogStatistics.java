@@ -18,7 +18,6 @@ import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.temporal.Temporal;
-import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +49,7 @@ final class LogStatistics {
             if (min != null && max != null && !column.hasNaN()) {
                 put(minima, path, min);
                 put(maxima, path, max);
-                if (mayBeLoose(column.min()) || mayBeLoose(column.max())) {
+                if (mayBeLoose(column.type(), column.min()) || mayBeLoose(column.type(), column.max())) {
                     json.put("tightBounds", false);
                 }
             }
@@ -82,14 +81,14 @@ final class LogStatistics {
     }
 
     /** Whether the logged bound may be a value that no row has: a cut string, a rounded time or a signed zero. */
-    private static boolean mayBeLoose(@Nullable Object value) {
-        if (value instanceof String text) {
-            return Utf8.encodedLength(text) > SURELY_UNCUT_BYTES;
-        }
-        if (value instanceof TemporalAccessor time) {
-            return time.isSupported(NANO_OF_SECOND) && time.get(NANO_OF_SECOND) % 1_000_000 != 0;
-        }
-        return (value instanceof Float || value instanceof Double) && ((Number) value).doubleValue() == 0;
+    private static boolean mayBeLoose(DataType type, @Nullable Object value) {
+        return switch (type.kind()) {
+            case STRING -> value instanceof String text && Utf8.encodedLength(text) > SURELY_UNCUT_BYTES;
+            case TIMESTAMP, TIMESTAMP_NTZ ->
+                value instanceof Temporal time && time.get(NANO_OF_SECOND) % 1_000_000 != 0;
+            case FLOAT, DOUBLE -> value instanceof Number number && number.doubleValue() == 0;
+            case BYTE, SHORT, INTEGER, LONG, DECIMAL, DATE, BOOLEAN, BINARY, STRUCT, ARRAY, MAP -> false;
+        };
     }
 
     /** Null where JSON or some reader has no safe spelling. */
@@ -104,11 +103,10 @@ final class LogStatistics {
                     case BOOLEAN, BINARY, STRUCT, ARRAY, MAP -> null;
                 };
         JsonNode json = safe == null ? null : LoggedStatistics.spell(type, safe);
-        return json == null
-                        || (type.isTemporal()
-                                && !FOUR_DIGIT_YEAR.matcher(json.asText()).lookingAt())
-                ? null
-                : json;
+        boolean oddYear = json != null
+                && type.isTemporal()
+                && !FOUR_DIGIT_YEAR.matcher(json.asText()).lookingAt();
+        return oddYear ? null : json;
     }
 
     private static void put(ObjectNode section, List<String> path, JsonNode value) {

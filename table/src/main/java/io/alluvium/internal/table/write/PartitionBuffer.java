@@ -11,7 +11,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one partition that have not filled a rowgroup yet. */
-final class PartitionBuffer implements BufferPool.Holder {
+final class PartitionBuffer {
     /** What a vector's objects take, which matters with many columns in many partitions. */
     private static final int BYTES_PER_COLUMN = 120;
 
@@ -40,7 +40,7 @@ final class PartitionBuffer implements BufferPool.Holder {
         this.partition = partition;
         this.schema = schema;
         this.output = output;
-        account = pool.accountFor(this);
+        account = pool.accountFor(this::isIdle, () -> release(TrimReason.MEMORY_LIMITATION));
     }
 
     /** Appends rows {@code from} to {@code to}, or those that this part of {@code selection} names. */
@@ -91,7 +91,7 @@ final class PartitionBuffer implements BufferPool.Holder {
     /** Gives up the rows without writing them; null if there are none. */
     @Nullable
     StructVector take() {
-        StructVector rows = buffer == null || buffer.size() == 0 ? null : buffer;
+        StructVector rows = isIdle() ? null : buffer;
         discard();
         return rows;
     }
@@ -101,25 +101,19 @@ final class PartitionBuffer implements BufferPool.Holder {
         account.clear();
     }
 
-    @Override
-    public boolean isIdle() {
-        return buffer == null || buffer.size() == 0;
-    }
-
-    @Override
-    public void release() {
-        release(TrimReason.MEMORY_LIMITATION);
-    }
-
     void release(TrimReason cause) {
         write(cause);
         discard();
     }
 
+    private boolean isIdle() {
+        return buffer == null || buffer.size() == 0;
+    }
+
     private void write(TrimReason cause) {
         if (buffer != null && buffer.size() > 0) {
             try {
-                output.write(partition, buffer, cause, new RowgroupOutput.Arrival(firstArrival, lastArrival));
+                output.write(partition, buffer, cause, firstArrival, lastArrival);
             } catch (IOException e) {
                 throw table.failure(e);
             }

@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.write;
 
+import io.alluvium.internal.columnar.sort.Groups;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
@@ -8,16 +9,16 @@ import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Divides a batch among partitions, with one hash look-up per row and objects only per partition. */
 final class PartitionRouter {
     private final KeyEncoder encoder = new KeyEncoder();
-    private int[] groupOfRow = new int[0];
-    private int[] rowsByGroup = new int[0];
 
     interface Destination {
         /** Takes the rows that {@code rows[from]} to {@code rows[to - 1]} name, which are in their order of arrival. */
@@ -29,7 +30,13 @@ final class PartitionRouter {
         List<Integer> positions =
                 partitionColumns.stream().map(rows.schema()::indexOf).toList();
         List<Vector> columns = positions.stream().map(rows::child).toList();
-        int[] ends = group(encoder.encode(columns, rows.size()));
+        BytesVector keys = encoder.encode(columns, rows.size());
+        KeyDictionary groups = new KeyDictionary();
+        int[] groupOfRow = new int[rows.size()];
+        Arrays.setAll(groupOfRow, row -> groups.add(keys, row));
+        int[] rowsByGroup = new int[rows.size()];
+        int[] ends =
+                Groups.arrange(groupOfRow, IntStream.range(0, groups.size()).toArray(), rowsByGroup);
         for (int group = 0, from = 0; group < ends.length; from = ends[group++]) {
             Map<String, @Nullable String> values = new HashMap<>();
             for (int column = 0; column < columns.size(); column++) {
@@ -38,31 +45,5 @@ final class PartitionRouter {
             }
             destination.accept(new Partition(values), rowsByGroup, from, ends[group]);
         }
-    }
-
-    /** Sorts the rows by key into {@link #rowsByGroup}, stably, and returns where each key's rows end. */
-    private int[] group(BytesVector keys) {
-        int rows = keys.size();
-        if (groupOfRow.length < rows) {
-            groupOfRow = new int[rows];
-            rowsByGroup = new int[rows];
-        }
-        KeyDictionary groups = new KeyDictionary();
-        for (int row = 0; row < rows; row++) {
-            groupOfRow[row] = groups.add(keys, row);
-        }
-        int[] next = new int[groups.size()];
-        for (int row = 0; row < rows; row++) {
-            next[groupOfRow[row]]++;
-        }
-        for (int group = 0, start = 0; group < next.length; group++) {
-            int count = next[group];
-            next[group] = start;
-            start += count;
-        }
-        for (int row = 0; row < rows; row++) {
-            rowsByGroup[next[groupOfRow[row]]++] = row;
-        }
-        return next;
     }
 }

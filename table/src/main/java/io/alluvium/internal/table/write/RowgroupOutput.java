@@ -53,9 +53,6 @@ final class RowgroupOutput {
         }
     }
 
-    /** When the first and the last of some rows arrived. */
-    record Arrival(long first, long last) {}
-
     RowgroupOutput(TableSnapshot snapshot, WriteMode mode) {
         this.snapshot = snapshot;
         this.mode = mode;
@@ -75,27 +72,23 @@ final class RowgroupOutput {
     }
 
     /** @param cause why these rows are written now */
-    void write(Partition partition, StructVector rows, TrimReason cause, Arrival arrival) throws IOException {
+    void write(Partition partition, StructVector rows, TrimReason cause, long firstArrival, long lastArrival)
+            throws IOException {
         Settings settings = snapshot.settings();
+        long now = snapshot.table().clock().millis();
         boolean full = cause == TrimReason.NO_TRIM || cause == TrimReason.DICTIONARY_SIZE;
+        boolean undelayed = mode == WriteMode.LOAD
+                || settings.get(Settings.COMPRESSION_DELAY).isZero();
         if (mode instanceof WriteMode.Deltastore) {
             pending(partition, rows, WriteOptions.DELTASTORE).file.writer().write(rows, 0, rows.size());
         } else if (mode instanceof WriteMode.Compress rewrite) {
             TrimReason reason = cause == TrimReason.BULKLOAD ? rewrite.remnantReason() : cause;
-            long now = snapshot.table().clock().millis();
             long closed =
                     rewrite.closedTime() == null ? now : rewrite.closedTime().toEpochMilli();
             Compression level = Objects.requireNonNullElse(rewrite.compression(), settings.get(Settings.COMPRESSION));
-            compress(
-                    partition,
-                    rows,
-                    full || cube != null,
-                    level,
-                    new RowgroupTag(rows.size(), reason, rewrite.transition(), now, closed));
-        } else if ((mode == WriteMode.LOAD
-                        || settings.get(Settings.COMPRESSION_DELAY).isZero())
-                && (full || rows.size() >= settings.get(Settings.ROWGROUP_BULK_MIN_ROWS))) {
-            long now = snapshot.table().clock().millis();
+            RowgroupTag tag = new RowgroupTag(rows.size(), reason, rewrite.transition(), now, closed);
+            compress(partition, rows, full || cube != null, level, tag);
+        } else if (undelayed && (full || rows.size() >= settings.get(Settings.ROWGROUP_BULK_MIN_ROWS))) {
             RowgroupTag tag = new RowgroupTag(rows.size(), cause, Transition.BULKLOAD, now, now);
             compress(partition, rows, full, settings.get(Settings.COMPRESSION), tag);
         } else {
@@ -103,14 +96,12 @@ final class RowgroupOutput {
             OpenFile file = pending(partition, rows, WriteOptions.DELTASTORE).file;
             file.writer().write(rows, 0, rows.size());
             long order = snapshot.table().nextArrivalOrder();
-            finish(partition, file, new FileTags.Deltastore(order, arrival.first, arrival.last, 0));
+            finish(partition, file, new FileTags.Deltastore(order, firstArrival, lastArrival, 0));
         }
     }
 
     void closeAll() {
-        for (Partition partition : List.copyOf(open.keySet())) {
-            close(partition);
-        }
+        List.copyOf(open.keySet()).forEach(this::close);
     }
 
     /** Hands over every file. Those of one partition are in the order of their rows. */
@@ -180,13 +171,11 @@ final class RowgroupOutput {
     private void close(Partition partition) {
         Pending pending = open.get(partition);
         if (pending != null) {
-            finish(
-                    partition,
-                    pending.file,
-                    mode instanceof WriteMode.Deltastore given
-                            ? given.tags()
-                            : new FileTags.Compressed(
-                                    pending.rowgroups, pending.file.schemaId(), cube, pending.awaitsReordering));
+            FileTags tags = mode instanceof WriteMode.Deltastore given
+                    ? given.tags()
+                    : new FileTags.Compressed(
+                            pending.rowgroups, pending.file.schemaId(), cube, pending.awaitsReordering);
+            finish(partition, pending.file, tags);
         }
     }
 

@@ -118,17 +118,14 @@ public final class TableWriter implements AutoCloseable {
             return;
         }
         // A rewrite must leave a row in the partition that it is in, even if another engine chose that.
-        StructVector whole = Conform.to(
-                schema,
-                mode instanceof WriteMode.Arriving
-                        ? DerivedColumns.recompute(rows, partitioning)
-                        : DerivedColumns.addTo(rows, partitioning));
+        StructVector derived = mode instanceof WriteMode.Arriving
+                ? DerivedColumns.recompute(rows, partitioning)
+                : DerivedColumns.addTo(rows, partitioning);
+        StructVector whole = Conform.to(schema, derived);
         StructVector stored = Conform.to(fileSchema, whole);
-        router.route(
-                whole,
-                partitioning.names(),
-                (partition, selection, from, to) -> buffer(partition)
-                        .append(stored, to - from == rows.size() ? null : selection, from, to, limits));
+        router.route(whole, partitioning.names(), (partition, selection, from, to) -> {
+            buffer(partition).append(stored, to - from == rows.size() ? null : selection, from, to, limits);
+        });
     }
 
     /** Writes rows that are known to belong to this partition, which keeps the spelling of its values. */
@@ -214,11 +211,8 @@ public final class TableWriter implements AutoCloseable {
             }
             // Widening may have been turned on, or done, since the last flush.
             TableSnapshot latest = snapshot.version() < 0 ? snapshot : table.snapshot();
-            boolean widening = latest.uses(Features.TYPE_WIDENING);
-            grown = Schemas.merge(
-                    Schemas.merge(schema, latest.schema().withoutIds(), true),
-                    TableDefinition.nullable(incoming),
-                    widening);
+            StructType widened = Schemas.merge(schema, latest.schema().withoutIds(), true);
+            grown = Schemas.merge(widened, TableDefinition.nullable(incoming), latest.uses(Features.TYPE_WIDENING));
         }
         if (!grown.equals(schema)) {
             output.closeAll();
@@ -235,7 +229,7 @@ public final class TableWriter implements AutoCloseable {
             if (buffers.size() == MAX_OPEN_PARTITIONS && mode == WriteMode.STREAMING) {
                 // A stream that failed would meet the same rows at every start.
                 Iterator<PartitionBuffer> oldest = buffers.values().iterator();
-                oldest.next().release();
+                oldest.next().release(TrimReason.MEMORY_LIMITATION);
                 oldest.remove();
             } else if (buffers.size() == MAX_OPEN_PARTITIONS) {
                 throw new AlluviumException(Problem.of(
