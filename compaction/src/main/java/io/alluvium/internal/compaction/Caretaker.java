@@ -68,9 +68,8 @@ public final class Caretaker {
                 return true;
             }
             long budget = table.snapshot().settings().get(Settings.COMPACTION_MAX_BYTES_PER_PASS);
-            boolean done = compactor
-                    .run(new Request(goal, partitions), new Limits(budget, held, cancelled))
-                    .complete();
+            Limits limits = new Limits(budget, held, cancelled);
+            boolean done = compactor.run(new Request(goal, partitions), limits).complete();
             if (partitions.equals(PartitionFilter.ALL) && !held.getAsBoolean()) {
                 if (goal == Goal.COMPACT) {
                     vacuumIfDue(cancelled);
@@ -111,10 +110,9 @@ public final class Caretaker {
             throws InterruptedException {
         boolean done = true;
         for (Table letters : DeadLetters.of(table.snapshot())) {
-            done &= deadLetters
-                    .computeIfAbsent(
-                            letters.location(), place -> new Caretaker(letters, PartitionFilter.ALL, runner, listener))
-                    .pass(goal, held, cancelled);
+            Caretaker caretaker = deadLetters.computeIfAbsent(
+                    letters.location(), place -> new Caretaker(letters, PartitionFilter.ALL, runner, listener));
+            done &= caretaker.pass(goal, held, cancelled);
         }
         return done;
     }

@@ -19,28 +19,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The partitions that {@code --partition C=V} chooses. Values of one column are alternatives, and every column that is
  * named must match. They are compared as the column's type, so {@code month=3} finds another engine's {@code 03}.
+ *
+ * @param choices the values as the user gave them, in which "null" and "" stand for null
  */
-public record PartitionFilter(List<Choice> choices) implements Predicate<Partition>, Serializable {
-    public static final PartitionFilter ALL = new PartitionFilter(List.of());
-
-    /** @param typed the values as the user gave them, in which "null" and "" stand for null */
-    public record Choice(Field column, List<String> typed) implements Serializable {
-        boolean matches(@Nullable String stored) {
-            if (stored == null) {
-                return typed.stream().anyMatch(PartitionFilter::meansNull);
-            }
-            Object value = PartitionValues.parse(column.type(), stored);
-            return typed.stream()
-                    .filter(text -> column.type() == PrimitiveType.STRING || !meansNull(text))
-                    .anyMatch(text -> text.equals(stored)
-                            || Objects.deepEquals(value, PartitionValues.parse(column.type(), text, UTC)));
-        }
-    }
+public record PartitionFilter(Map<Field, List<String>> choices) implements Predicate<Partition>, Serializable {
+    public static final PartitionFilter ALL = new PartitionFilter(Map.of());
 
     public static PartitionFilter parse(List<String> assignments, TableSnapshot snapshot) {
         Map<Field, List<String>> values = new LinkedHashMap<>();
@@ -57,14 +44,24 @@ public record PartitionFilter(List<Choice> choices) implements Predicate<Partiti
             }
             values.computeIfAbsent(column, key -> new ArrayList<>()).add(parts.get(1));
         }
-        return new PartitionFilter(values.entrySet().stream()
-                .map(entry -> new Choice(entry.getKey(), entry.getValue()))
-                .toList());
+        return new PartitionFilter(values);
     }
 
     @Override
     public boolean test(Partition partition) {
-        return choices.stream().allMatch(choice -> choice.matches(partition.text(choice.column)));
+        return choices.entrySet().stream().allMatch(choice -> matches(choice.getKey(), choice.getValue(), partition));
+    }
+
+    private static boolean matches(Field column, List<String> typed, Partition partition) {
+        String stored = partition.text(column);
+        if (stored == null) {
+            return typed.stream().anyMatch(PartitionFilter::meansNull);
+        }
+        Object value = PartitionValues.parse(column.type(), stored);
+        return typed.stream()
+                .filter(text -> column.type() == PrimitiveType.STRING || !meansNull(text))
+                .anyMatch(text -> text.equals(stored)
+                        || Objects.deepEquals(value, PartitionValues.parse(column.type(), text, UTC)));
     }
 
     private static boolean meansNull(String text) {

@@ -149,12 +149,10 @@ final class Run {
 
     private void start(Step step) {
         Instant start = table.clock().instant();
-        runner.start(
-                table,
-                step,
-                limits.cancelled(),
-                outcome -> finished.add(new Finished(
-                        step, outcome, Duration.between(start, table.clock().instant()))));
+        runner.start(table, step, limits.cancelled(), outcome -> {
+            Duration took = Duration.between(start, table.clock().instant());
+            finished.add(new Finished(step, outcome, took));
+        });
     }
 
     private void accept(Finished next, Duration window) {

@@ -2,6 +2,10 @@ package io.alluvium.internal.compaction.cluster;
 
 import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.alluvium.internal.columnar.parquet.RowgroupFileWriter;
+import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
@@ -12,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +27,18 @@ public final class ExternalSort implements AutoCloseable {
     /** What reading a run holds at a time: a batch, the pages that it comes from, and their dictionaries. */
     private static final int ROWS_HELD_PER_RUN = 16_384;
 
+    /** So that many runs can be read side by side. */
+    private static final WriteOptions SMALL_PAGES = new WriteOptions(1, 4096, false);
+
+    private static final int ROWGROUP_ROWS = 65_536;
+    private static final long ROWGROUP_BYTES = 16 << 20;
     private static final int SORT_BYTES_PER_ROW = 18;
 
     private final StructType schema;
     private final long memory;
     private final Path temporary;
     private final Runnable checkCancelled;
-    private final List<SortedRun> runs = new ArrayList<>();
-    private final List<Path> files = new ArrayList<>();
+    private final List<Path> runs = new ArrayList<>();
     private KeyedRows buffer;
     private @Nullable Path folder;
     private int mergedRuns = MAX_MERGED_RUNS;
@@ -69,7 +78,7 @@ public final class ExternalSort implements AutoCloseable {
         }
         runs.add(writeRun(buffer::drainSorted));
         buffer = new KeyedRows(new StructVector(schema));
-        List<SortedRun> left = runs;
+        List<Path> left = runs;
         while (left.size() > mergedRuns) {
             left = Lists.partition(left, mergedRuns).stream()
                     .map(group -> group.size() == 1 ? group.get(0) : writeRun(run -> merge(group, run)))
@@ -81,51 +90,56 @@ public final class ExternalSort implements AutoCloseable {
     @Override
     public void close() {
         try {
-            for (Path file : files) {
-                Files.deleteIfExists(file);
-            }
             if (folder != null) {
-                Files.deleteIfExists(folder);
+                MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+                folder = null;
             }
         } catch (IOException e) {
             throw failure(e);
         }
     }
 
-    private SortedRun writeRun(Consumer<Consumer<KeyedRows>> source) {
+    private Path writeRun(Consumer<Consumer<KeyedRows>> source) {
         try {
             folder = folder == null ? Files.createTempDirectory(temporary, "alluvium-sort-") : folder;
-            SortedRun run = new SortedRun(folder.resolve(files.size() + ".parquet"), schema);
-            files.add(run.path());
-            try (SortedRun.Writer writer = run.new Writer()) {
-                source.accept(batch -> write(writer, batch));
-                writer.finish();
+            Path path = folder.resolve(UUID.randomUUID() + ".parquet");
+            StructVector rowgroup = new StructVector(schema);
+            try (RowgroupFileWriter file = new RowgroupFileWriter(Files.newOutputStream(path), schema, SMALL_PAGES)) {
+                source.accept(batch -> {
+                    checkCancelled.run();
+                    rowgroup.appendRange(batch.all(), 0, batch.size());
+                    if (rowgroup.size() >= ROWGROUP_ROWS || rowgroup.usedBytes(0, rowgroup.size()) >= ROWGROUP_BYTES) {
+                        drain(rowgroup, file);
+                    }
+                });
+                drain(rowgroup, file);
+                file.finish();
             }
-            return run;
+            return path;
         } catch (IOException e) {
             throw failure(e);
         }
     }
 
-    private void write(SortedRun.Writer writer, KeyedRows batch) {
-        checkCancelled.run();
+    private void drain(StructVector rowgroup, RowgroupFileWriter file) {
         try {
-            writer.write(batch);
+            file.write(rowgroup, 0, rowgroup.size());
+            rowgroup.clear();
         } catch (IOException e) {
             throw failure(e);
         }
     }
 
     /** Each round takes from every run the rows up to the earliest end of a batch, so columns are copied in bulk. */
-    private void merge(List<SortedRun> group, Consumer<KeyedRows> batches) {
+    private void merge(List<Path> group, Consumer<KeyedRows> batches) {
         try (Closer closer = Closer.create()) {
-            List<SortedRun.Reader> readers = new ArrayList<>();
-            for (SortedRun run : group) {
-                closer.register(() -> Files.delete(run.path()));
-                readers.add(closer.register(run.new Reader()));
+            List<RunReader> readers = new ArrayList<>();
+            for (Path run : group) {
+                closer.register(() -> Files.delete(run));
+                readers.add(closer.register(new RunReader(run, schema)));
             }
             for (readers = withRows(readers); !readers.isEmpty(); readers = withRows(readers)) {
-                SortedRun.Reader earliest = Collections.min(readers, SortedRun.Reader::compareEnds);
+                RunReader earliest = Collections.min(readers, RunReader::compareEnds);
                 readers.forEach(reader -> reader.takeUpToEndOf(earliest, buffer.all()));
                 buffer.drainSorted(batches);
             }
@@ -134,9 +148,9 @@ public final class ExternalSort implements AutoCloseable {
         }
     }
 
-    private static List<SortedRun.Reader> withRows(List<SortedRun.Reader> readers) throws IOException {
-        List<SortedRun.Reader> left = new ArrayList<>();
-        for (SortedRun.Reader reader : readers) {
+    private static List<RunReader> withRows(List<RunReader> readers) throws IOException {
+        List<RunReader> left = new ArrayList<>();
+        for (RunReader reader : readers) {
             if (reader.hasRows()) {
                 left.add(reader);
             }

@@ -83,15 +83,13 @@ public record Verifier(TableSnapshot snapshot, boolean deep) {
     }
 
     private Optional<Fault> check(DataFile file) {
-        Optional<String> fault;
         try {
-            fault = findFault(file);
+            return findFault(file).map(text -> new Fault(file.id(), text));
         } catch (AlluviumException e) {
-            fault = Optional.of(String.valueOf(e.getMessage()));
+            return Optional.of(new Fault(file.id(), String.valueOf(e.getMessage())));
         } catch (IOException e) {
             throw snapshot.table().failure(e);
         }
-        return fault.map(text -> new Fault(file.id(), text));
     }
 
     private Optional<String> findFault(DataFile file) throws IOException {

@@ -39,7 +39,11 @@ final class DeleteMapping {
                 return Optional.empty();
             }
             NavigableMap<Long, DataFile> outputs = byFirstRow(part.files());
-            deleted.get().forEach(row -> mark(row, outputs, mapped));
+            deleted.get().forEach(row -> {
+                Map.Entry<Long, DataFile> output = requireNonNull(outputs.floorEntry(row));
+                mapped.computeIfAbsent(output.getValue(), file -> new RoaringBitmap())
+                        .add(Math.toIntExact(row - output.getKey()));
+            });
         }
         return Optional.of(mapped);
     }
@@ -78,11 +82,5 @@ final class DeleteMapping {
             firstRow += file.rows();
         }
         return outputs;
-    }
-
-    private static void mark(long row, NavigableMap<Long, DataFile> outputs, Map<DataFile, RoaringBitmap> mapped) {
-        Map.Entry<Long, DataFile> output = requireNonNull(outputs.floorEntry(row));
-        mapped.computeIfAbsent(output.getValue(), file -> new RoaringBitmap())
-                .add(Math.toIntExact(row - output.getKey()));
     }
 }

@@ -24,12 +24,10 @@ import io.alluvium.internal.table.write.WriteMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +41,9 @@ final class Rewriter {
     private final BooleanSupplier cancelled;
     private final LongConsumer progress;
     private final OwnedFiles owned;
-    private @Nullable DataFile unreadable;
+
+    /** The input that is to blame for whatever goes wrong just now. */
+    private @Nullable DataFile reading;
 
     Rewriter(Table table, Loan memory, BooleanSupplier cancelled, LongConsumer progress) {
         this.progress = progress;
@@ -73,7 +73,8 @@ final class Rewriter {
             return new Outcome.Written(parts, snapshot.schema());
         } catch (RuntimeException | Error e) {
             LOG.info("The step {} of {} did not finish", step, table.location(), e);
-            return Outcome.Failed.of(e, unreadable);
+            // An I/O error is not held against the file.
+            return Outcome.Failed.of(e, e instanceof AlluviumException ? reading : null);
         }
     }
 
@@ -144,24 +145,16 @@ final class Rewriter {
     }
 
     private void read(TableSnapshot snapshot, FileSlice slice, StructType columns, Consumer<StructVector> batches) {
-        DataFile file = slice.file();
-        try (TableReader reader = blaming(file, () -> TableReader.open(snapshot, slice, columns))) {
-            Supplier<Optional<StructVector>> next = () -> Optional.ofNullable(reader.next());
-            for (Optional<StructVector> batch = blaming(file, next); batch.isPresent(); batch = blaming(file, next)) {
+        reading = slice.file();
+        try (TableReader reader = TableReader.open(snapshot, slice, columns)) {
+            for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
+                reading = null;
                 checkCancelled();
-                batches.accept(batch.get());
+                batches.accept(batch);
+                reading = slice.file();
             }
         }
-    }
-
-    /** An I/O error is not held against the file. */
-    private <T> T blaming(DataFile file, Supplier<T> read) {
-        try {
-            return read.get();
-        } catch (AlluviumException e) {
-            unreadable = file;
-            throw e;
-        }
+        reading = null;
     }
 
     private void checkCancelled() {

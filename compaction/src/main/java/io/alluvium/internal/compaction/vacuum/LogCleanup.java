@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,27 +32,20 @@ final class LogCleanup {
             return List.of();
         }
         // Where the first commit is still within the retention, so is all of a log that may be long.
-        if (snapshot.table()
-                .storage()
-                .stat(DeltaLog.commitPath(0))
-                .filter(first -> first.modificationTime() > cutoff)
-                .isPresent()) {
+        Optional<StoredFile> first = snapshot.table().storage().stat(DeltaLog.commitPath(0));
+        if (first.isPresent() && first.get().modificationTime() > cutoff) {
             return List.of();
         }
         List<StoredFile> files = snapshot.table().storage().list(DeltaLog.FOLDER);
         LogListing listing = LogListing.of(files);
-        long atCutoff = -1;
-        for (Map.Entry<Long, StoredFile> commit : listing.commits().entrySet()) {
-            if (commit.getValue().modificationTime() > cutoff) {
-                break;
-            }
-            atCutoff = commit.getKey();
-        }
+        long atCutoff = listing.commits().entrySet().stream()
+                .takeWhile(commit -> commit.getValue().modificationTime() <= cutoff)
+                .mapToLong(Map.Entry::getKey)
+                .max()
+                .orElse(-1);
         long kept = Objects.requireNonNullElse(listing.checkpoints().floorKey(atCutoff), -1L);
-        if (kept < Features.CHECKPOINT_PROTECTION.boundary(snapshot.properties())) {
-            return List.of();
-        }
-        if (kept > listing.oldestVersion() && !snapshot.table().log().isSoundCheckpoint(listing, kept)) {
+        if (kept < Features.CHECKPOINT_PROTECTION.boundary(snapshot.properties())
+                || (kept > listing.oldestVersion() && !snapshot.table().log().isSoundCheckpoint(listing, kept))) {
             return List.of();
         }
         return files.stream()

@@ -3,8 +3,10 @@ package io.alluvium.internal.compaction.vacuum;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
-import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.FileNames;
@@ -12,6 +14,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +42,7 @@ final class Removals {
     Removals(TableSnapshot snapshot) {
         this.snapshot = snapshot;
         table = snapshot.table();
-        snapshot.tombstones().forEach(tombstone -> note(tombstone, key -> true));
+        snapshot.tombstones().forEach(tombstone -> note(tombstone.file(), tombstone.deletionTime(), key -> true));
     }
 
     OptionalLong of(String path) {
@@ -67,25 +70,22 @@ final class Removals {
         }
         long latest = unknown.stream().allMatch(Removals::isChangeFile) ? 0 : tombstonesCompleteFrom();
         long earliest = Long.MAX_VALUE;
+        List<String> changeFiles = new ArrayList<>();
         for (StoredFile file : unknown) {
             long written = file.modificationTime();
-            earliest = Math.min(
-                    earliest,
-                    Math.min(written, FileNames.creationTime(file.path()).orElse(written)));
-            latest = isChangeFile(file) ? Math.max(latest, written) : latest;
+            earliest = Longs.min(
+                    earliest, written, FileNames.creationTime(file.path()).orElse(written));
+            if (isChangeFile(file)) {
+                changeFiles.add(file.path());
+                latest = Math.max(latest, written);
+            }
         }
         long from = earliest - CLOCK_ERROR.toMillis();
         long version = versionAt(latest + CLOCK_ERROR.toMillis());
-        search(
-                unknown.stream().map(StoredFile::path).toList(),
-                table.entries(version, 0).takeWhile(entry -> timeOf(entry) >= from));
+        Stream<LogEntry> meanwhile = table.entries(version, 0).takeWhile(entry -> timeOf(entry) >= from);
+        search(Lists.transform(unknown, StoredFile::path), meanwhile);
         // A change file is committed right after it is written, or nearly always so.
-        searchAfter(
-                version,
-                unknown.stream()
-                        .filter(Removals::isChangeFile)
-                        .map(StoredFile::path)
-                        .toList());
+        searchAfter(version, changeFiles);
     }
 
     private void search(Collection<String> paths, Stream<LogEntry> newestFirst) {
@@ -134,19 +134,12 @@ final class Removals {
     }
 
     private void note(LogEntry entry, Predicate<String> wanted) {
-        Stream.concat(
-                        entry.removed().stream(),
-                        entry.changeFiles().stream().map(file -> new Tombstone(file, timeOf(entry))))
-                .forEach(tombstone -> note(tombstone, wanted));
+        entry.removed().forEach(tombstone -> note(tombstone.file(), tombstone.deletionTime(), wanted));
+        entry.changeFiles().forEach(file -> note(file, timeOf(entry), wanted));
     }
 
-    private void note(Tombstone tombstone, Predicate<String> wanted) {
-        tombstone
-                .file()
-                .storagePaths()
-                .map(Removals::key)
-                .filter(wanted)
-                .forEach(key -> times.merge(key, tombstone.deletionTime(), Math::max));
+    private void note(DataFile file, long time, Predicate<String> wanted) {
+        file.storagePaths().map(Removals::key).filter(wanted).forEach(key -> times.merge(key, time, Math::max));
     }
 
     private static boolean isChangeFile(StoredFile file) {

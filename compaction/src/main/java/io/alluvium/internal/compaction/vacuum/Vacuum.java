@@ -90,10 +90,8 @@ public final class Vacuum {
             unused.forEach(file -> judge(file).ifPresentOrElse(garbage::add, () -> retained.add(file)));
             LogCleanup.expired(snapshot, now - retention.log().toMillis())
                     .forEach(file -> garbage.add(new Garbage(file, Cause.LOG)));
-            result = new VacuumResult(
-                    garbage,
-                    retained.size(),
-                    retained.stream().mapToLong(StoredFile::size).sum());
+            long retainedBytes = retained.stream().mapToLong(StoredFile::size).sum();
+            result = new VacuumResult(garbage, retained.size(), retainedBytes);
         }
 
         /** What is still garbage after the commits that have been made since. */
