@@ -19,10 +19,8 @@ import io.alluvium.internal.cli.inspect.HistoryCommand;
 import io.alluvium.internal.cli.inspect.RowgroupsCommand;
 import io.alluvium.internal.cli.inspect.SegmentsCommand;
 import io.alluvium.internal.cli.maintain.CompactCommand;
-import io.alluvium.internal.cli.maintain.OptimizeCommand;
-import io.alluvium.internal.cli.maintain.RebuildCommand;
-import io.alluvium.internal.cli.maintain.ReorganizeCommand;
 import io.alluvium.internal.cli.maintain.RestoreCommand;
+import io.alluvium.internal.cli.maintain.RewriteCommand;
 import io.alluvium.internal.cli.maintain.VacuumCommand;
 import io.alluvium.internal.cli.maintain.VerifyCommand;
 import io.alluvium.internal.cli.query.QueryCommand;
@@ -30,7 +28,6 @@ import io.alluvium.internal.cli.report.ReportCommand;
 import io.alluvium.internal.cli.report.UiCommand;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Shell;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The {@code alluvium} program. */
@@ -39,44 +36,41 @@ public final class Alluvium {
 
     /** Every command, in the order in which the help lists them. */
     public static List<Class<? extends Action>> commands() {
-        List<Class<? extends Action>> commands = new ArrayList<>();
-        // Getting rows in
-        commands.add(DemoCommand.class);
-        commands.add(IngestCommand.class);
-        commands.add(ReplayCommand.class);
-        commands.add(ResetOffsetsCommand.class);
+        return List.of(
+                // Getting rows in
+                DemoCommand.class,
+                IngestCommand.class,
+                ReplayCommand.class,
+                ResetOffsetsCommand.class,
+                LoadCommand.class,
+                ProduceCommand.class,
+                BrokerCommand.class,
 
-        commands.add(LoadCommand.class);
-        commands.add(ProduceCommand.class);
-        commands.add(BrokerCommand.class);
+                // Keeping tables in shape
+                CompactCommand.class,
+                RewriteCommand.Reorganize.class,
+                RewriteCommand.Rebuild.class,
+                RewriteCommand.Optimize.class,
+                VacuumCommand.class,
+                DeleteCommand.class,
+                RestoreCommand.class,
+                ConfigCommand.class,
 
-        // Keeping tables in shape
-        commands.add(CompactCommand.class);
-        commands.add(ReorganizeCommand.class);
-        commands.add(RebuildCommand.class);
-        commands.add(OptimizeCommand.class);
-        commands.add(VacuumCommand.class);
-        commands.add(DeleteCommand.class);
-        commands.add(RestoreCommand.class);
-        commands.add(ConfigCommand.class);
-
-        // Looking inside
-        commands.add(QueryCommand.class);
-        commands.add(RowgroupsCommand.class);
-        commands.add(SegmentsCommand.class);
-        commands.add(DictionariesCommand.class);
-        commands.add(HistoryCommand.class);
-        commands.add(StatusCommand.class);
-        commands.add(OffsetsCommand.class);
-        commands.add(ChangesCommand.class);
-        commands.add(VerifyCommand.class);
-        commands.add(AdviseCommand.class);
-        commands.add(ReportCommand.class);
-        commands.add(UiCommand.class);
-        commands.add(EstimateCommand.class);
-
-        commands.add(CompletionCommand.class);
-        return commands;
+                // Looking inside
+                QueryCommand.class,
+                RowgroupsCommand.class,
+                SegmentsCommand.class,
+                DictionariesCommand.class,
+                HistoryCommand.class,
+                StatusCommand.class,
+                OffsetsCommand.class,
+                ChangesCommand.class,
+                VerifyCommand.class,
+                AdviseCommand.class,
+                ReportCommand.class,
+                UiCommand.class,
+                EstimateCommand.class,
+                CompletionCommand.class);
     }
 
     public static void main(String[] arguments) {

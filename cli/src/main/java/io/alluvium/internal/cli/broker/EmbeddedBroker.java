@@ -60,16 +60,9 @@ public final class EmbeddedBroker implements AutoCloseable {
             return new EmbeddedBroker(server, address);
         } catch (Exception e) {
             Throwables.throwIfInstanceOf(e, AlluviumException.class);
-            throw new AlluviumException(
-                    "The broker in " + folder + " did not start: "
-                            + Throwables.getRootCause(e).getMessage(),
-                    e);
+            String cause = Throwables.getRootCause(e).getMessage();
+            throw new AlluviumException("The broker in " + folder + " did not start: " + cause, e);
         }
-    }
-
-    /** A loopback port that nothing listens on at the moment. */
-    private static int freePort() throws IOException {
-        return claim(0);
     }
 
     /** The value for {@code --brokers}. */
@@ -83,6 +76,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         server.awaitShutdown();
     }
 
+    /** The port, or for 0 any, if nothing listens on it at the moment. */
     private static int claim(int port) throws IOException {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(new InetSocketAddress(InetAddresses.forString(HOST), port));
@@ -105,7 +99,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** Kafka ends the process on a fault such as a full disk. This gives the user a reason first. */
     public static void explainFatalFaults(Terminal terminal) {
         Exit.Procedure halt = (status, message) -> {
-            terminal.notice("error: The embedded broker failed, as it does on a full disk. Its log has the cause.");
+            terminal.error("The embedded broker failed, as it does on a full disk. Its log has the cause.");
             Runtime.getRuntime().halt(1);
         };
         Exit.setHaltProcedure(halt);
@@ -137,7 +131,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         if (data.toString().contains(",")) {
             throw new AlluviumException("Kafka cannot keep its data in " + data + ", as the path has a comma.");
         }
-        String controller = HOST + ":" + freePort();
+        String controller = HOST + ":" + claim(0);
         Map<String, String> config = new HashMap<>();
         config.put("process.roles", "broker,controller");
         config.put("node.id", String.valueOf(NODE));

@@ -1,22 +1,22 @@
 package io.alluvium.internal.cli.changes;
 
-import com.google.common.collect.AbstractIterator;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.columnar.type.ArrayType;
-import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.MapType;
-import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.ListVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.changes.ChangeFeed;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,58 +37,37 @@ public final class ChangesCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         Table table = argument.open();
-        try (ChangeFeed feed =
-                ChangeFeed.open(table, from, to == null ? table.snapshot().version() : to)) {
-            output.print(terminal, feed.schema().names(), new FeedRows(feed));
+        long last = to == null ? table.snapshot().version() : to;
+        try (ChangeFeed feed = ChangeFeed.open(table, from, last)) {
+            Stream<List<?>> rows = Stream.iterate(feed.next(), Objects::nonNull, previous -> feed.next())
+                    .flatMap(batch -> IntStream.range(0, batch.size()).mapToObj(row -> cells(batch, row)));
+            output.print(terminal, feed.schema().names(), rows.iterator());
         }
+    }
+
+    private static List<?> cells(StructVector batch, int row) {
+        return batch.children().stream().map(column -> named(column, row)).toList();
     }
 
     /** Structs become maps, so that their fields are printed with names. */
-    private static @Nullable Object named(DataType type, @Nullable Object value) {
+    private static @Nullable Object named(Vector vector, int row) {
+        if (vector.isNull(row) || !vector.type().isNested()) {
+            return Values.get(vector, row);
+        }
         Map<@Nullable Object, @Nullable Object> members = new LinkedHashMap<>();
-        if (type instanceof StructType struct && value instanceof List<?> fields) {
-            for (int index = 0; index < struct.size(); index++) {
-                members.put(
-                        struct.field(index).name(), named(struct.field(index).type(), fields.get(index)));
-            }
+        if (vector instanceof StructVector struct) {
+            struct.schema().names().forEach(name -> members.put(name, named(struct.child(members.size()), row)));
             return members;
         }
-        if (type instanceof MapType map && value instanceof Map<?, ?> entries) {
-            entries.forEach((key, mapped) -> members.put(named(map.key(), key), named(map.value(), mapped)));
+        ListVector list = (ListVector) vector;
+        IntStream elements = IntStream.range(list.offsets()[row], list.offsets()[row + 1]);
+        if (list.type() instanceof MapType) {
+            StructVector entries = (StructVector) list.elements();
+            elements.forEach(entry -> members.put(named(entries.child(0), entry), named(entries.child(1), entry)));
             return members;
         }
-        if (type instanceof ArrayType array && value instanceof List<?> elements) {
-            return elements.stream()
-                    .map(element -> named(array.element(), element))
-                    .toList();
-        }
-        return value;
-    }
-
-    private static final class FeedRows extends AbstractIterator<List<?>> {
-        private final ChangeFeed feed;
-        private @Nullable StructVector batch;
-        private int next;
-
-        FeedRows(ChangeFeed feed) {
-            this.feed = feed;
-        }
-
-        @Override
-        protected @Nullable List<?> computeNext() {
-            if (batch == null || next == batch.size()) {
-                batch = feed.next();
-                next = 0;
-            }
-            if (batch == null) {
-                return endOfData();
-            }
-            int row = next++;
-            return batch.children().stream()
-                    .map(column -> named(column.type(), Values.get(column, row)))
-                    .toList();
-        }
+        return elements.mapToObj(element -> named(list.elements(), element)).toList();
     }
 }

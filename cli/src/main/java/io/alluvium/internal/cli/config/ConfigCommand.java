@@ -16,7 +16,6 @@ import io.alluvium.internal.table.commit.Alter;
 import io.alluvium.internal.table.rows.NewConstraints;
 import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,7 +51,7 @@ public final class ConfigCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         if (words.stream().noneMatch(word -> word.contains("="))) {
             list(terminal, entries(argument.open().snapshot()));
             return;
@@ -78,7 +77,7 @@ public final class ConfigCommand implements Action {
         }
     }
 
-    private void list(Terminal terminal, Map<String, Entry> entries) throws IOException {
+    private void list(Terminal terminal, Map<String, Entry> entries) {
         Stream<Entry> shown =
                 words.isEmpty() ? entries.values().stream() : words.stream().map(key -> find(entries, key));
         List<List<String>> rows = shown.map(entry -> List.of(entry.key, entry.value, entry.defaultValue, entry.meaning))
@@ -132,20 +131,15 @@ public final class ConfigCommand implements Action {
         Map<String, String> others = new TreeMap<>(snapshot.properties());
         for (Setting<?> setting : Settings.all()) {
             others.remove(setting.property());
-            entries.put(
-                    setting.key(),
-                    new Entry(setting.key(), value(snapshot, setting), setting.defaultText(), setting.help()));
+            String key = setting.key();
+            entries.put(key, new Entry(key, value(snapshot, setting), setting.defaultText(), setting.help()));
         }
         others.keySet().removeIf(key -> !key.startsWith("delta."));
-        others.forEach((key, value) -> entries.put(
-                key,
-                new Entry(
-                        key,
-                        value,
-                        "",
-                        key.startsWith(CheckConstraints.PREFIX)
-                                ? "A condition that every row must meet."
-                                : "Set by another engine.")));
+        others.forEach((key, value) -> {
+            boolean constraint = key.startsWith(CheckConstraints.PREFIX);
+            String meaning = constraint ? "A condition that every row must meet." : "Set by another engine.";
+            entries.put(key, new Entry(key, value, "", meaning));
+        });
         return entries;
     }
 

@@ -1,12 +1,11 @@
 package io.alluvium.internal.cli.demo;
 
-import static java.util.stream.Collectors.joining;
-
+import com.google.common.collect.ObjectArrays;
 import io.alluvium.internal.cli.config.ConfigCommand;
 import io.alluvium.internal.cli.ingest.IngestCommand;
 import io.alluvium.internal.cli.inspect.RowgroupsCommand;
 import io.alluvium.internal.cli.maintain.CompactCommand;
-import io.alluvium.internal.cli.maintain.ReorganizeCommand;
+import io.alluvium.internal.cli.maintain.RewriteCommand;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.Terminal;
@@ -19,13 +18,11 @@ import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.commit.Alter;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -37,14 +34,14 @@ final class Story {
 
     private final Terminal terminal;
     private final Shop shop;
-    private final Path schema;
+    private final String schema;
     private final String path;
     private final Table table;
 
     Story(Terminal terminal, Shop shop, Path schema, Path table) {
         this.terminal = terminal;
         this.shop = shop;
-        this.schema = schema;
+        this.schema = schema.toString();
         this.path = table.toString();
         this.table = Table.open(TableLocation.of(table));
     }
@@ -111,7 +108,7 @@ final class Story {
         run(new CompactCommand(), path, "--dry-run");
         run(new ConfigCommand(), path, "compression-delay=0s");
         run(new CompactCommand(), path);
-        run(new ReorganizeCommand(), path, "--compress-all");
+        run(new RewriteCommand.Reorganize(), path, "--compress-all");
         // The table is the user's to experiment with now, so it goes back to the defaults.
         Alter.settings(Map.of("compression-delay", "", "open-rowgroup.max-idle", ""))
                 .commit(table);
@@ -130,18 +127,8 @@ final class Story {
     }
 
     private String[] ingest(String... options) {
-        return Stream.concat(
-                        Stream.of(
-                                "--brokers",
-                                shop.brokers(),
-                                "--topic",
-                                Shop.TOPIC,
-                                "--schema",
-                                schema.toString(),
-                                "--table",
-                                path),
-                        Arrays.stream(options))
-                .toArray(String[]::new);
+        String[] always = {"--brokers", shop.brokers(), "--topic", Shop.TOPIC, "--schema", schema, "--table", path};
+        return ObjectArrays.concat(always, options, String.class);
     }
 
     private void run(Action command, String... arguments) throws Exception {
@@ -155,8 +142,7 @@ final class Story {
 
     private void show(String command, String... arguments) {
         checkInterrupt();
-        terminal.print("\n$ alluvium " + command + " "
-                + Arrays.stream(arguments).map(ShellWords::quote).collect(joining(" ")));
+        terminal.print("\n$ alluvium " + command + " " + ShellWords.line((Object[]) arguments));
     }
 
     private void checkInterrupt() {

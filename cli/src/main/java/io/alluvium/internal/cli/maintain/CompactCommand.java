@@ -27,8 +27,8 @@ public final class CompactCommand implements Action {
         CompactJob job = options.job();
         StepPrinter printer = new StepPrinter(terminal, output, job.tables().keySet());
         job.tables()
-                .forEach((table, partitions) ->
-                        Rewriting.warnIfNoneMatches(terminal, Table.open(table).snapshot(), partitions));
+                .forEach((table, partitions) -> RewriteCommand.warnIfNoneMatches(
+                        terminal, Table.open(table).snapshot(), partitions));
         if (options.isDryRun()) {
             printer.printPlan(job.preview());
             return;
@@ -48,7 +48,7 @@ public final class CompactCommand implements Action {
             printer.finish(!stop.isDone());
         }
         if (stop.isDone() && !options.watches()) {
-            throw Rewriting.stoppedEarly();
+            throw RewriteCommand.stoppedEarly();
         }
     }
 }

@@ -10,7 +10,6 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.compact.PlanLine;
 import io.alluvium.internal.storage.TableLocation;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -68,7 +67,7 @@ final class StepPrinter implements Listener {
         }
     }
 
-    synchronized void printPlan(List<PlanLine> plan) throws IOException {
+    synchronized void printPlan(List<PlanLine> plan) {
         if (!output.isJson() && plan.stream().noneMatch(line -> line.status().equals("due"))) {
             terminal.print("Nothing to do.");
         }
@@ -77,7 +76,7 @@ final class StepPrinter implements Listener {
     }
 
     /** @param complete false if the user stopped the work */
-    synchronized void finish(boolean complete) throws IOException {
+    synchronized void finish(boolean complete) {
         if (!output.isJson() && steps > 0) {
             terminal.print((complete ? "Done: " : "Stopped after ") + Text.count(steps, "step") + " over "
                     + Text.count(rows, "row") + ".");
@@ -95,7 +94,7 @@ final class StepPrinter implements Listener {
         }
     }
 
-    private void flush() throws IOException {
+    private void flush() {
         if (output.isJson()) {
             output.print(terminal, PlanLine.class, lines);
         }

@@ -12,12 +12,11 @@ import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Cause;
 import io.alluvium.internal.compaction.vacuum.VacuumResult.Garbage;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.text.Durations;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,8 +50,8 @@ public final class VacuumCommand implements Action {
     private record Line(String table, String file, long sizeInBytes, String reason) {}
 
     @Override
-    public void run(Terminal terminal) throws IOException {
-        Duration asked = retain == null ? null : parseRetention(retain);
+    public void run(Terminal terminal) {
+        Duration asked = retain == null ? null : Choices.parse("--retain", retain, Durations::parse);
         Table main = argument.open();
         List<Table> tables = new ArrayList<>(List.of(main));
         tables.addAll(DeadLetters.of(main.snapshot()));
@@ -99,14 +98,6 @@ public final class VacuumCommand implements Action {
     private Retention retention(Settings settings, @Nullable Duration asked) {
         Duration own = settings.get(Settings.VACUUM_RETENTION);
         return Retention.of(settings, asked == null || force ? asked : Comparators.max(asked, own), force);
-    }
-
-    private static Duration parseRetention(String text) {
-        try {
-            return Durations.parse(text);
-        } catch (UsageException e) {
-            throw new UsageException("--retain: " + e.getMessage(), e);
-        }
     }
 
     private static String reason(Cause cause) {

@@ -9,7 +9,6 @@ import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.repair.Verifier;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.TableSnapshot;
-import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,7 +26,7 @@ public final class VerifyCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         TableSnapshot snapshot = argument.open().snapshot();
         List<Verifier.Fault> faults;
         terminal.onInterrupt(() -> {});

@@ -3,6 +3,7 @@ package io.alluvium.internal.cli.report;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import io.alluvium.internal.cli.advise.LostFiles;
@@ -22,7 +23,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +52,8 @@ final class DeadLetterReasons {
             List<String> missing = DeadLetters.missing(main);
             Map<String, String> lost = new TreeMap<>();
             tables.forEach(table -> lost.putAll(LostFiles.of(table)));
-            List<Object> latest = List.of(
-                    tables.stream()
-                            .map(table -> table.tableId() + table.version())
-                            .toList(),
-                    missing,
-                    lost);
+            List<String> versions = Lists.transform(tables, table -> table.tableId() + table.version());
+            List<Object> latest = List.of(List.copyOf(versions), missing, lost);
             if (!latest.equals(known) || !summary.faults.isEmpty()) {
                 summary = summarize(tables, missing, lost);
                 known = latest;
@@ -68,7 +65,7 @@ final class DeadLetterReasons {
     }
 
     private static Summary summarize(List<TableSnapshot> tables, List<String> missing, Map<String, String> lost) {
-        Map<String, String> unread = new TreeMap<>(lost);
+        SortedMap<String, String> unread = new TreeMap<>(lost);
         Multiset<String> reasons = HashMultiset.create();
         for (TableSnapshot table : tables) {
             int limit = reasons.size() + MOST_LETTERS / tables.size();
@@ -77,28 +74,28 @@ final class DeadLetterReasons {
                     .limit(MOST_FILES)
                     .takeWhile(file -> reasons.size() < limit)
                     .filter(file -> !lost.containsKey(file.id()))
-                    .forEach(file -> count(table, file, limit - reasons.size(), reasons)
-                            .ifPresent(fault -> unread.put(file.id(), fault)));
+                    .forEach(file -> {
+                        try {
+                            count(table, file, limit - reasons.size(), reasons);
+                        } catch (AlluviumException | UncheckedIOException e) {
+                            unread.put(file.id(), Failure.describe(e));
+                        }
+                    });
         }
         List<String> faults = new ArrayList<>(missing);
-        unread.values().stream()
-                .findFirst()
-                .ifPresent(first ->
-                        faults.add(Text.count(unread.size(), "file") + " of dead letters cannot be read. " + first));
-        return new Summary(
-                missing.isEmpty()
-                        ? tables.stream().mapToLong(TableSnapshot::liveRows).sum()
-                        : null,
-                reasons.size(),
-                Multisets.copyHighestCountFirst(reasons).elementSet().stream()
-                        .limit(MOST_REASONS)
-                        .map(reason -> new Reason(reason, reasons.count(reason)))
-                        .toList(),
-                faults);
+        if (!unread.isEmpty()) {
+            String first = unread.get(unread.firstKey());
+            faults.add(Text.count(unread.size(), "file") + " of dead letters cannot be read. " + first);
+        }
+        long total = tables.stream().mapToLong(TableSnapshot::liveRows).sum();
+        List<Reason> commonest = Multisets.copyHighestCountFirst(reasons).elementSet().stream()
+                .limit(MOST_REASONS)
+                .map(reason -> new Reason(reason, reasons.count(reason)))
+                .toList();
+        return new Summary(missing.isEmpty() ? total : null, reasons.size(), commonest, faults);
     }
 
-    /** Returns why the file cannot be read, if so. */
-    private static Optional<String> count(TableSnapshot table, DataFile file, int most, Multiset<String> reasons) {
+    private static void count(TableSnapshot table, DataFile file, int most, Multiset<String> reasons) {
         FileSlice newest = new FileSlice(file, Math.max(0, file.rows() - most), file.rows(), 0);
         try (TableReader reader = TableReader.open(table, newest, ERROR)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
@@ -106,9 +103,6 @@ final class DeadLetterReasons {
                     reasons.add(Reason.of(String.valueOf(Values.get(rows.child(0), row))));
                 }
             }
-            return Optional.empty();
-        } catch (AlluviumException | UncheckedIOException e) {
-            return Optional.of(Failure.describe(e));
         }
     }
 }

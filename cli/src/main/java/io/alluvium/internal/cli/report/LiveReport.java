@@ -1,6 +1,7 @@
 package io.alluvium.internal.cli.report;
 
 import com.google.common.base.Ticker;
+import io.alluvium.internal.cli.report.Report.IngestState;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -33,7 +34,7 @@ final class LiveReport {
     }
 
     Renewed.Outcome<Report> latest(Duration patience) throws InterruptedException {
-        start();
+        ingest.start();
         return report.get(patience);
     }
 
@@ -58,9 +59,7 @@ final class LiveReport {
             return Optional.of(IngestState.unknown(failed.message()));
         }
         Renewed.Awaited<?> awaited = (Renewed.Awaited<?>) outcome;
-        return Optional.of(IngestState.unknown(
-                awaited.isLate()
-                        ? "Kafka has not answered for " + awaited.waited().toSeconds() + " s."
-                        : "Kafka has yet to answer."));
+        String late = "Kafka has not answered for " + awaited.waited().toSeconds() + " s.";
+        return Optional.of(IngestState.unknown(awaited.isLate() ? late : "Kafka has yet to answer."));
     }
 }

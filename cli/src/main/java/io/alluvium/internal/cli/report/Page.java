@@ -78,10 +78,8 @@ record Page(String html, String securityPolicy) {
     }
 
     private static String hash(String source) {
-        return "'sha256-"
-                + Base64.getEncoder()
-                        .encodeToString(
-                                Hashing.sha256().hashString(source, UTF_8).asBytes()) + "'";
+        byte[] hash = Hashing.sha256().hashString(source, UTF_8).asBytes();
+        return "'sha256-" + Base64.getEncoder().encodeToString(hash) + "'";
     }
 
     /** With the line ends that a browser sees, and hashes, whichever the checkout has. */

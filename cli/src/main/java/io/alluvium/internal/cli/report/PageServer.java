@@ -51,10 +51,8 @@ final class PageServer implements AutoCloseable {
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddresses.forString(LOOPBACK), port), 0);
         } catch (BindException e) {
-            throw new AlluviumException(
-                    "Cannot serve on port " + port + ": " + e.getMessage()
-                            + ". Choose another with --port, or 0 for any.",
-                    e);
+            String cause = "Cannot serve on port " + port + ": " + e.getMessage();
+            throw new AlluviumException(cause + ". Choose another with --port, or 0 for any.", e);
         }
         server.createContext("/", this::answer);
         server.setExecutor(threads);
@@ -107,9 +105,8 @@ final class PageServer implements AutoCloseable {
     }
 
     private Response respond(HttpExchange request) throws InterruptedException {
-        if (!LOCAL_HOST
-                .matcher(String.valueOf(request.getRequestHeaders().getFirst("Host")))
-                .matches()) {
+        String host = String.valueOf(request.getRequestHeaders().getFirst("Host"));
+        if (!LOCAL_HOST.matcher(host).matches()) {
             return new Response(HTTP_FORBIDDEN, TEXT, "This page is served only as " + LOOPBACK + " and localhost.");
         }
         if (!key.accepts(parameter(request, "token"), port())) {
@@ -140,12 +137,9 @@ final class PageServer implements AutoCloseable {
             return new Response(HTTP_UNAVAILABLE, TEXT, "The table cannot be read. " + failed.message());
         }
         Renewed.Awaited<?> awaited = (Renewed.Awaited<?>) outcome;
+        String late = "Reading the table has taken " + awaited.waited().toSeconds() + " s so far.";
         return awaited.isLate()
-                ? new Response(
-                        HTTP_UNAVAILABLE,
-                        TEXT,
-                        "Reading the table has taken " + awaited.waited().toSeconds()
-                                + " s so far. It is large, or its storage does not answer.")
+                ? new Response(HTTP_UNAVAILABLE, TEXT, late + " It is large, or its storage does not answer.")
                 : new Response(HTTP_ACCEPTED, TEXT, "The table is being read.");
     }
 

@@ -7,6 +7,7 @@ import io.alluvium.internal.cli.advise.Finding;
 import io.alluvium.internal.cli.advise.Leaf;
 import io.alluvium.internal.cli.advise.Sample;
 import io.alluvium.internal.cli.advise.Survey;
+import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.TrimReason;
@@ -44,6 +45,19 @@ record Report(
             @JsonUnwrapped Report report,
             @Nullable IngestState ingest,
             @Nullable Long time) {}
+
+    /**
+     * What Kafka says of a table's pipelines just now. The log alone cannot tell a dead job from a quiet topic.
+     *
+     * @param messages null if the lag is not known
+     * @param age of the oldest unread message, in milliseconds
+     * @param note what is wrong or not known; empty if all is well
+     */
+    record IngestState(TableStatus.State state, @Nullable Long messages, long age, String note) {
+        static IngestState unknown(String why) {
+            return new IngestState(TableStatus.State.UNKNOWN, null, 0, why);
+        }
+    }
 
     /** @param unusedFiles those that vacuum will delete, sooner or later */
     record Totals(long rows, long bytes, int files, int unusedFiles, long unusedBytes) {}

@@ -2,11 +2,16 @@ package io.alluvium.internal.cli.report;
 
 import io.alluvium.internal.cli.advise.Survey;
 import io.alluvium.internal.cli.advise.Surveyor;
+import io.alluvium.internal.cli.ingest.LagComplaint;
+import io.alluvium.internal.cli.report.Report.IngestState;
 import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.status.TableStatus;
+import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.offsets.Lag;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
@@ -72,8 +77,13 @@ final class Reporter {
             return Optional.of(IngestState.unknown("Kafka was not asked, so whether ingest runs and keeps up is not"
                     + " known. Give --brokers to have that checked."));
         }
-        try {
-            return Optional.of(IngestState.of(snapshot, kafka));
+        try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+            Lag lag = Lag.of(snapshot, cluster);
+            TableStatus status = TableStatus.of(snapshot, lag, TableStatus.USUAL_LIMIT);
+            Long messages = lag.problems().isEmpty() ? lag.messages() : null;
+            String note = LagComplaint.of(status).orElse("");
+            return Optional.of(
+                    new IngestState(status.state(), messages, lag.age().toMillis(), note));
         } catch (RuntimeException e) {
             return Optional.of(IngestState.unknown(Failure.describe(e)));
         }

@@ -1,13 +1,13 @@
 package io.alluvium.internal.cli.shell;
 
-import java.io.IOException;
+import static java.util.stream.Collectors.joining;
+
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +15,6 @@ import picocli.CommandLine.Option;
 
 /** The mixin of a command that can print CSV. A null is an empty field, and empty text is a pair of quotes. */
 public final class CsvOutput {
-    private static final int ROWS_PER_FLUSH = 1024;
-
     /** What a spreadsheet would run. A number with its sign, and a lone character, are harmless. */
     private static final Pattern FORMULA = Pattern.compile("(?s)(?![+-][\\d.]+$)[=+\\-@\t\r].+");
 
@@ -34,11 +32,10 @@ public final class CsvOutput {
         return csv;
     }
 
-    public void print(Terminal terminal, List<String> columns, Iterator<? extends List<?>> rows) throws IOException {
-        terminal.eraseStatus();
+    public void print(Terminal terminal, List<String> columns, Iterator<? extends List<?>> rows) {
         PrintWriter out = terminal.out();
         out.println(line(columns));
-        for (long row = 1; (row % ROWS_PER_FLUSH != 0 || !out.checkError()) && rows.hasNext(); row++) {
+        for (long row = 1; (row % Output.ROWS_PER_FLUSH != 0 || !out.checkError()) && rows.hasNext(); row++) {
             out.println(line(rows.next()));
         }
         out.flush();
@@ -48,15 +45,11 @@ public final class CsvOutput {
         }
     }
 
-    private String line(List<?> values) throws IOException {
-        StringJoiner line = new StringJoiner(",");
-        for (Object value : values) {
-            line.add(field(value));
-        }
-        return line.toString();
+    private String line(List<?> values) {
+        return values.stream().map(this::field).collect(joining(","));
     }
 
-    private String field(@Nullable Object value) throws IOException {
+    private String field(@Nullable Object value) {
         if (value == null) {
             return "";
         }
@@ -68,13 +61,13 @@ public final class CsvOutput {
         return text.isEmpty() ? "\"\"" : StringEscapeUtils.escapeCsv(text);
     }
 
-    private static String spell(Object value) throws IOException {
+    private static String spell(Object value) {
         if (value instanceof byte[] bytes) {
             return Base64.getEncoder().encodeToString(bytes);
         }
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
         }
-        return value instanceof List<?> || value instanceof Map<?, ?> ? JsonOutput.text(value) : value.toString();
+        return value instanceof List<?> || value instanceof Map<?, ?> ? Output.toJson(value) : value.toString();
     }
 }

@@ -13,6 +13,7 @@ import java.nio.file.NotDirectoryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.flink.util.SerializedThrowable;
 import org.apache.kafka.common.KafkaException;
 import picocli.CommandLine.ExitCode;
@@ -34,18 +35,12 @@ public record Failure(String message, int status) {
     static Failure of(Throwable thrown) {
         List<Throwable> causes = causes(thrown);
         Throwable root = causes.get(causes.size() - 1);
-        return first(causes, AlluviumException.class)
+        return first(causes, AlluviumException.class::isInstance)
                 .map(known -> new Failure(words(known), known instanceof UsageException ? 2 : 1))
-                .or(() -> first(causes, OutOfMemoryError.class).map(Failure::outOfMemory))
-                .or(() -> causes.stream()
-                        .filter(Failure::describesInputOutput)
-                        .findFirst()
-                        .map(cause -> new Failure(withRoot(cause, root))))
-                .or(() -> causes.stream()
-                        .filter(Failure::isUnpackFailure)
-                        .findFirst()
-                        .map(Failure::noRoomForLibrary))
-                .or(() -> first(causes, KafkaException.class)
+                .or(() -> first(causes, OutOfMemoryError.class::isInstance).map(Failure::outOfMemory))
+                .or(() -> first(causes, Failure::describesInputOutput).map(cause -> new Failure(withRoot(cause, root))))
+                .or(() -> first(causes, Failure::isUnpackFailure).map(Failure::noRoomForLibrary))
+                .or(() -> first(causes, KafkaException.class::isInstance)
                         .map(cause -> new Failure("Kafka: " + withRoot(cause, root))))
                 .orElseGet(() -> new Failure("Unexpected " + root + ". --debug shows where it came from, as does the"
                         + " log in " + LogFile.folder() + "."));
@@ -66,8 +61,8 @@ public record Failure(String message, int status) {
         return causes;
     }
 
-    private static <T extends Throwable> Optional<T> first(List<Throwable> causes, Class<T> type) {
-        return causes.stream().filter(type::isInstance).map(type::cast).findFirst();
+    private static Optional<Throwable> first(List<Throwable> causes, Predicate<Throwable> wanted) {
+        return causes.stream().filter(wanted).findFirst();
     }
 
     /** A wrapper that was given no words of its own repeats its cause, class name included. */
@@ -86,7 +81,7 @@ public record Failure(String message, int status) {
                 + ", or name another folder, as in JAVA_OPTS=-Djava.io.tmpdir=/var/tmp.");
     }
 
-    private static Failure outOfMemory(OutOfMemoryError error) {
+    private static Failure outOfMemory(Throwable error) {
         return new Failure("Java ran out of memory (" + words(error) + ") with a heap of "
                 + (MemoryBudget.PROCESS_HEAP >> 20)
                 + " MB. Give it more, as in JAVA_OPTS=-Xmx4g, or lower --memory or --parallelism.");

@@ -1,15 +1,27 @@
 package io.alluvium.internal.cli.shell;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.Iterators;
-import java.io.IOException;
-import java.lang.reflect.AccessibleObject;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalAmount;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -18,9 +30,22 @@ import picocli.CommandLine.Option;
 
 /**
  * The mixin of a command whose result is a table for people or, with {@code --json}, JSON. A record's components are
- * the columns, in snake case. Their names are a promise to scripts.
+ * the columns, in snake case. Their names are a promise to scripts. In JSON, times are ISO 8601 and bytes are base64.
  */
 public final class Output {
+    /** How often a long result asks whether anybody still reads it. */
+    static final int ROWS_PER_FLUSH = 1024;
+
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            // Some control codes lie outside ASCII, where JSON itself would let them through.
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .addModule(new SimpleModule()
+                    .addSerializer(Temporal.class, ToStringSerializer.instance)
+                    .addSerializer(TemporalAmount.class, ToStringSerializer.instance))
+            .build();
+
     @Option(names = "--json", description = "Prints JSON instead of a table.")
     private boolean json;
 
@@ -36,32 +61,54 @@ public final class Output {
     }
 
     /** Prints a row per record, or a JSON array of objects. */
-    public <R extends Record> void print(Terminal terminal, Class<R> type, List<R> records) throws IOException {
-        List<Method> accessors = accessors(type);
-        print(terminal, columns(type), Iterators.transform(records.iterator(), record -> values(record, accessors)));
+    public <R extends Record> void print(Terminal terminal, Class<R> type, List<R> records) {
+        print(terminal, columns(type), Iterators.transform(records.iterator(), Output::values));
     }
 
     /** Prints rows whose columns are only known now. It holds a bounded number of them at a time. */
-    public void print(Terminal terminal, List<String> columns, Iterator<? extends List<?>> rows) throws IOException {
-        terminal.eraseStatus();
+    public void print(Terminal terminal, List<String> columns, Iterator<? extends List<?>> rows) {
+        PrintWriter out = terminal.out();
         if (json) {
-            JsonOutput.printArray(terminal.out(), columns, rows);
+            printArray(out, columns, rows);
         } else {
-            TextTable.print(
-                    terminal.out(), shown(columns, columns), Iterators.transform(rows, row -> shown(columns, row)));
+            TextTable.print(out, shown(columns, columns), Iterators.transform(rows, row -> shown(columns, row)));
         }
     }
 
     /** Prints a line per component, or one JSON object. */
-    public void printOne(Terminal terminal, Record record) throws IOException {
-        terminal.eraseStatus();
-        if (json) {
-            JsonOutput.printObject(
-                    terminal.out(), columns(record.getClass()), values(record, accessors(record.getClass())));
-        } else {
-            TextTable.printFields(
-                    terminal.out(), columns(record.getClass()), values(record, accessors(record.getClass())));
+    public void printOne(Terminal terminal, Record record) {
+        List<String> columns = columns(record.getClass());
+        terminal.print(json ? object(columns, values(record)) : TextTable.fields(columns, values(record)));
+    }
+
+    static String toJson(Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
         }
+    }
+
+    /** An object a line. */
+    private static void printArray(PrintWriter out, List<String> columns, Iterator<? extends List<?>> rows) {
+        out.print('[');
+        for (long row = 1; rows.hasNext(); row++) {
+            out.println();
+            out.print("  " + object(columns, rows.next()) + (rows.hasNext() ? "," : System.lineSeparator()));
+            if (row % ROWS_PER_FLUSH == 0 && out.checkError()) {
+                return;
+            }
+        }
+        out.println(']');
+        out.flush();
+    }
+
+    private static String object(List<String> columns, List<?> values) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (int column = 0; column < columns.size(); column++) {
+            fields.put(columns.get(column), values.get(column));
+        }
+        return toJson(fields);
     }
 
     private <T> List<T> shown(List<String> columns, List<T> row) {
@@ -77,17 +124,11 @@ public final class Output {
                 .toList();
     }
 
-    private static List<Method> accessors(Class<? extends Record> type) {
-        Method[] accessors = Arrays.stream(type.getRecordComponents())
-                .map(RecordComponent::getAccessor)
-                .toArray(Method[]::new);
-        AccessibleObject.setAccessible(accessors, true);
-        return List.of(accessors);
-    }
-
-    private static List<@Nullable Object> values(Record record, List<Method> accessors) {
+    private static List<@Nullable Object> values(Record record) {
         List<@Nullable Object> values = new ArrayList<>();
-        for (Method accessor : accessors) {
+        for (RecordComponent component : record.getClass().getRecordComponents()) {
+            Method accessor = component.getAccessor();
+            accessor.setAccessible(true);
             try {
                 Object value = accessor.invoke(record);
                 values.add(value instanceof Optional<?> optional ? optional.orElse(null) : value);

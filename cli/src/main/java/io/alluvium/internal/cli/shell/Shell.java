@@ -2,8 +2,10 @@ package io.alluvium.internal.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ObjectArrays;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.jobs.Release;
 import io.alluvium.internal.jobs.pipeline.WrongCalls;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -15,8 +17,10 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
 
 /** Parses a command line, runs its command, and turns the outcome into a message and an exit status. */
 public final class Shell {
@@ -88,7 +92,7 @@ public final class Shell {
         Failure failure = terminal.wasCutShort() ? Failure.INTERRUPTED : Failure.of(thrown);
         terminal.error(failure.message());
         if (debug) {
-            terminal.trace(thrown);
+            terminal.notice(Throwables.getStackTraceAsString(thrown).replace("\t", "    "));
         }
         return failure.status();
     }
@@ -111,6 +115,7 @@ public final class Shell {
 
     private static CommandLine parser(RootCommand root, List<Class<? extends Action>> commands) {
         CommandLine parser = WrongCalls.quietParser(root);
+        parser.getCommandSpec().version(Release.describe());
         for (Class<? extends Action> command : commands) {
             CommandLine subcommand = new CommandLine(command);
             subcommand.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
@@ -121,5 +126,33 @@ public final class Shell {
                 .setSeparator("=")
                 .setUsageHelpWidth(HELP_WIDTH)
                 .setUsageHelpLongOptionsMaxWidth(HELP_WIDTH / 4);
+    }
+
+    /** The options that every command takes. */
+    @Command(
+            name = "alluvium",
+            description = "Pours Kafka topics into Delta Lake tables and keeps them in columnstore shape.",
+            synopsisSubcommandLabel = "COMMAND",
+            footer = "%nStart with 'alluvium demo'. 'alluvium COMMAND --help' lists a command's options.")
+    static final class RootCommand {
+        @Option(
+                names = {"-h", "--help"},
+                usageHelp = true,
+                scope = ScopeType.INHERIT,
+                description = "Shows this help.")
+        boolean help;
+
+        // Not inherited: some commands have a --version of their own, for a version of the table.
+        @Option(
+                names = {"-V", "--version"},
+                versionHelp = true,
+                description = "Shows Alluvium's version.")
+        boolean version;
+
+        @Option(
+                names = "--debug",
+                scope = ScopeType.INHERIT,
+                description = "Shows the stack trace of a failure, and logs more.")
+        boolean debug;
     }
 }

@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.shell;
 
-import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.Problem;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -129,12 +128,8 @@ public final class Terminal {
         return cutShort;
     }
 
-    void error(String message) {
+    public void error(String message) {
         notice("error: " + message);
-    }
-
-    void trace(Throwable thrown) {
-        notice(Throwables.getStackTraceAsString(thrown).replace("\t", "    "));
     }
 
     boolean isInteractive() {
@@ -155,7 +150,9 @@ public final class Terminal {
         }
     }
 
+    /** For a long result, which the status line makes way for. */
     PrintWriter out() {
+        eraseStatus();
         return out;
     }
 

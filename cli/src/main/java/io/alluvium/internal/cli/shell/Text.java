@@ -35,22 +35,19 @@ public final class Text {
 
     /** Spells out whatever a terminal would obey, line breaks included. */
     static String line(String text) {
-        return ShellWords.UNPRINTABLE
-                .matcher(text)
-                .replaceAll(
-                        found -> Matcher.quoteReplacement(spell(found.group().charAt(0))));
+        return ShellWords.UNPRINTABLE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(spell(found.group())));
     }
 
     static String lines(String text) {
         return Arrays.stream(text.split("\r?\n", -1)).map(Text::line).collect(joining(System.lineSeparator()));
     }
 
-    private static String spell(char code) {
+    private static String spell(String code) {
         return switch (code) {
-            case '\n' -> "\\n";
-            case '\r' -> "\\r";
-            case '\t' -> "\\t";
-            default -> String.format("\\u%04x", (int) code);
+            case "\n" -> "\\n";
+            case "\r" -> "\\r";
+            case "\t" -> "\\t";
+            default -> String.format("\\u%04x", code.codePointAt(0));
         };
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -48,12 +49,14 @@ final class TextTable {
         }
     }
 
-    static void printFields(PrintWriter out, List<String> names, List<?> values) {
-        int width = names.stream().mapToInt(String::length).max().orElse(0);
-        for (int index = 0; index < names.size(); index++) {
-            out.println(Strings.padEnd(names.get(index), width + 2, ' ') + cell(names.get(index), values.get(index)));
-        }
-        out.flush();
+    /** One row, with a line for each column. */
+    static String fields(List<String> names, List<?> values) {
+        int width = names.stream().mapToInt(String::length).max().orElse(0) + 2;
+        return Streams.zip(
+                        names.stream(),
+                        values.stream(),
+                        (name, value) -> Strings.padEnd(name, width, ' ') + cell(name, value))
+                .collect(joining("\n"));
     }
 
     private List<List<String>> nextPage(Iterator<? extends List<?>> rows) {
@@ -75,17 +78,15 @@ final class TextTable {
     private String align(List<String> cells) {
         List<String> padded = new ArrayList<>();
         for (int column = 0; column < widths.length; column++) {
-            padded.add(
-                    numeric[column]
-                            ? Strings.padStart(cells.get(column), widths[column], ' ')
-                            : Strings.padEnd(cells.get(column), widths[column], ' '));
+            String padding = " ".repeat(widths[column] - cells.get(column).length());
+            padded.add(numeric[column] ? padding + cells.get(column) : cells.get(column) + padding);
         }
         return String.join("  ", padded).stripTrailing();
     }
 
     private static String cell(String column, @Nullable Object value) {
-        if ((value instanceof Long || value instanceof Integer)
-                && AMOUNT.matcher(column).matches()) {
+        boolean whole = value instanceof Long || value instanceof Integer;
+        if (whole && AMOUNT.matcher(column).matches()) {
             return Text.count(((Number) value).longValue());
         }
         if (value instanceof Map<?, ?> map) {

@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.maintain;
 
+import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.TableArgument;
@@ -18,13 +19,14 @@ import io.alluvium.internal.jobs.compact.PlanOptions;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.Clustering;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-/** What {@code reorganize}, {@code rebuild} and {@code optimize} share: they run the job's policy in this process. */
-final class Rewriting {
+/** The commands that run the compaction job's policy in this process, each with a request of its own. */
+public abstract class RewriteCommand implements Action {
     @Mixin
     private TableArgument argument = new TableArgument();
 
@@ -34,19 +36,15 @@ final class Rewriting {
     @Mixin
     private Output output = new Output();
 
-    void run(Terminal terminal, Goal goal) throws IOException, InterruptedException {
-        run(terminal, goal, null);
-    }
+    abstract Request request(TableSnapshot snapshot, PartitionFilter partitions);
 
-    /** @param zorder the columns as typed, if the rows are to be sorted by them */
-    void run(Terminal terminal, Goal goal, @Nullable List<String> zorder) throws IOException, InterruptedException {
+    @Override
+    public void run(Terminal terminal) throws InterruptedException {
         Table table = argument.open();
         TableSnapshot snapshot = table.snapshot();
         snapshot.checkWritable();
         PartitionFilter partitions = PartitionFilter.parse(options.partitions(), snapshot);
-        Request request = zorder == null
-                ? new Request(goal, partitions)
-                : Request.zorder(Clustering.zorder(zorder, snapshot), partitions);
+        Request request = request(snapshot, partitions);
         warnIfNoneMatches(terminal, snapshot, partitions);
         StepPrinter printer = new StepPrinter(terminal, output, List.of(table.location()));
         if (options.isDryRun()) {
@@ -78,6 +76,51 @@ final class Rewriting {
                 && snapshot.files().stream().map(DataFile::partition).noneMatch(partitions)) {
             terminal.warn("No partition of " + snapshot.table().location()
                     + " matches --partition. 'alluvium rowgroups' lists them.");
+        }
+    }
+
+    @Command(
+            name = "reorganize",
+            description = "Compresses closed rowgroups now, whatever the delay, then purges and merges.")
+    public static final class Reorganize extends RewriteCommand {
+        @Option(names = "--compress-all", description = "Compresses the open rowgroups too.")
+        private boolean compressAll;
+
+        @Override
+        Request request(TableSnapshot snapshot, PartitionFilter partitions) {
+            return new Request(compressAll ? Goal.COMPRESS_ALL : Goal.REORGANIZE, partitions);
+        }
+    }
+
+    @Command(name = "rebuild", description = "Rewrites every row into full rowgroups, while writers carry on.")
+    public static final class Rebuild extends RewriteCommand {
+        @Option(
+                names = "--archive",
+                description = "Compresses harder, for rows that are seldom read. The table's setting stays as it is.")
+        private boolean archive;
+
+        @Override
+        Request request(TableSnapshot snapshot, PartitionFilter partitions) {
+            return new Request(archive ? Goal.REBUILD_ARCHIVE : Goal.REBUILD, partitions);
+        }
+    }
+
+    @Command(
+            name = "optimize",
+            description = "Packs small files into files of the target size, clustering them if asked.")
+    public static final class Optimize extends RewriteCommand {
+        @Option(
+                names = "--zorder",
+                paramLabel = "COLUMN[,COLUMN...]",
+                description =
+                        "Sorts all rows of each partition by these columns together, so that a filter on any of them skips most rowgroups.")
+        private @Nullable List<String> zorder;
+
+        @Override
+        Request request(TableSnapshot snapshot, PartitionFilter partitions) {
+            return zorder == null
+                    ? new Request(Goal.OPTIMIZE, partitions)
+                    : Request.zorder(Clustering.zorder(zorder, snapshot), partitions);
         }
     }
 }
