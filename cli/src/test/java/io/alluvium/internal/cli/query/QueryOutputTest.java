@@ -137,8 +137,8 @@ class QueryOutputTest {
     @Test
     void rowsArePrintedAsTheyComeUntilCtrlC() {
         try (Running running = Cli.start(
-                "query", table.location(), "SELECT range FROM range(1e15::BIGINT) WHERE range % 10000 = 7", "--csv")) {
-            await().atMost(Running.PATIENCE).until(() -> running.out().contains("\n10007\n") || !running.isAlive());
+                "query", table.location(), "SELECT range FROM range(1e15::BIGINT) WHERE range % 100 = 7", "--csv")) {
+            await().atMost(Running.PATIENCE).until(() -> running.out().contains("\n107\n") || !running.isAlive());
             running.stop().failed(1, "Interrupted");
         }
     }

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,8 +46,15 @@ class QuerySkippingTest {
     @TempDir
     Path folder;
 
+    private static Table shared;
+
+    @BeforeAll
+    static void makeTheOrdersThatAreOnlyRead(@TempDir Path place) {
+        shared = orders(place);
+    }
+
     /** Two regions, each with two files of four rowgroups of 100 ids. Every rowgroup has buyers from a to z. */
-    private Table orders() {
+    private static Table orders(Path folder) {
         Table table = partitioned(folder, ORDERS, "region", "rowgroup.max-rows=100", "bloom-columns=Buyer.Name");
         for (long first = 0; first < 1600; first += 400) {
             StructVector rows = new StructVector(ORDERS);
@@ -61,7 +69,7 @@ class QuerySkippingTest {
 
     @Test
     void explainCountsWhatEachLevelSkips() {
-        assertThat(explain(orders(), "FROM t WHERE region = 'eu' AND id >= 500 AND buyer.name = 'z601'"))
+        assertThat(explain(shared, "FROM t WHERE region = 'eu' AND id >= 500 AND buyer.name = 'z601'"))
                 .hasToString(
                         "{\"version\":4,\"files_total\":4,\"files_read\":1,\"rowgroups_total\":16,\"rowgroups_read\":1,"
                                 + "\"skipped_by_partition\":8,\"skipped_by_file_statistics\":4,"
@@ -70,7 +78,7 @@ class QuerySkippingTest {
 
     @Test
     void whatExplainCallsSkippedIsNotRead() throws IOException {
-        Table table = orders();
+        Table table = orders(folder);
         String sql =
                 "SELECT id, buyer.name FROM t WHERE region = 'eu' AND (id = 410 OR buyer.name = 'z601') ORDER BY id";
         assertThat(explain(table, sql).get("rowgroups_read").asInt()).isEqualTo(2);
@@ -118,10 +126,9 @@ class QuerySkippingTest {
             SELECT count(*) FROM query_table('t');                                                 1600; 16
             """)
     void onlyFiltersThatCannotChangeTheResultSkip(String sql, String result, int rowgroupsRead) {
-        Table table = orders();
 
-        assertThat(rows(table, sql)).containsExactly(result);
-        assertThat(explain(table, sql).get("rowgroups_read").asInt()).isEqualTo(rowgroupsRead);
+        assertThat(rows(shared, sql)).containsExactly(result);
+        assertThat(explain(shared, sql).get("rowgroups_read").asInt()).isEqualTo(rowgroupsRead);
     }
 
     @ParameterizedTest
