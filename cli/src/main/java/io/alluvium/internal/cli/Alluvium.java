@@ -13,11 +13,10 @@ import io.alluvium.internal.cli.ingest.OffsetsCommand;
 import io.alluvium.internal.cli.ingest.ReplayCommand;
 import io.alluvium.internal.cli.ingest.ResetOffsetsCommand;
 import io.alluvium.internal.cli.ingest.StatusCommand;
-import io.alluvium.internal.cli.inspect.DictionariesCommand;
 import io.alluvium.internal.cli.inspect.EstimateCommand;
 import io.alluvium.internal.cli.inspect.HistoryCommand;
 import io.alluvium.internal.cli.inspect.RowgroupsCommand;
-import io.alluvium.internal.cli.inspect.SegmentsCommand;
+import io.alluvium.internal.cli.inspect.SegmentListing;
 import io.alluvium.internal.cli.maintain.CompactCommand;
 import io.alluvium.internal.cli.maintain.RestoreCommand;
 import io.alluvium.internal.cli.maintain.RewriteCommand;
@@ -59,8 +58,8 @@ public final class Alluvium {
                 // Looking inside
                 QueryCommand.class,
                 RowgroupsCommand.class,
-                SegmentsCommand.class,
-                DictionariesCommand.class,
+                SegmentListing.Segments.class,
+                SegmentListing.Dictionaries.class,
                 HistoryCommand.class,
                 StatusCommand.class,
                 OffsetsCommand.class,

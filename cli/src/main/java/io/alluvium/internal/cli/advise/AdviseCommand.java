@@ -7,7 +7,6 @@ import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.table.deadletters.DeadLetters;
-import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +23,7 @@ public final class AdviseCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         Survey survey = new Surveyor(table.open(), filters.names()).survey();
         List<Finding> findings = survey.findings();
         DeadLetters.missing(survey.snapshot()).forEach(terminal::warn);

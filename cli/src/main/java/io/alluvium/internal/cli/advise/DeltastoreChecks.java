@@ -51,17 +51,16 @@ record DeltastoreChecks(Survey survey, Remedies remedies) {
         String evidence = Text.count(files.size(), "file") + " hold "
                 + Text.count(files.stream().mapToLong(DataFile::liveRows).sum() / files.size(), "row")
                 + " on average, and a query opens every one. Compaction keeps a partition to "
-                + Figures.setting(survey.settings(), Settings.DELTASTORE_MAX_FILES) + ".";
+                + survey.shown(Settings.DELTASTORE_MAX_FILES) + ".";
         return Optional.of(new Finding("small-files", evidence, remedies.compact()));
     }
 
     private boolean isLate(Rowgroup rowgroup) {
         // A table at rest loses little by one small file, or by another engine's few.
-        boolean matters = rowgroup.state() == RowgroupState.CLOSED
-                || rowgroup.files().stream()
-                                .filter(file -> FileTags.of(file).isPresent())
-                                .count()
-                        > 1;
+        long ours = rowgroup.files().stream()
+                .flatMap(file -> FileTags.of(file).stream())
+                .count();
+        boolean matters = rowgroup.state() == RowgroupState.CLOSED || ours > 1;
         return matters && dueTime(rowgroup).isBefore(remedies.isPaused() ? survey.now() : survey.overdue());
     }
 

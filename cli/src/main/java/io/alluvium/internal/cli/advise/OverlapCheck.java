@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
+import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.deltalog.DataFile;
@@ -45,7 +46,7 @@ record OverlapCheck(Survey survey, Remedies remedies) {
             return Optional.empty();
         }
         String shares = blurred.stream()
-                .map(leaf -> Figures.percent(overlap(leaf)) + " on " + leaf.name())
+                .map(leaf -> Text.percent(overlap(leaf)) + " on " + leaf.name())
                 .collect(joining(", "));
         String evidence = "A rowgroup's range overlaps most others in its partition: " + shares
                 + ". A filter there skips little." + remark;
@@ -86,10 +87,13 @@ record OverlapCheck(Survey survey, Remedies remedies) {
     }
 
     private double overlap(Leaf leaf) {
-        return sampled(leaf).map(column -> column.overlap().orElse(0)).orElse(0.0);
+        return sampled(leaf).map(ColumnSample::overlap).orElse(0.0);
     }
 
     private Optional<ColumnSample> sampled(Leaf leaf) {
-        return survey.sample().column(leaf).filter(column -> column.mostInOnePartition() >= FEWEST_ROWGROUPS);
+        return survey.sample().columns().stream()
+                .filter(column -> column.name().equalsIgnoreCase(leaf.name()))
+                .findFirst()
+                .filter(column -> column.mostInOnePartition() >= FEWEST_ROWGROUPS);
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.ShellWords;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.ColumnList;
@@ -81,13 +82,9 @@ final class Remedies {
      */
     String copy(Partitioning partitioning, List<String> settings) {
         String suffix = "_" + Ascii.truncate(snapshot.tableId(), ID_DIGITS, "");
-        List<String> words = new ArrayList<>(List.of(
-                "alluvium",
-                "load",
-                snapshot.table().location().withSuffix(suffix).toString(),
-                "--id",
-                "copy"));
-        words.addAll(List.of("--from-table", table, "--partition-by", partitioning.toString()));
+        TableLocation copy = snapshot.table().location().withSuffix(suffix);
+        List<Object> words = new ArrayList<>(List.of("alluvium", "load", copy, "--id", "copy"));
+        words.addAll(List.of("--from-table", table, "--partition-by", partitioning));
         settings.forEach(pair -> words.addAll(List.of("--set", pair)));
         return ShellWords.line(words.toArray());
     }

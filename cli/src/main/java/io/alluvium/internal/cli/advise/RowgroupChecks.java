@@ -1,9 +1,11 @@
 package io.alluvium.internal.cli.advise;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
 import com.google.common.math.LongMath;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.PartitionFilter;
@@ -21,12 +23,9 @@ import io.alluvium.internal.table.settings.Settings;
 import java.math.RoundingMode;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Rowgroups that hold too few live rows. */
 record RowgroupChecks(Survey survey, Remedies remedies) {
@@ -50,7 +49,7 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
         }
         Set<FileSlice> small = merges.stream().flatMap(List::stream).collect(toSet());
         double fill = (double) liveRows(small) / small.size() / maxRows();
-        String evidence = Text.count(small.size(), "compressed rowgroup") + " are " + Figures.percent(fill)
+        String evidence = Text.count(small.size(), "compressed rowgroup") + " are " + Text.percent(fill)
                 + " full on average, and would fit into " + Text.count(small.size() - saved) + "."
                 + trimReasons(compressed, small);
         return Optional.of(new Finding("trimmed-rowgroups", evidence, remedies.merge()));
@@ -60,16 +59,15 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
         List<Rowgroup> all = survey.directory().rowgroups();
         List<Rowgroup> worn = all.stream().filter(this::isWorn).toList();
         long deleted = worn.stream().mapToLong(Rowgroup::deletedRows).sum();
-        if (deleted
-                <= NOTABLE_SHARE_OF_ROWS
-                        * all.stream().mapToLong(Rowgroup::totalRows).sum()) {
+        long allRows = all.stream().mapToLong(Rowgroup::totalRows).sum();
+        long wornRows = worn.stream().mapToLong(Rowgroup::totalRows).sum();
+        if (deleted <= NOTABLE_SHARE_OF_ROWS * allRows) {
             return Optional.empty();
         }
-        String evidence = Text.count(deleted, "deleted row") + " make up "
-                + Figures.percent((double) deleted
-                        / worn.stream().mapToLong(Rowgroup::totalRows).sum()) + " of "
-                + Text.count(worn.size(), "rowgroup") + ", above "
-                + Figures.setting(survey.settings(), Settings.MERGE_DELETED_PERCENT) + ". Every scan still reads them.";
+        String evidence =
+                Text.count(deleted, "deleted row") + " make up " + Text.percent((double) deleted / wornRows) + " of "
+                        + Text.count(worn.size(), "rowgroup") + ", above "
+                        + survey.shown(Settings.MERGE_DELETED_PERCENT) + ". Every scan still reads them.";
         boolean inDeltastore = worn.stream().anyMatch(rowgroup -> rowgroup.state() != RowgroupState.COMPRESSED);
         return Optional.of(new Finding("deleted-rows", evidence, remedies.purge(inDeltastore)));
     }
@@ -104,14 +102,12 @@ record RowgroupChecks(Survey survey, Remedies remedies) {
     }
 
     private static String trimReasons(RowgroupDirectory compressed, Set<FileSlice> small) {
-        Map<String, Long> counts = compressed.rowgroups().stream()
+        Multiset<String> counts = compressed.rowgroups().stream()
                 .filter(rowgroup -> small.contains(rowgroup.slices().get(0)))
-                .collect(groupingBy(
-                        rowgroup -> Objects.toString(rowgroup.trimReason(), "another engine"),
-                        TreeMap::new,
-                        Collectors.counting()));
-        return counts.entrySet().stream()
-                .map(reason -> reason.getKey() + " (" + Text.count(reason.getValue()) + ")")
+                .map(rowgroup -> Objects.toString(rowgroup.trimReason(), "another engine"))
+                .collect(toCollection(TreeMultiset::create));
+        return counts.elementSet().stream()
+                .map(reason -> reason + " (" + Text.count(counts.count(reason)) + ")")
                 .collect(joining(", ", " They were trimmed by ", "."));
     }
 

@@ -7,8 +7,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
+import io.alluvium.internal.cli.advise.Survey.Sample;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.columnar.parquet.Segment;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.table.TableSnapshot;
@@ -22,7 +25,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,13 +35,16 @@ final class Sampler {
     private static final int FEWEST_ROWGROUPS = 16;
     private static final int MOST_SEGMENTS = 20_000;
 
+    /** One Parquet row group. */
+    record Part(String partition, long rows, List<Segment> segments) {}
+
     private record Place(String file, long fromRow) {
         static Place of(FileSlice slice) {
             return new Place(slice.file().id(), slice.fromRow());
         }
     }
 
-    private final Map<Place, List<Sample.Part>> known = new ConcurrentHashMap<>();
+    private final Map<Place, List<Part>> known = new ConcurrentHashMap<>();
 
     /** Those by whose names the known segments go. */
     private StructType knownColumns = StructType.of();
@@ -60,20 +65,17 @@ final class Sampler {
         List<FileSlice> chosen = choose(compressed.isEmpty() ? slices(directory, false) : compressed, limit);
         known.keySet().retainAll(chosen.stream().map(Place::of).collect(toSet()));
         int partsEach = IntMath.divide(limit, Math.max(1, chosen.size()), RoundingMode.UP);
-        Map<String, String> faults = chosen.stream()
+        Map<String, String> faults = new ConcurrentHashMap<>();
+        chosen.stream()
                 .filter(slice -> !known.containsKey(Place.of(slice)))
                 .collect(groupingBy(slice -> slice.file().id()))
                 .values()
                 .parallelStream()
-                .flatMap(slices ->
-                        read(snapshot, slices, partsEach)
-                                .map(fault -> Map.entry(slices.get(0).file().id(), fault))
-                                .stream())
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-        List<Sample.Part> parts = chosen.stream()
+                .forEach(slices -> read(snapshot, slices, partsEach, faults));
+        List<Part> parts = chosen.stream()
                 .flatMap(slice -> known.getOrDefault(Place.of(slice), List.of()).stream())
                 .toList();
-        return new Sample(Sample.columnsOf(parts), parts.size(), !compressed.isEmpty(), faults);
+        return new Sample(ColumnSample.allOf(parts), parts.size(), !compressed.isEmpty(), faults);
     }
 
     private static Map<Partition, List<FileSlice>> slices(RowgroupDirectory directory, boolean compressed) {
@@ -101,21 +103,20 @@ final class Sampler {
                 .toList();
     }
 
-    /** Returns why the slices' file cannot be read, if so. Another engine's slice may hold many Parquet row groups. */
-    private Optional<String> read(TableSnapshot snapshot, List<FileSlice> slices, int partsEach) {
-        try (RowgroupFileReader file =
-                TableReader.openFile(snapshot, slices.get(0).file())) {
+    /** Notes why the slices' file cannot be read, if so. Another engine's slice may hold many Parquet row groups. */
+    private void read(TableSnapshot snapshot, List<FileSlice> slices, int partsEach, Map<String, String> faults) {
+        DataFile file = slices.get(0).file();
+        try (RowgroupFileReader reader = TableReader.openFile(snapshot, file)) {
             for (FileSlice slice : slices) {
-                List<Sample.Part> parts = new ArrayList<>();
-                for (int index : spread(file.rowgroupsStartingIn(slice.fromRow(), slice.toRow()), partsEach)) {
-                    parts.add(new Sample.Part(
-                            slice.file().partition(), file.rowgroupRows(index), file.segments(index, false)));
+                List<Part> parts = new ArrayList<>();
+                for (int index : spread(reader.rowgroupsStartingIn(slice.fromRow(), slice.toRow()), partsEach)) {
+                    List<Segment> segments = reader.segments(index, false);
+                    parts.add(new Part(file.partition().toString(), reader.rowgroupRows(index), segments));
                 }
                 known.put(Place.of(slice), parts);
             }
-            return Optional.empty();
         } catch (AlluviumException e) {
-            return Optional.of(String.valueOf(e.getMessage()));
+            faults.put(file.id(), e.problem().toString());
         } catch (IOException e) {
             throw snapshot.table().failure(e);
         }

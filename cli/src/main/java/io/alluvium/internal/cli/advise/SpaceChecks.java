@@ -57,16 +57,15 @@ record SpaceChecks(Survey survey, Remedies remedies) {
         if (!matters || survey.tended() || files == unused.count(VacuumResult.Cause.LOG)) {
             return Optional.empty();
         }
-        String evidence =
-                "No version within " + Figures.setting(survey.settings(), Settings.VACUUM_RETENTION) + " needs "
-                        + Text.count(files, "file") + " of " + Figures.size(unused.bytes()) + ". The live files take "
-                        + Figures.size(survey.bytes()) + ".";
+        String evidence = "No version within " + survey.shown(Settings.VACUUM_RETENTION) + " needs "
+                + Text.count(files, "file") + " of " + Text.size(unused.bytes()) + ". The live files take "
+                + Text.size(survey.bytes()) + ".";
         return Optional.of(new Finding("reclaimable-files", evidence, remedies.vacuum()));
     }
 
     private String describe(ColumnSample column) {
-        return column.name() + " takes " + Figures.percent(column.share()) + " of the table: about "
-                + Figures.size(Math.round(column.share() * survey.bytes())) + ", or "
+        return column.name() + " takes " + Text.percent(column.share()) + " of the table: about "
+                + Text.size(Math.round(column.share() * survey.bytes())) + ", or "
                 + Text.count(Math.round(column.bytesPerRow()), "byte") + " a row as "
                 + String.join(" and ", column.encodings()) + " with " + String.join(" and ", column.codecs())
                 + ". 'alluvium estimate' tells beforehand what the command saves. Random values do not shrink:"

@@ -52,7 +52,7 @@ record StatisticsCheck(Survey survey, Remedies remedies) {
         }
         String evidence =
                 "The log has no minimum and maximum of " + columns + " for " + Text.count(files.size(), "file")
-                        + ", " + Figures.percent((double) bytes / survey.bytes())
+                        + ", " + Text.percent((double) bytes / survey.bytes())
                         + " of the table's bytes. No filter can skip them unopened.";
         return Optional.of(new Finding("missing-statistics", evidence, remedies.rebuild(settingsFor(needed))));
     }

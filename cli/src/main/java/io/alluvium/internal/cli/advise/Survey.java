@@ -4,6 +4,7 @@ import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.table.settings.Setting;
 import io.alluvium.internal.table.settings.Settings;
 import java.time.Instant;
 import java.util.List;
@@ -29,6 +30,15 @@ public record Survey(
         Instant now,
         Instant overdue,
         boolean tended) {
+    /**
+     * What the footers of some rowgroups say.
+     *
+     * @param columns largest first
+     * @param compressed false if the table has only delta files, which were sampled instead
+     * @param faults a message for each file that could not be read, by its id
+     */
+    public record Sample(List<ColumnSample> columns, int rowgroups, boolean compressed, Map<String, String> faults) {}
+
     /** Gravest first, and in an order in which the commands do not undo each other. */
     public List<Finding> findings() {
         Remedies remedies = new Remedies(snapshot);
@@ -57,6 +67,11 @@ public record Survey(
 
     Settings settings() {
         return snapshot.settings();
+    }
+
+    /** As evidence gives it. */
+    String shown(Setting<?> setting) {
+        return setting.key() + "=" + settings().text(setting);
     }
 
     List<DataFile> neglectedCompressedFiles() {

@@ -1,12 +1,10 @@
 package io.alluvium.internal.cli.broker;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,15 +32,12 @@ public final class BrokerCommand implements Action {
         // Kafka does not take well to an interrupt while it starts, so an early Ctrl-C waits for it.
         terminal.onInterrupt(() -> {});
         EmbeddedBroker.explainFatalFaults(terminal);
-        Path data = folder != null ? folder : Files.createTempDirectory("alluvium-broker-");
-        try (EmbeddedBroker broker = EmbeddedBroker.start(data, port, Map.of())) {
+        try (Scratch scratch = Scratch.of("broker");
+                EmbeddedBroker broker =
+                        EmbeddedBroker.start(folder != null ? folder : scratch.folder(), port, Map.of())) {
             terminal.print(broker.address());
             terminal.notice("Kafka is ready: pass --brokers " + broker.address() + ". Ctrl-C stops it.");
             terminal.awaitInterrupt();
-        } finally {
-            if (folder == null) {
-                MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
-            }
         }
     }
 }

@@ -135,12 +135,17 @@ public final class ConfigCommand implements Action {
             entries.put(key, new Entry(key, value(snapshot, setting), setting.defaultText(), setting.help()));
         }
         others.keySet().removeIf(key -> !key.startsWith("delta."));
-        others.forEach((key, value) -> {
-            boolean constraint = key.startsWith(CheckConstraints.PREFIX);
-            String meaning = constraint ? "A condition that every row must meet." : "Set by another engine.";
-            entries.put(key, new Entry(key, value, "", meaning));
-        });
+        others.forEach((key, value) -> entries.put(key, new Entry(key, value, "", meaning(key))));
         return entries;
+    }
+
+    private static String meaning(String property) {
+        if (property.equals("delta.columnMapping.maxColumnId")) {
+            return "The highest id that a column has been given.";
+        }
+        return property.startsWith(CheckConstraints.PREFIX)
+                ? "A condition that every row must meet."
+                : "Set by another engine.";
     }
 
     /** Another engine may have stored a value that does not parse, and this command is how it gets corrected. */

@@ -1,9 +1,9 @@
 package io.alluvium.internal.cli.demo;
 
 import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.cli.broker.EmbeddedBroker;
 import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
@@ -42,16 +42,14 @@ public final class DemoCommand implements Action {
         // The story looks for Ctrl-C between its steps, so that the broker's files are always cleaned up.
         terminal.onInterrupt(() -> {});
         EmbeddedBroker.explainFatalFaults(terminal);
-        Path scratch = Files.createTempDirectory("alluvium-demo-");
         terminal.notice("Starting Kafka.");
-        try (EmbeddedBroker broker = EmbeddedBroker.start(scratch.resolve("kafka"), 0, Map.of());
+        try (Scratch scratch = Scratch.of("demo");
+                EmbeddedBroker broker = EmbeddedBroker.start(scratch.folder().resolve("kafka"), 0, Map.of());
                 Shop shop = new Shop(broker.address(), rows, terminal)) {
-            Path schema = Files.writeString(scratch.resolve("events.avsc"), ShopEvents.SCHEMA);
+            Path schema = Files.writeString(scratch.folder().resolve("events.avsc"), ShopEvents.SCHEMA);
             new Story(terminal, shop, schema, table).tell(rows);
         } catch (CancellationException interrupted) {
             terminal.print("The demo was stopped early. What it committed is in " + table + ".");
-        } finally {
-            MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 

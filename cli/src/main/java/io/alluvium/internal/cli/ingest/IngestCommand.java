@@ -51,20 +51,15 @@ public final class IngestCommand implements Action {
         if (tally.messages() == 0) {
             return "No new messages for " + tables + ".";
         }
-        StringBuilder text = new StringBuilder(
-                "Committed " + Text.count(tally.rows(), summary.keyed() ? "change" : "row") + " to " + tables);
-        if (tally.filtered() > 0) {
-            text.append("; --where left out ").append(Text.count(tally.filtered(), "row"));
-        }
-        if (tally.tombstones() > 0) {
-            text.append("; passed over ").append(Text.count(tally.tombstones(), "tombstone"));
-        }
-        if (tally.deadLetters() > 0) {
-            text.append("; set aside ")
-                    .append(Text.count(tally.deadLetters(), "dead letter"))
-                    .append(", which alluvium replay tries again");
-        }
-        return text.append('.').toString();
+        return "Committed " + Text.count(tally.rows(), summary.keyed() ? "change" : "row") + " to " + tables
+                + clause("; --where left out %s", tally.filtered(), "row")
+                + clause("; passed over %s", tally.tombstones(), "tombstone")
+                + clause("; set aside %s, which alluvium replay tries again", tally.deadLetters(), "dead letter")
+                + ".";
+    }
+
+    private static String clause(String words, long count, String noun) {
+        return count == 0 ? "" : words.replace("%s", Text.count(count, noun));
     }
 
     private record Shown(Terminal terminal, ProgressLine line) implements IngestListener {

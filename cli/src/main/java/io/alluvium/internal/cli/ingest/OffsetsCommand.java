@@ -1,6 +1,6 @@
 package io.alluvium.internal.cli.ingest;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
@@ -14,7 +14,6 @@ import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,9 +28,9 @@ import picocli.CommandLine.Mixin;
         name = "offsets",
         description = "Shows how far each Kafka partition has been read and, with --brokers, its lag.")
 public final class OffsetsCommand implements Action {
-    public record Row(String name, String topic, int partition, long nextOffset) {}
+    private record Row(String name, String topic, int partition, long nextOffset) {}
 
-    public record RowWithLag(
+    private record RowWithLag(
             String name,
             String topic,
             int partition,
@@ -48,36 +47,29 @@ public final class OffsetsCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         TableSnapshot snapshot = table.open().snapshot();
         Optional<KafkaConnection> connection = kafka.optionalConnection();
-        List<Row> rows = new ArrayList<>();
-        for (String name : Progress.pipelines(snapshot)) {
-            new Offsets(snapshot, name)
-                    .all()
-                    .forEach((partition, next) ->
-                            rows.add(new Row(name, partition.topic(), partition.partition(), next)));
+        List<RowWithLag> rows = new ArrayList<>();
+        try (Cluster cluster = connection.map(KafkaCluster::new).orElse(null)) {
+            for (String name : Progress.pipelines(snapshot)) {
+                Offsets offsets = new Offsets(snapshot, name);
+                Map<TopicPartition, Long> ends = cluster == null ? Map.of() : ends(offsets, cluster, terminal);
+                offsets.all().forEach((partition, next) -> {
+                    Long end = ends.get(partition);
+                    Long lag = end == null ? null : Math.max(0, end - next);
+                    rows.add(new RowWithLag(name, partition.topic(), partition.partition(), next, lag));
+                });
+            }
         }
-        if (connection.isEmpty()) {
-            output.print(terminal, Row.class, rows);
-            return;
-        }
-        try (Cluster cluster = new KafkaCluster(connection.get())) {
-            Map<String, Map<TopicPartition, Long>> ends = Maps.toMap(
-                    Progress.pipelines(snapshot), name -> ends(new Offsets(snapshot, name), cluster, terminal));
+        if (connection.isPresent()) {
+            output.print(terminal, RowWithLag.class, rows);
+        } else {
             output.print(
                     terminal,
-                    RowWithLag.class,
-                    rows.stream()
-                            .map(row -> withLag(row, ends.getOrDefault(row.name, Map.of())))
-                            .toList());
+                    Row.class,
+                    Lists.transform(rows, row -> new Row(row.name, row.topic, row.partition, row.nextOffset)));
         }
-    }
-
-    private static RowWithLag withLag(Row row, Map<TopicPartition, Long> ends) {
-        Long end = ends.get(new TopicPartition(row.topic, row.partition));
-        Long lag = end == null ? null : Math.max(0, end - row.nextOffset);
-        return new RowWithLag(row.name, row.topic, row.partition, row.nextOffset, lag);
     }
 
     private static Map<TopicPartition, Long> ends(Offsets offsets, Cluster cluster, Terminal terminal) {

@@ -12,7 +12,6 @@ import io.alluvium.internal.kafka.KafkaCluster;
 import io.alluvium.internal.kafka.offsets.OffsetReset;
 import io.alluvium.internal.kafka.offsets.OffsetReset.Move;
 import io.alluvium.internal.kafka.offsets.ResetTarget;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -54,7 +53,7 @@ public final class ResetOffsetsCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         ResetTarget target = ResetTarget.parse(
                 String.join(",", to), "--to takes earliest, latest, PARTITION=OFFSET with commas between, or");
         if (emptyTable && (topic != null || target.moment() == null)) {

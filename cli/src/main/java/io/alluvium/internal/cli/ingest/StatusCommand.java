@@ -22,7 +22,6 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.text.Durations;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,7 +75,7 @@ public final class StatusCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         Duration limit =
                 maxLag == null ? TableStatus.USUAL_LIMIT : Choices.parse("--max-lag", maxLag, Durations::parse);
         Optional<KafkaConnection> connection = kafka.optionalConnection();
@@ -97,11 +96,10 @@ public final class StatusCommand implements Action {
     private @Nullable Lag lag(TableSnapshot snapshot, Optional<KafkaConnection> connection, Terminal terminal) {
         Set<String> pipelines = Progress.pipelines(snapshot);
         if (name != null && !pipelines.contains(name)) {
+            String known =
+                    pipelines.isEmpty() ? "no pipeline" : "only these pipelines: " + String.join(", ", pipelines);
             throw new UsageException(
-                    "--name is '" + name + "', but " + snapshot.table().location() + " has "
-                            + (pipelines.isEmpty()
-                                    ? "no pipeline."
-                                    : "only these pipelines: " + String.join(", ", pipelines) + "."));
+                    "--name is '" + name + "', but " + snapshot.table().location() + " has " + known + ".");
         }
         if (pipelines.isEmpty() || connection.isEmpty()) {
             terminal.notice(

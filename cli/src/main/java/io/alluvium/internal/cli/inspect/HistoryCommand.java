@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.inspect;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.alluvium.internal.cli.shell.Action;
@@ -10,7 +11,6 @@ import io.alluvium.internal.compaction.repair.RestorableVersions;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class HistoryCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         if (limit < 1) {
             throw new UsageException("--limit is " + limit + ", but must be at least 1.");
         }
@@ -62,9 +62,6 @@ public final class HistoryCommand implements Action {
         List<HistoryEntry> history = new ArrayList<>();
         RestorableVersions restorable = RestorableVersions.amongNewest(table, limit, history::add);
         output.onlyInJson("parameters", "engine");
-        output.print(
-                terminal,
-                Row.class,
-                history.stream().map(entry -> Row.of(entry, restorable)).toList());
+        output.print(terminal, Row.class, Lists.transform(history, entry -> Row.of(entry, restorable)));
     }
 }

@@ -13,7 +13,6 @@ import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +66,7 @@ public final class RowgroupsCommand implements Action {
     private Output output = new Output();
 
     @Override
-    public void run(Terminal terminal) throws IOException {
+    public void run(Terminal terminal) {
         TableSnapshot snapshot = table.open().snapshot();
         List<Row> rows = new ArrayList<>();
         choice.live(snapshot).forEach(entry -> rows.add(Row.of(entry.number(), entry.rowgroup())));

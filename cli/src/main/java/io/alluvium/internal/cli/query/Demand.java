@@ -1,5 +1,7 @@
 package io.alluvium.internal.cli.query;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.ImmutableSortedSet;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a query needs of the table, read from DuckDB's plan for an empty table of the same columns. There each use of
@@ -27,8 +30,12 @@ record Demand(Condition rows, Set<String> columns) {
     private static final String LEFT_OUT =
             "statistics_propagation,row_group_pruner,in_clause,late_materialization,unused_columns,column_lifetime";
 
+    Demand {
+        columns = ImmutableSortedSet.copyOf(String.CASE_INSENSITIVE_ORDER, columns);
+    }
+
     static Demand everything(StructType schema) {
-        return new Demand(Condition.UNKNOWN, ignoringCase(schema.names()));
+        return new Demand(Condition.UNKNOWN, Set.copyOf(schema.names()));
     }
 
     static Demand of(DuckDb engine, String sql, StructType schema) throws SQLException {
@@ -42,8 +49,7 @@ record Demand(Condition rows, Set<String> columns) {
         findScans(plan, MissingNode.getInstance(), new Column(List.of(), schema), scans);
         return new Demand(
                 Condition.anyOf(scans.stream().map(Demand::rows).toList()),
-                ignoringCase(
-                        scans.stream().flatMap(scan -> scan.columns.stream()).toList()));
+                scans.stream().flatMap(scan -> scan.columns.stream()).collect(toSet()));
     }
 
     private static void findScans(JsonNode operator, JsonNode parent, Column table, List<Demand> scans) {
@@ -68,20 +74,14 @@ record Demand(Condition rows, Set<String> columns) {
                 && scan.path("projection_ids").isEmpty()) {
             parent.path("expressions").forEach(term -> terms.add(new PlanFilters(output).condition(term)));
         }
-        return new Demand(
-                Condition.allOf(terms),
-                ignoringCase(output.stream()
-                        .flatMap(Optional::stream)
-                        .map(column -> column.path().get(0))
-                        .toList()));
+        Stream<String> names = output.stream()
+                .flatMap(Optional::stream)
+                .map(column -> column.path().get(0));
+        return new Demand(Condition.allOf(terms), names.collect(toSet()));
     }
 
     /** DuckDB's own columns, such as the row id, have huge numbers. */
     private static Optional<Column> column(Column table, JsonNode index) {
         return index.canConvertToInt() ? PlanFilters.field(table, index.asInt()) : Optional.empty();
-    }
-
-    private static Set<String> ignoringCase(List<String> names) {
-        return ImmutableSortedSet.copyOf(String.CASE_INSENSITIVE_ORDER, names);
     }
 }

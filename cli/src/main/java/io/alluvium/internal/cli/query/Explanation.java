@@ -1,13 +1,12 @@
 package io.alluvium.internal.cli.query;
 
-import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.skipping.Pruner.Level;
 import java.io.IOException;
-import java.util.List;
 
 /** What {@code --explain} prints. A rowgroup is a Parquet row group, and a file is read if one of its rowgroups is. */
 record Explanation(
@@ -20,19 +19,16 @@ record Explanation(
         long skippedByFileStatistics,
         long skippedByRowgroupStatistics,
         long skippedByBloomFilter) {
-    static Explanation of(long version, Selection selection, TableFiles files) throws InterruptedException {
-        Multiset<Level> skipped = EnumMultiset.create(Level.class);
-        List<Integer> counts = files.inParallel(selection.unopened(), each -> countRowgroups(each.file(), files));
-        for (int index = 0; index < counts.size(); index++) {
-            skipped.add(selection.unopened().get(index).level(), counts.get(index));
-        }
+    static Explanation of(Selection selection, TableFiles files) throws InterruptedException {
+        Multiset<Level> skipped = ConcurrentHashMultiset.create();
+        files.inParallel(selection.unopened(), each -> skipped.add(each.level(), countRowgroups(each.file(), files)));
         long total = skipped.size();
         for (Selection.Opened file : selection.opened()) {
             total += file.skipped().size();
             file.skipped().forEach(level -> level.ifPresent(skipped::add));
         }
         return new Explanation(
-                version,
+                files.snapshot().version(),
                 (long) selection.unopened().size() + selection.opened().size(),
                 selection.opened().stream().filter(Selection.Opened::isRead).count(),
                 total,

@@ -3,7 +3,6 @@ package io.alluvium.internal.cli.query;
 import static io.alluvium.internal.expressions.Condition.UNKNOWN;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.ImmutableList;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
@@ -12,12 +11,15 @@ import io.alluvium.internal.expressions.Condition.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Translates the filters in DuckDB's plans. DuckDB has already made casts and collations explicit and worked out the
  * constants, so only a bare column beside a constant of its own type is taken. All else is unknown.
+ *
+ * @param inputs what the expressions refer to by position
  */
-final class PlanFilters {
+record PlanFilters(List<Optional<Column>> inputs) {
     private static final Map<String, String> SYMBOLS = Map.of(
             "COMPARE_EQUAL", "=",
             "COMPARE_NOTEQUAL", "<>",
@@ -26,13 +28,6 @@ final class PlanFilters {
             "COMPARE_GREATERTHAN", ">",
             "COMPARE_GREATERTHANOREQUALTO", ">=",
             "COMPARE_NOT_DISTINCT_FROM", "<=>");
-
-    /** What the expressions refer to by position. */
-    private final List<Optional<Column>> inputs;
-
-    PlanFilters(List<Optional<Column>> inputs) {
-        this.inputs = inputs;
-    }
 
     /** A filter that DuckDB has moved into a scan, where it belongs to one column. */
     static Condition onColumn(JsonNode filter, Column column) {
@@ -59,12 +54,9 @@ final class PlanFilters {
             return Optional.empty();
         }
         Field field = struct.field(index);
-        return Optional.of(new Column(
-                ImmutableList.<String>builder()
-                        .addAll(parent.path())
-                        .add(field.name())
-                        .build(),
-                field.type()));
+        List<String> path =
+                Stream.concat(parent.path().stream(), Stream.of(field.name())).toList();
+        return Optional.of(new Column(path, field.type()));
     }
 
     Condition condition(JsonNode expression) {

@@ -56,12 +56,8 @@ final class PlanValues {
     }
 
     private static BigInteger unscaled(JsonNode value) {
-        return value.isObject()
-                ? value.path("upper")
-                        .bigIntegerValue()
-                        .shiftLeft(Long.SIZE)
-                        .add(value.path("lower").bigIntegerValue())
-                : value.bigIntegerValue();
+        BigInteger upper = value.path("upper").bigIntegerValue().shiftLeft(Long.SIZE);
+        return value.isObject() ? upper.add(value.path("lower").bigIntegerValue()) : value.bigIntegerValue();
     }
 
     /** A byte is a character of ASCII, or is spelt as in {@code \xC3}. */

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.AbstractIterator;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
@@ -13,14 +12,15 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A user's SELECT. It is checked and planned against an empty table {@code t}, and then run against the real rows. */
 final class Query {
     private final DuckDb engine;
-    private final String sql;
     private final StructType schema;
 
     /** The query as something to select from. That also tells apart columns of the same name. */
@@ -32,7 +32,6 @@ final class Query {
     /** @throws UsageException unless the SQL is one SELECT that fits the schema */
     Query(DuckDb engine, String sql, StructType schema) throws SQLException {
         this.engine = engine;
-        this.sql = sql;
         this.schema = schema;
         relation = "query(" + Sql.text(sql) + ")";
         engine.execute("CREATE TABLE t" + Sql.fields(schema));
@@ -56,22 +55,23 @@ final class Query {
         return columns;
     }
 
-    Demand demand() throws SQLException {
-        return Demand.of(engine, sql, schema);
-    }
-
     /** @param view the rows of the table as a query, or null if there are none */
     Iterator<List<?>> run(@Nullable String view) {
-        String select = IntStream.range(0, types.size())
-                .mapToObj(
-                        column -> Sql.cast("#" + (column + 1), types.get(column).sql()))
-                .collect(joining(", ", "SELECT ", " FROM " + relation));
         try {
             define(view);
-            return new Rows(engine.query(select), view, select);
+            ResultSet result = engine.query(select());
+            return Stream.<List<?>>iterate(next(result, view), Objects::nonNull, row -> next(result, view))
+                    .iterator();
         } catch (SQLException e) {
             throw failure(e);
         }
+    }
+
+    private String select() {
+        return IntStream.range(0, types.size())
+                .mapToObj(
+                        column -> Sql.cast("#" + (column + 1), types.get(column).sql()))
+                .collect(joining(", ", "SELECT ", " FROM " + relation));
     }
 
     private void define(@Nullable String view) throws SQLException {
@@ -109,46 +109,34 @@ final class Query {
                 .replaceFirst("^java\\.sql\\.SQLException: ", "");
     }
 
-    private final class Rows extends AbstractIterator<List<?>> {
-        private final ResultSet result;
-        private final @Nullable String view;
-        private final String select;
-
-        Rows(ResultSet result, @Nullable String view, String select) {
-            this.result = result;
-            this.view = view;
-            this.select = select;
-        }
-
-        @Override
-        protected @Nullable List<?> computeNext() {
-            try {
-                boolean hasRow = result.next();
-                if (Thread.currentThread().isInterrupted()) {
-                    throw new CancellationException();
-                }
-                if (!hasRow) {
-                    checkComplete();
-                    return endOfData();
-                }
-                List<@Nullable Object> row = new ArrayList<>();
-                for (ResultType type : types) {
-                    row.add(type.read(result.getObject(row.size() + 1)));
-                }
-                return row;
-            } catch (SQLException e) {
-                throw failure(e);
+    /** Null after the last row. */
+    private @Nullable List<?> next(ResultSet result, @Nullable String view) {
+        try {
+            boolean hasRow = result.next();
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CancellationException();
             }
-        }
-
-        /** The driver drops the error of a streamed result, so the query is run again to get it. */
-        private void checkComplete() throws SQLException {
-            if (engine.hasFailed()) {
-                engine.reset();
-                define(view);
-                engine.execute("SELECT max(hash(result)) FROM (" + select + ") AS result");
-                throw new AlluviumException("The query failed before its last row. Run it again.");
+            if (!hasRow) {
+                checkComplete(view);
+                return null;
             }
+            List<@Nullable Object> row = new ArrayList<>();
+            for (ResultType type : types) {
+                row.add(type.read(result.getObject(row.size() + 1)));
+            }
+            return row;
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** The driver drops the error of a streamed result, so the query is run again to get it. */
+    private void checkComplete(@Nullable String view) throws SQLException {
+        if (engine.hasFailed()) {
+            engine.reset();
+            define(view);
+            engine.execute("SELECT max(hash(result)) FROM (" + select() + ") AS result");
+            throw new AlluviumException("The query failed before its last row. Run it again.");
         }
     }
 }

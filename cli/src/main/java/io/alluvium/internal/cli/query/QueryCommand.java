@@ -4,9 +4,11 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.CsvOutput;
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.PrivateFiles;
+import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.cli.shell.VersionChoice;
+import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Table;
@@ -65,20 +67,15 @@ public final class QueryCommand implements Action {
         long cacheBytes = Sizes.parse(cacheSize);
         Table table = argument.open();
         TableSnapshot snapshot = version.isGiven() ? table.snapshot(version.in(table)) : table.snapshot();
-        try (Scratch scratch = new Scratch();
+        try (Scratch scratch = Scratch.of("query");
                 BlockCache cache = new BlockCache(folder, cacheBytes, terminal::warn);
-                DuckDb engine = new DuckDb(scratch.spillFolder())) {
+                DuckDb engine = new DuckDb(scratch.folder().resolve("spill"))) {
             Thread thread = Thread.currentThread();
             terminal.onInterrupt(() -> {
                 thread.interrupt();
                 engine.cancel();
             });
-            answer(
-                    terminal,
-                    snapshot,
-                    new Query(engine, sql, TableView.schemaOf(snapshot)),
-                    new TableFiles(snapshot, cache, scratch),
-                    scratch);
+            answer(terminal, engine, new TableFiles(snapshot, cache, scratch));
         } catch (IOException | SQLException | InterruptedException | RuntimeException e) {
             if (terminal.isInterrupted()) {
                 throw new AlluviumException("Interrupted, so the result is cut short.");
@@ -87,16 +84,20 @@ public final class QueryCommand implements Action {
         }
     }
 
-    private void answer(Terminal terminal, TableSnapshot snapshot, Query query, TableFiles files, Scratch scratch)
+    private void answer(Terminal terminal, DuckDb engine, TableFiles files)
             throws IOException, SQLException, InterruptedException {
-        Demand demand = noSkipping ? Demand.everything(TableView.schemaOf(snapshot)) : query.demand();
-        Selection selection = Selection.of(snapshot, new Pruner(TableView.schemaOf(snapshot), demand.rows()), files);
+        TableSnapshot snapshot = files.snapshot();
+        StructType schema = TableView.schemaOf(snapshot);
+        Query query = new Query(engine, sql, schema);
+        Demand demand = noSkipping ? Demand.everything(schema) : Demand.of(engine, sql, schema);
+        Selection selection = Selection.of(new Pruner(schema, demand.rows()), files);
         if (explain) {
-            output.printOne(terminal, Explanation.of(snapshot.version(), selection, files));
+            output.printOne(terminal, Explanation.of(selection, files));
             return;
         }
-        List<Piece> pieces = files.pieces(selection, demand.columns());
-        Iterator<List<?>> rows = query.run(pieces.isEmpty() ? null : new TableView(snapshot, scratch).select(pieces));
+        List<TableFiles.Piece> pieces = files.pieces(selection, demand.columns());
+        TableView view = new TableView(snapshot, files.scratch());
+        Iterator<List<?>> rows = query.run(pieces.isEmpty() ? null : view.select(pieces));
         if (csv.isChosen()) {
             csv.print(terminal, query.columns(), rows);
         } else {

@@ -2,7 +2,6 @@ package io.alluvium.internal.cli.query;
 
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.skipping.Pruner;
 import io.alluvium.internal.table.skipping.Pruner.Level;
 import java.io.IOException;
@@ -56,10 +55,10 @@ record Selection(List<Unopened> unopened, List<Opened> opened) {
     /** Neighbouring rowgroups of a file. The ends are exclusive. */
     record Stretch(int fromRowgroup, int toRowgroup, long fromRow, long toRow) {}
 
-    static Selection of(TableSnapshot snapshot, Pruner pruner, TableFiles files) throws InterruptedException {
+    static Selection of(Pruner pruner, TableFiles files) throws InterruptedException {
         List<Unopened> unopened = new ArrayList<>();
         List<DataFile> candidates = new ArrayList<>();
-        for (DataFile file : snapshot.files()) {
+        for (DataFile file : files.snapshot().files()) {
             pruner.skips(file)
                     .ifPresentOrElse(level -> unopened.add(new Unopened(file, level)), () -> candidates.add(file));
         }

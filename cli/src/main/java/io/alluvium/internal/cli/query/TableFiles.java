@@ -3,9 +3,9 @@ package io.alluvium.internal.cli.query;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.read.Binding;
 import io.alluvium.internal.table.read.TableReader;
@@ -23,36 +23,34 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.parquet.io.LocalInputFile;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a table's data files within DuckDB's reach. Local ones stay where they are, unless their dates need converting. Of a remote one, the rowgroups and
- * columns that a query needs are copied through the cache into the query's own folder, which no eviction touches.
+ * Brings a table's data files within DuckDB's reach. Local ones stay where they are, unless their dates need
+ * converting. Of a remote one, the rowgroups and columns that a query needs are copied through the cache into the
+ * query's own folder, which no eviction touches.
  */
-final class TableFiles {
+record TableFiles(TableSnapshot snapshot, BlockCache cache, Scratch scratch) {
     /** Remote storage answers slowly, but many requests at once. */
     private static final int REMOTE_THREADS = 16;
 
     /** DuckDB takes a path with one of these for a pattern. */
     private static final CharMatcher PATTERN = CharMatcher.anyOf("*?[");
 
-    private final TableSnapshot snapshot;
-    private final Table table;
-    private final BlockCache cache;
-    private final Scratch scratch;
+    /**
+     * Rows of a data file, in a local file that DuckDB can read.
+     *
+     * @param firstRow the position in the data file of the local file's first row
+     * @param only the rows of the local file that are wanted, or null for all
+     */
+    record Piece(DataFile file, Path path, Layout layout, long firstRow, Selection.@Nullable Stretch only) {}
 
     interface Task<T, R> {
         R run(T input) throws IOException;
     }
 
-    TableFiles(TableSnapshot snapshot, BlockCache cache, Scratch scratch) {
-        this.snapshot = snapshot;
-        this.cache = cache;
-        this.scratch = scratch;
-        table = snapshot.table();
-    }
-
     boolean areLocal() {
-        return table.location().uri().getScheme().equals("file");
+        return snapshot.table().location().uri().getScheme().equals("file");
     }
 
     RowgroupFileReader open(DataFile file) {
@@ -62,12 +60,10 @@ final class TableFiles {
     }
 
     List<Piece> pieces(Selection selection, Set<String> columns) throws InterruptedException {
-        return inParallel(
-                        selection.opened(),
-                        file -> areLocal() && !file.layout().legacyDates() ? inPlace(file) : extracts(file, columns))
-                .stream()
-                .flatMap(List::stream)
-                .toList();
+        List<List<Piece>> ofEachFile = inParallel(
+                selection.opened(),
+                file -> areLocal() && !file.layout().legacyDates() ? inPlace(file) : extracts(file, columns));
+        return ofEachFile.stream().flatMap(List::stream).toList();
     }
 
     /** The results are in the order of the inputs. */
@@ -86,7 +82,7 @@ final class TableFiles {
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNull(e.getCause());
             Throwables.throwIfUnchecked(cause);
-            throw table.failure((IOException) cause);
+            throw snapshot.table().failure((IOException) cause);
         } finally {
             // No thread may still be writing when the query's folder is deleted.
             pool.shutdownNow();
@@ -95,8 +91,10 @@ final class TableFiles {
     }
 
     private List<Piece> inPlace(Selection.Opened opened) throws IOException {
-        Path own = Path.of(table.location().uri()).resolve(opened.file().storagePath());
-        Path path = PATTERN.matchesAnyOf(own.toString()) ? Files.createSymbolicLink(scratch.newFile(), own) : own;
+        Path own =
+                Path.of(snapshot.table().location().uri()).resolve(opened.file().storagePath());
+        Path path =
+                PATTERN.matchesAnyOf(own.toString()) ? Files.createSymbolicLink(scratch.newFile(".parquet"), own) : own;
         return opened.stretches().stream()
                 .map(stretch ->
                         new Piece(opened.file(), path, opened.layout(), 0, opened.isWhole(stretch) ? null : stretch))
@@ -106,18 +104,14 @@ final class TableFiles {
     private List<Piece> extracts(Selection.Opened opened, Set<String> columns) throws IOException {
         List<Piece> pieces = new ArrayList<>();
         for (Selection.Stretch stretch : opened.stretches()) {
-            Path path = scratch.newFile();
+            Path path = scratch.newFile(".parquet");
             try (RowgroupFileReader reader = open(opened.file());
                     OutputStream output = new BufferedOutputStream(Files.newOutputStream(path))) {
                 reader.extract(stretch.fromRowgroup(), stretch.toRowgroup(), columns::contains, output);
             }
             try (RowgroupFileReader extract = RowgroupFileReader.open(new LocalInputFile(path))) {
-                pieces.add(new Piece(
-                        opened.file(),
-                        path,
-                        Layout.of(opened.file(), Binding.of(snapshot).apply(extract)),
-                        stretch.fromRow(),
-                        null));
+                Layout layout = Layout.of(opened.file(), Binding.of(snapshot).apply(extract));
+                pieces.add(new Piece(opened.file(), path, layout, stretch.fromRow(), null));
             }
         }
         return pieces;

@@ -5,7 +5,6 @@ import com.google.common.collect.Lists;
 import io.alluvium.internal.cli.advise.ColumnSample;
 import io.alluvium.internal.cli.advise.Finding;
 import io.alluvium.internal.cli.advise.Leaf;
-import io.alluvium.internal.cli.advise.Sample;
 import io.alluvium.internal.cli.advise.Survey;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
@@ -95,22 +94,11 @@ record Report(
     }
 
     /** @param filtered the names of those that queries are known to filter on */
-    record Columns(int sampled, boolean compressed, List<String> filtered, List<Column> all) {
+    record Columns(int sampled, boolean compressed, List<String> filtered, List<ColumnSample> all) {
         static Columns of(Survey survey) {
-            Sample sample = survey.sample();
-            return new Columns(
-                    sample.rowgroups(),
-                    sample.compressed(),
-                    Lists.transform(survey.filterColumns(), Leaf::name),
-                    sample.columns().stream().map(Column::of).toList());
-        }
-    }
-
-    /** @param overlap null if no two ranges share a partition */
-    record Column(ColumnSample sample, @Nullable Double overlap) {
-        static Column of(ColumnSample sample) {
-            return new Column(
-                    sample, sample.overlap().stream().boxed().findAny().orElse(null));
+            Survey.Sample sample = survey.sample();
+            List<String> filtered = Lists.transform(survey.filterColumns(), Leaf::name);
+            return new Columns(sample.rowgroups(), sample.compressed(), filtered, sample.columns());
         }
     }
 }

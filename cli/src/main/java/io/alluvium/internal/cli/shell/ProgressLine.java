@@ -52,14 +52,9 @@ public final class ProgressLine implements AutoCloseable {
     }
 
     /** Sets the rows so far, and the messages that are not in the table yet. */
-    public void update(long totalRows, long lag) {
-        update(totalRows, "lag " + Text.count(lag));
-    }
-
-    /** Sets the rows so far, and a few words to end the line with, such as "step 3 of 7". */
-    public synchronized void update(long totalRows, String newDetail) {
+    public synchronized void update(long totalRows, long lag) {
         rows = totalRows;
-        detail = ", " + newDetail;
+        detail = ", lag " + Text.count(lag);
     }
 
     synchronized void show(long now) {

@@ -85,8 +85,8 @@ final class TextTable {
     }
 
     private static String cell(String column, @Nullable Object value) {
-        boolean whole = value instanceof Long || value instanceof Integer;
-        if (whole && AMOUNT.matcher(column).matches()) {
+        if ((value instanceof Long || value instanceof Integer)
+                && AMOUNT.matcher(column).matches()) {
             return Text.count(((Number) value).longValue());
         }
         if (value instanceof Map<?, ?> map) {

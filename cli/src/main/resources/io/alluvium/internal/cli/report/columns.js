@@ -16,17 +16,16 @@ const firstColumns = new Map();
 
 /** The reader's choice, or one that queries filter on, or the one that rows are most ordered by. */
 function chosenColumn(table, { all, filtered }, choice) {
-  const named = (name) => all.find(({ sample }) => sample.name === name);
+  const named = (name) => all.find((column) => column.name === name);
   const narrowest = all
-    .filter(({ sample }) => sample.ranges.length > 0)
+    .filter((column) => column.ranges.length > 0)
     .sort((one, other) => (one.overlap ?? 1) - (other.overlap ?? 1));
   const first = named(firstColumns.get(table)) ?? named(filtered[0]) ?? narrowest[0] ?? all[0];
-  firstColumns.set(table, first?.sample.name);
+  firstColumns.set(table, first?.name);
   return named(choice) ?? first;
 }
 
-function columnRow({ sample, overlap }, bytes, largest, chosen) {
-  const { name, share, bytesPerRow, encodings, codecs } = sample;
+function columnRow({ name, share, bytesPerRow, encodings, codecs, overlap }, bytes, largest, chosen) {
   const words = (names) => [...new Set(names.map((each) => ENCODINGS[each] ?? each.toLowerCase()))].join(", ");
   const attributes = { type: "button", value: name, "data-key": `column ${name}`, "aria-pressed": chosen };
   return html(
@@ -73,7 +72,7 @@ function rangeChart({ name, ranges }, width) {
 }
 
 function rangesNote(column) {
-  if (!column?.sample.ranges.length) {
+  if (!column?.ranges.length) {
     return "There is no minimum and maximum to draw.";
   }
   if (column.overlap === undefined) {
@@ -90,14 +89,14 @@ export function drawColumns({ location: table, columns, totals }, choice) {
   setText(byId("columns-note"), all.length > 0 ? source : "There are no files whose footers could be read.");
   byId("columns").parentElement.hidden = all.length === 0;
   byId("columns").replaceChildren(
-    ...all.map((column) => columnRow(column, totals.bytes, all[0].sample.share, column === chosen)),
+    ...all.map((column) => columnRow(column, totals.bytes, all[0].share, column === chosen)),
   );
 
-  const names = all.map(({ sample }) => sample.name).sort();
+  const names = all.map((column) => column.name).sort();
   update(byId("column"), names, () => names.map((name) => new Option(name, name)));
   byId("column").hidden = !chosen;
-  byId("column").value = chosen?.sample.name;
+  byId("column").value = chosen?.name;
   setText(byId("ranges-note"), rangesNote(chosen));
-  const drawn = chosen?.sample.ranges.length ? rangeChart(chosen.sample, byId("ranges").clientWidth) : [];
+  const drawn = chosen?.ranges.length ? rangeChart(chosen, byId("ranges").clientWidth) : [];
   byId("ranges").replaceChildren(...drawn);
 }

@@ -49,6 +49,15 @@ class ConfigCommandTest {
     }
 
     @Test
+    void theLastColumnIdIsNotPutDownToAnotherEngine() {
+        Cli.run("config", folder, "delta.columnMapping.mode=name").succeeded();
+
+        assertThat(Cli.run("config", folder, "delta.columnMapping.maxColumnId", "--json")
+                        .column("meaning"))
+                .containsExactly("The highest id that a column has been given.");
+    }
+
+    @Test
     void oneWrongSettingKeepsAllFromBeingMade() {
         Cli.run("config", folder, "compaction.paused=true", "compresion-delay=1h")
                 .failed(2, "Did you mean compression-delay?");

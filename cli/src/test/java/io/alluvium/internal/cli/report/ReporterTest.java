@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
+import io.alluvium.internal.cli.advise.ColumnSample;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Readings;
 import io.alluvium.internal.deltalog.CommitInfo;
@@ -79,12 +80,10 @@ class ReporterTest {
                 new Reporter(readings.table(), List.of(), null).report().columns();
 
         assertThat(columns.sampled()).isEqualTo(128);
-        assertThat(columns.all().stream()
-                        .mapToDouble(column -> column.sample().share())
-                        .sum())
+        assertThat(columns.all().stream().mapToDouble(ColumnSample::share).sum())
                 .isCloseTo(1, within(1e-9));
         assertThat(columns.all())
-                .extracting(column -> column.sample().name(), Report.Column::overlap)
+                .extracting(ColumnSample::name, ColumnSample::overlap)
                 .contains(tuple("id", 0.0), tuple("at", 0.0), tuple("sensor", 1.0));
     }
 

@@ -2,6 +2,9 @@ package io.alluvium.internal.cli.inspect;
 
 import static io.alluvium.internal.table.settings.NamedColumns.isWithin;
 
+import com.google.common.collect.Lists;
+import io.alluvium.internal.cli.shell.Action;
+import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
@@ -17,11 +20,13 @@ import io.alluvium.internal.table.settings.ColumnList;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The segments that a listing covers, read from the footers of the table's compressed rowgroups. */
-final class SegmentChoice {
+/** The commands that list segments, which they read from the footers of the table's compressed rowgroups. */
+public abstract class SegmentListing implements Action {
     record Located(int rowgroup, Segment segment) {}
 
     @Mixin
@@ -36,7 +41,13 @@ final class SegmentChoice {
             description = "Only these columns, with the fields inside them.")
     private List<String> typed = new ArrayList<>();
 
-    List<Located> read(Terminal terminal) throws IOException {
+    @Mixin
+    private Output output = new Output();
+
+    abstract void print(Terminal terminal, Output output, List<Located> segments);
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
         TableSnapshot snapshot = table.open().snapshot();
         List<String> columns = ColumnList.parse(String.join(",", typed));
         for (String column : columns) {
@@ -61,7 +72,7 @@ final class SegmentChoice {
                 }
             }
         }
-        return found;
+        print(terminal, output, found);
     }
 
     /** Another engine's file counts as one rowgroup, however many Parquet row groups it has. */
@@ -73,5 +84,55 @@ final class SegmentChoice {
             }
         }
         return segments;
+    }
+
+    @Command(name = "segments", description = "Lists how each column of each compressed rowgroup is stored.")
+    public static final class Segments extends SegmentListing {
+        private record SegmentRow(
+                int rowgroup,
+                String column,
+                String encoding,
+                String codec,
+                @Nullable Long nullCount,
+                long sizeInBytes,
+                @Nullable Object min,
+                @Nullable Object max) {}
+
+        @Override
+        void print(Terminal terminal, Output output, List<Located> segments) {
+            output.print(
+                    terminal, SegmentRow.class, Lists.transform(segments, each -> row(each.rowgroup, each.segment)));
+        }
+
+        private static SegmentRow row(int rowgroup, Segment segment) {
+            return new SegmentRow(
+                    rowgroup,
+                    segment.column(),
+                    segment.encoding(),
+                    segment.codec(),
+                    segment.nullCount(),
+                    segment.bytes(),
+                    segment.min(),
+                    segment.max());
+        }
+    }
+
+    @Command(name = "dictionaries", description = "Lists the dictionaries of the segments that have one.")
+    public static final class Dictionaries extends SegmentListing {
+        private record DictionaryRow(int rowgroup, String column, int entryCount, long sizeInBytes) {}
+
+        @Override
+        void print(Terminal terminal, Output output, List<Located> segments) {
+            List<DictionaryRow> rows = segments.stream()
+                    .map(each -> row(each.rowgroup, each.segment))
+                    .filter(row -> row.entryCount > 0)
+                    .toList();
+            output.print(terminal, DictionaryRow.class, rows);
+        }
+
+        private static DictionaryRow row(int rowgroup, Segment segment) {
+            return new DictionaryRow(
+                    rowgroup, segment.column(), segment.dictionaryEntries(), segment.dictionaryBytes());
+        }
     }
 }
