@@ -40,22 +40,10 @@ public final class Checkpoints {
         return state.version() - latestKnown.get() >= interval && state.version() - readPointer() >= interval;
     }
 
-    /** @param tombstones null for a state without files, whose checkpoint is streamed from the log */
-    void write(LogState state, @Nullable List<Tombstone> tombstones) throws IOException {
-        long actions = tombstones == null
-                ? folder.read(
-                        latestKnown.get(),
-                        state.version(),
-                        stretch -> publish(state, writer -> copy(stretch, state, writer)))
-                : publish(state, writer -> {
-                    for (DataFile file : state.files()) {
-                        writer.add(file);
-                    }
-                    for (Tombstone tombstone : tombstones) {
-                        writer.add(tombstone);
-                    }
-                    return state;
-                });
+    void write(LogState state) throws IOException {
+        long actions = state.heldTombstones().isPresent()
+                ? publish(state, writer -> addHeld(state, writer))
+                : folder.read(latestKnown.get(), state.version(), log -> publish(state, writer -> copy(log, state, writer)));
         if (readPointer() <= state.version()) {
             JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
             folder.storage().replace(LogFolder.POINTER, Json.MAPPER.writeValueAsBytes(pointer));
@@ -73,15 +61,22 @@ public final class Checkpoints {
         return readPointer();
     }
 
-    /**
-     * The transactions must come from the same entries as the files. If a commit has been overwritten since the state
-     * was read, its offsets would otherwise be kept without its rows.
-     */
+    private static LogState addHeld(LogState state, CheckpointWriter writer) throws IOException {
+        for (DataFile file : state.files()) {
+            writer.add(file);
+        }
+        for (Tombstone tombstone : state.heldTombstones().orElseThrow()) {
+            writer.add(tombstone);
+        }
+        return state;
+    }
+
+    /** The transactions come from the same entries as the files, and are read last so as to show an overwrite. */
     private LogState copy(Stretch stretch, LogState state, CheckpointWriter writer) throws IOException {
         stretch.scan(writer::add, writer::add);
         LogState stored = stretch.replay(false).finish(folder, LogState::fileSet);
-        if (stored.overwritten().isPresent() || !stored.isSameAs(state)) {
-            throw new IOException("another engine has overwritten a commit");
+        if (stored.overwritten().isPresent() || !state.isConfirmedBy(stored)) {
+            throw folder.replaced(stored.overwritten().orElse(state.version()));
         }
         return stored;
     }

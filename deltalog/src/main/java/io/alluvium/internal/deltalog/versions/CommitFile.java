@@ -54,7 +54,13 @@ final class CommitFile {
         if (withFiles) {
             return entry;
         }
-        Supplier<LogEntry> whole = Suppliers.memoize(() -> folder.unchecked(() -> entry(true)));
+        Supplier<LogEntry> whole = Suppliers.memoize(() -> {
+            LogEntry again = folder.unchecked(() -> entry(true));
+            if (!again.info().equals(entry.info())) {
+                throw folder.replaced(version);
+            }
+            return again;
+        });
         return new LogEntry(
                 version,
                 entry.info(),

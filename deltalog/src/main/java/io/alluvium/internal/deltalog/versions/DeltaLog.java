@@ -140,7 +140,15 @@ public final class DeltaLog {
     }
 
     public void checkpoint(LogState state) throws IOException {
-        checkpoints.write(state, state.holdsFiles() ? tombstones(state) : null);
+        try {
+            checkpoints.write(state);
+        } catch (CommitConflictException e) {
+            // No later commit may be built on what the log does not hold.
+            synchronized (this) {
+                held = null;
+            }
+            throw e;
+        }
     }
 
     /** The latest removal of each file that is not live in a committed state, oldest first. It may read the log. */
@@ -191,7 +199,7 @@ public final class DeltaLog {
 
     /** The held state if it is the same version, so that files which are read for it are followed from there. */
     private synchronized LogState heldOr(LogState state) {
-        return held != null && held.isSameAs(state) ? held : state;
+        return held != null && state.isConfirmedBy(held) ? held : state;
     }
 
     private void reload() throws IOException {
@@ -242,9 +250,8 @@ public final class DeltaLog {
     private FileSet readFiles(LogState state) {
         followFiles();
         LogState whole = folder.unchecked(() -> folder.read(state.version(), this::load));
-        if (!whole.isSameAs(state)) {
-            throw new CommitConflictException("Version " + state.version() + " of " + folder.location()
-                    + " was replaced while it was being read. Run again.");
+        if (!state.isConfirmedBy(whole)) {
+            throw folder.replaced(state.version());
         }
         return whole.fileSet();
     }

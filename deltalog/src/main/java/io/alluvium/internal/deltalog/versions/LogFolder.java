@@ -1,5 +1,6 @@
 package io.alluvium.internal.deltalog.versions;
 
+import io.alluvium.internal.deltalog.CommitConflictException;
 import com.fasterxml.jackson.core.JacksonException;
 import com.google.common.base.Strings;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
@@ -117,6 +118,11 @@ record LogFolder(TableLocation location, Storage storage) {
             throw new UncheckedIOException(
                     "Cannot count the rows of " + location + "/" + file.id() + ", which has no statistics: " + e, e);
         }
+    }
+
+    CommitConflictException replaced(long version) {
+        return new CommitConflictException(
+                "Version " + version + " of " + location + " was replaced while it was being read. Run again.");
     }
 
     /** For what is read on demand, behind a method that declares no I/O. */

@@ -1,5 +1,6 @@
 package io.alluvium.internal.deltalog.versions;
 
+import com.google.common.collect.Maps;
 import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
@@ -125,11 +126,16 @@ public final class LogState {
         return Optional.ofNullable(files).flatMap(FileSet::tombstones);
     }
 
-    /** Whether the other was read from the same commits, as far as the two can tell. */
-    boolean isSameAs(LogState other) {
-        return version == other.version
-                && metadata.id().equals(other.metadata.id())
-                && (fromCheckpoint || other.fromCheckpoint || lastCommit.id().equals(other.lastCommit.id()));
+    /**
+     * Whether a later reading of the log found the same commits, as far as the two can tell. Only then may its files go
+     * with this state's transactions: an overwritten commit's offsets would otherwise be kept without its rows.
+     */
+    boolean isConfirmedBy(LogState later) {
+        return version == later.version
+                && metadata.id().equals(later.metadata.id())
+                && (fromCheckpoint || later.fromCheckpoint || lastCommit.id().equals(later.lastCommit.id()))
+                && (overwritten.isPresent() || later.overwritten.isEmpty())
+                && Maps.difference(transactions, later.transactions).entriesDiffering().isEmpty();
     }
 
     FileSet fileSet() {

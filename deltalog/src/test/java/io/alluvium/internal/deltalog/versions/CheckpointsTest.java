@@ -140,6 +140,7 @@ class CheckpointsTest {
         logs.add(log, 1);
         assertThat(log.list().checkpoints()).isEmpty();
         assertThat(latest(logs.open()).overwritten()).hasValue(7);
+        assertThat(latest(log).overwritten()).hasValue(7);
     }
 
     @Test

@@ -95,6 +95,30 @@ class DeltaLogTest {
                 .hasMessageContaining("was replaced");
     }
 
+    /** Its next checkpoint would have the lost commit's offset without its rows, and hide the loss. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStateIsNotGivenFilesThatLackAnEarlierCommitOfItsOwn(boolean successorIsForeign) throws IOException {
+        logs.appendUntil(logs.open(), 3);
+        if (successorIsForeign) {
+            logs.overwrite(3);
+        }
+        LogState lean = latest(log);
+        logs.overwrite(2);
+
+        assertThatThrownBy(lean::files).isInstanceOf(CommitConflictException.class);
+        assertThat(latest(log).files()).hasSize(successorIsForeign ? 1 : 2);
+    }
+
+    @Test
+    void aLargeEntryIsNotGivenTheFilesOfOneThatHasTakenItsPlace() throws IOException {
+        logs.add(log, 2000);
+        LogEntry entry = logs.open().read(1).orElseThrow();
+        logs.overwrite(1);
+
+        assertThatThrownBy(() -> entry.added().get(0)).isInstanceOf(CommitConflictException.class);
+    }
+
     @Test
     void aLargeEntryIsStreamedAndItsFilesAreReadOnlyWhenTheyAreUsed() throws IOException {
         List<DataFile> added = logs.add(log, 2000);
