@@ -1,14 +1,11 @@
 package io.alluvium.internal.storage;
 
-import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.errors.UsageException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.apache.parquet.io.InputFile;
 
 /**
@@ -18,18 +15,7 @@ import org.apache.parquet.io.InputFile;
  */
 public interface Storage {
     static Storage of(TableLocation location) {
-        String scheme = location.uri().getScheme();
-        return location.isLocal()
-                ? new LocalStorage(location)
-                : StorageProvider.of(scheme)
-                        .orElseThrow(() -> new UsageException(Problem.of(
-                                        "Cannot open %s: %s:// storage is not supported.", location, scheme)
-                                .remedy(
-                                        "Give a local path%s.",
-                                        StorageProvider.all()
-                                                .map(provider -> " or " + provider.pattern())
-                                                .collect(Collectors.joining()))))
-                        .open(location);
+        return location.isLocal() ? new LocalStorage(location) : Storages.open(location);
     }
 
     Optional<StoredFile> stat(String path) throws IOException;

@@ -57,7 +57,7 @@ public record TableLocation(URI uri, Map<String, String> options) implements Ser
     /** Whether the text starts with the scheme of a registered storage, in any letter case. */
     public static boolean isRemote(String text) {
         int colon = text.indexOf(":/");
-        return colon > 0 && StorageProvider.of(text.substring(0, colon)).isPresent();
+        return colon > 0 && Storages.has(text.substring(0, colon));
     }
 
     public boolean isLocal() {

@@ -5,6 +5,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
 import static io.alluvium.internal.columnar.type.PrimitiveType.INTEGER;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -21,6 +22,7 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
+import io.alluvium.internal.deltalog.LoggedStatistics;
 import java.util.stream.Stream;
 
 /** Actions as the rows of a checkpoint, to and from the JSON that commits hold, so that one parser serves both. */
@@ -87,9 +89,8 @@ final class ActionRows {
             vector.appendNull();
         } else if (vector instanceof StructVector struct) {
             for (int index = 0; index < struct.schema().size(); index++) {
-                append(
-                        struct.child(index),
-                        json.path(struct.schema().field(index).name()));
+                String name = struct.schema().field(index).name();
+                append(struct.child(index), json.path(name));
             }
             struct.endRow();
         } else if (vector instanceof ListVector list) {
@@ -112,6 +113,7 @@ final class ActionRows {
         }
     }
 
+    /** A null node for a null, and for what the log's JSON cannot spell. An object leaves such fields out. */
     static JsonNode get(Vector vector, int row) {
         if (vector.isNull(row)) {
             return NODES.nullNode();
@@ -119,8 +121,9 @@ final class ActionRows {
         if (vector instanceof StructVector struct) {
             ObjectNode object = NODES.objectNode();
             for (int index = 0; index < struct.schema().size(); index++) {
-                if (!struct.child(index).isNull(row)) {
-                    object.set(struct.schema().field(index).name(), get(struct.child(index), row));
+                JsonNode member = get(struct.child(index), row);
+                if (!member.isNull()) {
+                    object.set(struct.schema().field(index).name(), member);
                 }
             }
             return object;
@@ -128,12 +131,8 @@ final class ActionRows {
         if (vector instanceof ListVector list) {
             return getList(list, list.offsets()[row], list.offsets()[row + 1]);
         }
-        if (vector instanceof IntVector ints) {
-            return vector.type() == BOOLEAN ? NODES.booleanNode(ints.get(row) != 0) : NODES.numberNode(ints.get(row));
-        }
-        return vector instanceof LongVector longs
-                ? NODES.numberNode(longs.get(row))
-                : NODES.textNode((String) Values.get(vector, row));
+        JsonNode value = LoggedStatistics.spell(vector.type(), requireNonNull(Values.get(vector, row)));
+        return value == null ? NODES.nullNode() : value;
     }
 
     private static JsonNode getList(ListVector list, int from, int to) {

@@ -55,7 +55,7 @@ final class CheckpointFile {
     }
 
     private static long read(RowgroupFileReader file, StructType kinds, ActionSink sink) throws IOException {
-        Map<String, String> parsedStatistics = null;
+        Map<String, String> parsed = null;
         long found = 0;
         for (int index = 0; index < file.rowgroupCount(); index++) {
             if (file.rowgroupCount() > 1 && holdsNone(file, index, kinds)) {
@@ -64,19 +64,15 @@ final class CheckpointFile {
             RowgroupReader rowgroup = file.read(index, kinds);
             for (StructVector rows = rowgroup.next(); rows != null; rows = rowgroup.next()) {
                 for (int row = 0; row < rows.size(); row++) {
-                    for (Map.Entry<String, JsonNode> action :
-                            ActionRows.get(rows, row).properties()) {
-                        ObjectNode body = (ObjectNode) action.getValue();
-                        if (action.getKey().equals("add") && !body.has("stats")) {
-                            parsedStatistics =
-                                    parsedStatistics == null ? ParsedStatistics.read(file) : parsedStatistics;
-                            body.put(
-                                    "stats",
-                                    parsedStatistics.get(body.path("path").asText()));
-                        }
-                        sink.accept(action.getKey(), body);
-                        found++;
+                    JsonNode actions = ActionRows.get(rows, row);
+                    if (actions.get("add") instanceof ObjectNode add && !add.has("stats")) {
+                        parsed = parsed == null ? ParsedStatistics.read(file) : parsed;
+                        add.put("stats", parsed.get(add.path("path").asText()));
                     }
+                    for (Map.Entry<String, JsonNode> action : actions.properties()) {
+                        sink.accept(action.getKey(), (ObjectNode) action.getValue());
+                    }
+                    found += actions.size();
                 }
             }
         }

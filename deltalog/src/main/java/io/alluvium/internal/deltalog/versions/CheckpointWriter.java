@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Map;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** Encodes a checkpoint's actions as they come, and holds one small rowgroup of them. */
 final class CheckpointWriter {
@@ -28,12 +29,7 @@ final class CheckpointWriter {
     /** It leaves the stream open. */
     CheckpointWriter(OutputStream stream, Instant oldestTombstone) throws IOException {
         this.oldestTombstone = oldestTombstone;
-        OutputStream unclosed = new BufferedOutputStream(stream) {
-            @Override
-            public void close() throws IOException {
-                flush();
-            }
-        };
+        OutputStream unclosed = new BufferedOutputStream(CloseShieldOutputStream.wrap(stream));
         writer = new RowgroupFileWriter(unclosed, ActionRows.SCHEMA, WriteOptions.DELTASTORE);
     }
 

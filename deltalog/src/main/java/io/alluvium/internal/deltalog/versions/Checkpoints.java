@@ -8,9 +8,8 @@ import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.text.Durations;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOFunction;
 
 /** Decides when a log gets a checkpoint, and writes it: from a state that holds it all, or else from the log itself. */
 public final class Checkpoints {
@@ -43,7 +42,8 @@ public final class Checkpoints {
     void write(LogState state) throws IOException {
         long actions = state.heldTombstones().isPresent()
                 ? publish(state, writer -> addHeld(state, writer))
-                : folder.read(latestKnown.get(), state.version(), log -> publish(state, writer -> copy(log, state, writer)));
+                : folder.read(
+                        latestKnown.get(), state.version(), log -> publish(state, writer -> copy(log, state, writer)));
         if (readPointer() <= state.version()) {
             JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
             folder.storage().replace(LogFolder.POINTER, Json.MAPPER.writeValueAsBytes(pointer));
@@ -86,14 +86,14 @@ public final class Checkpoints {
      *
      * @param files adds them, and returns the state that the other actions are taken from
      */
-    private long publish(LogState state, LogFolder.Attempt<CheckpointWriter, LogState> files) throws IOException {
+    private long publish(LogState state, IOFunction<CheckpointWriter, LogState> files) throws IOException {
         Duration retention = state.metadata()
                 .property(RETENTION_PROPERTY, DEFAULT_RETENTION, "a duration", Durations::parseInterval);
         AtomicLong actions = new AtomicLong();
         folder.storage().publish(LogFolder.path(state.version(), ".checkpoint.parquet"), stream -> {
             CheckpointWriter writer =
                     new CheckpointWriter(stream, state.timestamp().minus(retention));
-            actions.set(writer.finish(files.run(writer)));
+            actions.set(writer.finish(files.apply(writer)));
         });
         return actions.get();
     }

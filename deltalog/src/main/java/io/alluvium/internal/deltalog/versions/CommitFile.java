@@ -42,6 +42,10 @@ final class CommitFile {
         this.file = file;
     }
 
+    long version() {
+        return version;
+    }
+
     StoredFile stored() {
         return file;
     }

@@ -205,20 +205,20 @@ public final class DeltaLog {
     private void reload() throws IOException {
         LogState before = held;
         heldCommit = null;
-        held = folder.listed(checkpoints.restart(), listing -> {
-                    long version = listing.latestVersion();
-                    Optional<LogState> state =
-                            version < 0 ? Optional.empty() : Optional.of(folder.read(listing, version, this::load));
-                    heldCommit = listing.commits().get(version);
-                    return state;
-                })
-                .orElse(null);
+        held = folder.listed(checkpoints.restart(), this::loadLatest).orElse(null);
         if (before != null) {
             if (held == null || !held.metadata().id().equals(before.metadata().id())) {
                 own.forget();
             }
             own.checkFrom(0);
         }
+    }
+
+    private Optional<LogState> loadLatest(LogListing listing) throws IOException {
+        long version = listing.latestVersion();
+        LogState state = version < 0 ? null : folder.read(listing, version, this::load);
+        heldCommit = listing.commits().get(version);
+        return Optional.ofNullable(state);
     }
 
     /** Returns false if the held state is no longer part of this log. */

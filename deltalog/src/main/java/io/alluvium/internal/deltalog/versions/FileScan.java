@@ -1,37 +1,31 @@
 package io.alluvium.internal.deltalog.versions;
 
 import io.alluvium.internal.deltalog.DataFile;
-import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.deltalog.FileVersion;
 import io.alluvium.internal.deltalog.Tombstone;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * Finds a version's files and tombstones without holding them. It first notes which files the commits since the
  * checkpoint touch, and then lets through every action of the checkpoint and the commits that no later one undoes.
  */
 final class FileScan {
-    private final Sink<DataFile> live;
-    private final Sink<Tombstone> tombstones;
+    private final IOConsumer<DataFile> live;
+    private final IOConsumer<Tombstone> tombstones;
     /** By {@link DataFile#id}. */
     private final Map<String, Addition> lastAdded = new HashMap<>();
 
     private final Map<FileVersion, Removal> lastRemoved = new LinkedHashMap<>();
 
-    interface Sink<T> {
-        void accept(T action) throws IOException;
-    }
-
-    private record Addition(long version, @Nullable DeletionVector vector) {}
+    private record Addition(long version, FileVersion file) {}
 
     private record Removal(long version, Tombstone tombstone) {}
 
-    FileScan(Sink<DataFile> live, Sink<Tombstone> tombstones) {
+    FileScan(IOConsumer<DataFile> live, IOConsumer<Tombstone> tombstones) {
         this.live = live;
         this.tombstones = tombstones;
     }
@@ -41,7 +35,7 @@ final class FileScan {
         return (kind, body) -> {
             if (kind.equals("add")) {
                 DataFile file = DataFile.fromJson(body);
-                lastAdded.put(file.id(), new Addition(version, file.deletionVector()));
+                lastAdded.put(file.id(), new Addition(version, file.version()));
             } else if (kind.equals("remove")) {
                 Tombstone tombstone = Tombstone.fromJson(body);
                 lastRemoved.remove(tombstone.file().version());
@@ -80,10 +74,9 @@ final class FileScan {
     }
 
     private void sift(Tombstone old) throws IOException {
-        Addition addition = lastAdded.get(old.file().id());
-        boolean back =
-                addition != null && Objects.equals(addition.vector, old.file().deletionVector());
-        if (!back && !lastRemoved.containsKey(old.file().version())) {
+        FileVersion file = old.file().version();
+        Addition addition = lastAdded.get(file.id());
+        if (!lastRemoved.containsKey(file) && (addition == null || !addition.file.equals(file))) {
             tombstones.accept(old);
         }
     }

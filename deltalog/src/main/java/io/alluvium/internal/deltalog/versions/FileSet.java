@@ -8,7 +8,6 @@ import io.alluvium.internal.deltalog.Tombstone;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -100,11 +99,8 @@ final class FileSet {
 
     /** The live file that it names, with the same deletion vector. */
     private @Nullable DataFile find(Tombstone tombstone) {
-        DataFile file = live.get(tombstone.file().id());
-        return file != null
-                        && Objects.equals(
-                                file.deletionVector(), tombstone.file().deletionVector())
-                ? file
-                : null;
+        FileVersion removed = tombstone.file().version();
+        DataFile file = live.get(removed.id());
+        return file != null && file.version().equals(removed) ? file : null;
     }
 }

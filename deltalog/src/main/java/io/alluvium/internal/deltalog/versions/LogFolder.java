@@ -1,9 +1,9 @@
 package io.alluvium.internal.deltalog.versions;
 
-import io.alluvium.internal.deltalog.CommitConflictException;
 import com.fasterxml.jackson.core.JacksonException;
 import com.google.common.base.Strings;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
+import io.alluvium.internal.deltalog.CommitConflictException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.deltalog.LogEntry;
@@ -14,23 +14,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IOSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files of one table's log: their names, and the way to a version through them. It remembers nothing. */
+/** The files of one table's log: their names, and the way to a version through them. Work may be begun again. */
 record LogFolder(TableLocation location, Storage storage) {
     static final String POINTER = DeltaLog.FOLDER + "/_last_checkpoint";
 
     private static final Logger LOG = LoggerFactory.getLogger(LogFolder.class);
-
-    /** Work that can be begun again. */
-    interface Attempt<S, T> {
-        T run(S source) throws IOException;
-    }
-
-    interface Call<T> {
-        T run() throws IOException;
-    }
 
     static String path(long version, String ending) {
         return DeltaLog.FOLDER + "/" + digits(version) + ending;
@@ -53,9 +46,7 @@ record LogFolder(TableLocation location, Storage storage) {
     Optional<LogEntry> entry(long version, boolean withFiles) throws IOException {
         Optional<CommitFile> commit = commit(version);
         try {
-            return commit.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(commit.get().entry(withFiles));
+            return Optional.ofNullable(commit.isEmpty() ? null : commit.get().entry(withFiles));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
@@ -71,32 +62,32 @@ record LogFolder(TableLocation location, Storage storage) {
     }
 
     /** Works on the end of the log, from this checkpoint on, since all of it may be long; on all if that fails. */
-    <T> T listed(long checkpoint, Attempt<LogListing, T> work) throws IOException {
+    <T> T listed(long checkpoint, IOFunction<LogListing, T> work) throws IOException {
         LogListing end = checkpoint > 0 ? listFrom(checkpoint) : null;
         if (end != null && end.checkpoints().containsKey(checkpoint)) {
             try {
-                return work.run(end);
+                return work.apply(end);
             } catch (AlluviumException e) {
                 LOG.debug("The log of {} cannot be read from version {} on", location, checkpoint, e);
             }
         }
-        return work.run(list());
+        return work.apply(list());
     }
 
-    <T> T read(long version, Attempt<Stretch, T> work) throws IOException {
+    <T> T read(long version, IOFunction<Stretch, T> work) throws IOException {
         return read(readPointer(), version, work);
     }
 
     /** @param checkpoint a recent one, from which the log is listed */
-    <T> T read(long checkpoint, long version, Attempt<Stretch, T> work) throws IOException {
+    <T> T read(long checkpoint, long version, IOFunction<Stretch, T> work) throws IOException {
         return listed(checkpoint <= version ? checkpoint : 0, listing -> read(listing, version, work));
     }
 
     /** Works on the shortest way to a version. A damaged checkpoint is passed over if the commits before it remain. */
-    <T> T read(LogListing listing, long version, Attempt<Stretch, T> work) throws IOException {
+    <T> T read(LogListing listing, long version, IOFunction<Stretch, T> work) throws IOException {
         for (long checkpoint : listing.checkpoints().headMap(version, true).descendingKeySet()) {
             try {
-                return work.run(new Stretch(this, listing, checkpoint, version));
+                return work.apply(new Stretch(this, listing, checkpoint, version));
             } catch (CheckpointFile.Unreadable e) {
                 if (!listing.commits().containsKey(checkpoint - 1)) {
                     throw e;
@@ -104,7 +95,7 @@ record LogFolder(TableLocation location, Storage storage) {
                 LOG.warn("Passing over the checkpoint of version {} of {}: {}", checkpoint, location, e.getMessage());
             }
         }
-        return work.run(new Stretch(this, listing, -1, version));
+        return work.apply(new Stretch(this, listing, -1, version));
     }
 
     /** The file with its rows counted, if its action has no statistics. */
@@ -126,9 +117,9 @@ record LogFolder(TableLocation location, Storage storage) {
     }
 
     /** For what is read on demand, behind a method that declares no I/O. */
-    <T> T unchecked(Call<T> call) {
+    <T> T unchecked(IOSupplier<T> call) {
         try {
-            return call.run();
+            return call.get();
         } catch (IOException e) {
             throw location.failure(e);
         }

@@ -27,28 +27,20 @@ import org.jspecify.annotations.Nullable;
 public final class LogState {
     public static final int MAX_HELD_TOMBSTONES = 256;
 
-    private final long version;
-    private final CommitInfo lastCommit;
-    private final boolean fromCheckpoint;
-    private final OptionalLong overwritten;
+    /** Finished, and so never changed. */
+    private final Replay log;
+
     private final Protocol protocol;
     private final Metadata metadata;
-    private final Map<String, Transaction> transactions;
-    private final long fileActions;
     private final Function<LogState, FileSet> fileReader;
     private volatile @Nullable FileSet files;
 
-    private LogState(Replay replay, Protocol protocol, Metadata metadata, Function<LogState, FileSet> fileReader) {
-        version = replay.version;
-        lastCommit = replay.lastCommit;
-        fromCheckpoint = replay.fromCheckpoint;
-        overwritten = replay.overwritten;
+    private LogState(Replay log, Protocol protocol, Metadata metadata, Function<LogState, FileSet> fileReader) {
+        this.log = log;
         this.protocol = protocol;
         this.metadata = metadata;
-        transactions = Collections.unmodifiableMap(replay.transactions);
-        fileActions = replay.fileActions;
         this.fileReader = fileReader;
-        files = replay.files;
+        files = log.files;
     }
 
     /** The state of a table that has no commit yet. */
@@ -62,21 +54,21 @@ public final class LogState {
     }
 
     public long version() {
-        return version;
+        return log.version;
     }
 
     public Instant timestamp() {
-        return lastCommit.timestamp();
+        return log.lastCommit.timestamp();
     }
 
     /** Holds nothing but the time if the version was read from its checkpoint. */
     public CommitInfo lastCommit() {
-        return lastCommit;
+        return log.lastCommit;
     }
 
     /** The first version since the last restore that was overwritten after another had been built on it. */
     public OptionalLong overwritten() {
-        return overwritten;
+        return log.overwritten;
     }
 
     public Protocol protocol() {
@@ -88,7 +80,7 @@ public final class LogState {
     }
 
     public Map<String, Transaction> transactions() {
-        return transactions;
+        return Collections.unmodifiableMap(log.transactions);
     }
 
     /** Whether the files are in memory, so that asking for them costs no request. */
@@ -118,7 +110,7 @@ public final class LogState {
 
     /** About how many actions a checkpoint of this version would hold. */
     long actionCount() {
-        return fileActions + transactions.size();
+        return log.fileActions + log.transactions.size();
     }
 
     /** Empty unless they are held, along with the files. */
@@ -131,11 +123,15 @@ public final class LogState {
      * with this state's transactions: an overwritten commit's offsets would otherwise be kept without its rows.
      */
     boolean isConfirmedBy(LogState later) {
-        return version == later.version
+        return log.version == later.log.version
                 && metadata.id().equals(later.metadata.id())
-                && (fromCheckpoint || later.fromCheckpoint || lastCommit.id().equals(later.lastCommit.id()))
-                && (overwritten.isPresent() || later.overwritten.isEmpty())
-                && Maps.difference(transactions, later.transactions).entriesDiffering().isEmpty();
+                && (log.fromCheckpoint
+                        || later.log.fromCheckpoint
+                        || log.lastCommit.id().equals(later.log.lastCommit.id()))
+                && (log.overwritten.isPresent() || later.log.overwritten.isEmpty())
+                && Maps.difference(log.transactions, later.log.transactions)
+                        .entriesDiffering()
+                        .isEmpty();
     }
 
     FileSet fileSet() {
@@ -174,14 +170,14 @@ public final class LogState {
 
         private Replay(LogState base, @Nullable FileSet files) {
             this(files);
-            transactions.putAll(base.transactions);
-            version = base.version;
-            lastCommit = base.lastCommit;
-            fromCheckpoint = base.fromCheckpoint;
-            overwritten = base.overwritten;
+            transactions.putAll(base.log.transactions);
+            version = base.log.version;
+            lastCommit = base.log.lastCommit;
+            fromCheckpoint = base.log.fromCheckpoint;
+            overwritten = base.log.overwritten;
             protocol = base.protocol;
             metadata = base.metadata;
-            fileActions = base.fileActions;
+            fileActions = base.log.fileActions;
         }
 
         boolean hasFiles() {

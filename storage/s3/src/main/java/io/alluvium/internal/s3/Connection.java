@@ -43,8 +43,8 @@ record Connection(S3Client client, String name, ExecutorService lookUps, Set<Str
     /** A socket's timeout does not cover sending, so a whole attempt may take only this many of them. */
     private static final int TIMEOUTS_PER_ATTEMPT = 10;
 
-    static Connection shared(S3Options options) {
-        return SHARED.computeIfAbsent(options, Connection::open);
+    static Connection shared(Map<String, String> options) {
+        return SHARED.computeIfAbsent(S3Options.parse(options, System.getenv()), Connection::open);
     }
 
     private static Connection open(S3Options options) {

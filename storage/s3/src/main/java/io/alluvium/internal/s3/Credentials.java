@@ -5,10 +5,7 @@ import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -45,14 +42,8 @@ final class Credentials {
             return AnonymousCredentialsProvider.create();
         }
         return options.keys()
-                .<AwsCredentialsProvider>map(keys -> StaticCredentialsProvider.create(fixed(keys)))
+                .<AwsCredentialsProvider>map(StaticCredentialsProvider::create)
                 .or(() -> options.get(S3Option.PROFILE).map(ProfileCredentialsProvider::create))
                 .orElseGet(() -> DefaultCredentialsProvider.builder().build());
-    }
-
-    private static AwsCredentials fixed(S3Options.Keys keys) {
-        return keys.sessionToken() == null
-                ? AwsBasicCredentials.create(keys.access(), keys.secret())
-                : AwsSessionCredentials.create(keys.access(), keys.secret(), keys.sessionToken());
     }
 }

@@ -14,21 +14,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 
 /** How to reach a store, checked. It prints without its secrets. */
 record S3Options(Map<S3Option, String> values) {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final int DEFAULT_RETRIES = 4;
     private static final int MAX_RETRIES = 100;
-
-    /** A key that was given outright. */
-    record Keys(String access, String secret, @Nullable String sessionToken) {
-        @Override
-        public String toString() {
-            return "Keys";
-        }
-    }
 
     /** An empty value counts as none, as an unset variable leaves one. Credentials in the environment are the SDK's. */
     static S3Options parse(Map<String, String> options, Map<String, String> environment) {
@@ -71,12 +65,16 @@ record S3Options(Map<S3Option, String> values) {
         return flag(S3Option.ANONYMOUS).orElse(false);
     }
 
-    Optional<Keys> keys() {
+    /** A key that was given outright. */
+    Optional<AwsCredentials> keys() {
         String access = values.get(S3Option.ACCESS_KEY);
         String secret = values.get(S3Option.SECRET_KEY);
         String token = values.get(S3Option.SESSION_TOKEN);
         if (access != null && secret != null) {
-            return Optional.of(new Keys(access, secret, token));
+            return Optional.of(
+                    token == null
+                            ? AwsBasicCredentials.create(access, secret)
+                            : AwsSessionCredentials.create(access, secret, token));
         }
         if (access != null || secret != null || token != null) {
             throw new UsageException(Problem.of(

@@ -4,35 +4,54 @@ import static java.time.temporal.ChronoUnit.SECONDS;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.storage.Schemes;
 import io.alluvium.internal.storage.Storage;
 import io.alluvium.internal.storage.StoredFile;
+import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
 import org.apache.parquet.io.InputFile;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 
 /** The objects of a bucket whose keys start with a prefix. A folder exists while an object lies in it. */
-final class S3Storage implements Storage {
-    private final Bucket bucket;
+@Schemes(
+        value = {"s3", "s3a"},
+        pattern = "s3://BUCKET/FOLDER")
+public final class S3Storage implements Storage {
+    private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9._-]{3,255}");
+
     private final String prefix;
+    private final Bucket bucket;
     private final ConditionalPuts conditionalPuts;
 
+    public S3Storage(TableLocation location) {
+        this(
+                checkedPrefix(location),
+                new Bucket(Connection.shared(location.options()), location.uri().getAuthority()));
+    }
+
     /** @param prefix empty, or ending in a slash */
-    S3Storage(Bucket bucket, String prefix) {
-        this.bucket = bucket;
+    S3Storage(String prefix, Bucket bucket) {
         this.prefix = prefix;
+        this.bucket = bucket;
         conditionalPuts = new ConditionalPuts(bucket);
     }
 
@@ -156,6 +175,31 @@ final class S3Storage implements Storage {
     @Override
     public boolean isFileSystem() {
         return false;
+    }
+
+    private static String checkedPrefix(TableLocation location) {
+        URI uri = location.uri();
+        String bucket = uri.getAuthority();
+        // The text is not repeated, as what stands in the bucket's place may be a key and its secret.
+        if (bucket == null || !BUCKET.matcher(bucket).matches()) {
+            throw new UsageException(
+                    Problem.of("An S3 location reads s3://BUCKET/FOLDER, with a bucket's name of at least three"
+                                    + " letters, digits, dots or dashes.")
+                            .remedy("The endpoint and the credentials are given with %s.", Option.STORAGE));
+        }
+        String path = CharMatcher.is('/').trimFrom(uri.getPath());
+        List<String> folders = path.isEmpty() ? List.of() : Splitter.on('/').splitToList(path);
+        if (uri.getQuery() != null || uri.getFragment() != null) {
+            throw new UsageException(Problem.of("An S3 location cannot hold ? or #.")
+                    .remedy(
+                            "Write %%3F or %%23 where a folder's name has one, and give options with %s.",
+                            Option.STORAGE));
+        }
+        if (folders.contains("") || folders.contains(".") || folders.contains("..")) {
+            throw new UsageException(location + " has an empty, . or .. folder, which other engines read in another"
+                    + " way than S3 does. Spell the path out.");
+        }
+        return path.isEmpty() ? "" : path + "/";
     }
 
     private ListObjectsV2Request.Builder listing(String start) {

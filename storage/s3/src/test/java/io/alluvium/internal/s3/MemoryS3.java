@@ -69,7 +69,7 @@ final class MemoryS3 implements S3Client {
     S3Storage storage(String bucket) {
         Connection connection = new Connection(
                 this, "the store", MoreExecutors.newDirectExecutorService(), ConcurrentHashMap.newKeySet());
-        return new S3Storage(new Bucket(connection, bucket), "t/");
+        return new S3Storage("t/", new Bucket(connection, bucket));
     }
 
     /** The next request that starts so has no effect, and gets this error. */

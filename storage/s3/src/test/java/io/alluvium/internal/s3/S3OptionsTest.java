@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 
 class S3OptionsTest {
     private static final Optional<String> NO_PROFILE = Optional.empty();
@@ -38,7 +39,7 @@ class S3OptionsTest {
         assertThat(options.endpoint(NO_PROFILE)).contains(URI.create("http://store:9000"));
         assertThat(options.region(NO_PROFILE)).isEqualTo("eu-west-1");
         assertThat(options.pathStyle(options.endpoint(NO_PROFILE))).isFalse();
-        assertThat(options.keys()).contains(new S3Options.Keys("A", "S", null));
+        assertThat(options.keys()).contains(AwsBasicCredentials.create("A", "S"));
     }
 
     @Test

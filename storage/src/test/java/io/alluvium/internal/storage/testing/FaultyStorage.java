@@ -1,7 +1,7 @@
 package io.alluvium.internal.storage.testing;
 
+import io.alluvium.internal.storage.Schemes;
 import io.alluvium.internal.storage.Storage;
-import io.alluvium.internal.storage.StorageProvider;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -122,30 +121,14 @@ public final class FaultyStorage {
         }
     }
 
-    /** Found by the service loader. */
-    public static final class Provider implements StorageProvider {
-        @Override
-        public Set<String> schemes() {
-            return Set.of("faulty");
-        }
-
-        @Override
-        public String pattern() {
-            return "faulty:///FOLDER";
-        }
-
-        @Override
-        public Storage open(TableLocation location) {
-            String folder = location.uri().getPath();
-            FaultyStorage faults = FOLDERS.getOrDefault(
-                    folder,
-                    FOLDERS.entrySet().stream()
-                            .filter(entry -> folder.startsWith(entry.getKey()))
-                            .map(Map.Entry::getValue)
-                            .findAny()
-                            .orElseThrow());
-            return new Intercepted(faults, location, Storage.of(TableLocation.of(Path.of(folder))));
-        }
+    private static FaultyStorage covering(String folder) {
+        return FOLDERS.getOrDefault(
+                folder,
+                FOLDERS.entrySet().stream()
+                        .filter(entry -> folder.startsWith(entry.getKey()))
+                        .map(Map.Entry::getValue)
+                        .findAny()
+                        .orElseThrow());
     }
 
     /** The way through the hooks, for the calls on one open file. */
@@ -157,7 +140,15 @@ public final class FaultyStorage {
         T run() throws IOException;
     }
 
-    private record Intercepted(FaultyStorage faults, TableLocation table, Storage real) implements Storage {
+    @Schemes(value = "faulty", pattern = "faulty:///FOLDER")
+    public record Intercepted(FaultyStorage faults, TableLocation table, Storage real) implements Storage {
+        public Intercepted(TableLocation table) {
+            this(
+                    covering(table.uri().getPath()),
+                    table,
+                    Storage.of(TableLocation.of(Path.of(table.uri().getPath()))));
+        }
+
         @Override
         public Optional<StoredFile> stat(String path) throws IOException {
             return call(Call.STAT, path, () -> real.stat(path));

@@ -5,25 +5,14 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.util.function.Function;
 
-/** One setting: the key that users type, the table property that stores it, its default, its range and its help. */
-public final class Setting<T> {
-    private final String key;
-    private final String property;
-    private final ValueType<T> type;
-    private final ValueType<T> storedType;
-    private final T defaultValue;
-    private final String help;
-
-    private Setting(
-            String key, String property, ValueType<T> type, ValueType<T> storedType, T defaultValue, String help) {
-        this.key = key;
-        this.property = property;
-        this.type = type;
-        this.storedType = storedType;
-        this.defaultValue = defaultValue;
-        this.help = help;
-    }
-
+/**
+ * One setting.
+ *
+ * @param key what users type, with a value of {@code type}
+ * @param property the table property that stores it, as {@code storedType} spells it
+ */
+public record Setting<T>(
+        String key, String property, ValueType<T> type, ValueType<T> storedType, T defaultValue, String help) {
     static <T> Setting<T> of(String key, ValueType<T> type, String defaultText, String help) {
         String property = key.startsWith("delta.") ? key : "alluvium." + key;
         return new Setting<>(key, property, type, type, type.parser().apply(defaultText), help);
@@ -34,28 +23,12 @@ public final class Setting<T> {
         return new Setting<>(key, deltaProperty, type, new ValueType<>(range(), parser, printer), defaultValue, help);
     }
 
-    public String key() {
-        return key;
-    }
-
-    public String property() {
-        return property;
-    }
-
-    public T defaultValue() {
-        return defaultValue;
-    }
-
     public String defaultText() {
         return format(defaultValue);
     }
 
     public String range() {
         return type.range();
-    }
-
-    public String help() {
-        return help;
     }
 
     public String format(T value) {

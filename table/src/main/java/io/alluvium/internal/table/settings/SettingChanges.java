@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.settings;
 
+import com.google.common.collect.Lists;
 import io.alluvium.internal.deltalog.features.CheckConstraints;
 import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.errors.Command;
@@ -48,12 +49,8 @@ public final class SettingChanges {
         } else if (key.equalsIgnoreCase(TransactionRetention.PROPERTY)) {
             put(properties, TransactionRetention.PROPERTY, value.isEmpty() ? "" : TransactionRetention.toStored(value));
         } else {
-            throw new UsageException(Problem.of(
-                            "Unknown setting '%s'.%s",
-                            key,
-                            Spelling.hint(
-                                    key,
-                                    Settings.all().stream().map(Setting::key).toList()))
+            String hint = Spelling.hint(key, Lists.transform(Settings.all(), Setting::key));
+            throw new UsageException(Problem.of("Unknown setting '%s'.%s", key, hint)
                     .remedy("'%s' lists the settings.", Command.of("config", "TABLE")));
         }
     }

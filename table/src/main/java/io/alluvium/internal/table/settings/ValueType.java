@@ -16,7 +16,7 @@ import java.util.function.Function;
  * @param range says which values those are, to follow "must be"
  * @param parser throws {@code UsageException} or {@code IllegalArgumentException} for any other
  */
-record ValueType<T>(String range, Function<String, T> parser, Function<T, String> printer) {
+public record ValueType<T>(String range, Function<String, T> parser, Function<T, String> printer) {
     static final ValueType<Boolean> FLAG = oneOf(List.of(true, false));
     static final ValueType<List<String>> COLUMNS = new ValueType<>(
             "column names, separated by commas", ColumnList::items, columns -> String.join(",", columns));
