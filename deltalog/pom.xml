@@ -20,10 +20,6 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
       <type>test-jar</type>

@@ -15,6 +15,10 @@
       <groupId>io.alluvium</groupId>
       <artifactId>alluvium-columnar</artifactId>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -26,6 +26,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.LocalInputFile;
 
@@ -80,11 +82,7 @@ final class LocalStorage implements Storage {
 
     @Override
     public byte[] read(String path) throws IOException {
-        try {
-            return Files.readAllBytes(resolve(path));
-        } catch (IOException e) {
-            throw unlessFinal(e);
-        }
+        return explained(() -> Files.readAllBytes(resolve(path)));
     }
 
     @Override
@@ -103,7 +101,25 @@ final class LocalStorage implements Storage {
 
     @Override
     public OutputStream create(String path) throws IOException {
-        return new BufferedOutputStream(new DurableStream(resolve(path)), BUFFER_BYTES);
+        Path file = resolve(path);
+        FileChannel channel = explained(() -> openNew(file));
+        OutputStream durable = new ProxyOutputStream(Channels.newOutputStream(channel)) {
+            @Override
+            protected void handleIOException(IOException error) throws IOException {
+                throw unlessFinal(error);
+            }
+
+            @Override
+            public void close() throws IOException {
+                try (channel) {
+                    channel.force(true);
+                    sync(folderOf(file));
+                } catch (IOException e) {
+                    throw unlessFinal(e);
+                }
+            }
+        };
+        return new BufferedOutputStream(durable, BUFFER_BYTES);
     }
 
     @Override
@@ -168,6 +184,14 @@ final class LocalStorage implements Storage {
         }
     }
 
+    private <T> T explained(IOSupplier<T> call) throws IOException {
+        try {
+            return call.get();
+        } catch (IOException e) {
+            throw unlessFinal(e);
+        }
+    }
+
     /** Returns an error that may pass, and throws one that will not as a message for the user. */
     private IOException unlessFinal(IOException error) {
         String reason = String.valueOf(error.getMessage());
@@ -211,45 +235,5 @@ final class LocalStorage implements Storage {
 
     private static Path folderOf(Path file) {
         return requireNonNull(file.getParent());
-    }
-
-    private final class DurableStream extends OutputStream {
-        private final Path file;
-        private final FileChannel channel;
-        private final OutputStream output;
-
-        DurableStream(Path file) throws IOException {
-            this.file = file;
-            try {
-                channel = openNew(file);
-                output = Channels.newOutputStream(channel);
-            } catch (IOException e) {
-                throw unlessFinal(e);
-            }
-        }
-
-        @Override
-        public void write(int value) throws IOException {
-            write(new byte[] {(byte) value}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int from, int length) throws IOException {
-            try {
-                output.write(bytes, from, length);
-            } catch (IOException e) {
-                throw unlessFinal(e);
-            }
-        }
-
-        @Override
-        public void close() throws IOException {
-            try (channel) {
-                channel.force(true);
-                sync(folderOf(file));
-            } catch (IOException e) {
-                throw unlessFinal(e);
-            }
-        }
     }
 }

@@ -28,9 +28,4 @@ public final class CheckConstraints extends TableFeature {
     public boolean isEnabledBy(Metadata metadata) {
         return !of(metadata).isEmpty();
     }
-
-    @Override
-    boolean isOffered() {
-        return true;
-    }
 }

@@ -67,21 +67,15 @@ public final class ColumnMapping extends TableFeature {
         return isEnabledBy(metadata);
     }
 
-    @Override
-    boolean isOffered() {
-        return true;
-    }
-
     /** An engine that does not implement the feature may have stored its property like any other. */
     @Override
-    Access access(Metadata metadata) {
+    void checkReadable(Metadata metadata) {
         if (isEnabledBy(metadata) && !ColumnIds.occurIn(metadata.schemaString())) {
             throw new AlluviumException(Problem.of(
                             "Cannot read a table whose %s is %s, but whose columns have no ids.",
                             MappingMode.PROPERTY, metadata.mappingMode())
                     .remedy("Remove the property with the engine that set it."));
         }
-        return Access.WRITE;
     }
 
     @Override

@@ -12,7 +12,7 @@ final class ColumnRule extends TableFeature {
     }
 
     @Override
-    Access access(Metadata metadata) {
-        return metadata.hasColumnMetadata(metadataKey) ? Access.READ : Access.WRITE;
+    boolean allowsWriting(Metadata metadata) {
+        return !metadata.hasColumnMetadata(metadataKey);
     }
 }

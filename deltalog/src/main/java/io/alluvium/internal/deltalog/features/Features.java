@@ -9,7 +9,6 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
-import io.alluvium.internal.deltalog.features.TableFeature.Access;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Command;
 import io.alluvium.internal.errors.Problem;
@@ -28,15 +27,16 @@ public final class Features {
     public static final String REQUEST_PREFIX = "delta.feature.";
 
     private static final List<TableFeature> ALL = new ArrayList<>();
+    private static final List<TableFeature> OFFERED = new ArrayList<>();
 
-    public static final AppendOnly APPEND_ONLY = register(new AppendOnly());
-    public static final ChangeDataFeed CHANGE_DATA_FEED = register(new ChangeDataFeed());
-    public static final CheckConstraints CHECK_CONSTRAINTS = register(new CheckConstraints());
+    public static final AppendOnly APPEND_ONLY = offer(new AppendOnly());
+    public static final ChangeDataFeed CHANGE_DATA_FEED = offer(new ChangeDataFeed());
+    public static final CheckConstraints CHECK_CONSTRAINTS = offer(new CheckConstraints());
     public static final CheckpointProtection CHECKPOINT_PROTECTION = register(new CheckpointProtection());
-    public static final ColumnMapping COLUMN_MAPPING = register(new ColumnMapping());
-    public static final DeletionVectors DELETION_VECTORS = register(new DeletionVectors());
-    public static final TimestampNtz TIMESTAMP_NTZ = register(new TimestampNtz());
-    public static final TypeWidening TYPE_WIDENING = register(new TypeWidening());
+    public static final ColumnMapping COLUMN_MAPPING = offer(new ColumnMapping());
+    public static final DeletionVectors DELETION_VECTORS = offer(new DeletionVectors());
+    public static final TimestampNtz TIMESTAMP_NTZ = offer(new TimestampNtz());
+    public static final TypeWidening TYPE_WIDENING = offer(new TypeWidening());
 
     static {
         register(new ColumnRule("invariants", 2, "delta.invariants"));
@@ -51,12 +51,12 @@ public final class Features {
     private Features() {}
 
     public static void checkReadable(TableLocation table, Protocol protocol, Metadata metadata) {
-        refuse("read", table, unimplemented(Access.READ, protocol, metadata));
+        refuse("read", table, unreadable(protocol, metadata));
     }
 
     /** For an earlier version, from which no feature can be dropped. */
     public static void checkWasReadable(TableLocation table, long version, Protocol protocol, Metadata metadata) {
-        String missing = unimplemented(Access.READ, protocol, metadata);
+        String missing = unreadable(protocol, metadata);
         if (!missing.isEmpty()) {
             throw new AlluviumException(Problem.of(
                             "Cannot read version %s of %s: it used the Delta feature %s, which Alluvium does not implement.",
@@ -66,7 +66,7 @@ public final class Features {
     }
 
     public static void checkWritable(TableLocation table, Protocol protocol, Metadata metadata) {
-        refuse("write to", table, unimplemented(Access.WRITE, protocol, metadata));
+        refuse("write to", table, unwritable(protocol, metadata));
     }
 
     /** Raises a protocol to what the properties turn on, and to the features that the user asked for by name. */
@@ -141,8 +141,8 @@ public final class Features {
         int reader = protocol.readerVersion();
         int writer = protocol.writerVersion();
         for (TableFeature feature : wanted) {
-            reader = Math.max(reader, feature.readerVersion());
-            writer = Math.max(writer, feature.writerVersion());
+            reader = Math.max(reader, feature.readerVersion);
+            writer = Math.max(writer, feature.writerVersion);
         }
         Set<String> readers = new TreeSet<>(protocol.readerFeatures());
         Set<String> writers = new TreeSet<>(protocol.writerFeatures());
@@ -152,7 +152,7 @@ public final class Features {
                 writers.add(feature.toString());
             }
             if (reader >= NAMED_READER_FEATURES
-                    && feature.readerVersion() > TableFeature.ANY_READER
+                    && feature.readerVersion > TableFeature.ANY_READER
                     && readers.stream().noneMatch(feature::hasName)) {
                 readers.add(feature.toString());
             }
@@ -161,27 +161,38 @@ public final class Features {
     }
 
     private static TableFeature offered(String name) {
-        List<TableFeature> offered = where(TableFeature::isOffered);
-        return offered.stream()
+        return OFFERED.stream()
                 .filter(feature -> feature.toString().equalsIgnoreCase(name))
                 .findFirst()
                 .orElseThrow(() -> new UsageException("The Delta feature " + name + " is not supported. These are: "
-                        + Joiner.on(", ").join(offered) + "."));
+                        + Joiner.on(", ").join(OFFERED) + "."));
     }
 
-    /** The names of what stands in the way of this access, joined; empty if nothing does. */
-    private static String unimplemented(Access wanted, Protocol protocol, Metadata metadata) {
-        boolean reading = wanted == Access.READ;
-        Set<String> missing = new TreeSet<>(reading ? protocol.readerFeatures() : protocol.writerFeatures());
-        ALL.forEach(feature -> missing.removeIf(feature::hasName));
-        where(feature -> feature.access(metadata).compareTo(wanted) < 0)
-                .forEach(feature -> missing.add(feature.toString()));
-        if (reading && protocol.readerVersion() > NAMED_READER_FEATURES) {
+    /** The names of what stands in the way of reading, joined; empty if nothing does. */
+    private static String unreadable(Protocol protocol, Metadata metadata) {
+        Set<String> missing = unknown(protocol.readerFeatures(), metadata);
+        if (protocol.readerVersion() > NAMED_READER_FEATURES) {
             missing.add("reader version " + protocol.readerVersion());
-        } else if (!reading && protocol.writerVersion() > NAMED_WRITER_FEATURES) {
+        }
+        return String.join(", ", missing);
+    }
+
+    private static String unwritable(Protocol protocol, Metadata metadata) {
+        Set<String> missing = unknown(protocol.writerFeatures(), metadata);
+        where(feature -> !feature.allowsWriting(metadata)).forEach(feature -> missing.add(feature.toString()));
+        if (protocol.writerVersion() > NAMED_WRITER_FEATURES) {
             missing.add("writer version " + protocol.writerVersion());
         }
         return String.join(", ", missing);
+    }
+
+    private static Set<String> unknown(Set<String> listed, Metadata metadata) {
+        Set<String> unknown = new TreeSet<>(listed);
+        for (TableFeature feature : ALL) {
+            feature.checkReadable(metadata);
+            unknown.removeIf(feature::hasName);
+        }
+        return unknown;
     }
 
     private static void refuse(String action, TableLocation table, String missing) {
@@ -195,6 +206,12 @@ public final class Features {
 
     static List<TableFeature> where(Predicate<TableFeature> test) {
         return ALL.stream().filter(test).toList();
+    }
+
+    /** Registers one that users may ask for with {@link TableFeature#request}. */
+    private static <T extends TableFeature> T offer(T feature) {
+        OFFERED.add(feature);
+        return register(feature);
     }
 
     private static <T extends TableFeature> T register(T feature) {

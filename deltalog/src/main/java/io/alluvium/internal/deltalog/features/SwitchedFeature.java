@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.alluvium.internal.deltalog.Metadata;
 
-/** A feature that one property turns on, and that users may also ask for by name. */
+/** A feature that one property turns on. */
 public abstract class SwitchedFeature extends TableFeature {
     private final String property;
 
@@ -20,11 +20,6 @@ public abstract class SwitchedFeature extends TableFeature {
     @Override
     public final boolean isEnabledBy(Metadata metadata) {
         return metadata.property(property, false, "true or false", SwitchedFeature::parse);
-    }
-
-    @Override
-    final boolean isOffered() {
-        return true;
     }
 
     private static boolean parse(String text) {

@@ -17,17 +17,10 @@ public class TableFeature {
     /** The reader version of a feature that only writers must know. */
     static final int ANY_READER = 1;
 
+    final int readerVersion;
+    final int writerVersion;
     private final String name;
-    private final int readerVersion;
-    private final int writerVersion;
     private final List<String> previewNames;
-
-    /** What Alluvium can do with a table. */
-    enum Access {
-        NONE,
-        READ,
-        WRITE
-    }
 
     /** The versions are the first that imply the feature, or else those that list features by name. */
     TableFeature(String name, int readerVersion, int writerVersion, String... previewNames) {
@@ -69,15 +62,13 @@ public class TableFeature {
         return false;
     }
 
-    /** Lowered by a feature that is only tolerated while the table makes no use of it. */
-    Access access(Metadata metadata) {
-        return Access.WRITE;
+    /** Whether Alluvium can write the table, as some features are tolerated only while they are unused. */
+    boolean allowsWriting(Metadata metadata) {
+        return true;
     }
 
-    /** Whether users may ask for it with {@link #request}. */
-    boolean isOffered() {
-        return false;
-    }
+    /** Refuses a table that would be misread. */
+    void checkReadable(Metadata metadata) {}
 
     /** The new metadata with whatever this feature keeps in it. Doing it twice must change no more. */
     Metadata amend(TableChange change) {
@@ -97,14 +88,6 @@ public class TableFeature {
 
     final boolean hasName(String listed) {
         return name.equals(listed) || previewNames.contains(listed);
-    }
-
-    final int readerVersion() {
-        return readerVersion;
-    }
-
-    final int writerVersion() {
-        return writerVersion;
     }
 
     /** Its name in the protocol. */

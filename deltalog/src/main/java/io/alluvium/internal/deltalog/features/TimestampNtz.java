@@ -34,11 +34,6 @@ public final class TimestampNtz extends TableFeature {
     }
 
     @Override
-    boolean isOffered() {
-        return true;
-    }
-
-    @Override
     void check(TableChange change) {
         if (change.changesSchema()) {
             checkColumns(change.table(), change.protocol(), change.metadata());

@@ -1,22 +1,17 @@
 package io.alluvium.internal.deltalog.versions;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.columnar.vector.Values;
-import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.Json;
-import io.alluvium.internal.deltalog.LoggedStatistics;
 import io.alluvium.internal.errors.AlluviumException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,29 +44,12 @@ final class ParsedStatistics {
 
     private static void collect(RowgroupReader rowgroup, Map<String, String> statistics) throws IOException {
         for (StructVector rows = rowgroup.next(); rows != null; rows = rowgroup.next()) {
-            StructVector added = (StructVector) rows.child(0);
             for (int row = 0; row < rows.size(); row++) {
-                JsonNode json = toJson(added.child(1), row);
-                if (json != null) {
-                    statistics.put((String) Values.get(added.child(0), row), Json.write(json));
+                JsonNode add = ActionRows.get(rows.child(0), row);
+                if (add.has("stats_parsed")) {
+                    statistics.put(add.path("path").asText(), Json.write(add.get("stats_parsed")));
                 }
             }
         }
-    }
-
-    /** Null for a null, and for what the log's JSON cannot spell. */
-    private static @Nullable JsonNode toJson(Vector vector, int row) {
-        if (vector instanceof StructVector struct && !struct.isNull(row)) {
-            ObjectNode object = Json.object();
-            for (int index = 0; index < struct.schema().size(); index++) {
-                JsonNode member = toJson(struct.child(index), row);
-                if (member != null) {
-                    object.set(struct.schema().field(index).name(), member);
-                }
-            }
-            return object;
-        }
-        Object value = Values.get(vector, row);
-        return value == null ? null : LoggedStatistics.spell(vector.type(), value);
     }
 }

@@ -44,7 +44,7 @@ class FeaturesTest {
     @Test
     void everyFeatureHasItsNameAndTheVersionsThatImplyIt() {
         assertThat(Features.where(feature -> true))
-                .map(feature -> feature + " " + feature.readerVersion() + "/" + feature.writerVersion())
+                .map(feature -> feature + " " + feature.readerVersion + "/" + feature.writerVersion)
                 .containsExactlyInAnyOrder(
                         "appendOnly 1/2",
                         "invariants 1/2",

@@ -8,8 +8,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
 /**
@@ -112,24 +114,18 @@ final class Upload extends OutputStream implements Abandonable {
 
     private void sendPart() throws IOException {
         if (multipartId == null) {
-            multipartId = bucket.request(
-                            "PutObject",
-                            key,
-                            s3 -> s3.createMultipartUpload(
-                                    start -> start.bucket(bucket.name()).key(key)))
+            multipartId = send(s3 -> s3.createMultipartUpload(
+                            start -> start.bucket(bucket.name()).key(key)))
                     .uploadId();
         }
         int number = parts.size() + 1;
-        String tag = bucket.request(
-                        "PutObject",
-                        key,
-                        s3 -> s3.uploadPart(
-                                part -> part.bucket(bucket.name())
-                                        .key(key)
-                                        .uploadId(multipartId)
-                                        .partNumber(number)
-                                        .contentMD5(bucket.checksum(buffer, buffered)),
-                                Bucket.body(buffer, buffered)))
+        String tag = send(s3 -> s3.uploadPart(
+                        part -> part.bucket(bucket.name())
+                                .key(key)
+                                .uploadId(multipartId)
+                                .partNumber(number)
+                                .contentMD5(bucket.checksum(buffer, buffered)),
+                        Bucket.body(buffer, buffered)))
                 .eTag();
         parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
         buffered = 0;
@@ -139,13 +135,10 @@ final class Upload extends OutputStream implements Abandonable {
         long size = (long) parts.size() * PART_BYTES + buffered;
         sendPart();
         try {
-            bucket.request(
-                    "PutObject",
-                    key,
-                    s3 -> s3.completeMultipartUpload(complete -> complete.bucket(bucket.name())
-                            .key(key)
-                            .uploadId(multipartId)
-                            .multipartUpload(upload -> upload.parts(parts))));
+            send(s3 -> s3.completeMultipartUpload(complete -> complete.bucket(bucket.name())
+                    .key(key)
+                    .uploadId(multipartId)
+                    .multipartUpload(upload -> upload.parts(parts))));
         } catch (IOException e) {
             // A retry finds no such upload if its first attempt completed it.
             if (bucket.head(key)
@@ -172,6 +165,10 @@ final class Upload extends OutputStream implements Abandonable {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    private <T> T send(Function<S3Client, T> request) throws IOException {
+        return bucket.request("PutObject", key, request);
     }
 
     private void end(State last) {
