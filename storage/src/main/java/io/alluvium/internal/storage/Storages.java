@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** The classes that are registered for {@link Schemes}. A service loader could not give them their location. */
 final class Storages {
-    private static final Splitter NAMES = Splitter.on('\n').trimResults().omitEmptyStrings();
+    private static final Splitter NAMES = Splitter.onPattern("#.*|\\s").omitEmptyStrings();
     private static final Map<String, Class<? extends Storage>> BY_SCHEME = registered();
 
     private Storages() {}

@@ -40,10 +40,10 @@ public final class Checkpoints {
     }
 
     void write(LogState state) throws IOException {
+        IOFunction<Stretch, Long> streamed = log -> publish(state, writer -> copy(log, state, writer));
         long actions = state.heldTombstones().isPresent()
                 ? publish(state, writer -> addHeld(state, writer))
-                : folder.read(
-                        latestKnown.get(), state.version(), log -> publish(state, writer -> copy(log, state, writer)));
+                : folder.read(latestKnown.get(), state.version(), streamed);
         if (readPointer() <= state.version()) {
             JsonNode pointer = Json.object().put("version", state.version()).put("size", actions);
             folder.storage().replace(LogFolder.POINTER, Json.MAPPER.writeValueAsBytes(pointer));

@@ -72,14 +72,13 @@ record Claim(LogFolder folder, LogEntry entry, boolean withFiles, Consumer<Store
 
     /** Whether the version holds this entry; empty if it is free. */
     private Optional<Boolean> readBack() throws IOException {
-        Optional<CommitFile> found = folder.commit(entry.version());
-        if (found.isEmpty()) {
+        CommitFile found = folder.commit(entry.version()).orElse(null);
+        if (found == null) {
             return Optional.empty();
         }
-        boolean own =
-                found.get().entry(withFiles).info().id().equals(entry.info().id());
+        boolean own = found.entry(withFiles).info().id().equals(entry.info().id());
         if (own) {
-            confirmed.accept(found.get().stored());
+            confirmed.accept(found.stored());
         }
         return Optional.of(own);
     }

@@ -44,9 +44,9 @@ record LogFolder(TableLocation location, Storage storage) {
 
     /** Empty as {@link #commit} is. */
     Optional<LogEntry> entry(long version, boolean withFiles) throws IOException {
-        Optional<CommitFile> commit = commit(version);
+        CommitFile commit = commit(version).orElse(null);
         try {
-            return Optional.ofNullable(commit.isEmpty() ? null : commit.get().entry(withFiles));
+            return commit == null ? Optional.empty() : Optional.of(commit.entry(withFiles));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }

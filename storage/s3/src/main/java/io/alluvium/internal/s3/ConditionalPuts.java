@@ -66,8 +66,7 @@ record ConditionalPuts(Bucket bucket) {
             }
             Optional<HeadObjectResponse> holder = holder(key);
             if (holder.isPresent()) {
-                return holder.get().metadata().entrySet().stream()
-                        .anyMatch(entry -> entry.getValue().equals(mark));
+                return holder.get().metadata().containsValue(mark);
             }
             // A rival's put is still under way, and may yet fail.
             if (round == MAX_ROUNDS) {
