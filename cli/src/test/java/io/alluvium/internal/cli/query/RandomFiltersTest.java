@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.query;
 
-import static io.alluvium.internal.cli.query.Querying.explain;
 import static io.alluvium.internal.cli.query.Querying.rows;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 import static io.alluvium.internal.columnar.type.PrimitiveType.BOOLEAN;
@@ -15,6 +14,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Streams;
+import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
@@ -24,6 +25,7 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.skipping.Pruner;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,7 +71,7 @@ class RandomFiltersTest {
     }
 
     @Test
-    void skippingNeverChangesTheRows(@TempDir Path folder) {
+    void skippingNeverChangesTheRows(@TempDir Path folder) throws Exception {
         Table table = fill(folder);
         List<String> filters = Stream.generate(() -> filter(2)).limit(FILTERS).toList();
         // As a column, a filter is evaluated for every row, so not even DuckDB skips.
@@ -83,21 +85,36 @@ class RandomFiltersTest {
                 .json();
         assertThat(all).hasSize((int) table.snapshot().liveRows());
 
-        for (int index = 0; index < filters.size(); index++) {
-            int position = index;
-            String sql = "SELECT id FROM t WHERE " + filters.get(index) + " ORDER BY id";
-            assertThat(rows(table, sql))
-                    .as(sql)
-                    .isEqualTo(all.valueStream()
-                            .filter(row -> row.get("matches").get(position).asBoolean())
-                            .map(row -> row.get("id").asText())
-                            .toList());
+        StructType schema = table.snapshot().schema();
+        int skipping = 0;
+        // The command's own steps, but on one engine, as starting it takes longer than a query.
+        try (Scratch scratch = Scratch.of("query");
+                BlockCache cache = new BlockCache(scratch.folder(), 0, warning -> {});
+                DuckDb engine = new DuckDb(scratch.newFile(".spill"))) {
+            TableFiles files = new TableFiles(table.snapshot(), cache, scratch);
+            for (int index = 0; index < filters.size(); index++) {
+                int position = index;
+                String sql = "SELECT id FROM t WHERE " + filters.get(index) + " ORDER BY id";
+                Query query = new Query(engine, sql, schema);
+                Demand demand = Demand.of(engine, sql, schema);
+                Selection selection = Selection.of(new Pruner(schema, demand.rows()), files);
+                List<TableFiles.Piece> pieces = files.pieces(selection, demand.columns());
+                String view = pieces.isEmpty() ? null : new TableView(files.snapshot(), scratch).select(pieces);
+
+                assertThat(Streams.stream(query.run(view))
+                                .map(row -> row.get(0).toString())
+                                .toList())
+                        .as(sql)
+                        .isEqualTo(all.valueStream()
+                                .filter(row -> row.get("matches").get(position).asBoolean())
+                                .map(row -> row.get("id").asText())
+                                .toList());
+                Explanation plan = Explanation.of(selection, files);
+                skipping += plan.rowgroupsRead() < plan.rowgroupsTotal() ? 1 : 0;
+                engine.reset();
+            }
         }
-        // A sample is enough to show that these filters do skip.
-        assertThat(filters.subList(0, FILTERS / 5))
-                .map(filter -> explain(table, "SELECT id FROM t WHERE " + filter))
-                .filteredOn(plan -> !plan.get("rowgroups_read").equals(plan.get("rowgroups_total")))
-                .hasSizeGreaterThan(FILTERS / 10);
+        assertThat(skipping).isGreaterThan(FILTERS / 2);
     }
 
     private Table fill(Path folder) {
