@@ -97,6 +97,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <classpathDependencyExcludes>org.slf4j:slf4j-jdk14</classpathDependencyExcludes>
+          <systemPropertyVariables>
+            <junit.jupiter.tempdir.factory.default>io.alluvium.internal.cli.FoldersInMemory</junit.jupiter.tempdir.factory.default>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
