@@ -1,107 +1,201 @@
 package io.alluvium.internal.it;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaModifier.PROTECTED;
 import static com.tngtech.archunit.core.domain.JavaModifier.PUBLIC;
+import static com.tngtech.archunit.lang.conditions.ArchConditions.be;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.members;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.lang.ArchRule;
+import io.alluvium.internal.columnar.memory.MemoryBudget;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.jspecify.annotations.NullMarked;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
+/** Each rule comes with code that breaks it, so none can hold merely because it looks at nothing. */
 class ArchitectureIT {
     private static final String API = "io.alluvium.flink";
+    private static final String INTERNAL = "io.alluvium.internal.";
 
     /** Each may use only those after it. */
-    private static final List<String> MODULES =
-            List.of("cli", "jobs", "sink", "compaction", "schemas", "s3", "table", "columnar");
+    private static final List<String> MODULES = List.of(
+            "cli",
+            "jobs",
+            "kafka",
+            "load",
+            "sink",
+            "compaction",
+            "schemas",
+            "table",
+            "deltalog",
+            "expressions",
+            "s3",
+            "storage",
+            "columnar");
 
-    private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .importPaths(MODULES.stream()
-                    .map(module -> Path.of("..", module.equals("s3") ? "storage/s3" : module, "target", "classes"))
-                    .toList());
+    private static final String FLINK = "org.apache.flink.api.common.JobID";
+    private static final String KAFKA = "org.apache.kafka.common.Uuid";
+    private static final String DELTA = INTERNAL + "deltalog.DataFile";
 
-    private static String packagesOf(String module) {
-        return "io.alluvium.internal." + module + "..";
-    }
+    private static final JavaClasses PRODUCT = read(MODULES.stream()
+            .map(module -> Path.of("..", module.equals("s3") ? "storage/s3" : module, "target", "classes"))
+            .toList());
 
-    @Test
-    void dependenciesPointDownTheListOfModules() {
-        for (int index = 1; index < MODULES.size(); index++) {
-            noClasses()
-                    .that()
-                    .resideInAPackage(packagesOf(MODULES.get(index)))
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(MODULES.subList(0, index).stream()
-                            .map(ArchitectureIT::packagesOf)
-                            .toArray(String[]::new))
-                    .check(PRODUCT);
+    /** @param breaches sources of classes named Breach */
+    private record Rule(ArchRule rule, String... breaches) {
+        @Override
+        public String toString() {
+            return rule.getDescription();
         }
     }
 
-    @ParameterizedTest(name = "{0} knows nothing of {1}")
-    @CsvSource(textBlock = """
-            sink,       org.apache.kafka.. kafka..
-            compaction, org.apache.flink.. org.apache.kafka..
-            schemas,    org.apache.flink.. io.delta.. io.alluvium.internal.table..
-            s3,         org.apache.flink.. org.apache.kafka..
-            table,      org.apache.flink.. org.apache.kafka.. software.amazon..
-            columnar,   org.apache.flink.. org.apache.kafka.. io.delta..
-            """)
-    void aModuleKnowsNothingOfTheSystemsAboveIt(String module, String foreign) {
-        noClasses()
+    static Stream<Rule> rules() {
+        return Stream.of(order(), ignorance(), others()).flatMap(rules -> rules);
+    }
+
+    @ParameterizedTest
+    @MethodSource("rules")
+    void theProductKeeps(Rule rule) {
+        rule.rule.check(PRODUCT);
+    }
+
+    @ParameterizedTest
+    @MethodSource("rules")
+    void aBreachIsNoticed(Rule rule, @TempDir Path folder) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", folder.toString()));
+        for (String source : rule.breaches) {
+            Path file = Files.createTempDirectory(folder, "source").resolve("Breach.java");
+            arguments.add(Files.writeString(file, source).toString());
+        }
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)))
+                .isZero();
+
+        assertThat(rule.rule.evaluate(read(List.of(folder))).getFailureReport().getDetails())
+                .anyMatch(violation -> violation.contains("Breach"));
+    }
+
+    private static Stream<Rule> order() {
+        return IntStream.range(1, MODULES.size()).mapToObj(index -> {
+            String above = INTERNAL + MODULES.get(index - 1);
+            String[] allAbove = MODULES.subList(0, index).stream()
+                    .map(module -> INTERNAL + module + "..")
+                    .toArray(String[]::new);
+            return new Rule(
+                    knowsNothing(INTERNAL + MODULES.get(index), allAbove),
+                    breach(INTERNAL + MODULES.get(index), above + ".Breach used;"),
+                    breach(above, ""));
+        });
+    }
+
+    private static Stream<Rule> ignorance() {
+        return Stream.of(
+                        unknown(
+                                FLINK,
+                                "org.apache.flink..",
+                                "load compaction schemas table deltalog expressions s3 storage columnar"),
+                        unknown(
+                                KAFKA,
+                                "org.apache.kafka..",
+                                "load sink compaction table deltalog expressions s3 storage columnar"),
+                        unknown(DELTA, INTERNAL + "deltalog..", "schemas"),
+                        unknown(INTERNAL + "table.Table", INTERNAL + "table..", "schemas"),
+                        unknown("org.apache.parquet.io.InputFile", "org.apache.parquet..", "kafka"),
+                        unknown(INTERNAL + "columnar.parquet.BloomFilter", INTERNAL + "columnar.parquet..", "kafka"),
+                        unknown("picocli.CommandLine", "picocli..", "kafka load sink"))
+                .flatMap(rules -> rules);
+    }
+
+    private static Stream<Rule> unknown(String example, String packages, String modules) {
+        return Stream.of(modules.split(" "))
+                .map(module -> new Rule(
+                        knowsNothing(INTERNAL + module, packages), breach(INTERNAL + module, example + " used;")));
+    }
+
+    private static Stream<Rule> others() {
+        String table = INTERNAL + "table";
+        return Stream.of(
+                new Rule(
+                        slices().matching("io.alluvium.(**)").should().beFreeOfCycles(),
+                        breach(table, table + ".read.Breach used;"),
+                        breach(table + ".read", table + ".write.Breach used;"),
+                        breach(table + ".write", table + ".Breach used;")),
+                new Rule(
+                        knowsNothing("io.alluvium", "io.delta..")
+                                .because("Delta Kernel is the tests' independent reader"),
+                        breach(table, "io.delta.kernel.Table used;")),
+                new Rule(
+                        noClasses()
+                                .that()
+                                .resideOutsideOfPackage(INTERNAL + "s3..")
+                                .should()
+                                .dependOnClassesThat()
+                                .resideInAPackage("software.amazon.."),
+                        breach(table, "software.amazon.awssdk.regions.Region used;")),
+                new Rule(
+                        noClasses()
+                                .that()
+                                .doNotBelongToAnyOf(MemoryBudget.class)
+                                .should()
+                                .callMethod(Runtime.class, "maxMemory")
+                                .because("memory has one owner"),
+                        breach(table, "long share = Runtime.getRuntime().maxMemory() / 8;")),
+                new Rule(classes().should().resideInAnyPackage(INTERNAL + ".", API), breach("io.alluvium.api", "")),
+                new Rule(
+                        members()
+                                .that()
+                                .areDeclaredInClassesThat()
+                                .resideInAPackage(API)
+                                .should(be(
+                                        describe("free of internal types, if public", ArchitectureIT::hidesInternals))),
+                        breach(API, "public java.util.List<" + DELTA + "> files;")),
+                new Rule(
+                        classes()
+                                .should(be(describe(
+                                        "in a null-marked package",
+                                        (JavaClass type) -> type.getPackage().isAnnotatedWith(NullMarked.class)))),
+                        breach(INTERNAL + "unmarked", "")));
+    }
+
+    private static boolean hidesInternals(JavaMember member) {
+        return !(member.getModifiers().contains(PUBLIC) || member.getModifiers().contains(PROTECTED))
+                || member.getAllInvolvedRawTypes().stream()
+                        .noneMatch(type -> type.getName().startsWith(INTERNAL));
+    }
+
+    private static ArchRule knowsNothing(String root, String... packages) {
+        return noClasses()
                 .that()
-                .resideInAPackage(packagesOf(module))
+                .resideInAPackage(root + "..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(foreign.split(" "))
-                .check(PRODUCT);
+                .resideInAnyPackage(packages);
     }
 
-    @Test
-    void kernelInternalsAreUsedInOnePackageAtMost() {
-        assertThat(PRODUCT.stream()
-                        .filter(user -> user.getDirectDependenciesFromSelf().stream()
-                                .map(dependency -> dependency.getTargetClass().getPackageName())
-                                .anyMatch(name -> name.startsWith("io.delta.") && name.contains(".internal")))
-                        .map(user -> user.getPackageName())
-                        .distinct())
-                .hasSizeLessThanOrEqualTo(1);
+    /** The names of other classes are enough, and loading them all takes ten times as long. */
+    private static JavaClasses read(List<Path> folders) {
+        ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
+        return new ClassFileImporter().importPaths(folders);
     }
 
-    @Test
-    void onlyTheSinksBuilderIsPublicApi() {
-        classes().should().resideInAnyPackage("io.alluvium.internal..", API).check(PRODUCT);
-    }
-
-    @Test
-    void thePublicApiExposesNoInternalType() {
-        assertThat(PRODUCT.stream()
-                        .filter(type -> type.getPackageName().equals(API))
-                        .flatMap(type -> type.getAllMembers().stream())
-                        .filter(member -> member.getModifiers().contains(PUBLIC)
-                                || member.getModifiers().contains(PROTECTED))
-                        .flatMap(member ->
-                                Stream.concat(Stream.of(member.getOwner()), member.getAllInvolvedRawTypes().stream()))
-                        .map(type -> type.getName()))
-                .contains(API + ".AlluviumSink")
-                .noneMatch(name -> name.startsWith("io.alluvium.internal."));
-    }
-
-    @Test
-    void everyPackageIsNullMarked() {
-        assertThat(PRODUCT.stream()
-                        .map(type -> type.getPackage())
-                        .distinct()
-                        .filter(found -> !found.isAnnotatedWith(NullMarked.class)))
-                .isEmpty();
+    private static String breach(String inPackage, String members) {
+        return "package " + inPackage + "; public class Breach { " + members + " }";
     }
 }

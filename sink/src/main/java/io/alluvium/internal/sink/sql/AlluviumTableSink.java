@@ -2,6 +2,9 @@ package io.alluvium.internal.sink.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.sink.FlinkRelease;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.sink.library.SinkTopology;
@@ -97,8 +100,11 @@ class AlluviumTableSink implements DynamicTableSink, SupportsPartitioning, Suppo
     @Override
     public void applyOverwrite(boolean overwrite) {
         if (overwrite) {
-            throw new ValidationException("The alluvium connector does not overwrite. Use INSERT INTO after 'alluvium"
-                    + " delete', or replace rows in one commit with 'alluvium load --replace-where'.");
+            throw new ValidationException(Problem.of("The alluvium connector does not overwrite.")
+                    .remedy(
+                            "Use INSERT INTO after '%s', or replace rows in one commit with '%s'.",
+                            Command.of("delete"), Command.of("load", Option.REPLACE_WHERE))
+                    .toString());
         }
     }
 
