@@ -4,6 +4,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.hash.Hashing;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.DeletionVector;
 import io.alluvium.internal.errors.AlluviumException;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.zip.CRC32;
 import org.apache.parquet.io.SeekableInputStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -135,9 +135,7 @@ public final class DeleteBitmaps {
     }
 
     private static int checksum(byte[] bytes, int from, int length) {
-        CRC32 checksum = new CRC32();
-        checksum.update(bytes, from, length);
-        return (int) checksum.getValue();
+        return Hashing.crc32().hashBytes(bytes, from, length).asInt();
     }
 
     private AlluviumException damaged(DataFile file, String fault) {

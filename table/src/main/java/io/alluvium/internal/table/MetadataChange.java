@@ -16,6 +16,7 @@ import io.alluvium.internal.table.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The protocol and the metadata that a table has after a commit. They are the snapshot's own if unchanged. */
@@ -80,7 +81,7 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
     }
 
     private static boolean agrees(DataType table, DataType written) {
-        StructType columns = new StructType(table.children());
+        StructType columns = table.asStruct();
         return table.equals(written)
                 || written.children().stream()
                         .allMatch(field -> columns.find(field.name())
@@ -94,19 +95,15 @@ record MetadataChange(Protocol protocol, Metadata metadata) {
     private static Metadata withLayoutOf(TableSnapshot earlier, Metadata present, Metadata metadata) {
         Metadata old = earlier.state().metadata();
         Map<String, String> properties = new TreeMap<>(metadata.properties());
-        for (String key : LAYOUT_PROPERTIES) {
-            properties.compute(key, (same, current) -> old.properties().get(key));
-        }
+        Consumer<String> putBack =
+                key -> properties.compute(key, (same, now) -> old.properties().get(key));
+        LAYOUT_PROPERTIES.forEach(putBack);
+        StructType stored = earlier.partitioning().fileSchema(earlier.schema());
         try {
-            NamedColumns.check(
-                    new Settings(properties),
-                    Settings.STATS_COLUMNS,
-                    earlier.partitioning().fileSchema(earlier.schema()));
+            NamedColumns.check(new Settings(properties), Settings.STATS_COLUMNS, stored);
         } catch (UsageException gone) {
             // Spark refuses every change to a table in which this names a column that it lacks.
-            properties.compute(
-                    Settings.STATS_COLUMNS.property(),
-                    (key, current) -> old.properties().get(key));
+            putBack.accept(Settings.STATS_COLUMNS.property());
         }
         return Features.COLUMN_MAPPING.restore(
                 present, old, metadata.withLayoutOf(old).withProperties(properties));

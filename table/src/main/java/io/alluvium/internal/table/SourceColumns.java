@@ -98,8 +98,8 @@ public final class SourceColumns {
         if (!type.isNested() || type.kind() != old.type().kind()) {
             return column;
         }
-        StructType children = withFormerNames(
-                prefix + column.name() + ".", new StructType(old.type().children()), new StructType(type.children()));
+        StructType children =
+                withFormerNames(prefix + column.name() + ".", old.type().asStruct(), type.asStruct());
         return column.withType(type.withChildren(children.fields()));
     }
 }

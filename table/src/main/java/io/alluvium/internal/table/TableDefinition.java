@@ -1,5 +1,8 @@
 package io.alluvium.internal.table;
 
+import static com.google.common.base.Strings.nullToEmpty;
+import static java.util.stream.Collectors.joining;
+
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.Metadata;
 import io.alluvium.internal.deltalog.Protocol;
@@ -16,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * The table that a writer asks for. If the table exists, its schema stays, an empty partitioning or key means the
@@ -77,21 +79,11 @@ public record TableDefinition(
     }
 
     void checkMatches(TableSnapshot table) {
-        checkSame(
-                table,
-                Option.PARTITION_BY,
-                partitioning.toString(),
-                table.partitioning().toString());
-        checkSame(
-                table,
-                Option.PRIMARY_KEY,
-                sorted(primaryKey.columns()),
-                sorted(table.primaryKey().columns()));
-        checkSame(
-                table,
-                Option.SEQUENCE_BY,
-                Objects.toString(primaryKey.sequenceBy(), ""),
-                Objects.toString(table.primaryKey().sequenceBy(), ""));
+        Partitioning stored = table.partitioning();
+        PrimaryKey key = table.primaryKey();
+        checkSame(table, Option.PARTITION_BY, partitioning.toString(), stored.toString());
+        checkSame(table, Option.PRIMARY_KEY, sorted(primaryKey.columns()), sorted(key.columns()));
+        checkSame(table, Option.SEQUENCE_BY, nullToEmpty(primaryKey.sequenceBy()), nullToEmpty(key.sequenceBy()));
     }
 
     /** The same fields as a table takes them in: with nulls allowed at every level, and without another table's ids. */
@@ -100,13 +92,11 @@ public record TableDefinition(
     }
 
     private static String sorted(List<String> columns) {
-        return String.join(
-                ",",
-                columns.stream()
-                        .map(column -> column.toLowerCase(Locale.ROOT))
-                        .sorted()
-                        .distinct()
-                        .toList());
+        return columns.stream()
+                .map(column -> column.toLowerCase(Locale.ROOT))
+                .sorted()
+                .distinct()
+                .collect(joining(","));
     }
 
     private static void checkSame(TableSnapshot table, Option option, String given, String stored) {

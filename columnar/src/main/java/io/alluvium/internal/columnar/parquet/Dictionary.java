@@ -3,6 +3,7 @@ package io.alluvium.internal.columnar.parquet;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.alluvium.internal.columnar.encoding.ByteInput;
+import java.util.Arrays;
 import org.apache.parquet.format.SchemaElement;
 
 /**
@@ -29,10 +30,6 @@ record Dictionary(long[] numbers, byte[] bytes, int[] lengths) {
     }
 
     int longestEntry() {
-        int longest = 0;
-        for (int length : lengths) {
-            longest = Math.max(longest, length);
-        }
-        return longest;
+        return Arrays.stream(lengths).max().orElse(0);
     }
 }

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.parquet.format.ColumnMetaData;
+import java.util.function.Function;
 
 /** A rowgroup that is encoded in memory, so that its size is known before it is added to a file, or dropped. */
 public final class Draft {
@@ -48,14 +48,9 @@ public final class Draft {
 
     /** By the path of each leaf. */
     public Map<List<String>, Long> segmentBytes() {
-        return root.leaves().stream()
-                .collect(toMap(
-                        SchemaNode::path,
-                        leaf -> segments.get(leaf.column())
-                                .chunk()
-                                .getMeta_data()
-                                .getTotal_compressed_size(),
-                        Long::sum));
+        Function<SchemaNode, Long> bytes =
+                leaf -> segments.get(leaf.column()).metadata().getTotal_compressed_size();
+        return root.leaves().stream().collect(toMap(SchemaNode::path, bytes, Long::sum));
     }
 
     StructVector rows() {
@@ -64,25 +59,11 @@ public final class Draft {
 
     /** May be called once. */
     List<StoredSegment> writeTo(CountingOutputStream output) throws IOException {
-        segments.forEach(segment -> shift(segment, output.getCount()));
+        segments.forEach(segment -> segment.shift(output.getCount()));
         for (byte[] piece : pieces) {
             output.write(piece);
         }
         return segments;
-    }
-
-    private static void shift(StoredSegment segment, long bytes) {
-        ColumnMetaData metadata = segment.chunk().getMeta_data();
-        metadata.setData_page_offset(metadata.getData_page_offset() + bytes);
-        if (metadata.isSetDictionary_page_offset()) {
-            metadata.setDictionary_page_offset(metadata.getDictionary_page_offset() + bytes);
-        }
-        if (metadata.isSetBloom_filter_offset()) {
-            metadata.setBloom_filter_offset(metadata.getBloom_filter_offset() + bytes);
-        }
-        if (segment.offsetIndex() != null) {
-            segment.offsetIndex().getPage_locations().forEach(page -> page.setOffset(page.getOffset() + bytes));
-        }
     }
 
     /** Keeps what is written in pieces, as one growing array would need up to three times the memory. */

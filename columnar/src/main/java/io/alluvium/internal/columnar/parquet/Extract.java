@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 
@@ -29,18 +30,14 @@ final class Extract {
         List<SchemaNode> chosen =
                 all.stream().filter(node -> wanted.test(node.name())).toList();
         // A file needs a column, even if only its rows are counted.
-        root = footer.root()
-                .withChildren(
-                        chosen.isEmpty()
-                                ? List.of(Collections.min(all, Comparator.comparingLong(this::bytes)))
-                                : chosen);
+        Comparator<SchemaNode> bySize = Comparator.comparingLong(this::bytes);
+        root = footer.root().withChildren(chosen.isEmpty() ? List.of(Collections.min(all, bySize)) : chosen);
     }
 
     /** Decodes and encodes the rows, for a file whose bytes do not mean the same under our footer. */
     void rewrite(RowgroupFileReader file, int fromRowgroup, int toRowgroup, OutputStream target) throws IOException {
         StructType schema = FileColumn.schemaOf(root);
-        RowgroupFileWriter writer =
-                new RowgroupFileWriter(schema, SchemaWriter.tree(schema), target, WriteOptions.DELTASTORE);
+        RowgroupFileWriter writer = new RowgroupFileWriter(target, schema, WriteOptions.DELTASTORE);
         for (int rowgroup = fromRowgroup; rowgroup < toRowgroup; rowgroup++) {
             RowgroupReader batches = file.read(rowgroup, schema);
             for (StructVector rows = batches.next(); rows != null; rows = batches.next()) {
@@ -66,9 +63,8 @@ final class Extract {
         FileMetaData metadata =
                 new FileMetaData(1, root.elements(), rows, rowgroups).setCreated_by(original.getCreated_by());
         if (original.isSetColumn_orders()) {
-            root.leaves()
-                    .forEach(leaf -> metadata.addToColumn_orders(
-                            original.getColumn_orders().get(leaf.column())));
+            List<ColumnOrder> orders = original.getColumn_orders();
+            root.leaves().forEach(leaf -> metadata.addToColumn_orders(orders.get(leaf.column())));
         }
         Footer.write(metadata, output);
     }

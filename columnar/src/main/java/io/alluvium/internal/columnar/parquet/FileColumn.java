@@ -75,10 +75,8 @@ record FileColumn(Field field, SchemaNode node, List<FileColumn> children) {
             FileColumn key = of(first.child(0));
             FileColumn mapped = of(first.child(1));
             MapType type = new MapType(key.type(), mapped.type(), mapped.field.nullable());
-            return new FileColumn(
-                    field(node, type).withUnit(mapped.field.unit()),
-                    first,
-                    List.of(struct(first, List.of(key, mapped))));
+            FileColumn entry = struct(first, List.of(key, mapped));
+            return new FileColumn(field(node, type).withUnit(mapped.field.unit()), first, List.of(entry));
         }
         return struct(node, node.children().stream().map(FileColumn::of).toList());
     }

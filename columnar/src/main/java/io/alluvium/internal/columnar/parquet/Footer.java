@@ -7,8 +7,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.google.common.io.CountingOutputStream;
 import com.google.common.primitives.Ints;
 import io.alluvium.internal.columnar.encoding.LittleEndian;
+import io.alluvium.internal.columnar.type.DataType;
+import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.columnar.vector.Vector;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +25,10 @@ import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.SortingColumn;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
 
 /** The end of a Parquet file: its metadata, their length, and the magic bytes. */
 record Footer(FileMetaData metadata, SchemaNode root) {
@@ -97,7 +104,7 @@ record Footer(FileMetaData metadata, SchemaNode root) {
     }
 
     /** Whether a leaf's bounds follow its type's order. The format leaves them undefined unless the footer says so. */
-    boolean isOrdered(SchemaNode leaf) {
+    private boolean isOrdered(SchemaNode leaf) {
         return leaf.column() < metadata.getColumn_ordersSize()
                 && metadata.getColumn_orders().get(leaf.column()).isSetTYPE_ORDER();
     }
@@ -111,5 +118,63 @@ record Footer(FileMetaData metadata, SchemaNode root) {
 
     boolean hasLegacyDates() {
         return root.leaves().stream().anyMatch(leaf -> LeafTypes.rebasing(leaf) != null);
+    }
+
+    /** Of some rowgroups together, for the leaves outside lists. */
+    List<ColumnStatistics> statistics(List<RowGroup> rowgroups) {
+        return root.leaves().stream()
+                .filter(leaf -> leaf.repetition() == 0)
+                .map(leaf -> statistics(leaf, rowgroups))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Claims no more than all of the segments support. Null if another engine did not count the nulls. */
+    @Nullable
+    ColumnStatistics statistics(SchemaNode leaf, List<RowGroup> rowgroups) {
+        DataType type = LeafTypes.typeOf(leaf);
+        Type stored = leaf.element().getType();
+        Comparator<byte[]> order = Bounds.order(stored, type);
+        long nullCount = 0;
+        boolean hasNaN = false;
+        boolean bounded = stored != Type.INT96 && !LeafTypes.isHalfFloat(leaf.element()) && isOrdered(leaf);
+        Bounds total = null;
+        for (RowGroup rowgroup : rowgroups) {
+            ColumnMetaData segment = rowgroup.getColumns().get(leaf.column()).getMeta_data();
+            Statistics statistics = segment.getStatistics();
+            if (statistics == null || !statistics.isSetNull_count()) {
+                return null;
+            }
+            nullCount += statistics.getNull_count();
+            if (statistics.getNull_count() < segment.getNum_values()) {
+                hasNaN |= type.isFloating() && (!statistics.isSetNan_count() || statistics.getNan_count() > 0);
+                bounded &= !hasNaN && statistics.isSetMin_value() && statistics.isSetMax_value();
+                if (bounded) {
+                    Bounds bounds = new Bounds(statistics.getMin_value(), statistics.getMax_value());
+                    total = total == null ? bounds : total.union(bounds, order);
+                }
+            }
+        }
+        if (!bounded || total == null || isRebased(leaf, total.min())) {
+            return new ColumnStatistics(leaf.path(), type, nullCount, null, null, hasNaN);
+        }
+        return new ColumnStatistics(
+                leaf.path(), type, nullCount, decode(leaf, type, total.min()), decode(leaf, type, total.max()), false);
+    }
+
+    /** Old times do not all keep their order from one calendar to the other. */
+    private static boolean isRebased(SchemaNode leaf, byte[] least) {
+        return LeafTypes.rebasing(leaf) != null && Bounds.number(least) < 0;
+    }
+
+    private static @Nullable Object decode(SchemaNode leaf, DataType type, byte[] bound) {
+        Vector vector = Vector.of(type);
+        ValueAppender appender = new ValueAppender(leaf, vector);
+        if (LeafTypes.isStoredAsBytes(leaf.element())) {
+            appender.appendBytes(bound, 0, bound.length);
+        } else {
+            appender.appendNumbers(new long[] {Bounds.number(bound)}, 0, 1);
+        }
+        return Values.get(vector, 0);
     }
 }

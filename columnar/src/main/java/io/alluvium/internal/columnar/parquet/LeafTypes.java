@@ -25,10 +25,7 @@ final class LeafTypes {
         SchemaElement element = leaf.element();
         LogicalType logical = logical(element);
         if (logical.isSetDECIMAL()) {
-            return decimal(
-                    leaf,
-                    logical.getDECIMAL().getPrecision(),
-                    logical.getDECIMAL().getScale());
+            return decimal(leaf, logical.getDECIMAL().precision, logical.getDECIMAL().scale);
         }
         if (element.getConverted_type() == ConvertedType.DECIMAL) {
             return decimal(leaf, element.getPrecision(), element.getScale());
@@ -118,10 +115,6 @@ final class LeafTypes {
     static boolean isStoredAsBytes(SchemaElement element) {
         Type type = element.getType();
         return type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY || type == Type.INT96;
-    }
-
-    static boolean isFloatingPoint(DataType type) {
-        return type.isFloating();
     }
 
     static LogicalType logical(SchemaElement element) {

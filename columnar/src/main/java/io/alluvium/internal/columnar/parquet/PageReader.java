@@ -2,11 +2,18 @@ package io.alluvium.internal.columnar.parquet;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.hash.Hashing;
 import com.google.common.io.ByteStreams;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.lz4.Lz4HadoopStreams;
+import io.airlift.compress.snappy.SnappyDecompressor;
 import io.alluvium.internal.columnar.encoding.ByteInput;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.zip.CRC32;
+import java.util.zip.GZIPInputStream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -33,7 +40,11 @@ final class PageReader {
     record Page(int entries, Encoding encoding, ByteInput repetitions, ByteInput definitions, ByteInput values) {}
 
     PageReader(FileSource file, SchemaNode leaf, ColumnMetaData segment) {
-        Decompressor.checkSupported(segment.getCodec(), file);
+        if (segment.getCodec() == CompressionCodec.BROTLI || segment.getCodec() == CompressionCodec.LZO) {
+            throw new AlluviumException(
+                    Problem.of("%s is compressed with %s, which Alluvium does not read.", file, segment.getCodec())
+                            .remedy("Write it again with zstd, Snappy, gzip or LZ4."));
+        }
         this.leaf = leaf;
         this.segment = segment;
         stream = file.segment(Footer.start(segment), segment.getTotal_compressed_size());
@@ -100,12 +111,8 @@ final class PageReader {
         stored = withRoom(stored, length);
         ByteStreams.readFully(stream, stored, 0, length);
         if (header.isSetCrc()) {
-            CRC32 checksum = new CRC32();
-            checksum.update(stored, 0, length);
-            checkState(
-                    (int) checksum.getValue() == header.getCrc(),
-                    "a page of column %s fails its checksum",
-                    leaf.dottedPath());
+            int checksum = Hashing.crc32().hashBytes(stored, 0, length).asInt();
+            checkState(checksum == header.getCrc(), "a page of column %s fails its checksum", leaf.dottedPath());
         }
         return new ByteInput(stored, 0, length);
     }
@@ -117,8 +124,33 @@ final class PageReader {
         long limit = Math.max(BELIEVED_BYTES, segment.getTotal_uncompressed_size());
         checkState(length >= 0 && length <= limit, "a page is longer than its segment");
         expanded = withRoom(expanded, length);
-        Decompressor.expand(segment.getCodec(), bytes, expanded, length);
+        int size = bytes.remaining();
+        int written = decompress(bytes.bytes(), bytes.skip(size), size, length);
+        checkState(written == length, "a page expands to %s bytes and not to %s", written, length);
         return new ByteInput(expanded, 0, length);
+    }
+
+    /** Returns how many bytes it wrote to {@link #expanded}, at most {@code length}. */
+    private int decompress(byte[] bytes, int from, int size, int length) throws IOException {
+        InputStream input = new ByteArrayInputStream(bytes, from, size);
+        return switch (segment.getCodec()) {
+            case ZSTD -> {
+                try (Workspace workspace = Workspace.borrow()) {
+                    yield workspace.zstd.decompress(bytes, from, size, expanded, length);
+                }
+            }
+            case SNAPPY -> new SnappyDecompressor().decompress(bytes, from, size, expanded, 0, length);
+            case LZ4_RAW -> new Lz4Decompressor().decompress(bytes, from, size, expanded, 0, length);
+            case LZ4 -> drain(new Lz4HadoopStreams().createInputStream(input), length);
+            case GZIP -> drain(new GZIPInputStream(input, 8192), length);
+            default -> throw new IllegalArgumentException(segment.getCodec().name());
+        };
+    }
+
+    private int drain(InputStream input, int length) throws IOException {
+        try (input) {
+            return input.readNBytes(expanded, 0, length);
+        }
     }
 
     private static byte[] withRoom(byte[] buffer, int length) {

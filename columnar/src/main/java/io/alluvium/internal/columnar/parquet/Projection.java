@@ -56,10 +56,8 @@ final class Projection {
             type = wanted.type();
         }
         Unit unit = column.field().unit();
-        return new FileColumn(
-                wanted.withType(type).withUnit(unit.scalesTo(wanted.unit()) ? unit : wanted.unit()),
-                column.node(),
-                children);
+        Field field = wanted.withType(type).withUnit(unit.scalesTo(wanted.unit()) ? unit : wanted.unit());
+        return new FileColumn(field, column.node(), children);
     }
 
     private static List<FileColumn> fields(List<FileColumn> columns, StructType own, StructType wanted) {

@@ -122,7 +122,7 @@ public final class RowgroupFileReader implements Closeable {
 
     /** What the footer says of the leaves outside arrays and maps. One of which it says nothing is left out. */
     public List<ColumnStatistics> statistics(int rowgroup) {
-        return FooterStatistics.of(footer, List.of(footer.rowgroup(rowgroup)));
+        return footer.statistics(List.of(footer.rowgroup(rowgroup)));
     }
 
     /** Reads the Bloom filter of the leaf at this path, in any letter case, if it can answer for values of this type. */

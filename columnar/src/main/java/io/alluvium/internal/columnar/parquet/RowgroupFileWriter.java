@@ -39,14 +39,10 @@ public final class RowgroupFileWriter implements Closeable {
     private boolean closed;
 
     public RowgroupFileWriter(OutputStream stream, StructType schema, WriteOptions options) throws IOException {
-        this(schema, SchemaWriter.tree(schema), stream, options);
-    }
 
-    RowgroupFileWriter(StructType schema, SchemaNode root, OutputStream stream, WriteOptions options)
-            throws IOException {
         this.schema = schema;
         this.options = options;
-        this.root = root;
+        root = SchemaWriter.tree(schema);
         this.stream = stream;
         output = new CountingOutputStream(new BufferedOutputStream(stream, 32 << 10));
         output.write(Footer.MAGIC);
@@ -106,7 +102,7 @@ public final class RowgroupFileWriter implements Closeable {
         output.flush();
         close();
         return new FileStatistics(
-                schema, rows, bytes(), rowgroupRows, FooterStatistics.of(new Footer(metadata, root), rowgroups));
+                schema, rows, bytes(), rowgroupRows, new Footer(metadata, root).statistics(rowgroups));
     }
 
     /** Closes the stream. Before {@link #finish} that leaves a useless file, for the caller to delete. */

@@ -35,7 +35,7 @@ final class RowgroupWriter {
     List<StoredSegment> write(SchemaNode root, List<Vector> columns) throws IOException {
         writeFields(root, columns, Levels.ofRows(from, to));
         for (Filtered each : filtered) {
-            BloomFilterWriter.write(each.leaf, each.segment.chunk().getMeta_data(), output);
+            BloomFilter.write(each.leaf, each.segment.metadata(), output);
         }
         return segments;
     }

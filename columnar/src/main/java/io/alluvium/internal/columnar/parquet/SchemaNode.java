@@ -3,6 +3,8 @@ package io.alluvium.internal.columnar.parquet;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import io.alluvium.internal.columnar.type.ColumnId;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.errors.AlluviumException;
@@ -11,8 +13,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
@@ -78,20 +80,12 @@ record SchemaNode(
     }
 
     List<SchemaNode> leaves() {
-        List<SchemaNode> leaves = new ArrayList<>();
-        visit(node -> {
-            if (node.isLeaf()) {
-                leaves.add(node);
-            }
-        });
-        return leaves;
+        return nodes().filter(SchemaNode::isLeaf).toList();
     }
 
     /** The tree as a footer spells it. */
     List<SchemaElement> elements() {
-        List<SchemaElement> elements = new ArrayList<>();
-        visit(node -> elements.add(node.element));
-        return elements;
+        return nodes().map(SchemaNode::element).toList();
     }
 
     /** With only these children. Each leaf keeps its {@link #column}. */
@@ -101,7 +95,7 @@ record SchemaNode(
         return new SchemaNode(group, path, storedPath, id, column, definition, repetition, kept, calendar);
     }
 
-    boolean isDropped() {
+    private boolean isDropped() {
         return id != null && name().equals(ColumnBinding.DROPPED);
     }
 
@@ -114,9 +108,8 @@ record SchemaNode(
         return withChildren(kept.isEmpty() && !isLeaf() ? List.of(child(0)) : kept);
     }
 
-    private void visit(Consumer<SchemaNode> visitor) {
-        visitor.accept(this);
-        children.forEach(child -> child.visit(visitor));
+    private Stream<SchemaNode> nodes() {
+        return Streams.stream(Traverser.forTree(SchemaNode::children).depthFirstPreOrder(this));
     }
 
     private static final class Parser {

@@ -37,7 +37,7 @@ public record Segment(
         PageHeader first = bytes == 0 || !dictionary
                 ? new PageHeader()
                 : Util.readPageHeader(file.range(Footer.start(metadata), bytes));
-        ColumnStatistics statistics = FooterStatistics.ofLeaf(footer, leaf, List.of(footer.rowgroup(rowgroup)));
+        ColumnStatistics statistics = footer.statistics(leaf, List.of(footer.rowgroup(rowgroup)));
         boolean hasDictionary = first.isSetDictionary_page_header();
         return new Segment(
                 leaf.dottedPath(),

@@ -30,7 +30,7 @@ final class SegmentCopier {
             segments.add(copyPages(chunk));
         }
         for (StoredSegment segment : segments) {
-            copyBloomFilter(segment.chunk().getMeta_data());
+            copyBloomFilter(segment.metadata());
         }
         return segments;
     }

@@ -60,7 +60,7 @@ final class SegmentStatistics {
 
     Statistics forFooter() {
         Statistics statistics = new Statistics().setNull_count(nullCount);
-        if (LeafTypes.isFloatingPoint(type)) {
+        if (type.isFloating()) {
             statistics.setNan_count(nanCount);
         }
         if (total != null && nanCount == 0 && total.max().length <= Bounds.MAX_LENGTH) {

@@ -122,9 +122,8 @@ final class SegmentWriter {
     private void writePage(PageHeader header) throws IOException {
         header.setUncompressed_page_size(page.size());
         if (options.zstdLevel() != 0) {
-            workspace.zstd.compress(
-                    page,
-                    holdsWholeDoubles(header) ? Math.max(DOUBLES_LEVEL, options.zstdLevel()) : options.zstdLevel());
+            int level = options.zstdLevel();
+            workspace.zstd.compress(page, holdsWholeDoubles(header) ? Math.max(DOUBLES_LEVEL, level) : level);
         }
         CRC32 checksum = new CRC32();
         checksum.update(page.bytes(), 0, page.size());

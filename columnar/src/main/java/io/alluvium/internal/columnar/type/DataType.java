@@ -46,6 +46,11 @@ public sealed interface DataType extends Serializable
         return List.of();
     }
 
+    /** The {@link #children}, to be looked up by name. */
+    default StructType asStruct() {
+        return new StructType(children());
+    }
+
     /** The same kind of type around other {@link #children}. */
     default DataType withChildren(List<Field> children) {
         return this;

@@ -84,8 +84,7 @@ public final class Schemas {
         }
         List<Field> fields = new ArrayList<>(given.fields());
         fields.replaceAll(field -> {
-            int index = wanted.indexOf(field.name());
-            Field column = index < 0 ? field : wanted.field(index);
+            Field column = wanted.find(field.name()).orElse(field);
             return scales.test(field.unit(), column.unit())
                     ? field.withUnit(column.unit()).withType(withInnermost(field.type(), innermost(column.type())))
                     : field.withType(scaled(column.type(), field.type(), scales));
@@ -128,10 +127,8 @@ public final class Schemas {
             } else {
                 Field old = existing.field(index);
                 String path = prefix + old.name();
-                fields.set(
-                        index,
-                        old.withUnit(mergeUnits(path, old, field))
-                                .withType(mergeTypes(path, old.type(), field.type(), widening)));
+                Unit unit = mergeUnits(path, old, field);
+                fields.set(index, old.withUnit(unit).withType(mergeTypes(path, old.type(), field.type(), widening)));
             }
         }
         return new StructType(fields);
@@ -139,12 +136,8 @@ public final class Schemas {
 
     private static DataType mergeTypes(String path, DataType existing, DataType incoming, boolean widening) {
         if (existing.isNested() && existing.kind() == incoming.kind()) {
-            return existing.withChildren(mergeFields(
-                            path + ".",
-                            new StructType(existing.children()),
-                            new StructType(incoming.children()),
-                            widening)
-                    .fields());
+            StructType merged = mergeFields(path + ".", existing.asStruct(), incoming.asStruct(), widening);
+            return existing.withChildren(merged.fields());
         }
         if (existing.equals(incoming) || widens(incoming, existing)) {
             return existing;

@@ -2,6 +2,7 @@ package io.alluvium.internal.columnar.type;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -78,6 +79,12 @@ public record StructType(List<Field> fields) implements DataType {
 
     public StructType withoutIds() {
         return mapAll(field -> field.withId(null));
+    }
+
+    /** With more fields at its end. */
+    public StructType plus(Field... more) {
+        return new StructType(
+                ImmutableList.<Field>builder().addAll(fields).add(more).build());
     }
 
     public StructType filter(Predicate<Field> kept) {

@@ -1,5 +1,6 @@
 package io.alluvium.internal.columnar.vector;
 
+import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.type.Field;
@@ -39,12 +40,8 @@ public final class Conform {
                 absent.appendNulls(source.size());
                 children.add(absent);
             } else {
-                children.add(conform(
-                        prefix + field.name(),
-                        field.type(),
-                        source.child(index),
-                        source.schema().field(index).unit(),
-                        field.unit()));
+                Unit given = source.schema().field(index).unit();
+                children.add(conform(prefix + field.name(), field.type(), source.child(index), given, field.unit()));
             }
         }
         return source.withChildren(type, children);
@@ -62,16 +59,11 @@ public final class Conform {
         if (!(source instanceof ListVector list)) {
             return conformStruct(path + ".", (StructType) type, (StructVector) source);
         }
-        if (!(type instanceof MapType map)) {
-            return list.withElements(
-                    type,
-                    conform(
-                            scales ? path : path + ".element",
-                            type.children().get(0).type(),
-                            list.elements(),
-                            from,
-                            to));
+        if (type instanceof ArrayType array) {
+            Vector elements = conform(scales ? path : path + ".element", array.element(), list.elements(), from, to);
+            return list.withElements(type, elements);
         }
+        MapType map = (MapType) type;
         StructVector pairs = (StructVector) list.elements();
         Vector keys = conform(path + ".key", map.key(), pairs.child(0), Unit.NONE, Unit.NONE);
         Vector values = conform(scales ? path : path + ".value", map.value(), pairs.child(1), from, to);
@@ -85,12 +77,9 @@ public final class Conform {
             try {
                 Values.append(scaled, count == null ? null : from.convert(count.longValue(), to));
             } catch (ArithmeticException inexact) {
-                throw new AlluviumException(
-                        Problem.of(
-                                        "Field %s holds %s as %s, which the table's column cannot hold as %s.",
-                                        path, count, from, to)
-                                .remedy("Round it, or give the field another name."),
-                        inexact);
+                Problem problem = Problem.of(
+                        "Field %s holds %s as %s, which the table's column cannot hold as %s.", path, count, from, to);
+                throw new AlluviumException(problem.remedy("Round it, or give the field another name."), inexact);
             }
         }
         return scaled;

@@ -1,5 +1,6 @@
 package io.alluvium.internal.columnar.vector;
 
+import io.alluvium.internal.columnar.type.ArrayType;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
@@ -75,12 +76,8 @@ public record Renames(StructType before, StructType after) {
                     new Renames(map.entry(), ((MapType) later).entry()).renameFields((StructVector) list.elements());
             return list.withElements(list.type().withChildren(entries.schema().fields()), entries);
         }
-        Vector elements = rename(
-                list.elements(),
-                earlier.children().get(0).type(),
-                later.children().get(0).type());
-        Field element = list.type().children().get(0).withType(elements.type());
-        return list.withElements(list.type().withChildren(List.of(element)), elements);
+        Vector elements = rename(list.elements(), ((ArrayType) earlier).element(), ((ArrayType) later).element());
+        return list.withElements(new ArrayType(elements.type(), ((ArrayType) list.type()).containsNull()), elements);
     }
 
     /** Some rows may have a value under a column's former name, and others under its present one. */

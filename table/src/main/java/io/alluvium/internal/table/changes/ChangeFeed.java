@@ -87,7 +87,7 @@ public final class ChangeFeed implements AutoCloseable {
 
     /** The columns of the last version, then the change's type, version and time. */
     public StructType schema() {
-        return Constants.append(Constants.append(Constants.append(last.schema(), ChangeType.COLUMN), VERSION), TIME);
+        return last.schema().plus(ChangeType.COLUMN, VERSION, TIME);
     }
 
     /** The next rows, valid until the next call; null at the end. */
@@ -99,8 +99,7 @@ public final class ChangeFeed implements AutoCloseable {
             }
             Source source = sources.getFirst();
             if (reader == null) {
-                StructType columns =
-                        source.type == null ? Constants.append(last.schema(), ChangeType.COLUMN) : last.schema();
+                StructType columns = source.type == null ? last.schema().plus(ChangeType.COLUMN) : last.schema();
                 reader = TableReader.open(last, source.file, columns, source.positions);
             }
             StructVector rows = reader.next();
@@ -139,10 +138,9 @@ public final class ChangeFeed implements AutoCloseable {
     }
 
     private LogEntry entry(long version) {
-        return last.table()
-                .entry(version)
-                .orElseThrow(
-                        () -> new AlluviumException("The log of " + last.table().location()
-                                + " no longer holds the commit of version " + version + ". Start from a later one."));
+        Table table = last.table();
+        return table.entry(version)
+                .orElseThrow(() -> new AlluviumException("The log of " + table.location()
+                        + " no longer holds the commit of version " + version + ". Start from a later one."));
     }
 }

@@ -41,7 +41,7 @@ final class ChangeFileWriter {
         this.partition = partition;
         this.copied = copied;
         this.written = written;
-        buffer = new StructVector(Constants.append(stored, ChangeType.COLUMN));
+        buffer = new StructVector(stored.plus(ChangeType.COLUMN));
     }
 
     void copy(DataFile file, RoaringBitmap positions, ChangeType type) {

@@ -49,9 +49,7 @@ final class FeedPlan {
         StructType columns = keyAlone
                 ? new StructType(stored.fields().stream().map(Field::asNullable).toList())
                 : stored;
-        StructType copied = new StructType(stored.fields().stream()
-                .filter(field -> !keyAlone || isKey(field.name()))
-                .toList());
+        StructType copied = stored.filter(field -> !keyAlone || key().indexOf(field.name()) >= 0);
         files.stream()
                 .collect(groupingBy(file -> keyAlone ? keyOf(file.partition()) : file.partition()))
                 .forEach((partition, members) -> {
@@ -76,12 +74,12 @@ final class FeedPlan {
 
     private Partition keyOf(Partition partition) {
         Map<String, @Nullable String> values = new HashMap<>(partition.values());
-        StructType key = snapshot.primaryKey().columnsIn(snapshot.schema());
-        values.replaceAll((column, value) -> key.findPhysical(column).isPresent() ? value : null);
+
+        values.replaceAll((column, value) -> key().findPhysical(column).isPresent() ? value : null);
         return new Partition(values);
     }
 
-    private boolean isKey(String column) {
-        return snapshot.primaryKey().columns().stream().anyMatch(column::equalsIgnoreCase);
+    private StructType key() {
+        return snapshot.primaryKey().columnsIn(snapshot.schema());
     }
 }

@@ -30,7 +30,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -114,11 +113,6 @@ public final class RowChanges {
     /** Has the change data feed tell which keys were deleted, and nothing else of their rows. */
     void reportKeysAlone() {
         keyAlone = true;
-    }
-
-    /** Has the first such file rewritten without its deleted rows. */
-    void purgeFirst(Predicate<DataFile> test) {
-        files.stream().filter(file -> test.test(file.file())).findFirst().ifPresent(ChangedFile::purge);
     }
 
     /** The rows of the snapshot that are deleted or replaced. */

@@ -43,10 +43,8 @@ final class Conversion {
         StructType grown = snapshot.schema();
         for (CheckedRows part : parts) {
             for (WrittenFiles written : part.changes().upserts()) {
-                grown = Schemas.merge(
-                        grown,
-                        TableDefinition.nullable(written.schemaIn(snapshot)),
-                        snapshot.uses(Features.TYPE_WIDENING));
+                StructType columns = TableDefinition.nullable(written.schemaIn(snapshot));
+                grown = Schemas.merge(grown, columns, snapshot.uses(Features.TYPE_WIDENING));
             }
         }
         layout = snapshot.withIds(grown);
@@ -77,7 +75,7 @@ final class Conversion {
     }
 
     private static boolean hasIdsOf(DataType table, DataType written) {
-        StructType columns = new StructType(table.children());
+        StructType columns = table.asStruct();
         return table.equals(written)
                 || written.children().stream()
                         .allMatch(field -> columns.findPhysical(field.physicalName())

@@ -7,19 +7,10 @@ import io.alluvium.internal.table.changes.MatchingRows;
 import java.util.function.Predicate;
 
 /** Deletes the matching rows. Those that a race's winners have appended stay. */
-public final class Delete implements Operation {
+public record Delete(MatchingRows rows, boolean isErasing, Predicate<TableSnapshot> worthRecording)
+        implements Operation {
     /** The {@code txn} by which a delete that has found no row still gets into the history. */
     public static final String TRANSACTION = "alluvium.delete.v1";
-
-    private final MatchingRows rows;
-    private final boolean erasing;
-    private final Predicate<TableSnapshot> worthRecording;
-
-    private Delete(MatchingRows rows, boolean erasing, Predicate<TableSnapshot> worthRecording) {
-        this.rows = rows;
-        this.erasing = erasing;
-        this.worthRecording = worthRecording;
-    }
 
     /** @param worthRecording whether the history needs the predicate even though no row matches */
     public static Delete of(MatchingRows rows, Predicate<TableSnapshot> worthRecording) {
@@ -39,11 +30,11 @@ public final class Delete implements Operation {
     @Override
     public Actions plan(Attempt attempt) {
         Actions actions =
-                attempt.changeRows(erasing ? rows::erase : rows::delete).with(Notes.of("DELETE"));
+                attempt.changeRows(isErasing ? rows::erase : rows::delete).with(Notes.of("DELETE"));
         if (!actions.hasFiles() && worthRecording.test(attempt.snapshot())) {
             actions = actions.with(
                     Notes.NONE.transaction(TRANSACTION, attempt.snapshot().version()));
         }
-        return erasing ? actions : actions.with(Notes.NONE.parameter("predicate", rows.predicate()));
+        return isErasing ? actions : actions.with(Notes.NONE.parameter("predicate", rows.predicate()));
     }
 }

@@ -22,15 +22,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The files that an {@link Append}, an {@link Upsert} or a {@link Replace} brings, earliest first. */
-public final class NewRows {
-    private final List<CheckedRows> parts;
-    private final boolean onlyCopy;
-    private final Map<Table, List<DataFile>> letters;
-
-    private NewRows(List<CheckedRows> parts, boolean onlyCopy, Map<Table, List<DataFile>> letters) {
-        this.parts = List.copyOf(parts);
-        this.onlyCopy = onlyCopy;
-        this.letters = Map.copyOf(letters);
+public record NewRows(List<CheckedRows> parts, boolean onlyCopy, Map<Table, List<DataFile>> letters) {
+    public NewRows {
+        parts = List.copyOf(parts);
+        letters = Map.copyOf(letters);
     }
 
     /** Rows that can be read again from their source. A constraint that is newer than they are is a conflict. */

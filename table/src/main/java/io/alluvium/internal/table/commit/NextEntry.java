@@ -38,16 +38,13 @@ final class NextEntry {
         boolean creates = snapshot.version() < 0;
         boolean newProtocol = creates || !changed.protocol().equals(state.protocol());
         boolean newMetadata = creates || !changed.metadata().equals(state.metadata());
-        boolean newTransactions = !snapshot.transactions()
-                        .entrySet()
-                        .containsAll(notes.transactions().entrySet())
-                || (operation == Annotate.RENEWAL && !due.isEmpty());
+        Map<String, Long> held = snapshot.transactions();
+        boolean newTransactions =
+                !held.entrySet().containsAll(notes.transactions().entrySet())
+                        || (operation == Annotate.RENEWAL && !due.isEmpty());
+        boolean changes = newProtocol || newMetadata || newTransactions || actions.hasFiles();
         // Only a restore gets this far in a broken log, which it mends.
-        if (!newProtocol
-                && !newMetadata
-                && !actions.hasFiles()
-                && !newTransactions
-                && state.overwritten().isEmpty()) {
+        if (!changes && state.overwritten().isEmpty()) {
             return null;
         }
         Map<String, Long> set = new LinkedHashMap<>(LoadIds.corrections(snapshot));

@@ -115,11 +115,9 @@ public final class Restore implements Operation {
 
     private AlluviumException misfit(String cause, String cure, Stream<String> settings) {
         TableLocation table = target.table().location();
+        Command config =
+                Command.of(Stream.concat(Stream.of("config", table), settings).toArray());
         return new AlluviumException(Problem.of("Cannot restore version %s of %s: %s.", target.version(), table, cause)
-                .remedy(
-                        "Choose another version, or %s: %s",
-                        cure,
-                        Command.of(Stream.concat(Stream.of("config", table), settings)
-                                .toArray())));
+                .remedy("Choose another version, or %s: %s", cure, config));
     }
 }

@@ -79,12 +79,8 @@ public record Rewrite(List<Part> parts) implements Operation {
         }
         added.removeIf(deletes::containsKey);
         added.addAll(snapshot.table().deleteBitmaps().write(deletes, attempt.files()));
-        return Actions.of(
-                added,
-                removed,
-                Notes.NONE
-                        .parameter("steps", String.join(",", new TreeSet<>(kinds)))
-                        .metric("numSteps", kinds.size()));
+        Notes steps = Notes.NONE.parameter("steps", String.join(",", new TreeSet<>(kinds)));
+        return Actions.of(added, removed, steps.metric("numSteps", kinds.size()));
     }
 
     /** Columns may have been taken away or narrowed since the files were written, or dropped ones put back. */

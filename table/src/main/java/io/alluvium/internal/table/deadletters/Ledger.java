@@ -6,11 +6,18 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Attempt;
+import io.alluvium.internal.table.commit.ConflictRule;
+import io.alluvium.internal.table.commit.Operation;
 import io.alluvium.internal.table.progress.Progress;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -94,14 +101,13 @@ public final class Ledger {
     public void finish(TableSnapshot main) {
         long id = decided(main);
         if (id > finished) {
-            manifests.read(name, id).ifPresent(manifest -> {
+            manifests.read(Manifests.path(name, id)).ifPresent(manifest -> {
                 String applied = APPLIED + name;
-                new Delivery(manifest)
-                        .commit(
-                                letters,
-                                attempt -> attempt.snapshot().transactions().getOrDefault(applied, 0L) < id
-                                        ? Notes.NONE.transaction(applied, id)
-                                        : attempt.withdraw());
+                Function<Attempt, Notes> once =
+                        attempt -> attempt.snapshot().transactions().getOrDefault(applied, 0L) < id
+                                ? Notes.NONE.transaction(applied, id)
+                                : attempt.withdraw();
+                new Delivery(manifest).commit(letters, once);
                 manifests.deleteUpTo(name, id);
             });
             finished = id;
@@ -115,5 +121,40 @@ public final class Ledger {
 
     private static String nameOf(Progress progress) {
         return progress.snapshot().tableId() + ".add." + progress.pipeline();
+    }
+
+    /**
+     * Applies a manifest to its dead-letter table. The files that it adds stay the manifest's, so that vacuum spares them
+     * and anyone can try again after a failure.
+     */
+    private record Delivery(Manifest manifest) implements Operation {
+        @Override
+        public ConflictRule rule() {
+            return ConflictRule.DELIVERY;
+        }
+
+        @Override
+        public Actions plan(Attempt attempt) {
+            Set<String> replayed = manifest.replayed();
+            Notes notes = Notes.NONE.properties(manifest.properties());
+            if (replayed.isEmpty()) {
+                return Actions.of(manifest.added(), List.of(), notes.and(Notes.of("STREAMING UPDATE")));
+            }
+            TableSnapshot letters = attempt.snapshot();
+            List<DataFile> touched = letters.files().stream()
+                    .filter(file -> holdsReplayed(letters, file))
+                    .toList();
+            List<DataFile> added =
+                    new ArrayList<>(LetterIds.copy(letters, touched, id -> !replayed.contains(id), attempt.files()));
+            added.addAll(manifest.added());
+            return Actions.of(
+                    added, touched, notes.and(Notes.of("DELETE")).metric("numReplayedLetters", replayed.size()));
+        }
+
+        private boolean holdsReplayed(TableSnapshot letters, DataFile file) {
+            Set<String> ids = new HashSet<>();
+            LetterIds.forEach(letters, List.of(file), ids::add);
+            return ids.stream().anyMatch(manifest.replayed()::contains);
+        }
     }
 }

@@ -7,6 +7,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.Attempt;
 import io.alluvium.internal.table.progress.Progress;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,16 +40,14 @@ public final class Ledgers {
      */
     public Notes decide(
             Attempt attempt, List<DataFile> files, Function<TableSnapshot, Map<String, String>> properties) {
-        Notes notes = Notes.NONE;
-        for (Map.Entry<TableLocation, List<DataFile>> added :
-                LetterWriter.byPlace(files, main).entrySet()) {
-            TableLocation place = added.getKey();
+        List<Notes> notes = new ArrayList<>();
+        LetterWriter.byPlace(files, main).forEach((place, added) -> {
             Ledger ledger = ledger(attempt.snapshot(), place);
-            Manifest manifest = new Manifest(
-                    added.getValue(), properties.apply(ledger.letters().snapshot()), Set.of());
-            notes = notes.and(places(attempt.snapshot()).withAddress(place, ledger.decide(attempt, manifest)));
-        }
-        return notes;
+            Manifest manifest =
+                    new Manifest(added, properties.apply(ledger.letters().snapshot()), Set.of());
+            notes.add(places(attempt.snapshot()).withAddress(place, ledger.decide(attempt, manifest)));
+        });
+        return Notes.all(notes.stream());
     }
 
     /** Applies all that this version has decided and that is outstanding. */

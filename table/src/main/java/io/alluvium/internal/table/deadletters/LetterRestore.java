@@ -108,10 +108,8 @@ public final class LetterRestore {
                     added.addAll(entry.added());
                     entry.removed().forEach(tombstone -> removed.add(tombstone.file()));
                 });
-        if (!table.missing(Stream.concat(added.stream(), removed.stream())
-                        .flatMap(DataFile::storagePaths)
-                        .toList())
-                .isEmpty()) {
+        Stream<DataFile> files = Stream.concat(added.stream(), removed.stream());
+        if (!table.missing(files.flatMap(DataFile::storagePaths).toList()).isEmpty()) {
             LOG.warn(
                     "The dead letters in {} stay as they are, since vacuum has deleted those of version {}. Messages that"
                             + " were replayed since then do not become letters again, and those that are read again are listed twice.",

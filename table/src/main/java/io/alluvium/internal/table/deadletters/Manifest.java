@@ -1,5 +1,6 @@
 package io.alluvium.internal.table.deadletters;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.alluvium.internal.deltalog.DataFile;
@@ -29,10 +30,7 @@ public record Manifest(List<DataFile> added, Map<String, String> properties, Set
         }
         return new Manifest(
                 json.path("added").valueStream().map(DataFile::fromJson).toList(),
-                json.path("properties")
-                        .propertyStream()
-                        .collect(Collectors.toMap(
-                                Map.Entry::getKey, entry -> entry.getValue().asText())),
+                Json.MAPPER.convertValue(json.path("properties"), new TypeReference<>() {}),
                 json.path("replayed").valueStream().map(JsonNode::asText).collect(Collectors.toSet()));
     }
 

@@ -23,10 +23,6 @@ record Manifests(Table letters) {
                 .createIfAbsent(path(ledger, id), Json.write(manifest.toJson()).getBytes(UTF_8)));
     }
 
-    Optional<Manifest> read(String ledger, long id) {
-        return read(path(ledger, id));
-    }
-
     List<Manifest> all() {
         return paths().stream().flatMap(path -> read(path).stream()).toList();
     }
@@ -48,7 +44,7 @@ record Manifests(Table letters) {
                 .toList();
     }
 
-    private Optional<Manifest> read(String path) {
+    Optional<Manifest> read(String path) {
         try {
             String text = new String(letters.storage().read(path), UTF_8);
             return Optional.of(Manifest.fromJson(Json.parse(text), letters.location() + "/" + path));

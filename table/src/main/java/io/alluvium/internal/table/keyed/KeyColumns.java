@@ -8,7 +8,6 @@ import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.PrimaryKey;
 import io.alluvium.internal.table.keys.KeyEncoder;
-import io.alluvium.internal.table.read.Constants;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,7 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
 
     /** The key's columns, and then the sequence column if there is one. */
     StructType withSequence() {
-        return sequence == null ? key : Constants.append(key, sequence);
+        return sequence == null ? key : key.plus(sequence);
     }
 
     /** Whether the key is one column whose values a long holds and orders. */

@@ -2,7 +2,6 @@ package io.alluvium.internal.table.read;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
-import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
@@ -26,12 +25,6 @@ public final class Constants {
     public static StructVector append(StructVector rows, Field column, Object value) {
         List<Vector> children = new ArrayList<>(rows.children());
         children.add(repeat(column.type(), value, rows.size()));
-        return new StructVector(append(rows.schema(), column), children, rows.size());
-    }
-
-    public static StructType append(StructType schema, Field column) {
-        List<Field> fields = new ArrayList<>(schema.fields());
-        fields.add(column);
-        return new StructType(fields);
+        return new StructVector(rows.schema().plus(column), children, rows.size());
     }
 }

@@ -138,12 +138,9 @@ public final class TableReader implements AutoCloseable {
                 throw e;
             }
         } catch (NoSuchFileException e) {
-            throw new AlluviumException(
-                    Problem.of("The file %s/%s is missing.", table.location(), file.id())
-                            .remedy(
-                                    "Vacuum deletes the files of old versions; '%s' checks the latest.",
-                                    Command.of("verify")),
-                    e);
+            Problem missing = Problem.of("The file %s/%s is missing.", table.location(), file.id())
+                    .remedy("Vacuum deletes the files of old versions; '%s' checks the latest.", Command.of("verify"));
+            throw new AlluviumException(missing, e);
         } catch (IOException e) {
             throw table.failure(e);
         }

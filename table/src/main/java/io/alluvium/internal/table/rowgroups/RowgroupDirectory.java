@@ -16,7 +16,6 @@ import io.alluvium.internal.table.rowgroups.FileTags.Compressed;
 import io.alluvium.internal.table.rowgroups.FileTags.Deltastore;
 import io.alluvium.internal.table.rowgroups.FileTags.RowgroupTag;
 import io.alluvium.internal.table.settings.Settings;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -59,12 +58,8 @@ public final class RowgroupDirectory {
 
     /** Another engine's file is one if it has too few rows to have been compressed directly. */
     public static boolean isDeltaFile(DataFile file, Settings settings) {
-        return FileTags.of(file)
-                .map(Deltastore.class::isInstance)
-                .orElseGet(() -> file.rows()
-                        < Math.min(
-                                settings.get(Settings.ROWGROUP_MAX_ROWS),
-                                settings.get(Settings.ROWGROUP_BULK_MIN_ROWS)));
+        int least = Math.min(settings.get(Settings.ROWGROUP_MAX_ROWS), settings.get(Settings.ROWGROUP_BULK_MIN_ROWS));
+        return FileTags.of(file).map(Deltastore.class::isInstance).orElse(file.rows() < least);
     }
 
     /** The removed files that are still in storage, each of which this looks up. */
@@ -81,11 +76,7 @@ public final class RowgroupDirectory {
                         new Rowgroup(file.partition(), TOMBSTONE, List.of(rows), null, null, removed, removed));
             }
         }
-        try {
-            snapshot.table().storage().missing(List.copyOf(tombstones.keySet())).forEach(tombstones::remove);
-        } catch (IOException e) {
-            throw snapshot.table().failure(e);
-        }
+        snapshot.table().missing(List.copyOf(tombstones.keySet())).forEach(tombstones::remove);
         return List.copyOf(tombstones.values());
     }
 
@@ -126,16 +117,11 @@ public final class RowgroupDirectory {
     private void addCompressed(DataFile file, Compressed tags, List<Rowgroup> rowgroups) {
         long from = 0;
         for (RowgroupTag tag : tags.rowgroups()) {
-            Instant time = Instant.ofEpochMilli(tag.createdTime());
+            Instant created = Instant.ofEpochMilli(tag.createdTime());
+            Instant closed = Instant.ofEpochMilli(tag.closedTime());
             List<FileSlice> slice = List.of(slice(file, from, from + tag.rows()));
             rowgroups.add(new Rowgroup(
-                    file.partition(),
-                    COMPRESSED,
-                    slice,
-                    tag.trimReason(),
-                    tag.transition(),
-                    time,
-                    Instant.ofEpochMilli(tag.closedTime())));
+                    file.partition(), COMPRESSED, slice, tag.trimReason(), tag.transition(), created, closed));
             from += tag.rows();
         }
     }
@@ -170,11 +156,8 @@ public final class RowgroupDirectory {
 
     private FileSlice slice(DataFile file, long from, long to) {
         boolean counted = file.deletedRows() == 0 || to - from == file.rows();
-        return new FileSlice(
-                file,
-                from,
-                to,
-                counted ? file.deletedRows() : deleteBitmaps.apply(file).rangeCardinality(from, to));
+        long deleted = counted ? file.deletedRows() : deleteBitmaps.apply(file).rangeCardinality(from, to);
+        return new FileSlice(file, from, to, deleted);
     }
 
     private static Rowgroup deltaRowgroup(RowgroupState state, List<FileSlice> run, long first, long last) {

@@ -55,10 +55,8 @@ final class LogBounds {
         if (type.isFloating()) {
             // A maximum may leave out NaN, and a bound may be spelt for a float in a column that is now double.
             Object lower = min instanceof Number least ? convert(Math.nextDown(least.floatValue()), type) : null;
-            return with(
-                    stored,
-                    lower,
-                    ours && max instanceof Number most ? convert(Math.nextUp(most.floatValue()), type) : null);
+            Object upper = ours && max instanceof Number most ? convert(Math.nextUp(most.floatValue()), type) : null;
+            return with(stored, lower, upper);
         }
         if (!ours && type instanceof DecimalType decimal && decimal.precision() > DIGITS_OF_A_DOUBLE) {
             return with(stored, null, null);

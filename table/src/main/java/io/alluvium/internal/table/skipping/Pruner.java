@@ -19,8 +19,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Proves, as cheaply as it can, that a file or a rowgroup holds no row that a filter matches. Any thread may ask. */
-public final class Pruner {
+/**
+ * Proves, as cheaply as it can, that a file or a rowgroup holds no row that a filter matches. Any thread may ask.
+ *
+ * @param columns those that the filter may name
+ */
+public record Pruner(StructType columns, Condition condition) {
     /** What gave the proof, from the cheapest to the dearest. */
     public enum Level {
         PARTITION,
@@ -29,21 +33,8 @@ public final class Pruner {
         BLOOM_FILTER
     }
 
-    private final StructType columns;
-    private final Condition condition;
-
-    public Pruner(StructType columns, Condition condition) {
-        this.columns = columns;
-        this.condition = condition;
-    }
-
     public static Pruner of(RowFilter filter) {
         return new Pruner(filter.columns(), filter.condition());
-    }
-
-    /** Those that the filter may name. */
-    public StructType columns() {
-        return columns;
     }
 
     /** True only if the file's partition and statistics prove that every row of it matches. */
