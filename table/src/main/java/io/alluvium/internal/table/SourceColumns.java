@@ -27,10 +27,6 @@ public final class SourceColumns {
         hasFormerNames = !notices.isEmpty();
     }
 
-    public static SourceColumns of(TableSnapshot table) {
-        return new SourceColumns(table, table.schema());
-    }
-
     public SourceColumns following(TableSnapshot later) {
         return new SourceColumns(later, known);
     }

@@ -36,7 +36,8 @@ class SourceColumnsTest {
     @Test
     void fieldsOfFormerNamesFillTheirColumnsOrAreLeftOut() {
         Table table = trips("name");
-        SourceColumns source = SourceColumns.of(table.snapshot());
+        SourceColumns source =
+                new SourceColumns(table.snapshot(), table.snapshot().schema());
         OtherEngine.drop(table, "note");
         OtherEngine.drop(table, "stops.zip");
         OtherEngine.rename(table, "stops.city", "town");
@@ -56,7 +57,8 @@ class SourceColumnsTest {
     @Test
     void rowsMayUseEitherNameAndBringNewColumns() {
         Table table = trips("id");
-        SourceColumns source = SourceColumns.of(table.snapshot());
+        SourceColumns source =
+                new SourceColumns(table.snapshot(), table.snapshot().schema());
         OtherEngine.rename(table, "note", "remark");
         StructType given = StructType.of(nullable("remark", STRING), nullable("note", STRING), nullable("more", LONG));
 
@@ -76,7 +78,8 @@ class SourceColumnsTest {
     @Test
     void aNameThatTheTableHasAgainStandsForThatColumn() {
         Table table = trips("name");
-        SourceColumns source = SourceColumns.of(table.snapshot());
+        SourceColumns source =
+                new SourceColumns(table.snapshot(), table.snapshot().schema());
         OtherEngine.rename(table, "note", "remark");
         source = source.following(table.snapshot());
         OtherEngine.add(table, "note", "string");
@@ -88,7 +91,8 @@ class SourceColumnsTest {
     @Test
     void theKeyKeepsItsFirstNameThroughTheStartOfMappingAndTwoRenames() {
         Table table = trips("none");
-        SourceColumns source = SourceColumns.of(table.snapshot());
+        SourceColumns source =
+                new SourceColumns(table.snapshot(), table.snapshot().schema());
         Tables.set(table, "delta.columnMapping.mode=name");
         OtherEngine.rename(table, "id", "key");
         source = source.following(table.snapshot());
@@ -102,7 +106,8 @@ class SourceColumnsTest {
     @Test
     void withoutIdsAColumnThatIsGoneIsANewOne() {
         Table table = trips("none");
-        SourceColumns source = SourceColumns.of(table.snapshot());
+        SourceColumns source =
+                new SourceColumns(table.snapshot(), table.snapshot().schema());
         OtherEngine.drop(table, "note");
         StructVector rows = Rows.of(TRIPS, TRIP);
 

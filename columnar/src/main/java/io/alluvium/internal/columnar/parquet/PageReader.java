@@ -8,6 +8,7 @@ import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.lz4.Lz4HadoopStreams;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import io.alluvium.internal.columnar.encoding.ByteInput;
+import io.alluvium.internal.columnar.parquet.PageValues.Dictionary;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
 import java.io.ByteArrayInputStream;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.alluvium.internal.columnar.encoding.ByteInput;
 import io.alluvium.internal.columnar.encoding.HybridDecoder;
 import io.alluvium.internal.columnar.encoding.HybridEncoder;
+import io.alluvium.internal.columnar.parquet.PageValues.Dictionary;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.io.IOException;
 import java.util.Arrays;

@@ -28,7 +28,13 @@ final class ChangeFileWriter {
     private final StructType copied;
     private final StructVector buffer;
     private final Consumer<FeedFile> written;
-    private final Map<FeedFile.Source, RoaringBitmap> buffered = new HashMap<>();
+    private final Map<Source, RoaringBitmap> buffered = new HashMap<>();
+
+    /** One type of change to the data file with this id. */
+    record Source(String fileId, ChangeType type) {}
+
+    /** A written file, and the positions that it has copied. */
+    record FeedFile(DataFile file, Map<Source, RoaringBitmap> rows) {}
 
     /** @param copied those of the stored columns that get values */
     ChangeFileWriter(
@@ -45,7 +51,7 @@ final class ChangeFileWriter {
     }
 
     void copy(DataFile file, RoaringBitmap positions, ChangeType type) {
-        FeedFile.Source source = new FeedFile.Source(file.id(), type);
+        Source source = new Source(file.id(), type);
         try (TableReader reader = TableReader.open(snapshot, file, copied, positions)) {
             for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                 StructVector typed = Constants.append(rows, ChangeType.COLUMN, type.toString());

@@ -7,6 +7,8 @@ import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.changes.ChangeFileWriter.FeedFile;
+import io.alluvium.internal.table.changes.ChangeFileWriter.Source;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,7 @@ import org.roaringbitmap.RoaringBitmap;
 final class FeedPlan {
     private final TableSnapshot snapshot;
     private final List<DataFile> files;
-    private final Map<FeedFile.Source, RoaringBitmap> lacking = new HashMap<>();
+    private final Map<Source, RoaringBitmap> lacking = new HashMap<>();
 
     FeedPlan(TableSnapshot snapshot, List<ChangedFile> all) {
         this.snapshot = snapshot;
@@ -28,7 +30,7 @@ final class FeedPlan {
         files = changed.stream().map(ChangedFile::file).toList();
         for (ChangedFile file : changed) {
             for (ChangeType type : ChangeType.values()) {
-                lacking.put(new FeedFile.Source(file.file().id(), type), file.rows(type));
+                lacking.put(new Source(file.file().id(), type), file.rows(type));
             }
         }
     }
@@ -61,14 +63,14 @@ final class FeedPlan {
 
     private void copy(DataFile file, ChangeFileWriter writer) {
         for (ChangeType type : ChangeType.values()) {
-            RoaringBitmap positions = lacking(new FeedFile.Source(file.id(), type));
+            RoaringBitmap positions = lacking(new Source(file.id(), type));
             if (!positions.isEmpty()) {
                 writer.copy(file, positions, type);
             }
         }
     }
 
-    private RoaringBitmap lacking(FeedFile.Source source) {
+    private RoaringBitmap lacking(Source source) {
         return lacking.getOrDefault(source, new RoaringBitmap());
     }
 

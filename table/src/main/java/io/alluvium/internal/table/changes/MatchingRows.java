@@ -107,12 +107,9 @@ public final class MatchingRows {
             return RoaringBitmap.bitmapOfRange(0, file.rows());
         }
         RoaringBitmap found = new RoaringBitmap();
-        try (TableReader reader = TableReader.open(
-                snapshot, file, filter.columns(), TableReader.candidates(snapshot, file, Pruner.of(filter)))) {
-            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                filter.matches(rows).stream().forEach(row -> found.add(reader.position(row)));
-            }
-        }
+        RoaringBitmap candidates = TableReader.candidates(snapshot, file, Pruner.of(filter));
+        TableReader reader = TableReader.open(snapshot, file, filter.columns(), candidates);
+        reader.drain(rows -> filter.matches(rows).stream().forEach(row -> found.add(reader.position(row))));
         return found;
     }
 

@@ -7,13 +7,13 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
+import io.alluvium.internal.table.changes.ChangeFileWriter.FeedFile;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.rowgroups.FileTags;
@@ -204,7 +204,8 @@ public final class RowChanges {
         try (TableWriter writer = new TableWriter(snapshot, mode)) {
             long from = 0;
             for (long rows : stretches(file)) {
-                copy(file, kept.selectRange(from, from + rows), writer);
+                TableReader.open(snapshot, file, schema, kept.selectRange(from, from + rows))
+                        .drain(batch -> writer.write(file.partition(), batch));
                 writer.endRowgroups();
                 from += rows;
             }
@@ -217,13 +218,5 @@ public final class RowChanges {
         return FileTags.of(file).orElse(null) instanceof FileTags.Compressed tags && tags.cube() != null
                 ? Lists.transform(tags.rowgroups(), FileTags.RowgroupTag::rows)
                 : List.of(file.rows());
-    }
-
-    private void copy(DataFile file, RoaringBitmap positions, TableWriter writer) {
-        try (TableReader reader = TableReader.open(snapshot, file, schema, positions)) {
-            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                writer.write(file.partition(), rows);
-            }
-        }
     }
 }

@@ -6,7 +6,6 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.Renames;
-import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.features.Features;
 import io.alluvium.internal.table.OwnedFiles;
@@ -95,11 +94,7 @@ final class Conversion {
                 TableWriter writer = TableWriter.forDistinctKeys(snapshot, WriteMode.LOAD, pool)) {
             writer.accept(layout);
             for (DataFile file : written.files()) {
-                try (TableReader reader = TableReader.asWritten(table, file, written.schema())) {
-                    for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                        writer.write(renames.apply(rows));
-                    }
-                }
+                TableReader.asWritten(table, file, written.schema()).drain(rows -> writer.write(renames.apply(rows)));
                 writer.endRowgroups();
             }
             List<DataFile> files = writer.flush().files();

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides when the files of one commit are deleted: its operation's {@link Holdings}, and what its attempts write. From
+ * Decides when the files of one commit are deleted: its operation's {@link Operation.Holdings}, and what its attempts write. From
  * a claim on they all count as committed until it is known to have failed, so no error in between can cost a row.
  */
 final class Custody implements AutoCloseable {

@@ -1,7 +1,6 @@
 package io.alluvium.internal.table.commit;
 
 import com.google.common.collect.Lists;
-import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
@@ -11,6 +10,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.WrittenFiles;
 import io.alluvium.internal.table.changes.RowChanges;
+import io.alluvium.internal.table.commit.Operation.Holdings;
 import io.alluvium.internal.table.keyed.KeyedMerger;
 import io.alluvium.internal.table.read.TableReader;
 import io.alluvium.internal.table.rows.RowStage;
@@ -109,15 +109,13 @@ public record NewRows(List<CheckedRows> parts, boolean onlyCopy, Map<Table, List
 
     private static void checkLate(TableSnapshot snapshot, DataFile file) {
         RowStage stage = new RowStage(snapshot, Shaping.NONE);
-        try (TableReader reader = TableReader.open(snapshot, file)) {
-            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                for (Problem fault : stage.apply(rows, new BitSet()).faults().values()) {
-                    throw new AlluviumException(fault.at(
-                                    "A constraint was added to %s while a row was waiting for its commit, and ",
-                                    snapshot.table().location())
-                            .remedy("Drop the constraint, and restore the last checkpoint."));
-                }
+        TableReader.open(snapshot, file).drain(rows -> {
+            for (Problem fault : stage.apply(rows, new BitSet()).faults().values()) {
+                throw new AlluviumException(fault.at(
+                                "A constraint was added to %s while a row was waiting for its commit, and ",
+                                snapshot.table().location())
+                        .remedy("Drop the constraint, and restore the last checkpoint."));
             }
-        }
+        });
     }
 }

@@ -45,38 +45,31 @@ public final class LetterIds {
     /** Shows the action the id of each live letter in these files. */
     static void forEach(TableSnapshot letters, List<DataFile> files, Consumer<String> action) {
         for (DataFile file : files) {
-            try (TableReader reader = TableReader.open(letters, FileSlice.of(file), COLUMNS)) {
-                for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                    for (int row = 0; row < batch.size(); row++) {
-                        action.accept(of(batch, row));
-                    }
+            TableReader.open(letters, FileSlice.of(file), COLUMNS).drain(batch -> {
+                for (int row = 0; row < batch.size(); row++) {
+                    action.accept(of(batch, row));
                 }
-            }
+            });
         }
     }
 
     /** Writes those of these files' letters to new files that pass the test. */
     static List<DataFile> copy(TableSnapshot letters, List<DataFile> files, Predicate<String> test, OwnedFiles owner) {
         try (TableWriter writer = new TableWriter(letters, WriteMode.LOAD)) {
-            files.forEach(file -> copy(letters, file, test, writer));
+            files.forEach(file -> TableReader.open(letters, file).drain(batch -> writer.write(passing(batch, test))));
             List<DataFile> copies = writer.flush().files();
             owner.addAll(copies);
             return copies;
         }
     }
 
-    private static void copy(TableSnapshot letters, DataFile file, Predicate<String> test, TableWriter writer) {
+    private static StructVector passing(StructVector letters, Predicate<String> test) {
         StructVector kept = new StructVector(letters.schema());
-        try (TableReader reader = TableReader.open(letters, file)) {
-            for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                kept.clear();
-                for (int row = 0; row < batch.size(); row++) {
-                    if (test.test(of(batch, row))) {
-                        kept.appendRange(batch, row, row + 1);
-                    }
-                }
-                writer.write(kept);
+        for (int row = 0; row < letters.size(); row++) {
+            if (test.test(of(letters, row))) {
+                kept.appendRange(letters, row, row + 1);
             }
         }
+        return kept;
     }
 }

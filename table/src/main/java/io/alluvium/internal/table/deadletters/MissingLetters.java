@@ -8,6 +8,7 @@ import io.alluvium.internal.table.TableSnapshot;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds the dead letters that a pipeline has committed to, and that are not where its table looks for them. */
 record MissingLetters(Places places) {
@@ -24,12 +25,8 @@ record MissingLetters(Places places) {
                 .map(place -> absent(
                         Places.isSame(place, places.usual()) && !former.isEmpty() ? former.get(0) : place, place))
                 .toList();
-        return absent.isEmpty()
-                ? former.stream()
-                        .filter(address -> wasLeftBehind(address, known))
-                        .map(this::leftBehind)
-                        .toList()
-                : absent;
+        Stream<TableLocation> stayed = former.stream().filter(address -> wasLeftBehind(address, known));
+        return absent.isEmpty() ? stayed.map(this::leftBehind).toList() : absent;
     }
 
     private Problem absent(TableLocation was, TableLocation expected) {

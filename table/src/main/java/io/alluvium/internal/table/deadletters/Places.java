@@ -96,10 +96,8 @@ record Places(Progress progress) {
     }
 
     TableLocation locate(String name) {
-        return name.equals(USUAL)
-                ? usual()
-                : new TableLocation(
-                        URI.create(name), progress.snapshot().table().location().options());
+        TableLocation main = progress.snapshot().table().location();
+        return name.equals(USUAL) ? usual() : new TableLocation(URI.create(name), main.options());
     }
 
     static boolean isSame(TableLocation one, TableLocation other) {

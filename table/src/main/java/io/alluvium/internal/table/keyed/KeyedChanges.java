@@ -28,7 +28,7 @@ public record KeyedChanges(List<Batch> batches) implements Serializable {
         return batches.stream().map(Batch::upserts).toList();
     }
 
-    /** Every file that was written, for {@code Table.discard} if they are never committed. */
+    /** Every file that was written. */
     public List<DataFile> files() {
         return batches.stream()
                 .flatMap(batch -> Stream.concat(Stream.ofNullable(batch.deletes), batch.upserts.files().stream()))

@@ -172,9 +172,10 @@ public record Progress(TableSnapshot snapshot, String pipeline) {
 
     /** Fences the pipeline, and leaves it as if it had never run. */
     public Notes forget() {
-        return fence().and(Notes.all(positions().keySet().stream().map(this::clearPosition)))
-                .and(Notes.all(
-                        sources().stream().map(source -> setIdentity(source, "").and(setInputCount(source, 0)))));
+        Stream<Notes> positions = positions().keySet().stream().map(this::clearPosition);
+        Stream<Notes> sources =
+                sources().stream().map(source -> setIdentity(source, "").and(setInputCount(source, 0)));
+        return fence().and(Notes.all(Stream.concat(positions, sources)));
     }
 
     /** The name of a {@code txn} or property that belongs to this pipeline. */

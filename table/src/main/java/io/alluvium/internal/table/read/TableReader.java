@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.io.InputFile;
 import org.jspecify.annotations.Nullable;
@@ -165,6 +166,15 @@ public final class TableReader implements AutoCloseable {
             return null;
         } catch (IOException e) {
             throw table.failure(e);
+        }
+    }
+
+    /** Shows the action each batch that is left, and closes this reader. */
+    public void drain(Consumer<StructVector> action) {
+        try (this) {
+            for (StructVector rows = next(); rows != null; rows = next()) {
+                action.accept(rows);
+            }
         }
     }
 

@@ -47,9 +47,8 @@ public record Pruner(StructType columns, Condition condition) {
         if (rulesOut(file, column -> Bounds.UNKNOWN)) {
             return Optional.of(Level.PARTITION);
         }
-        return rulesOut(file, lazily(() -> LogBounds.of(file, columns)))
-                ? Optional.of(Level.FILE_STATISTICS)
-                : Optional.empty();
+        Bounds.Source logged = lazily(() -> LogBounds.of(file, columns));
+        return rulesOut(file, logged) ? Optional.of(Level.FILE_STATISTICS) : Optional.empty();
     }
 
     /** Judges one Parquet row group by the file's footer, and failing that by its Bloom filters. */
@@ -60,9 +59,8 @@ public record Pruner(StructType columns, Condition condition) {
             return Optional.of(Level.ROWGROUP_STATISTICS);
         }
         try {
-            return rulesOut(file, new Filtered(footer, reader, rowgroup, new HashMap<>()))
-                    ? Optional.of(Level.BLOOM_FILTER)
-                    : Optional.empty();
+            Bounds.Source filtered = new Filtered(footer, reader, rowgroup, new HashMap<>());
+            return rulesOut(file, filtered) ? Optional.of(Level.BLOOM_FILTER) : Optional.empty();
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
