@@ -34,8 +34,7 @@ class OldestFlinkIT {
     private static final int LAST_MEMBER = 11;
 
     /** They run only in the embedded Flink, which is the one that we compile with. */
-    private static final Pattern EMBEDDED =
-            Pattern.compile(".*/(LocalCluster|LoopbackReporter|WebEndpoint|WebGuard)\\b.*");
+    private static final Pattern EMBEDDED = Pattern.compile(".*/(LocalCluster|LoopbackReporter|WebGuard)\\b.*");
 
     private final Map<String, Optional<ClassNode>> classes = new HashMap<>();
     private ClassLoader cluster;

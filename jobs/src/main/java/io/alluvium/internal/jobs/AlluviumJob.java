@@ -89,9 +89,10 @@ public final class AlluviumJob {
         if (option.typeInfo().isMap() && !option.longestName().equals("--flink")) {
             option.<Map<String, String>>getValue().forEach((key, value) -> {
                 if (SECRET_KEY.matcher(key).find() && !value.contains("${")) {
-                    err.println("warning: Flink may log the value of " + option.longestName() + " " + key
-                            + " and show it in its"
-                            + " web UI. Put the secret in an environment variable, and write '${NAME}' in its place.");
+                    err.println(
+                            "warning: Flink may log the value of " + option.longestName() + " " + key
+                                    + " and show it in"
+                                    + " its web UI. Put the secret in an environment variable, and write '${NAME}' in its place.");
                 }
             });
         }

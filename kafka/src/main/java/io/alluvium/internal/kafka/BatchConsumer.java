@@ -15,41 +15,45 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.LogTruncationException;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads ranges of partitions as batches, each of which starts where the last one ended. For one thread. */
 public final class BatchConsumer implements AutoCloseable {
     public static final long NO_STOP = Long.MAX_VALUE;
 
     private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
+    private static final long MAX_POLL_BYTES = 16 << 20;
 
     private record Unread(Position from, long stop) {}
 
     private final KafkaConnection connection;
-    private final PollLimit limit;
+    private final long pollBytes;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<TopicPartition, Unread> unread = new HashMap<>();
     private ConsumerRecords<ByteBuffer, ByteBuffer> fetched = ConsumerRecords.empty();
+    private long polledBytes;
 
     /** @param pollBytes the uncompressed size past which a poll takes no further message */
-    private BatchConsumer(Cluster cluster, Map<String, String> defaults, long pollBytes) {
-        limit = new PollLimit(pollBytes);
+    private BatchConsumer(Cluster cluster, String fetchOption, long fetchBytes, long pollBytes) {
+        this.pollBytes = Math.min(pollBytes, MAX_POLL_BYTES);
         connection = cluster.connection();
-        consumer = cluster.consumer(defaults, limit, poll -> fetched = poll);
+        consumer = cluster.consumer(
+                Map.of(fetchOption, Long.toString(fetchBytes)), new PollLimit(), poll -> fetched = poll);
     }
 
     /** For a look at some messages, which fetches this many bytes of a partition at a time. */
     public static BatchConsumer fetching(long partitionBytes, Cluster cluster) {
         return new BatchConsumer(
-                cluster,
-                Map.of(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, Long.toString(partitionBytes)),
-                PollLimit.MAX_BYTES);
+                cluster, ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, partitionBytes, MAX_POLL_BYTES);
     }
 
     /**
@@ -58,10 +62,7 @@ public final class BatchConsumer implements AutoCloseable {
      */
     public static BatchConsumer within(long bytes, int brokerCount, Cluster cluster) {
         long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
-        return new BatchConsumer(
-                cluster,
-                Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker))),
-                bytes / 2);
+        return new BatchConsumer(cluster, ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Math.max(1, perBroker), bytes / 2);
     }
 
     public void read(TopicPartition partition, long from, long stop) {
@@ -89,7 +90,7 @@ public final class BatchConsumer implements AutoCloseable {
     /** @throws OffsetOutOfRangeException if a partition no longer has the offset that is next, or has diverged before it */
     public List<PolledBatch> poll(Duration wait) {
         ConsumerRecords<ByteBuffer, ByteBuffer> polled;
-        limit.startPoll();
+        polledBytes = 0;
         try {
             polled = consumer.poll(wait);
         } catch (OffsetOutOfRangeException | InterruptException e) {
@@ -98,24 +99,21 @@ public final class BatchConsumer implements AutoCloseable {
             throw connection.explain(e);
         }
         List<PolledBatch> batches = new ArrayList<>();
-        for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
-                fetched.nextOffsets().entrySet()) {
-            TopicPartition partition = next.getKey();
+        fetched.nextOffsets().forEach((partition, next) -> {
             Unread range = unread.get(partition);
-            if (range != null && next.getValue().offset() > range.from().offset()) {
+            if (range != null && next.offset() > range.from().offset()) {
                 checkContinues(partition, range.from());
-                Position position =
-                        Position.of(next.getValue().offset(), next.getValue().leaderEpoch());
+                Position position = Position.of(next.offset(), next.leaderEpoch());
                 batches.add(advance(partition, range, position, polled.records(partition)));
             }
-        }
+        });
         fetched = ConsumerRecords.empty();
         return batches;
     }
 
     /** The size of the last poll's values, uncompressed. */
     public long polledBytes() {
-        return limit.bytes();
+        return polledBytes;
     }
 
     /** Counts the fetches that the brokers have answered. Any thread may ask it. */
@@ -173,14 +171,32 @@ public final class BatchConsumer implements AutoCloseable {
                 .findFirst()
                 .flatMap(ConsumerRecord::leaderEpoch)
                 .orElse(position.leaderEpoch());
-        return new PolledBatch(
-                partition,
-                from,
-                range.stop(),
-                leaderEpoch,
-                0,
-                records.stream()
-                        .filter(record -> record.offset() < range.stop())
-                        .toList());
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> wanted = records.stream()
+                .filter(record -> record.offset() < range.stop())
+                .toList();
+        return new PolledBatch(partition, from, range.stop(), leaderEpoch, 0, wanted);
+    }
+
+    /**
+     * Hands values through without a copy, and ends a poll that has grown too large. Kafka bounds a poll by its count of
+     * messages and by their compressed size, so large messages that compress well could fill any heap. When a deserializer
+     * throws, the consumer returns the messages before that one and offers it again in the next poll.
+     */
+    private final class PollLimit implements Deserializer<ByteBuffer> {
+        @Override
+        public @Nullable ByteBuffer deserialize(String topic, Headers headers, @Nullable ByteBuffer value) {
+            if (polledBytes > pollBytes) {
+                throw new SerializationException("This poll is full");
+            }
+            if (value != null) {
+                polledBytes += value.remaining();
+            }
+            return value;
+        }
+
+        @Override
+        public @Nullable ByteBuffer deserialize(String topic, byte @Nullable [] value) {
+            return value == null ? null : ByteBuffer.wrap(value);
+        }
     }
 }

@@ -149,9 +149,8 @@ public final class KafkaCluster implements Cluster {
     @Override
     public Consumer<ByteBuffer, ByteBuffer> consumer(
             Map<String, String> defaults, Deserializer<ByteBuffer> values, RawPolls.Receiver polls) {
-        return connection
-                .withDefaults(defaults)
-                .reader(config -> new KafkaConsumer<>(RawPolls.install(config, polls), null, values));
+        KafkaConnection tuned = connection.withDefaults(defaults);
+        return tuned.reader(config -> new KafkaConsumer<>(RawPolls.install(config, polls), null, values));
     }
 
     private Node leader(TopicPartition partition) {
@@ -206,11 +205,8 @@ public final class KafkaCluster implements Cluster {
         for (String name : names) {
             try {
                 TopicDescription topic = await(requireNonNull(described.get(name)));
-                found.add(Topic.of(
-                        name,
-                        await(clusterId),
-                        topic.topicId(),
-                        topic.partitions().size()));
+                int partitions = topic.partitions().size();
+                found.add(Topic.of(name, await(clusterId), topic.topicId(), partitions));
             } catch (AlluviumException e) {
                 if (!isUnknownTopic(e)) {
                     throw e;
@@ -227,12 +223,12 @@ public final class KafkaCluster implements Cluster {
 
     private Map<TopicPartition, Position> positions(
             Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> wanted = Maps.toMap(partitions, partition -> spec);
         Patience attempts = new Patience(patience, PAUSE);
         while (true) {
             try {
                 return Maps.transformValues(
-                        await(admin().listOffsets(
-                                        Maps.toMap(partitions, partition -> spec), new ListOffsetsOptions(isolation))
+                        await(admin().listOffsets(wanted, new ListOffsetsOptions(isolation))
                                 .all()),
                         found -> Position.of(found.offset(), found.leaderEpoch()));
             } catch (AlluviumException e) {

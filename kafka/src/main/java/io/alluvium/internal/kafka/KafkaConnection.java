@@ -75,13 +75,12 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
 
     /** A sentence for each of the user's properties that a consumer will not follow. */
     public List<String> ignoredProperties() {
-        return FIXED.entrySet().stream()
-                .sorted(Map.Entry.comparingByKey())
-                .filter(fixed -> !properties
-                        .getOrDefault(fixed.getKey(), fixed.getValue())
-                        .equalsIgnoreCase(fixed.getValue()))
-                .map(fixed -> "The Kafka property " + fixed.getKey() + " is ignored: reading exactly once needs "
-                        + fixed.getValue() + ".")
+        return FIXED.keySet().stream()
+                .filter(key ->
+                        properties.containsKey(key) && !properties.get(key).equalsIgnoreCase(FIXED.get(key)))
+                .sorted()
+                .map(key ->
+                        "The Kafka property " + key + " is ignored: reading exactly once needs " + FIXED.get(key) + ".")
                 .toList();
     }
 

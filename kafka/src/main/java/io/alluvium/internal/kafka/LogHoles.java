@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
 import org.apache.kafka.clients.ApiVersions;
+import org.apache.kafka.clients.ClientRequest;
 import org.apache.kafka.clients.ClientUtils;
 import org.apache.kafka.clients.DefaultHostResolver;
 import org.apache.kafka.clients.ManualMetadataUpdater;
@@ -46,13 +47,11 @@ public final class LogHoles implements AutoCloseable {
     public record Hole(long offset, long notBefore) {}
 
     private final KafkaConnection connection;
-
     private final Metrics metrics = new Metrics();
     private final NetworkClient client;
 
     LogHoles(KafkaConnection connection) {
         this.connection = connection;
-
         client = connection.reader(config -> ClientUtils.createNetworkClient(
                 new ConsumerConfig(config),
                 "alluvium-holes",
@@ -101,11 +100,9 @@ public final class LogHoles implements AutoCloseable {
             if (!NetworkClientUtils.awaitReady(client, leader, Time.SYSTEM, TIMEOUT_MILLIS)) {
                 throw new TimeoutException("The leader of " + partition + " cannot be reached");
             }
-            FetchResponse response = (FetchResponse) NetworkClientUtils.sendAndReceive(
-                            client,
-                            client.newClientRequest(leader.idString(), request, Time.SYSTEM.milliseconds(), true),
-                            Time.SYSTEM)
-                    .responseBody();
+            ClientRequest call = client.newClientRequest(leader.idString(), request, Time.SYSTEM.milliseconds(), true);
+            FetchResponse response = (FetchResponse)
+                    NetworkClientUtils.sendAndReceive(client, call, Time.SYSTEM).responseBody();
             response.error().maybeThrow();
             List<RecordBatch> batches = new ArrayList<>();
             for (FetchResponseData.PartitionData data :

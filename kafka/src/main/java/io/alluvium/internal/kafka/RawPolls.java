@@ -1,10 +1,10 @@
 package io.alluvium.internal.kafka;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.clients.consumer.ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG;
 
 import java.nio.ByteBuffer;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -27,11 +27,8 @@ public final class RawPolls implements ConsumerInterceptor<ByteBuffer, ByteBuffe
 
     static Map<String, Object> install(Map<String, Object> config, Receiver receiver) {
         config.put(RECEIVER, receiver);
-        String others = config.getOrDefault(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, "")
-                .toString();
-        config.put(
-                ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG,
-                RawPolls.class.getName() + (others.isBlank() ? "" : "," + others));
+        String others = config.getOrDefault(INTERCEPTOR_CLASSES_CONFIG, "").toString();
+        config.put(INTERCEPTOR_CLASSES_CONFIG, RawPolls.class.getName() + (others.isBlank() ? "" : "," + others));
         return config;
     }
 

@@ -25,10 +25,8 @@ public record Topic(String name, String identity, int partitionCount) implements
     private static final String UNKNOWN_TOPIC = Uuid.ZERO_UUID.toString();
 
     static Topic of(String name, @Nullable String clusterId, @Nullable Uuid id, int partitionCount) {
-        return new Topic(
-                name,
-                Objects.toString(clusterId, UNKNOWN_CLUSTER) + "/" + Objects.toString(id, UNKNOWN_TOPIC),
-                partitionCount);
+        String identity = Objects.toString(clusterId, UNKNOWN_CLUSTER) + "/" + Objects.toString(id, UNKNOWN_TOPIC);
+        return new Topic(name, identity, partitionCount);
     }
 
     public boolean hasId() {

@@ -11,6 +11,7 @@ import io.alluvium.internal.sink.compact.CompactionTopology;
 import io.alluvium.internal.sink.compact.Mode;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,12 +39,10 @@ public record CompactJob(
 
     /** What a run would do now, and what would still wait. */
     public List<PlanLine> preview() {
-        return tables.entrySet().stream()
-                .flatMap(table ->
-                        PlanLine.previewJob(
-                                Table.open(table.getKey()).withFiles().snapshot(), table.getValue())
-                                .stream())
-                .toList();
+        List<PlanLine> lines = new ArrayList<>();
+        tables.forEach((table, partitions) ->
+                lines.addAll(PlanLine.previewJob(Table.open(table).withFiles().snapshot(), partitions)));
+        return lines;
     }
 
     /** @param listener hears from the job if that runs in this JVM */

@@ -71,16 +71,11 @@ public record PlanLine(
     }
 
     private static PlanLine of(TableLocation table, String status, Step step) {
+        String kind = step.kind().label();
+        String partition = name(step.partition());
+        int files = step.inputs().size();
         return new PlanLine(
-                table.toString(),
-                status,
-                step.kind().label(),
-                name(step.partition()),
-                step.inputs().size(),
-                step.liveRows(),
-                step.bytes(),
-                null,
-                step.reason());
+                table.toString(), status, kind, partition, files, step.liveRows(), step.bytes(), null, step.reason());
     }
 
     private static PlanLine of(TableLocation table, Waiting waiting) {

@@ -9,6 +9,7 @@ import io.alluvium.internal.expressions.SqlPredicate;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.table.PrimaryKey;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.rows.Mentions;
 import io.alluvium.internal.table.rows.Shaping;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * @param decoder without what depends on the table
  */
 public record Decoding(DecoderSettings decoder, @Nullable String where, boolean kafkaColumns) implements Serializable {
+    public DecoderSettings decoderFor(TableSnapshot table) {
+        return decoderFor(table.partitioning(), table.primaryKey(), table.settings());
+    }
+
     /** The decoder's settings for a table of this kind. */
     public DecoderSettings decoderFor(Partitioning partitioning, PrimaryKey key, Settings settings) {
         if (decoder.format().holdsChanges() && key.isEmpty()) {

@@ -27,10 +27,9 @@ import java.util.Optional;
 public record NamedFields(Decoding decoding, DecoderSettings settings, StructType columns) {
     public static NamedFields of(Decoding decoding, TableSnapshot table) {
         StructType stored = table.schema();
-        return new NamedFields(
-                decoding,
-                decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings()),
-                KafkaColumns.areIn(stored) ? Mentions.of(KafkaColumns.SCHEMA).others(stored) : stored);
+        StructType columns =
+                KafkaColumns.areIn(stored) ? Mentions.of(KafkaColumns.SCHEMA).others(stored) : stored;
+        return new NamedFields(decoding, decoding.decoderFor(table), columns);
     }
 
     /** Whether only messages can show that the names are right. */
@@ -45,26 +44,24 @@ public record NamedFields(Decoding decoding, DecoderSettings settings, StructTyp
 
     /** @throws UsageException unless the columns, the declared schema or the sample have every field */
     public void check(Sample sample) {
-        if (fault(sample.fields(settings, columns)).isEmpty()) {
+        Optional<Problem> found = fault(sample.fields(settings, columns));
+        if (found.isEmpty()) {
             return;
         }
         // The field that was meant is probably one that --columns leaves out.
-        Problem fault = fault(sample.fields(settings.withColumns(List.of()), columns))
-                .or(() -> fault(sample.fields(settings, columns)))
-                .orElseThrow()
-                .remedy(
+        Problem fault =
+                fault(sample.fields(settings.withColumns(List.of()), columns)).orElse(found.get());
+        int size = sample.records().size();
+        // A schema would make another format the default.
+        boolean isAssumed = settings.format().equals(MessageFormats.assumed(false));
+        Object beside = isAssumed ? Phrase.of(", beside %s", Option.FORMAT.with(settings.format())) : "";
+        Problem advised = fault.remedy(
                         "That goes by the table, %s and a sample of %s message%s.",
-                        Option.SCHEMA, sample.records().size(), sample.records().size() == 1 ? "" : "s")
-                .remedy(
-                        "If the name is right, declare the field with %s%s.",
-                        Option.SCHEMA,
-                        // A schema would make another format the default.
-                        settings.format().equals(MessageFormats.assumed(false))
-                                ? Phrase.of(", beside %s", Option.FORMAT.with(settings.format()))
-                                : "");
+                        Option.SCHEMA, size, size == 1 ? "" : "s")
+                .remedy("If the name is right, declare the field with %s%s.", Option.SCHEMA, beside);
         throw new UsageException(sample.firstBad(settings.withPrimaryKey(List.of()))
-                .map(first -> fault.remedy("Bad messages do not count, such as that at %s", first))
-                .orElse(fault));
+                .map(first -> advised.remedy("Bad messages do not count, such as that at %s", first))
+                .orElse(advised));
     }
 
     /** Spares later runs the sample, which may by then lack a rare field, or be empty. */

@@ -12,6 +12,7 @@ import io.alluvium.internal.schemas.changes.KeyFormat;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
 import io.alluvium.internal.table.TableSnapshot;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -29,9 +30,7 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
 
     /** Refuses to mix one topic's letters for two tables, as replay could not tell them apart. */
     public static void checkOwner(TableSnapshot letters, String topic, TableSnapshot main) {
-        if (of(letters, topic)
-                .filter(recipe -> !recipe.tableId.equals(main.tableId()))
-                .isPresent()) {
+        if (of(letters, topic).stream().anyMatch(recipe -> !recipe.tableId.equals(main.tableId()))) {
             throw new AlluviumException(Problem.of(
                             "%s holds dead letters of topic %s that belong to another table, or to an earlier one at %s.",
                             letters.table().location(), topic, main.table().location())
@@ -49,9 +48,7 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
                 .put("format", decoder.format().toString())
                 .put("schema", decoder.schema())
                 // A registry prints as its addresses, without the login that they may hold.
-                .put(
-                        "registry",
-                        decoder.registry() == null ? null : decoder.registry().toString())
+                .put("registry", Objects.toString(decoder.registry(), null))
                 .put("evolution", decoder.evolution())
                 .put("where", decoding.where())
                 .put("kafkaColumns", decoding.kafkaColumns());
@@ -64,10 +61,9 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
 
     private static Recipe fromJson(JsonNode json, TableSnapshot letters) {
         if (json.path("version").asInt() != FORMAT) {
-            throw new AlluviumException(Problem.of(
-                            "%s was written by a newer Alluvium.",
-                            letters.table().location())
-                    .remedy("Upgrade."));
+            Problem newer = Problem.of(
+                    "%s was written by a newer Alluvium.", letters.table().location());
+            throw new AlluviumException(newer.remedy("Upgrade."));
         }
         String registry = json.path("registry").textValue();
         DecoderSettings decoder = DecoderSettings.of(
@@ -78,13 +74,11 @@ public record Recipe(String tableId, String pipeline, String brokers, Decoding d
                 .withEvolution(json.path("evolution").asBoolean())
                 .withColumns(
                         json.path("columns").valueStream().map(JsonNode::asText).toList());
+        String where = json.path("where").textValue();
         return new Recipe(
                 json.path("table").asText(),
                 json.path("pipeline").asText(),
                 json.path("brokers").asText(),
-                new Decoding(
-                        decoder,
-                        json.path("where").textValue(),
-                        json.path("kafkaColumns").asBoolean()));
+                new Decoding(decoder, where, json.path("kafkaColumns").asBoolean()));
     }
 }

@@ -33,13 +33,12 @@ public record SuppliedColumns(Decoding decoding, TableSnapshot table) {
         }
         if (!chosen.isEmpty()) {
             SourceColumns source = new SourceColumns(table, known);
-            omission(Mentions.of(source.toTable(new Projection(chosen).of(source.schema()))
-                            .names()))
-                    .ifPresent(lost -> {
-                        throw new UsageException(lost.by(Phrase.of("%s leaves out", Option.COLUMNS))
-                                .remedy("Add it to %s, even if the source has dropped it.", Option.COLUMNS)
-                                .remedy("To do without a column, ingest into another table."));
-                    });
+            StructType kept = source.toTable(new Projection(chosen).of(source.schema()));
+            omission(Mentions.of(kept.names())).ifPresent(lost -> {
+                throw new UsageException(lost.by(Phrase.of("%s leaves out", Option.COLUMNS))
+                        .remedy("Add it to %s, even if the source has dropped it.", Option.COLUMNS)
+                        .remedy("To do without a column, ingest into another table."));
+            });
         }
     }
 
@@ -56,7 +55,7 @@ public record SuppliedColumns(Decoding decoding, TableSnapshot table) {
 
     /** Returns false if neither {@code --schema} nor the sample shows a schema. */
     public boolean checkSchema(Sample sample, String topic) {
-        DecoderSettings settings = decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings());
+        DecoderSettings settings = decoding.decoderFor(table);
         StructType fields = sample.fields(settings, StructType.of());
         if (fields.size() == 0) {
             return false;

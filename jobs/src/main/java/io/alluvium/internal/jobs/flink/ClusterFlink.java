@@ -91,12 +91,12 @@ public final class ClusterFlink implements JobRunner {
 
     private static void reviewPace(
             Duration interval, ReadableConfig cluster, Configuration merged, Consumer<Problem> notices) {
-        cluster.getOptional(CHECKPOINTING_INTERVAL)
-                .filter(other ->
-                        !other.equals(interval) && new ProgramOptions(cluster).allows(CHECKPOINTING_INTERVAL.key()))
-                .ifPresent(other -> notices.accept(Problem.of(
-                        "The job checkpoints at its %s of %s, not at the cluster's %s.",
-                        Option.COMMIT_INTERVAL, Durations.format(interval), Durations.format(other))));
+        Duration other = cluster.getOptional(CHECKPOINTING_INTERVAL).orElse(interval);
+        if (!other.equals(interval) && new ProgramOptions(cluster).allows(CHECKPOINTING_INTERVAL.key())) {
+            notices.accept(Problem.of(
+                    "The job checkpoints at its %s of %s, not at the cluster's %s.",
+                    Option.COMMIT_INTERVAL, Durations.format(interval), Durations.format(other)));
+        }
         Duration pause = merged.get(MIN_PAUSE_BETWEEN_CHECKPOINTS);
         if (pause.compareTo(interval) > 0) {
             notices.accept(Problem.of(

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.alluvium.internal.compaction.rewrite.Outcome;
-import io.alluvium.internal.sink.Audience;
 import io.alluvium.internal.sink.metrics.ShapeMetrics;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +25,7 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.util.SerializedThrowable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -98,9 +98,8 @@ public final class EmbeddedFlink implements JobRunner {
             configuration.set(
                     ShapeMetrics.WANTED, servesWeb || reports || ports.metrics().isPresent());
             WebGuard.guard(configuration);
-            try (LocalCluster cluster =
-                    new LocalCluster(configuration, ports, servesWeb, notices, new Audience(job.listener()))) {
-                cluster.start();
+            try (LocalCluster cluster = new LocalCluster(configuration, ports, servesWeb, job.listener())) {
+                cluster.start(notices);
                 return await(cluster, cluster.submitJob(graph).get().getJobID(), scratch);
             }
         } finally {
@@ -135,11 +134,10 @@ public final class EmbeddedFlink implements JobRunner {
         if (result.get().isSuccess()) {
             return outcome == Outcome.STOPPED ? outcome : Outcome.FINISHED;
         }
-        if (result.get().getSerializedThrowable().isPresent()) {
-            throw new ExecutionException(result.get()
-                    .getSerializedThrowable()
-                    .get()
-                    .deserializeError(getClass().getClassLoader()));
+        Throwable failure = result.get().getSerializedThrowable().orElse(null);
+        if (failure != null) {
+            throw new ExecutionException(
+                    SerializedThrowable.get(failure, getClass().getClassLoader()));
         }
         return Outcome.CANCELLED;
     }

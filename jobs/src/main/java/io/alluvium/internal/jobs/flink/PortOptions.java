@@ -10,7 +10,6 @@ import picocli.CommandLine.Option;
 
 /** The options by which a job on embedded Flink can be watched. */
 public final class PortOptions {
-
     @Option(
             names = "--metrics-port",
             paramLabel = "P",

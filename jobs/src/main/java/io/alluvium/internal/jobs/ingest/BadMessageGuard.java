@@ -10,9 +10,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.SortedMap;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Decides whether the job goes on past the bad messages that one writer meets in one topic. */
@@ -31,17 +30,16 @@ final class BadMessageGuard {
         maxPercent = policy.maxPercent();
     }
 
-    /** @param last why the last of them is bad, if that is known */
-    static void checkFlood(long bad, long messages, double maxPercent, Supplier<Optional<Problem>> last) {
+    /** @param explained adds what is known of the bad ones */
+    static void checkFlood(long bad, long messages, double maxPercent, UnaryOperator<Problem> explained) {
         if (messages >= BadMessages.WINDOW && bad * 100.0 > maxPercent * messages) {
             String limit = BigDecimal.valueOf(maxPercent).stripTrailingZeros().toPlainString();
             Problem flood = Problem.of(
                     "%d of %d messages in a row are bad, which is more than %s allows, so the job stops before it"
                             + " commits them.",
                     bad, messages, Option.MAX_BAD_PERCENT.with(limit));
-            throw new AlluviumException(last.get()
-                    .map(reason -> reason.at("%s ", flood.cause()))
-                    .orElse(flood)
+            throw new AlluviumException(explained
+                    .apply(flood)
                     .remedy(
                             "Check %s, %s and %s, or raise the limit to keep them as dead letters.",
                             Option.FORMAT, Option.SCHEMA, Option.REGISTRY));
@@ -65,7 +63,7 @@ final class BadMessageGuard {
                     recent.size(),
                     BadMessages.WINDOW,
                     maxPercent,
-                    () -> Optional.of(reason.at("The last is at %s: ", Letters.place(records.get(index)))));
+                    flood -> reason.at("%s The last is at %s: ", flood.cause(), Letters.place(records.get(index))));
         });
         messages += records.size();
     }

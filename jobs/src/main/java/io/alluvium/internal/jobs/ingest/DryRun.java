@@ -31,7 +31,7 @@ public record DryRun(Pipeline pipeline, Cluster cluster, Consumer<String> out) {
     }
 
     void run(IngestListener listener) {
-        IngestJob.configuration(pipeline.execution());
+        Submission.configuration(pipeline.execution());
         RegistrySettings registry = pipeline.decoding().decoder().registry();
         if (registry != null) {
             RegistryClient.of(registry).check();

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
+import io.alluvium.internal.deltalog.Json;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -32,12 +32,8 @@ import org.apache.kafka.common.TopicPartition;
  * to take a schema from has no table yet, nor has one that appears later. So it is kept in a file: for a named topic in
  * its table's folder, and for a pattern in the folder that all its tables share.
  */
-final class FirstStart {
+record FirstStart(TableLocation folder, String file) {
     private static final int FORMAT = 1;
-    private static final ObjectMapper JSON = new ObjectMapper();
-
-    private final TableLocation folder;
-    private final String file;
 
     /** @param offsets by partition */
     record Begun(String identity, Map<Integer, Long> offsets) {}
@@ -55,42 +51,38 @@ final class FirstStart {
         }
     }
 
-    private FirstStart(TableLocation folder, String... owner) {
-        this.folder = folder;
-        file = ".alluvium-start-"
-                + Hashing.sha256()
-                        .hashString(String.join("\n", owner), UTF_8)
-                        .toString()
-                        .substring(0, 16) + ".json";
+    private static FirstStart in(TableLocation folder, String... owner) {
+        String hash =
+                Hashing.sha256().hashString(String.join("\n", owner), UTF_8).toString();
+        return new FirstStart(folder, ".alluvium-start-" + hash.substring(0, 16) + ".json");
     }
 
     static FirstStart of(Pipeline pipeline, String topic) {
         return pipeline.route().pattern() != null
                 ? ofPattern(pipeline)
-                : new FirstStart(pipeline.route().tableOf(topic), pipeline.name(), topic);
+                : in(pipeline.route().tableOf(topic), pipeline.name(), topic);
     }
 
-    static FirstStart ofPattern(Pipeline pipeline) {
+    private static FirstStart ofPattern(Pipeline pipeline) {
         Route route = pipeline.route();
         String one = route.tableOf("a").uri().toString();
         String shared = Strings.commonPrefix(one, route.tableOf("b").uri().toString());
         int end = shared.equals(one) ? one.length() : shared.lastIndexOf('/');
-        return new FirstStart(
-                new TableLocation(
-                        URI.create(one.substring(0, end)), route.table().options()),
-                pipeline.name(),
-                String.valueOf(route.pattern()),
-                route.table().uri().toString().substring(end));
+        TableLocation folder = new TableLocation(
+                URI.create(one.substring(0, end)), route.table().options());
+        String template = route.table().uri().toString().substring(end);
+        return in(folder, pipeline.name(), String.valueOf(route.pattern()), template);
     }
 
     Optional<Stored> read() {
         try {
-            JsonNode json = JSON.readTree(Storage.of(folder).read(file));
+            JsonNode json = Json.MAPPER.readTree(Storage.of(folder).read(file));
             if (json.path("format").asInt() > FORMAT) {
                 throw new AlluviumException(
                         Problem.of("%s was written by a newer Alluvium.", this).remedy("Upgrade."));
             }
-            return Optional.of(JSON.readerFor(Stored.class)
+            return Optional.of(Json.MAPPER
+                    .readerFor(Stored.class)
                     .with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
                     .<Stored>readValue(json));
         } catch (NoSuchFileException e) {
@@ -105,8 +97,19 @@ final class FirstStart {
         }
     }
 
+    /** Stores the starts that no table is going to hold. */
+    static void remember(Pipeline pipeline, List<TopicPlan> plans) {
+        if (pipeline.route().pattern() != null) {
+            ofPattern(pipeline).write(plans);
+        } else {
+            plans.stream()
+                    .filter(plan -> !plan.isReady())
+                    .forEach(plan -> of(pipeline, plan.topic().name()).write(List.of(plan)));
+        }
+    }
+
     /** Does nothing if an earlier start is remembered. */
-    void remember(List<TopicPlan> plans) {
+    private void write(List<TopicPlan> plans) {
         Map<String, Begun> topics = new TreeMap<>();
         for (TopicPlan plan : plans) {
             Map<Integer, Long> offsets = new TreeMap<>();
@@ -114,7 +117,7 @@ final class FirstStart {
             topics.put(plan.topic().name(), new Begun(plan.topic().identity(), offsets));
         }
         try {
-            Storage.of(folder).createIfAbsent(file, JSON.writeValueAsBytes(new Stored(FORMAT, topics)));
+            Storage.of(folder).createIfAbsent(file, Json.MAPPER.writeValueAsBytes(new Stored(FORMAT, topics)));
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot write " + this + ": " + e, e);
         }

@@ -7,39 +7,73 @@ import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.decode.Decoding;
+import io.alluvium.internal.jobs.decode.KnownKeys;
+import io.alluvium.internal.jobs.decode.NamedFields;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.decode.RowMaker;
+import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.offsets.Offsets;
+import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
+import io.alluvium.internal.schemas.changes.KeyEncoding;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.settings.Settings;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
-/** Checks that a pipeline's options suit a table, as it is or as it is about to be created. */
-record FitCheck(Pipeline pipeline, TableSnapshot table) {
-    void run(String topic) {
+/** Checks that a pipeline's options and a topic's messages suit a table, as it is or as it is about to be created. */
+record FitCheck(Pipeline pipeline, TableSnapshot table, String topic, TopicSamples samples) {
+    /** Returns what the table should remember of the topic, or empty if the check has to wait for a message. */
+    Optional<Map<String, String>> run() {
+        checkOptions();
+        Progress progress = new Progress(table, pipeline.name());
+        boolean isNew = new Offsets(progress).of(topic).isEmpty();
+        Map<String, String> properties = new HashMap<>();
+        NamedFields names = NamedFields.of(pipeline.decoding(), table);
+        if (names.needSample(table)) {
+            if (isNew
+                    && samples.wide().get().records().isEmpty()
+                    && !names.settings().hasOnlyDeclaredFields()) {
+                return Optional.empty();
+            }
+            names.check(samples.wide().get());
+            properties.putAll(names.toRemember(progress));
+        }
+        SuppliedColumns rows = new SuppliedColumns(pipeline.decoding(), table);
+        // Where all messages are bad, the job is the one to say why.
+        if (isNew
+                && rows.dependOnSchema()
+                && !rows.checkSchema(samples.wide().get(), topic)
+                && samples.wide().get().records().isEmpty()) {
+            return Optional.empty();
+        }
+        properties.putAll(learnKeys(names.settings()));
+        return Optional.of(properties);
+    }
+
+    private void checkOptions() {
         table.checkWritable();
         Decoding decoding = pipeline.decoding();
-        StructType declared = MessageDecoder.declaredSchema(
-                decoding.decoderFor(table.partitioning(), table.primaryKey(), table.settings()));
+        StructType declared = MessageDecoder.declaredSchema(decoding.decoderFor(table));
         if (declared != null
                 && declared.names().stream()
                         .allMatch(name -> table.schema().indexOf(name) < 0 && !decoding.names(name))) {
+            String columns = String.join(", ", table.schema().names());
             throw new AlluviumException(Problem.of(
                             "%s does not match the table %s: it has none of the columns %s.",
-                            Option.SCHEMA,
-                            table.table().location(),
-                            String.join(", ", table.schema().names()))
+                            Option.SCHEMA, table.table().location(), columns)
                     .remedy("Check the schema and the table's path."));
         }
-        StructType decoded = RowMaker.forIngest(decoding, table, topic, table.schema())
-                .make(List.of())
-                .rows()
-                .schema();
+        RowMaker maker = RowMaker.forIngest(decoding, table, topic, table.schema());
+        StructType decoded = maker.make(List.of()).rows().schema();
         checkGrowth(Schemas.merge(table.schema(), decoded, table.settings().get(Settings.TYPE_WIDENING)));
 
         TableLocation letters = pipeline.route()
@@ -64,5 +98,15 @@ record FitCheck(Pipeline pipeline, TableSnapshot table) {
             throw new UsageException(Problem.of("With %s, %s can use only the table's columns.", off, Option.WHERE)
                     .remedy("Add %s to %s.", String.join(", ", decoding.filterOnly()), Option.COLUMNS));
         }
+    }
+
+    /** A writer's first message may be a tombstone, whose key cannot show how it is encoded. */
+    private Map<String, String> learnKeys(DecoderSettings settings) {
+        KnownKeys keys = new KnownKeys(table, topic, settings.keys().format());
+        if (!keys.areWanted() || !samples.mayBeRead()) {
+            return Map.of();
+        }
+        Set<KeyEncoding> seen = samples.next().get().keyEncodings(settings, table.schema());
+        return keys.toRemember(seen.isEmpty() ? samples.wide().get().keyEncodings(settings, table.schema()) : seen);
     }
 }

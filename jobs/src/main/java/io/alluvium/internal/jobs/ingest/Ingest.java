@@ -11,6 +11,7 @@ import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.GroupCopy;
 import io.alluvium.internal.kafka.offsets.Offsets;
@@ -38,13 +39,15 @@ public record Ingest(Pipeline pipeline, Cluster cluster, IngestListener listener
 
     /** Closes the cluster before the job starts. */
     Summary run(JobRunner runner) throws Exception {
-        Configuration configuration = IngestJob.configuration(pipeline.execution());
+        Configuration configuration = Submission.configuration(pipeline.execution());
         List<TopicPlan> plans;
         List<TopicPlan> ready;
         Submission submission;
         try (cluster) {
             plans = plan();
-            Starts.remember(pipeline, plans);
+            if (Moment.LATEST.equals(pipeline.start())) {
+                FirstStart.remember(pipeline, plans);
+            }
             checkSomeMatch(plans);
             ready = plans.stream().filter(TopicPlan::isReady).toList();
             submission = open(plans, ready);
@@ -58,7 +61,7 @@ public record Ingest(Pipeline pipeline, Cluster cluster, IngestListener listener
             return new Summary(Outcome.FINISHED, Tally.NONE, tables, keyed);
         }
         try (LiveRun run = LiveRun.watch(pipeline, listener, Ticker.systemTicker())) {
-            Outcome outcome = runner.run(IngestJob.of(submission, configuration, run));
+            Outcome outcome = runner.run(submission.job(configuration, run));
             for (TopicPlan plan : ready) {
                 if (outcome == Outcome.FINISHED && !isComplete(plan)) {
                     String cause =
@@ -75,7 +78,7 @@ public record Ingest(Pipeline pipeline, Cluster cluster, IngestListener listener
     List<TopicPlan> plan() {
         FlinkOptions.doubts(pipeline.execution().flink()).forEach(listener::notice);
         pipeline.kafka().ignoredProperties().forEach(listener::notice);
-        return new Starts(pipeline, cluster, listener.once()).plan();
+        return new TopicPlanner(pipeline, cluster, listener.once()).planAll();
     }
 
     void checkSomeMatch(List<TopicPlan> plans) {

@@ -18,7 +18,6 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** What ingest does around each commit. */
@@ -56,7 +55,7 @@ final class KafkaCommitHooks implements CommitHooks {
     public void check(Progress progress, Set<String> inputs, Tally tally) {
         // A flood that is spread over the writers may be too thin for any one of them to see.
         double maxPercent = pipeline.badMessages().maxPercent();
-        BadMessageGuard.checkFlood(tally.deadLetters(), tally.messages(), maxPercent, Optional::empty);
+        BadMessageGuard.checkFlood(tally.deadLetters(), tally.messages(), maxPercent, flood -> flood);
         // A consumer follows a topic's name, and would read a recreated topic on from the old one's offsets.
         topics(inputs)
                 .forEach(topic -> new Obstacles(new Offsets(progress), cluster.topic(topic), cluster).checkIdentity());

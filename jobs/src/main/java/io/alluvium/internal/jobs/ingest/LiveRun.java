@@ -107,14 +107,13 @@ final class LiveRun implements IngestListener, Listener, AutoCloseable {
     }
 
     private synchronized void review(Route route) {
-        slowCommits
-                .overdue()
-                .ifPresent(waited -> notice(Problem.of(
-                                "A commit is taking long. Messages that were read and are not in the table after %ds: %,d. The"
-                                        + " usual cause is a file for each of very many partitions.",
-                                waited.toSeconds(), uncommitted())
-                        .remedy(
-                                "To check for that once it is done: %s",
-                                Command.of("advise", route.tableOf(lastTopic)))));
+        slowCommits.overdue().ifPresent(waited -> {
+            Problem slow = Problem.of(
+                    "A commit is taking long. Messages that were read and are not in the table after %ds: %,d. The"
+                            + " usual cause is a file for each of very many partitions.",
+                    waited.toSeconds(), uncommitted());
+            notice(slow.remedy(
+                    "To check for that once it is done: %s", Command.of("advise", route.tableOf(lastTopic))));
+        });
     }
 }

@@ -1,16 +1,37 @@
 package io.alluvium.internal.jobs.ingest;
 
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Option;
+import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.flink.FlinkJob;
+import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
+import io.alluvium.internal.kafka.KafkaCluster;
+import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.PolledBatch;
 import io.alluvium.internal.kafka.Topic;
+import io.alluvium.internal.kafka.source.BatchSource;
+import io.alluvium.internal.kafka.source.BatchSource.Discovery;
 import io.alluvium.internal.kafka.source.PartitionSplit;
+import io.alluvium.internal.sink.TransientType;
+import io.alluvium.internal.sink.offsets.TableSink;
+import io.alluvium.internal.sink.write.RowBatch;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.SerializableFunction;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * What is decided once when a job is submitted, and stays the same however often it restarts.
+ * The ingest job as it is submitted, which stays the same however often it restarts.
  *
  * @param splits of the topics that are opened
  * @param opened the topics whose tables have their offsets, each with the columns that its table had then
@@ -23,4 +44,56 @@ record Submission(
         List<PartitionSplit> splits,
         Map<Topic, StructType> opened,
         Map<TopicPartition, Long> waitingStarts)
-        implements Serializable {}
+        implements Serializable {
+    /** The protocol rests on these, so they override a cluster's defaults and a user may not change them. */
+    private static final Map<String, String> REQUIRED = Map.of(
+            "execution.runtime-mode", "STREAMING",
+            "execution.checkpointing.mode", "EXACTLY_ONCE",
+            "execution.checkpointing.unaligned.enabled", "false",
+            "execution.checkpointing.checkpoints-after-tasks-finish", "true",
+            "pipeline.operator-chaining.enabled", "true");
+
+    static Configuration configuration(Pipeline.Execution execution) {
+        String intervalKey = CheckpointingOptions.CHECKPOINTING_INTERVAL.key();
+        if (execution.flink().containsKey(intervalKey)) {
+            throw new UsageException(
+                    Problem.of("Give %s instead of %s.", Option.COMMIT_INTERVAL, Option.FLINK.with(intervalKey)));
+        }
+        Configuration configuration = FlinkOptions.requiring(execution.flink(), REQUIRED, "committing exactly once");
+        configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, execution.commitInterval());
+        if (execution.parallelism() != null) {
+            configuration.set(CoreOptions.DEFAULT_PARALLELISM, execution.parallelism());
+        }
+        return configuration;
+    }
+
+    FlinkJob job(Configuration configuration, LiveRun run) {
+        return new FlinkJob("Alluvium: ingest " + pipeline.route(), configuration, this::build, run);
+    }
+
+    /** The operator ids are part of every savepoint, and must never change. */
+    private void build(StreamExecutionEnvironment environment) {
+        KafkaConnection kafka = pipeline.kafka();
+        SerializableFunction<MetricGroup, Discovery> discovery =
+                metrics -> new TopicDiscovery(this, KafkaCluster.ofRunningJob(kafka), LiveRun.find(metrics, pipeline));
+        BatchSource source = new BatchSource(
+                kafka,
+                brokerCount,
+                pipeline.name(),
+                pipeline.route()::tableOf,
+                splits,
+                pipeline.until() == null ? discovery : null);
+        DataStream<RowBatch> rows = environment
+                .fromSource(source, WatermarkStrategy.noWatermarks(), "kafka", TransientType.of(PolledBatch.class))
+                .uid("alluvium-source")
+                .transform("decode", TransientType.of(RowBatch.class), new DecodeOperator(this))
+                .uid("alluvium-decode");
+        TableSink sink = new TableSink(
+                pipeline.name(),
+                epoch,
+                pipeline.execution().memory(),
+                metrics -> new KafkaCommitHooks(
+                        pipeline, KafkaCluster.ofRunningJob(kafka), LiveRun.find(metrics, pipeline)));
+        sink.attach(rows, pipeline.execution().inlineCompaction());
+    }
+}

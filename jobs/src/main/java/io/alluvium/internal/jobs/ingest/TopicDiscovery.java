@@ -5,7 +5,7 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Topic;
-import io.alluvium.internal.kafka.source.Discovery;
+import io.alluvium.internal.kafka.source.BatchSource.Discovery;
 import io.alluvium.internal.kafka.source.PartitionSplit;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.table.Table;

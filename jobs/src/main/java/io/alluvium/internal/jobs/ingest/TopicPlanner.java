@@ -1,29 +1,51 @@
 package io.alluvium.internal.jobs.ingest;
 
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.Command;
+import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.jobs.decode.KnownKeys;
-import io.alluvium.internal.jobs.decode.NamedFields;
-import io.alluvium.internal.jobs.decode.SuppliedColumns;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Cluster;
 import io.alluvium.internal.kafka.Moment;
 import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.offsets.Obstacles;
 import io.alluvium.internal.kafka.offsets.Offsets;
-import io.alluvium.internal.schemas.DecoderSettings;
-import io.alluvium.internal.schemas.changes.KeyEncoding;
+import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
-import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Works out a topic's table and offsets, and refuses whatever would stop the job later. It changes nothing. */
 record TopicPlanner(Pipeline pipeline, Cluster cluster, Consumer<Problem> notices) {
+    /**
+     * The topics that are there at submission, with {@code --start} applied, which holds for a pipeline's first start
+     * alone. All are planned before any is opened, since that gives a table offsets.
+     */
+    List<TopicPlan> planAll() {
+        Map<TableLocation, Table> opened = new HashMap<>();
+        Map<Topic, Table> tables = Maps.toMap(
+                pipeline.route().find(cluster),
+                topic -> opened.computeIfAbsent(pipeline.route().tableOf(topic.name()), Table::open));
+        List<Table> begun = tables.values().stream()
+                .distinct()
+                .filter(table -> pipeline.start() != null && !topicsOf(table).isEmpty())
+                .toList();
+        begun.forEach(table ->
+                notices.accept(Problem.of("%s is ignored, as %s has offsets already.", Option.START, table.location())
+                        .remedy("%s moves them.", Command.of("reset-offsets"))));
+        List<TopicPlan> plans = new ArrayList<>();
+        tables.forEach((topic, table) ->
+                plans.add(plan(topic, table, remembered(topic, table).orElseGet(() -> fresh(topic, table, begun)))));
+        return plans;
+    }
 
     /** A partition that has no offset in the table, nor in {@code wanted}, starts at its first message. */
     TopicPlan plan(Topic topic, Table table, Map<TopicPartition, Long> wanted) {
@@ -42,53 +64,41 @@ record TopicPlanner(Pipeline pipeline, Cluster cluster, Consumer<Problem> notice
         StructType schema = table.exists()
                 ? table.snapshot().schema()
                 : new FirstSchema(pipeline, topic, table, notices).find(samples);
-        Map<String, String> properties = new HashMap<>();
+        Optional<Map<String, String>> learnt = Optional.empty();
         if (schema != null) {
-            TableSnapshot preview = table.preview(pipeline.definition(schema));
-            new FitCheck(pipeline, preview).run(topic.name());
-            if (checkMessages(topic, preview, samples, properties)) {
-                learnKeys(topic, preview, samples, properties);
-            } else {
+            learnt = new FitCheck(pipeline, table.preview(pipeline.definition(schema)), topic.name(), samples).run();
+            if (learnt.isEmpty()) {
                 notices.accept(
                         Problem.of("Topic " + topic.name() + " has no message yet to check the table's columns and the"
                                 + " options against. It is read once it has one."));
                 schema = null;
             }
         }
-        return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops, properties);
+        return new TopicPlan(topic, table, schema, new HashMap<>(starts), stops, learnt.orElse(Map.of()));
     }
 
-    /** Returns false if that has to wait for a message. */
-    private boolean checkMessages(
-            Topic topic, TableSnapshot table, TopicSamples samples, Map<String, String> properties) {
-        boolean isNew = new Offsets(table, pipeline.name()).of(topic.name()).isEmpty();
-        NamedFields names = NamedFields.of(pipeline.decoding(), table);
-        if (names.needSample(table)) {
-            if (isNew
-                    && samples.wide().get().records().isEmpty()
-                    && !pipeline.decoding().decoder().hasOnlyDeclaredFields()) {
-                return false;
-            }
-            names.check(samples.wide().get());
-            properties.putAll(names.toRemember(new Progress(table, pipeline.name())));
+    private Optional<Map<TopicPartition, Long>> remembered(Topic topic, Table table) {
+        if (!Moment.LATEST.equals(pipeline.start()) || topicsOf(table).contains(topic.name())) {
+            return Optional.empty();
         }
-        SuppliedColumns rows = new SuppliedColumns(pipeline.decoding(), table);
-        // Where all messages are bad, the job is the one to say why.
-        return !isNew
-                || !rows.dependOnSchema()
-                || rows.checkSchema(samples.wide().get(), topic.name())
-                || !samples.wide().get().records().isEmpty();
+        FirstStart first = FirstStart.of(pipeline, topic.name());
+        return first.read().map(stored -> {
+            notices.accept(Problem.of(
+                    "Topic %s is read from where %s first began, as %s says.",
+                    topic.name(), Option.START.with("latest"), first));
+            return stored.of(topic);
+        });
     }
 
-    /** A writer's first message may be a tombstone, whose key cannot show how it is encoded. */
-    private void learnKeys(Topic topic, TableSnapshot table, TopicSamples samples, Map<String, String> properties) {
-        DecoderSettings settings =
-                pipeline.decoding().decoderFor(table.partitioning(), table.primaryKey(), table.settings());
-        KnownKeys keys = new KnownKeys(table, topic.name(), settings.keys().format());
-        if (keys.areWanted() && samples.mayBeRead()) {
-            Set<KeyEncoding> seen = samples.next().get().keyEncodings(settings, table.schema());
-            properties.putAll(keys.toRemember(
-                    seen.isEmpty() ? samples.wide().get().keyEncodings(settings, table.schema()) : seen));
-        }
+    private Map<TopicPartition, Long> fresh(Topic topic, Table table, List<Table> begun) {
+        Moment start = pipeline.start();
+        boolean appearedSince = Moment.LATEST.equals(start) && pipeline.route().pattern() != null && !begun.isEmpty();
+        return start == null || begun.contains(table) || appearedSince
+                ? Map.of()
+                : start.offsets(cluster, topic.partitions());
+    }
+
+    private Set<String> topicsOf(Table table) {
+        return table.exists() ? new Offsets(table.snapshot(), pipeline.name()).topics() : Set.of();
     }
 }

@@ -57,11 +57,7 @@ final class ExecutionOptions {
                     Problem.of("%s is %d, but must be from 1 to %d.", PARALLELISM, parallelism, MAX_PARALLELISM));
         }
         Long bytes = memory == null ? null : Choices.memory(memory);
-        return new Pipeline.Execution(
-                interval,
-                parallelism,
-                bytes,
-                Choices.isFirst(COMPACTION, compaction, "inline", "off"),
-                Map.copyOf(flink));
+        boolean inline = Choices.isFirst(COMPACTION, compaction, "inline", "off");
+        return new Pipeline.Execution(interval, parallelism, bytes, inline, Map.copyOf(flink));
     }
 }

@@ -164,24 +164,16 @@ public final class IngestOptions {
     }
 
     private Pipeline checked() {
+        PrimaryKey key = new PrimaryKey(Choices.names(primaryKey), sequenceBy);
         return new Pipeline(
                 Pipeline.checkedName(name),
                 kafka.connection(),
                 route.route(),
                 decoding.decoding(),
-                new TableDefinition(
-                        StructType.of(),
-                        Partitioning.parse(partitionBy),
-                        new PrimaryKey(Choices.names(primaryKey), sequenceBy),
-                        settings),
+                new TableDefinition(StructType.of(), Partitioning.parse(partitionBy), key, settings),
                 badMessages(),
-                start == null
-                        ? null
-                        : Moment.parse(
-                                start,
-                                Problem.of("%s takes earliest, latest or", START)
-                                        .worded(wording)),
-                until(),
+                start == null ? null : moment(start, Problem.of("%s takes earliest, latest or", START)),
+                until == null ? (untilLatest ? Moment.LATEST : null) : moment(until, Problem.of("%s takes", UNTIL)),
                 group,
                 execution.execution());
     }
@@ -195,10 +187,7 @@ public final class IngestOptions {
         return new BadMessages(stop, maxBadPercent);
     }
 
-    private @Nullable Moment until() {
-        if (until == null) {
-            return untilLatest ? Moment.LATEST : null;
-        }
-        return Moment.parse(until, Problem.of("%s takes", UNTIL).worded(wording));
+    private Moment moment(String text, Problem expected) {
+        return Moment.parse(text, expected.worded(wording));
     }
 }

@@ -39,13 +39,11 @@ final class PipelineFile {
     private static final Set<String> SELF_EXPANDING = Set.of("--kafka", "--registry-option", "--storage");
 
     private final Path file;
-
     private final Map<String, OptionSpec> options = new TreeMap<>();
     private final List<Entry> entries = new ArrayList<>();
 
     PipelineFile(Path file, List<OptionSpec> known) {
         this.file = file;
-
         known.forEach(option -> options.put(option.longestName().substring(2), option));
     }
 
@@ -95,10 +93,10 @@ final class PipelineFile {
                 .toLowerCase(Locale.ROOT);
         OptionSpec option = options.get(name);
         if (option == null) {
+            String hint = Spelling.hint(name, options.keySet());
             throw wrong(
                     key,
-                    "'" + written + "' is not an option of ingest." + Spelling.hint(name, options.keySet())
-                            + " alluvium ingest --help lists them.");
+                    "'" + written + "' is not an option of ingest." + hint + " alluvium ingest --help lists them.");
         }
         return option;
     }

@@ -1,13 +1,13 @@
 package io.alluvium.internal.jobs.pipeline;
 
 import com.google.common.collect.Maps;
+import com.google.common.io.CharStreams;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.UsageException;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
-import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads the small text files that options name: UTF-8, or what a byte order mark says. */
-public final class TextFiles {
+final class TextFiles {
     private static final int MAX_MEGABYTES = 16;
 
     private TextFiles() {}
 
     /** Reads {@code key=value} lines, in Java's properties format. */
-    public static Map<String, String> readProperties(Path file, Option role) {
+    static Map<String, String> readProperties(Path file, Option role) {
         Properties read = new Properties();
         try {
             read.load(new StringReader(read(file, role)));
@@ -35,14 +35,12 @@ public final class TextFiles {
     }
 
     /** @param role the {@link Option} that names the file, or other words for it */
-    public static String read(Path file, Object role) {
+    static String read(Path file, Object role) {
         try (Reader reader = new UnicodeReader(Files.newInputStream(file))) {
             if (Files.size(file) > MAX_MEGABYTES << 20) {
                 throw wrong(role, file, "is larger than the limit of " + MAX_MEGABYTES + " MB.", null);
             }
-            StringWriter text = new StringWriter();
-            reader.transferTo(text);
-            return text.toString();
+            return CharStreams.toString(reader);
         } catch (NoSuchFileException e) {
             throw wrong(role, file, "does not exist.", e);
         } catch (CharacterCodingException e) {

@@ -1,12 +1,12 @@
 package io.alluvium.internal.jobs.produce;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
+import io.alluvium.internal.deltalog.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Base64;
@@ -16,12 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a row as the JSON that ingest reads back: times in ISO 8601, decimals with all digits, bytes in Base64. */
 final class RowJson {
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     private RowJson() {}
 
     static byte[] of(StructVector rows, int row) throws IOException {
-        return JSON.writeValueAsBytes(plain(rows.type(), Values.get(rows, row)));
+        return Json.MAPPER.writeValueAsBytes(plain(rows.type(), Values.get(rows, row)));
     }
 
     /** The value in a form that Jackson writes as it is. */
@@ -40,7 +39,7 @@ final class RowJson {
     }
 
     private static ObjectNode struct(List<Field> fields, List<?> values) {
-        ObjectNode object = JSON.createObjectNode();
+        ObjectNode object = Json.object();
         for (int index = 0; index < fields.size(); index++) {
             object.putPOJO(fields.get(index).name(), plain(fields.get(index).type(), values.get(index)));
         }
@@ -48,7 +47,7 @@ final class RowJson {
     }
 
     private static ObjectNode map(DataType valueType, Map<?, ?> entries) {
-        ObjectNode object = JSON.createObjectNode();
+        ObjectNode object = Json.object();
         entries.forEach((key, value) -> object.putPOJO(text(key), plain(valueType, value)));
         return object;
     }

@@ -1,6 +1,7 @@
 package io.alluvium.internal.jobs.replay;
 
 import com.google.common.primitives.Longs;
+import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
@@ -12,8 +13,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 
@@ -31,16 +30,16 @@ final class EditHistory {
     /** One partition's letters that the log has not dated yet, last first. */
     private final class Undated {
         private final Deque<Letter> letters = new ArrayDeque<>();
-        private OptionalLong lastMove = OptionalLong.empty();
+        private long lastMove = -1;
 
         /** A letter at or past this offset came with the commit that moved the offset next. */
         void moved(long version, long offset) {
-            while (lastMove.isPresent()
+            while (lastMove >= 0
                     && !letters.isEmpty()
                     && letters.getFirst().record().offset() >= offset) {
-                versions.put(letters.removeFirst().id(), lastMove.getAsLong());
+                versions.put(letters.removeFirst().id(), lastMove);
             }
-            lastMove = OptionalLong.of(version);
+            lastMove = version;
         }
     }
 
@@ -55,9 +54,9 @@ final class EditHistory {
         }
     }
 
-    /** The version that wrote the letter, unless the log has been cleaned up since. */
-    Optional<Long> versionOf(Letter letter) {
-        return Optional.ofNullable(versions.get(letter.id()));
+    /** The version that wrote the letter, or -1 if the log has been cleaned up since. */
+    long versionOf(Letter letter) {
+        return versions.getOrDefault(letter.id(), -1L);
     }
 
     /** The edits up to this version that no call has returned, less those that a restore has undone. */
@@ -71,7 +70,7 @@ final class EditHistory {
             if (entry == null) {
                 break;
             }
-            if (entry.info().operation().equals("RESTORE")) {
+            if (entry.info().operation().equals(CommitInfo.RESTORE)) {
                 Long target = Longs.tryParse(entry.info().parameters().getOrDefault("version", ""));
                 undoneAfter = target == null || version > undoneAfter ? undoneAfter : target;
                 continue;

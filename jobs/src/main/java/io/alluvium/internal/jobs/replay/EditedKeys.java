@@ -42,24 +42,12 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
     /** The commit's upserts and deletes; empty if vacuum has deleted a file that it takes to tell. */
     Optional<List<Change>> of(LogEntry entry) {
         List<DataFile> removed = Lists.transform(entry.removed(), Tombstone::file);
-        if (!isPlainMerge(entry.info())) {
-            return of(removed, entry.added());
+        List<DataFile> added = entry.added();
+        if (isPlainMerge(entry.info())) {
+            Set<String> old = removed.stream().map(DataFile::id).collect(toSet());
+            added = added.stream().filter(file -> !old.contains(file.id())).toList();
+            removed = List.of();
         }
-        Set<String> old = removed.stream().map(DataFile::id).collect(toSet());
-        return of(
-                List.of(),
-                entry.added().stream().filter(file -> !old.contains(file.id())).toList());
-    }
-
-    /** A load that has only upserted, and copied nothing, has all its changes in its new files. */
-    private static boolean isPlainMerge(CommitInfo info) {
-        return info.engine().equals("Alluvium")
-                && info.operation().equals("MERGE")
-                && !info.parameters().containsKey("predicate")
-                && !info.metrics().containsKey("numCopiedRows");
-    }
-
-    private Optional<List<Change>> of(List<DataFile> removed, List<DataFile> added) {
         Table table = snapshot.table();
         List<String> paths = Stream.concat(removed.stream(), added.stream())
                 .flatMap(DataFile::storagePaths)
@@ -68,6 +56,14 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
         return table.missing(paths).isEmpty()
                 ? Optional.of(changes(RowDifference.of(table, removed, added)))
                 : Optional.empty();
+    }
+
+    /** A load that has only upserted, and copied nothing, has all its changes in its new files. */
+    private static boolean isPlainMerge(CommitInfo info) {
+        return info.engine().equals("Alluvium")
+                && info.operation().equals("MERGE")
+                && !info.parameters().containsKey("predicate")
+                && !info.metrics().containsKey("numCopiedRows");
     }
 
     private List<Change> changes(RowDifference difference) {
@@ -95,10 +91,7 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
         FileTags tags = FileTags.of(file).orElse(null);
         return tags instanceof FileTags.Compressed compressed
                 ? compressed.rowgroups().get(0).transition() == Transition.REORG_NORMAL
-                : tags == null
-                        || FileTags.of(original)
-                                .filter(old -> !old.equals(tags))
-                                .isEmpty();
+                : tags == null || tags.equals(FileTags.of(original).orElse(tags));
     }
 
     private Map<ByteBuffer, Stored> find(Map<DataFile, RoaringBitmap> rows) {

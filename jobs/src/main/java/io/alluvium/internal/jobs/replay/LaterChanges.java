@@ -41,7 +41,6 @@ final class LaterChanges {
     private long next;
 
     LaterChanges(List<Letter> letters, Function<String, Cluster> kafka, TableSnapshot table) {
-
         this.kafka = kafka;
         this.table = table;
         partition = letters.get(0).partition();

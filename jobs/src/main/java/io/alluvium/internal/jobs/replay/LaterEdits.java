@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class LaterEdits {
     private final List<Letter> letters;
-
     private final EditHistory history;
 
     /** For each letter's id, the rows that an edit may have overridden whose files are gone. */
@@ -41,13 +40,12 @@ final class LaterEdits {
 
     LaterEdits(List<Letter> letters) {
         this.letters = letters;
-
         history = new EditHistory(letters);
     }
 
     /** Why the letter cannot be judged, if it cannot. */
     Optional<String> obstacle(Letter letter) {
-        if (history.versionOf(letter).isEmpty()) {
+        if (history.versionOf(letter) < 0) {
             return Optional.of("The table's log does not reach back to this message");
         }
         return Optional.ofNullable(doubts.get(letter.id()))
@@ -58,7 +56,6 @@ final class LaterEdits {
 
     /** Reads the log up to this version. */
     void catchUp(TableSnapshot snapshot) {
-
         List<LogEntry> edits = history.read(snapshot);
         if (edits.isEmpty()) {
             return;
@@ -78,11 +75,10 @@ final class LaterEdits {
                 }
             } else if (!onlyDeletes || !namesKeysAlone(predicates.get(edit.version()), snapshot)) {
                 // A delete has spared every key that still has a row.
-                rows.values().stream()
-                        .filter(row -> precedes(row, edit)
-                                && !(onlyDeletes
-                                        && live.get().contains(row.change().key())))
-                        .forEach(row -> doubt(row, edit));
+                rows.entries().stream()
+                        .filter(row -> precedes(row.getValue(), edit)
+                                && !(onlyDeletes && live.get().contains(row.getKey())))
+                        .forEach(row -> doubt(row.getValue(), edit));
             }
         }
     }
@@ -119,7 +115,7 @@ final class LaterEdits {
             DecodedRows decoded = letter.decode();
             letter.addRows(Change.of(decoded, snapshot), rows);
             predicates.forEach((version, predicate) -> {
-                if (versionOf(letter) < version) {
+                if (history.versionOf(letter) < version) {
                     StructVector whole = DerivedColumns.addTo(decoded.rows(), snapshot.partitioning());
                     predicate.filter.matches(new Renames(snapshot.schema(), predicate.columns).apply(whole)).stream()
                             .filter(index -> !decoded.deletes().get(index))
@@ -131,11 +127,7 @@ final class LaterEdits {
     }
 
     private boolean precedes(Row row, LogEntry edit) {
-        return versionOf(row.letter()) < edit.version();
-    }
-
-    private long versionOf(Letter letter) {
-        return history.versionOf(letter).orElse(-1L);
+        return history.versionOf(row.letter()) < edit.version();
     }
 
     private void doubt(Row row, LogEntry edit) {

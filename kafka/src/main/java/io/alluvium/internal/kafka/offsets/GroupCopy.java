@@ -25,20 +25,17 @@ public final class GroupCopy {
         if (group == null) {
             return;
         }
-        CompletableFuture<Boolean> copy = cluster.copyToGroup(group, offsets.all())
-                .handle((done, failure) -> {
-                    if (!failing.getAndSet(failure != null) && failure != null) {
-                        notices.accept(cluster.connection()
-                                .explain(failure)
-                                .problem()
-                                .at(
-                                        "The offsets could not be copied to group %s, which must have no"
-                                                + " consumers of its own. The table is not affected. ",
-                                        group));
-                    }
-                    return failure == null;
-                });
-        unfinished = CompletableFuture.allOf(unfinished, copy);
+        CompletableFuture<Void> copy = cluster.copyToGroup(group, offsets.all());
+        unfinished = CompletableFuture.allOf(unfinished, copy.handle((done, failure) -> {
+            if (!failing.getAndSet(failure != null) && failure != null) {
+                Problem cause = cluster.connection().explain(failure).problem();
+                notices.accept(cause.at(
+                        "The offsets could not be copied to group %s, which must have no consumers of its own."
+                                + " The table is not affected. ",
+                        group));
+            }
+            return null;
+        }));
     }
 
     /** Ends within the client's time-out. */

@@ -24,12 +24,11 @@ import org.apache.kafka.common.TopicPartition;
 public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
     /** Asks Kafka nothing unless another engine has restored the table. */
     public static void checkNotRolledBack(Offsets offsets, Cluster cluster) {
-        List<String> affected = offsets.topics().stream()
-                .filter(topic -> Rollback.find(offsets, topic).isPresent())
-                .toList();
-        for (Topic topic : affected.isEmpty() ? List.<Topic>of() : cluster.find(affected)) {
-            new Obstacles(offsets, topic, cluster).rollback().ifPresent(Obstacles::refuse);
-        }
+        offsets.topics().stream()
+                .filter(name -> Rollback.find(offsets, name).isPresent())
+                .flatMap(name -> cluster.find(List.of(name)).stream())
+                .forEach(topic ->
+                        new Obstacles(offsets, topic, cluster).rollback().ifPresent(Obstacles::refuse));
     }
 
     public Optional<Problem> find() {
@@ -58,11 +57,10 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
                 + " before it was read, and it may be older than the topic's delete.retention.ms of "
                 + retention.toMillis()
                 + ". If it was a tombstone, its key would stay in the table for ever";
-        Command reload = command(Option.TO, "earliest", Option.EMPTY_TABLE);
         return cannotBeReadOn(reason)
                 .remedy(
                         "To empty the table, so that the next ingest makes it equal to the topic again, run: %s",
-                        reload);
+                        command(Option.TO, "earliest", Option.EMPTY_TABLE));
     }
 
     private Optional<Problem> anotherTopic() {
@@ -130,10 +128,9 @@ public record Obstacles(Offsets offsets, Topic topic, Cluster cluster) {
                         fault + "now starts at " + first + ", a gap of " + (first - next) + " that Kafka has deleted");
                 cures.put(partition, first);
             } else if (divergence != null) {
-                faults.add(fault + "its log diverges from the table's at "
-                        + (divergence.isPresent()
-                                ? "offset " + divergence.getAsLong()
-                                : "an unknown offset before that")
+                String place =
+                        divergence.isPresent() ? "offset " + divergence.getAsLong() : "an unknown offset before that";
+                faults.add(fault + "its log diverges from the table's at " + place
                         + ", as after an unclean leader election");
                 cures.put(partition, Math.max(first, divergence.orElse(first)));
             } else if (next > end) {

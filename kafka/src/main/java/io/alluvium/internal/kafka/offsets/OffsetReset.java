@@ -1,6 +1,7 @@
 package io.alluvium.internal.kafka.offsets;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -23,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -150,9 +150,8 @@ public final class OffsetReset {
 
     /** Another engine's restore leaves the dead letters of the messages that are now to be read again. */
     private Notes takeBackLetters(Attempt attempt, Offsets offsets, List<Move> moves) {
-        Map<String, Long> repeated = moves.stream()
-                .filter(move -> move.repeated() > 0)
-                .collect(Collectors.toMap(Move::input, Move::newOffset));
+        Map<String, Long> repeated =
+                moves.stream().filter(move -> move.repeated() > 0).collect(toMap(Move::input, Move::newOffset));
         return destinations.stream()
                 .flatMap(destination ->
                         Rollback.find(offsets, destination.topic().name()).flatMap(Rollback::restored).stream())

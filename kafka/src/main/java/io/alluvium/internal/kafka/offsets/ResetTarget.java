@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a reset goes to: a moment for all partitions, or else offsets for some. */
 public record ResetTarget(String text, @Nullable Moment moment, Map<Integer, Long> offsets) {
-
     private static final Pattern PAIR = Pattern.compile("(\\d{1,9})\\s*=\\s*(\\d{1,18})");
 
     /** @param expected as for {@link Moment#parse} */

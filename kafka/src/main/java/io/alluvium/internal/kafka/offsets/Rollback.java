@@ -42,9 +42,9 @@ record Rollback(long version, Optional<TableSnapshot> restored) {
             boolean byJob = entry.info().metrics().containsKey(CommitInfo.PENDING_MESSAGES);
             return all.stream()
                     .filter(partition -> byJob || partition.topic().equals(topic))
-                    .anyMatch(partition -> now.progress()
-                            .positionSetBy(entry, Offsets.inputOf(partition))
-                            .isPresent());
+                    .map(Offsets::inputOf)
+                    .anyMatch(
+                            input -> now.progress().positionSetBy(entry, input).isPresent());
         };
     }
 

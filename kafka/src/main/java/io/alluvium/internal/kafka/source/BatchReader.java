@@ -40,7 +40,6 @@ final class BatchReader implements SourceReader<PolledBatch, PartitionSplit> {
     private final Cluster cluster;
     private final ReaderMetrics metrics;
     private final long fetchBytes;
-
     private final TombstoneWatch tombstones;
     private final Map<TableLocation, Table> tables = new HashMap<>();
     private final List<PartitionSplit> received = new ArrayList<>();

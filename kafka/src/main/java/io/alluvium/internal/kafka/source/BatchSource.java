@@ -37,6 +37,15 @@ public record BatchSource(
         List<PartitionSplit> splits,
         @Nullable SerializableFunction<MetricGroup, Discovery> discovery)
         implements Source<PolledBatch, PartitionSplit, BatchSource.State> {
+    /** Finds the partitions to read while a job runs. */
+    public interface Discovery extends AutoCloseable {
+        /** Returns partitions whose table has an offset for them; one may be returned any number of times. Blocks. */
+        List<PartitionSplit> discover();
+
+        @Override
+        void close();
+    }
+
     /** The enumerator's state. */
     public record State() {}
 

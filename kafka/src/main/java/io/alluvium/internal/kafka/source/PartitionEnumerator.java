@@ -1,5 +1,6 @@
 package io.alluvium.internal.kafka.source;
 
+import io.alluvium.internal.kafka.source.BatchSource.Discovery;
 import io.alluvium.internal.sink.Failures;
 import java.time.Duration;
 import java.util.LinkedHashMap;

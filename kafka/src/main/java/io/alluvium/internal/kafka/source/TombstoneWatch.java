@@ -1,6 +1,8 @@
 package io.alluvium.internal.kafka.source;
 
 import com.google.common.base.Suppliers;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.kafka.BatchConsumer;
 import io.alluvium.internal.kafka.Cluster;
@@ -10,11 +12,14 @@ import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
+import io.alluvium.internal.table.progress.Progress;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
@@ -121,5 +126,44 @@ final class TombstoneWatch {
             return table.oldestVersionFrom(version) == version
                     && table.snapshot(version).liveRows() == 0;
         });
+    }
+
+    /**
+     * What a table's recent commits say of how a partition has been read.
+     *
+     * @param caughtUp when it was last read to its end, or else given its first offset; 0 if the commits do not show it
+     * @param hasRead false only if nothing has been read since it was given its offset
+     */
+    private record ReadingHistory(long caughtUp, boolean hasRead) {
+        private static final int MAX_COMMITS = 1000;
+        private static final Set<String> BEGINNINGS = Set.of("CREATE TABLE", "START OFFSETS", "RESET OFFSETS");
+
+        /** As of this version. */
+        static ReadingHistory of(Progress progress, TopicPartition partition, long version) {
+            String input = Offsets.inputOf(partition);
+            boolean hasRead = false;
+            Iterator<CommitInfo> moves = progress.snapshot()
+                    .table()
+                    .entries(version, Math.max(0, version - MAX_COMMITS))
+                    .filter(entry -> progress.positionSetBy(entry, input).isPresent())
+                    .map(LogEntry::info)
+                    .iterator();
+            while (moves.hasNext()) {
+                CommitInfo move = moves.next();
+                if (BEGINNINGS.contains(move.operation())) {
+                    return new ReadingHistory(move.timestamp().toEpochMilli(), hasRead);
+                }
+                String pending = move.metrics().get(CommitInfo.PENDING_MESSAGES);
+                if (pending == null) {
+                    // A restore or a copy, whose offset may be of any age.
+                    break;
+                }
+                if (pending.equals("0")) {
+                    return new ReadingHistory(move.timestamp().toEpochMilli(), true);
+                }
+                hasRead = true;
+            }
+            return new ReadingHistory(0, true);
+        }
     }
 }

@@ -9,6 +9,7 @@ import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.BatchConsumer;
 import io.alluvium.internal.kafka.KafkaConnection;
+import io.alluvium.internal.kafka.source.BatchSource.Discovery;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import java.io.IOException;
 import java.util.ArrayList;
