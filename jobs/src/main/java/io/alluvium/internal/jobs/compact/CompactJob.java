@@ -2,9 +2,9 @@ package io.alluvium.internal.jobs.compact;
 
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.PartitionFilter;
-import io.alluvium.internal.jobs.flink.FlinkJob;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.JobRunner;
+import io.alluvium.internal.jobs.flink.JobRunner.FlinkJob;
 import io.alluvium.internal.sink.TransientType;
 import io.alluvium.internal.sink.compact.Assignment;
 import io.alluvium.internal.sink.compact.CompactionTopology;

@@ -24,11 +24,9 @@ public final class PortOptions {
 
     /** A pipeline file may be the same on a cluster, so these options are no error there. */
     public Optional<String> noticeOnCluster() {
-        return metrics == null && web == null
-                ? Optional.empty()
-                : Optional.of(
-                        "--metrics-port and --web-port are for embedded Flink, and are ignored here: a cluster has"
-                                + " its own web UI and metric reporters.");
+        String notice = "--metrics-port and --web-port are for embedded Flink, and are ignored here: a cluster has"
+                + " its own web UI and metric reporters.";
+        return metrics == null && web == null ? Optional.empty() : Optional.of(notice);
     }
 
     Optional<LocalPort> metrics() {

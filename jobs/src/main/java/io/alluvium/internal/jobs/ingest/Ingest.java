@@ -64,10 +64,10 @@ public record Ingest(Pipeline pipeline, Cluster cluster, IngestListener listener
             Outcome outcome = runner.run(submission.job(configuration, run));
             for (TopicPlan plan : ready) {
                 if (outcome == Outcome.FINISHED && !isComplete(plan)) {
-                    String cause =
-                            "The job has ended, but " + plan.table().location() + " has not reached the end of topic "
-                                    + plan.topic().name() + ".";
-                    throw new AlluviumException(Problem.of(cause).remedy("Run again to read the rest."));
+                    Problem shortfall = Problem.of(
+                            "The job has ended, but %s has not reached the end of topic %s.",
+                            plan.table().location(), plan.topic().name());
+                    throw new AlluviumException(shortfall.remedy("Run again to read the rest."));
                 }
             }
             return new Summary(outcome, run.committed(), tables, keyed);

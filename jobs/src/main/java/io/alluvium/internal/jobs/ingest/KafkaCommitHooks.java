@@ -3,7 +3,6 @@ package io.alluvium.internal.jobs.ingest;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.jobs.decode.Recipe;
 import io.alluvium.internal.jobs.pipeline.Pipeline;
 import io.alluvium.internal.kafka.Cluster;
@@ -45,7 +44,7 @@ final class KafkaCommitHooks implements CommitHooks {
         Long last = checked.get(table.location());
         if (last == null
                 || table.entries(snapshot.version(), last + 1)
-                        .anyMatch(entry -> entry.info().operation().equals(CommitInfo.RESTORE))) {
+                        .anyMatch(entry -> entry.info().isRestore())) {
             Obstacles.checkNotRolledBack(new Offsets(progress), cluster);
         }
         checked.put(table.location(), snapshot.version());

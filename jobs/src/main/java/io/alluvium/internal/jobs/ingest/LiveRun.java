@@ -18,7 +18,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +28,8 @@ final class LiveRun implements IngestListener, Listener, AutoCloseable {
     private final IngestListener listener;
     private final SlowCommits slowCommits;
     private final Map<TopicPartition, Long> backlogs = new HashMap<>();
-    private @Nullable ScheduledExecutorService timer;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setDaemon(true).build());
     private Tally committed = Tally.NONE;
     private Tally read = Tally.NONE;
     private long unread;
@@ -43,8 +43,6 @@ final class LiveRun implements IngestListener, Listener, AutoCloseable {
     /** Slow commits are noticed by a timer, since the operators are silent for as long as they write the files. */
     static LiveRun watch(Pipeline pipeline, IngestListener listener, Ticker clock) {
         LiveRun run = new LiveRun(pipeline, listener, clock);
-        run.timer = Executors.newSingleThreadScheduledExecutor(
-                new ThreadFactoryBuilder().setDaemon(true).build());
         var unused = run.timer.scheduleWithFixedDelay(() -> run.review(pipeline.route()), 1, 1, SECONDS);
         return run;
     }
@@ -93,9 +91,7 @@ final class LiveRun implements IngestListener, Listener, AutoCloseable {
 
     @Override
     public void close() {
-        if (timer != null) {
-            timer.shutdown();
-        }
+        timer.shutdown();
     }
 
     private long uncommitted() {

@@ -165,6 +165,7 @@ public final class IngestOptions {
 
     private Pipeline checked() {
         PrimaryKey key = new PrimaryKey(Choices.names(primaryKey), sequenceBy);
+        Moment end = untilLatest ? Moment.LATEST : null;
         return new Pipeline(
                 Pipeline.checkedName(name),
                 kafka.connection(),
@@ -173,7 +174,7 @@ public final class IngestOptions {
                 new TableDefinition(StructType.of(), Partitioning.parse(partitionBy), key, settings),
                 badMessages(),
                 start == null ? null : moment(start, Problem.of("%s takes earliest, latest or", START)),
-                until == null ? (untilLatest ? Moment.LATEST : null) : moment(until, Problem.of("%s takes", UNTIL)),
+                until == null ? end : moment(until, Problem.of("%s takes", UNTIL)),
                 group,
                 execution.execution());
     }

@@ -1,7 +1,6 @@
 package io.alluvium.internal.jobs.replay;
 
 import com.google.common.primitives.Longs;
-import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.table.TableSnapshot;
@@ -70,7 +69,7 @@ final class EditHistory {
             if (entry == null) {
                 break;
             }
-            if (entry.info().operation().equals(CommitInfo.RESTORE)) {
+            if (entry.info().isRestore()) {
                 Long target = Longs.tryParse(entry.info().parameters().getOrDefault("version", ""));
                 undoneAfter = target == null || version > undoneAfter ? undoneAfter : target;
                 continue;

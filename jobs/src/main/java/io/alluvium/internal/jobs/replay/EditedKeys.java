@@ -60,7 +60,7 @@ record EditedKeys(TableSnapshot snapshot, Set<ByteBuffer> sought) {
 
     /** A load that has only upserted, and copied nothing, has all its changes in its new files. */
     private static boolean isPlainMerge(CommitInfo info) {
-        return info.engine().equals("Alluvium")
+        return info.isOwn()
                 && info.operation().equals("MERGE")
                 && !info.parameters().containsKey("predicate")
                 && !info.metrics().containsKey("numCopiedRows");

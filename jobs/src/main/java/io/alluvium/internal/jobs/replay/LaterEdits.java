@@ -88,7 +88,7 @@ final class LaterEdits {
         Map<Long, Condition> predicates = new HashMap<>();
         for (LogEntry edit : edits) {
             String predicate = edit.info().parameters().get("predicate");
-            if (predicate != null && edit.info().engine().equals("Alluvium")) {
+            if (predicate != null && edit.info().isOwn()) {
                 // Where columns have ids, they may have been renamed since.
                 StructType columns =
                         (snapshot.schema().hasIds() ? snapshot.table().snapshot(edit.version()) : snapshot).schema();

@@ -7,8 +7,8 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Tombstone;
 import io.alluvium.internal.storage.StoredFile;
 import io.alluvium.internal.table.FileNames;
+import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,12 +25,9 @@ import java.util.stream.Stream;
 public record UncommittedFiles(int count, long folders, Duration idle) {
     /** Those of our own writers that were written after some time. It lists every folder of the table. */
     static Optional<UncommittedFiles> since(Instant time, TableSnapshot snapshot) {
-        List<StoredFile> listed;
-        try {
-            listed = TableFolder.list(snapshot).files();
-        } catch (IOException e) {
-            throw snapshot.table().failure(e);
-        }
+        Table table = snapshot.table();
+        List<StoredFile> listed =
+                table.unchecked(() -> TableFolder.list(snapshot).files());
         Set<String> known = Stream.concat(
                         snapshot.files().stream(),
                         snapshot.tombstones().stream().map(Tombstone::file))
@@ -48,7 +45,7 @@ public record UncommittedFiles(int count, long folders, Duration idle) {
                 .map(file -> file.path().substring(0, file.path().lastIndexOf('/') + 1))
                 .distinct()
                 .count();
-        Instant now = snapshot.table().clock().instant();
+        Instant now = table.clock().instant();
         return files.stream()
                 .map(StoredFile::modificationTime)
                 .max(Long::compare)

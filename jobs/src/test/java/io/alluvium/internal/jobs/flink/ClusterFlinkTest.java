@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.alluvium.internal.jobs.flink.JobRunner.FlinkJob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.alluvium.internal.jobs.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.alluvium.internal.jobs.flink.FlinkJob;
+import io.alluvium.internal.jobs.flink.JobRunner.FlinkJob;
 import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;

@@ -100,9 +100,8 @@ public record Offsets(Progress progress) {
 
     /** Whether the offsets are those of an earlier topic of this name, or of another cluster's. */
     public boolean areOfAnother(Topic topic) {
-        return progress.identity(topic.name())
-                .filter(identity -> topic.reconcile(identity).isEmpty())
-                .isPresent();
+        Optional<String> stored = progress.identity(topic.name());
+        return stored.isPresent() && topic.reconcile(stored.get()).isEmpty();
     }
 
     /** The partitions that have had an offset and have none. */
