@@ -29,6 +29,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +140,14 @@ public final class Load {
                 return notes(attempt.snapshot());
             });
             StructType columns = result.snapshot().schema();
-            return new Result(!superseded, rows, result.deletedRows(), result.version(), columns, notices);
+            return new Result(
+                    !superseded,
+                    rows,
+                    result.deletedRows(),
+                    result.version(),
+                    columns,
+                    Stream.concat(notices.stream(), definition.notice(result.snapshot()).stream())
+                            .toList());
         }
     }
 

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The table that a writer asks for. If the table exists, its schema stays, an empty partitioning or key means the
@@ -51,6 +52,18 @@ public record TableDefinition(
 
     public TableDefinition withSettings(Map<String, String> newSettings) {
         return new TableDefinition(schema, partitioning, primaryKey, newSettings);
+    }
+
+    /** What the user should know of a table that has just been created from this. */
+    public Optional<Problem> notice(TableSnapshot created) {
+        return Optional.of(Problem.of(
+                                "The table uses column mapping, as Spark wants for a name with a space or one of ,;{}()=. Polars cannot read it.")
+                        .remedy(
+                                "For a plain table, create it with %s.",
+                                Option.SET.with(Settings.COLUMN_MAPPING.key() + "=none")))
+                .filter(notice -> created.version() == 0
+                        && created.schema().hasIds()
+                        && !Settings.parse(settings).isSet(Settings.COLUMN_MAPPING));
     }
 
     /** The new table, before its settings are applied. */

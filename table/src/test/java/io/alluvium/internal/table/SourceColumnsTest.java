@@ -5,6 +5,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static java.util.Arrays.asList;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.ArrayType;
@@ -68,7 +69,7 @@ class SourceColumnsTest {
                         asList(null, "old", 1L),
                         asList("new", null, 2L),
                         asList(null, null, 3L),
-                        List.of("new", "old", 4L)));
+                        List.of("new", "new", 4L)));
 
         assertThat(rows.schema().names()).containsExactly("remark", "more");
         assertThat(Rows.toList(rows))
@@ -122,5 +123,21 @@ class SourceColumnsTest {
                         Partitioning.NONE,
                         new PrimaryKey(List.of("id"), null),
                         Map.of("delta.columnMapping.mode", mode)));
+    }
+
+    @Test
+    void aRowWithDifferentValuesUnderBothNamesIsRefusedUntilTheSourceStartsAfresh() {
+        Table table = trips("name");
+        SourceColumns running =
+                new SourceColumns(table.snapshot(), table.snapshot().schema());
+        OtherEngine.rename(table, "note", "remark");
+        StructVector rows =
+                Rows.of(StructType.of(nullable("remark", STRING), nullable("note", STRING)), List.of("new", "old"));
+
+        assertThatThrownBy(() -> running.following(table.snapshot()).toTable(rows))
+                .hasMessageContainingAll("renamed to remark", "Submit the job again");
+        assertThat(Rows.toList(
+                        new SourceColumns(table.snapshot(), table.snapshot().schema()).toTable(rows)))
+                .containsExactly(List.of("new", "old"));
     }
 }

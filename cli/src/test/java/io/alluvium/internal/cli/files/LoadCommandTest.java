@@ -45,6 +45,22 @@ class LoadCommandTest {
     }
 
     @Test
+    void aNameThatSparkRefusesInAPlainTableMapsTheColumnsWithANoticeThatCanBeFollowed() throws IOException {
+        Path file = file("a.json", "{'unit price':1}");
+        Path plain = folder.resolve("plain");
+
+        assertThat(load(file).succeeded().err()).contains("column mapping", "--set delta.columnMapping.mode=none");
+        assertThat(load(file).succeeded().err()).doesNotContain("column mapping");
+        assertThat(Cli.run("load", plain, file, "--set", "delta.columnMapping.mode=none")
+                        .succeeded()
+                        .err())
+                .doesNotContain("column mapping");
+
+        assertThat(snapshot(table).protocol().readerVersion()).isEqualTo(2);
+        assertThat(snapshot(plain).protocol().readerVersion()).isEqualTo(1);
+    }
+
+    @Test
     void optionsDefineANewTableAndEmptyOnesKeepACopyFromInheriting() throws IOException {
         Path schema = file("s.avsc", AvroData.schema("id:int").toString());
         Path copy = folder.resolve("copy");

@@ -6,8 +6,11 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.Schemas;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.errors.AlluviumException;
+import io.alluvium.internal.errors.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -86,12 +89,17 @@ public record Renames(StructType before, StructType after) {
         StructVector one = Conform.to(column, first);
         StructVector other = Conform.to(column, second);
         StructVector both = new StructVector(column);
-        for (int from = 0, to = 0; from < one.size(); from = to) {
-            boolean lacking = one.child(0).isNull(from);
-            while (to < one.size() && one.child(0).isNull(to) == lacking) {
-                to++;
+        for (int row = 0; row < one.size(); row++) {
+            boolean lacking = one.child(0).isNull(row);
+            if (!lacking
+                    && !other.child(0).isNull(row)
+                    && !Objects.deepEquals(Values.get(one.child(0), row), Values.get(other.child(0), row))) {
+                throw new AlluviumException(Problem.of(
+                                "A column has been renamed to %s, and a row has different values under its former and its present name.",
+                                column.field(0).name())
+                        .remedy("Submit the job again: the former name is then a column of its own."));
             }
-            both.appendRange(lacking ? other : one, from, to);
+            both.appendRange(lacking ? other : one, row, row + 1);
         }
         return both;
     }
