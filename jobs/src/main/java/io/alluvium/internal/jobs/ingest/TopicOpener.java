@@ -48,6 +48,7 @@ record TopicOpener(Pipeline pipeline, Cluster cluster, long epoch, Consumer<Prob
                     + plan.topic().name() + ":\n" + describe(result.snapshot().schema());
             boolean inferred = pipeline.decoding().decoder().schema() == null;
             notices.accept(Problem.of("Created " + plan.table().location() + (inferred ? sampled : ".")));
+            definition.notice(result.snapshot()).ifPresent(notices);
         }
     }
 
