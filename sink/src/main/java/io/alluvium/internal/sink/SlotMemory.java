@@ -10,12 +10,9 @@ import org.apache.flink.configuration.TaskManagerOptions;
 public record SlotMemory(MemoryBudget budget) implements AutoCloseable {
     public static SlotMemory of(Configuration taskManager) {
         // Flink inside another program claims a task heap without end.
-        long taskHeap = taskManager
-                .getOptional(TaskManagerOptions.TASK_HEAP_MEMORY)
-                .orElse(MemorySize.MAX_VALUE)
-                .getBytes();
-        return new SlotMemory(new MemoryBudget(
-                Math.min(taskHeap, MemoryBudget.PROCESS_HEAP) / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS)));
+        MemorySize taskHeap = taskManager.get(TaskManagerOptions.TASK_HEAP_MEMORY, MemorySize.MAX_VALUE);
+        long heap = Math.min(taskHeap.getBytes(), MemoryBudget.PROCESS_HEAP);
+        return new SlotMemory(new MemoryBudget(heap / taskManager.get(TaskManagerOptions.NUM_TASK_SLOTS)));
     }
 
     /** The bytes for what one reader has fetched and not yet decoded. A reader cannot reach its slot's resources. */

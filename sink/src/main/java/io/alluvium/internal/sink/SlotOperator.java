@@ -9,7 +9,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.runtime.execution.Environment;
-import org.apache.flink.runtime.memory.OpaqueMemoryResource;
+import org.apache.flink.runtime.memory.MemoryManager;
 import org.apache.flink.runtime.memory.SharedResources;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -31,19 +31,15 @@ public abstract class SlotOperator<I, O> extends AbstractStreamOperator<O> imple
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         leases = new ArrayDeque<>();
-        mailbox = getContainingTask()
-                .getMailboxExecutorFactory()
-                .createExecutor(getOperatorConfig().getChainIndex());
+        int place = getOperatorConfig().getChainIndex();
+        mailbox = getContainingTask().getMailboxExecutorFactory().createExecutor(place);
         Environment task = getContainingTask().getEnvironment();
         SharedResources taskManager = task.getSharedResources();
         // Its other slots may run other jobs.
         String name = "alluvium-memory:" + task.getJobID();
+        SlotMemory ifFirst = SlotMemory.of(task.getTaskManagerInfo().getConfiguration());
         memory = taskManager
-                .getOrAllocateSharedResource(
-                        name,
-                        this,
-                        size -> SlotMemory.of(task.getTaskManagerInfo().getConfiguration()),
-                        0)
+                .getOrAllocateSharedResource(name, this, size -> ifFirst, 0)
                 .resourceHandle()
                 .budget();
         leases.push(() -> taskManager.release(name, this, size -> {}));
@@ -59,11 +55,9 @@ public abstract class SlotOperator<I, O> extends AbstractStreamOperator<O> imple
 
     /** The slot's one resource of this name, which is made for the first operator that asks. */
     public final <T extends AutoCloseable> T share(String name, Supplier<T> maker) throws Exception {
-        OpaqueMemoryResource<T> lease = getContainingTask()
-                .getEnvironment()
-                .getMemoryManager()
-                .getExternalSharedMemoryResource(name, size -> maker.get(), 0);
-        return own(lease).getResourceHandle();
+        MemoryManager slot = getContainingTask().getEnvironment().getMemoryManager();
+        return own(slot.<T>getExternalSharedMemoryResource(name, size -> maker.get(), 0))
+                .getResourceHandle();
     }
 
     /** Has it closed with the operator, ahead of all that the operator owned before. */

@@ -60,10 +60,8 @@ record CommitterState(
                 .put("committed", committed);
         ArrayNode committables = json.putArray("pending");
         for (Committable committable : pending) {
-            ArrayNode parts = committables
-                    .addObject()
-                    .put("sequence", committable.sequence())
-                    .putArray("parts");
+            ObjectNode stored = committables.addObject().put("sequence", committable.sequence());
+            ArrayNode parts = stored.putArray("parts");
             committable.parts().forEach(part -> write(part, parts.addObject()));
         }
         return Json.write(json).getBytes(UTF_8);

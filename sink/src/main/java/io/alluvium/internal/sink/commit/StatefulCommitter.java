@@ -18,7 +18,6 @@ import io.alluvium.internal.table.keyed.KeyedMerger;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -105,9 +104,8 @@ public final class StatefulCommitter {
     /** Makes one version of the committables up to this one, or none if they hold nothing. */
     @CanIgnoreReturnValue
     public CommitResult commit(long upTo) {
-        CommitResult result;
         try {
-            result = commitDue(upTo);
+            return commitDue(upTo);
         } catch (CommitOverwrittenException e) {
             throw overwritten(e.version());
         } catch (CommitConflictException e) {
@@ -119,12 +117,6 @@ public final class StatefulCommitter {
             }
             return new CommitResult(latest, null);
         }
-        if (result.committed()) {
-            dropUpTo(upTo);
-            version = result.version();
-            committed = version;
-        }
-        return result;
     }
 
     /** Takes a last look at the recent commits, as no later checkpoint will notice one that has been overwritten. */
@@ -180,7 +172,13 @@ public final class StatefulCommitter {
                     ? Notes.of("STREAMING UPDATE").and(new Marks(next.snapshot(), lineage).set(markOf(due)))
                     : next.withdraw();
         });
-        return result.committed() ? result : commitDue(upTo);
+        if (!result.committed()) {
+            return commitDue(upTo);
+        }
+        dropUpTo(upTo);
+        version = result.version();
+        committed = version;
+        return result;
     }
 
     private void catchUp(TableSnapshot snapshot) {
@@ -208,9 +206,8 @@ public final class StatefulCommitter {
         if (committed >= 0 && marks.isOverwritten(committed)) {
             throw overwritten(committed);
         }
-        Optional<Mark> last = marks.lastAfter(version);
-        if (last.isPresent()) {
-            Mark mark = last.get();
+        Mark mark = marks.lastAfter(version).orElse(null);
+        if (mark != null) {
             if (!restored && mark.sequence() == Mark.END) {
                 complete = true;
             } else if (mark.attempt() == attempt

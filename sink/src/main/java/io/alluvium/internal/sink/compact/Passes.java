@@ -49,13 +49,10 @@ final class Passes {
         this.runner = runner;
         this.listener = listener;
         this.operator = operator;
+        ThreadFactoryBuilder named = new ThreadFactoryBuilder().setNameFormat("compaction-planner-%d");
         // These threads mostly wait for rewriters, and one more than those keeps a long pass from holding up the rest.
         threads = new ScheduledThreadPoolExecutor(
-                runner.capacity() + 1,
-                new ThreadFactoryBuilder()
-                        .setNameFormat("compaction-planner-%d")
-                        .setDaemon(true)
-                        .build());
+                runner.capacity() + 1, named.setDaemon(true).build());
         threads.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 

@@ -44,9 +44,7 @@ final class RewriteOperator extends SlotOperator<Order, Order.Reply> {
     private void cancel() throws InterruptedException {
         closed = true;
         try {
-
             underWay.awaitAdvanceInterruptibly(underWay.arrive(), CLEAN_UP_SECONDS, TimeUnit.SECONDS);
-
         } catch (TimeoutException e) {
             LOG.info("A cancelled step is slow to end, so vacuum may have to delete its files");
         }

@@ -3,6 +3,7 @@ package io.alluvium.internal.sink.library;
 import java.time.Duration;
 import org.apache.flink.api.common.operators.ProcessingTimeService.ProcessingTimeCallback;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
@@ -35,16 +36,11 @@ enum Cadence {
         if (task.getEnvironment().getJobType() == JobType.BATCH) {
             return END;
         }
-        if (task.getJobConfiguration()
-                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
-                .filter(interval -> interval.toMillis() > 0)
-                .isEmpty()) {
+        Duration interval = task.getJobConfiguration().get(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ZERO);
+        if (interval.toMillis() <= 0) {
             return bounded ? END : TIMER;
         }
-        return task.getConfiguration()
-                        .getConfiguration()
-                        .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)
-                ? CHECKPOINTS
-                : CHECKPOINTS_AND_END;
+        Configuration own = task.getConfiguration().getConfiguration();
+        return own.get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH) ? CHECKPOINTS : CHECKPOINTS_AND_END;
     }
 }

@@ -1,5 +1,7 @@
 package io.alluvium.internal.sink.library;
 
+import static java.util.function.Predicate.not;
+
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
@@ -8,7 +10,6 @@ import io.alluvium.internal.sink.DecodedRows;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.sink.metrics.CommitMetrics;
 import io.alluvium.internal.sink.rows.RowFormat;
-import io.alluvium.internal.sink.write.Batcher;
 import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.sink.write.WriteOperator;
 import io.alluvium.internal.table.Table;
@@ -25,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gathers a user's elements into batches, and passes those through the row stage. */
-final class ElementBatcher<T> implements Batcher<T> {
+final class ElementBatcher<T> implements WriteOperator.Batcher<T> {
     private static final Logger LOG = LoggerFactory.getLogger(ElementBatcher.class);
     private static final int BATCH_ROWS = 1024;
     private static final int BATCH_BYTES = 1 << 20;
@@ -84,9 +85,7 @@ final class ElementBatcher<T> implements Batcher<T> {
         endBatch();
         List<String> told = stage.source().notices();
         stage = stage.following(table.snapshot());
-        stage.source().notices().stream()
-                .filter(notice -> !told.contains(notice))
-                .forEach(LOG::warn);
+        stage.source().notices().stream().filter(not(told::contains)).forEach(LOG::warn);
     }
 
     private void endBatch() {

@@ -52,15 +52,11 @@ public final class SinkOptions {
         if (commitInterval.toMillis() < 1) {
             throw new UsageException(Problem.of("The sink's %s must be at least 1ms.", Option.COMMIT_INTERVAL));
         }
-        return new Destination<>(
-                TableLocation.parse(table, storage),
-                new TableDefinition(
-                        schema,
-                        Partitioning.parse(String.join(",", partitionBy)),
-                        new PrimaryKey(primaryKey, sequenceBy),
-                        settings),
-                format,
-                schema.filter(field -> !leftOut.contains(field.name())),
-                evolution);
+        TableLocation location = TableLocation.parse(table, storage);
+        Partitioning partitioning = Partitioning.parse(String.join(",", partitionBy));
+        TableDefinition definition =
+                new TableDefinition(schema, partitioning, new PrimaryKey(primaryKey, sequenceBy), settings);
+        StructType supplied = schema.filter(field -> !leftOut.contains(field.name()));
+        return new Destination<>(location, definition, format, supplied, evolution);
     }
 }

@@ -65,12 +65,10 @@ public final class SinkTopology {
                 isBounded(stream),
                 table.version(),
                 UUID.randomUUID());
+        WriteOperator<T> writer =
+                new WriteOperator<>(self -> new ElementBatcher<>(plan, self), uid, options.memory, plan.wording());
         SingleOutputStreamOperator<WriteResult> writers = (key.isEmpty() ? stream : byKey(stream, format, key))
-                .transform(
-                        "Write " + destination.location(),
-                        TransientType.of(WriteResult.class),
-                        new WriteOperator<T>(
-                                writer -> new ElementBatcher<>(plan, writer), uid, options.memory, plan.wording()))
+                .transform("Write " + destination.location(), TransientType.of(WriteResult.class), writer)
                 .uid("alluvium-sink-write:" + uid);
         if (options.parallelism != null) {
             writers.setParallelism(options.parallelism);
@@ -80,8 +78,15 @@ public final class SinkTopology {
         }
         // A bounded job may run as a batch, where rewriters would not start until their planner had ended.
         int rewriters = plan.bounded() ? 0 : Math.max(1, writers.getParallelism());
-        return commit(
-                writers, plan, options.inlineCompaction ? Assignment.inline(uid, rewriters) : Assignment.NONE, uid);
+        Assignment compaction = options.inlineCompaction ? Assignment.inline(uid, rewriters) : Assignment.NONE;
+        DataStream<WriteResult> files = TransientType.gather(writers);
+        SinkCommitOperator committer = new SinkCommitOperator(plan, compaction);
+        return CompactionTopology.attach(files, "Commit " + destination.location(), committerUid(uid), committer)
+                .sinkTo(new DiscardingSink<>())
+                .name("End")
+                // A savepoint in which the committer had finished does not restore if only a part of a chain had.
+                .uid(compaction.rewriters() == 0 ? "alluvium-sink-end:" + uid : compaction.uid("end"))
+                .setParallelism(1);
     }
 
     private static boolean isBounded(DataStream<?> stream) {
@@ -95,19 +100,5 @@ public final class SinkTopology {
         return new DataStream<>(
                 stream.getExecutionEnvironment(),
                 stream.keyBy(format.hashOf(key), Types.INT).getTransformation());
-    }
-
-    private static DataStreamSink<?> commit(
-            DataStream<WriteResult> files, SinkPlan<?> plan, Assignment compaction, String uid) {
-        return CompactionTopology.attach(
-                        TransientType.gather(files),
-                        "Commit " + plan.destination().location(),
-                        committerUid(uid),
-                        new SinkCommitOperator(plan, compaction))
-                .sinkTo(new DiscardingSink<>())
-                .name("End")
-                // A savepoint in which the committer had finished does not restore if only a part of a chain had.
-                .uid(compaction.rewriters() == 0 ? "alluvium-sink-end:" + uid : compaction.uid("end"))
-                .setParallelism(1);
     }
 }

@@ -1,15 +1,17 @@
 package io.alluvium.internal.sink.metrics;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.sink.Tally;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import java.time.Duration;
 import java.util.List;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
@@ -44,19 +46,14 @@ public final class CommitMetrics {
         files = group.counter("filesCommitted");
         commitTime = group.histogram("commitTime", new DescriptiveStatisticsHistogram(COMMITS_IN_HISTOGRAM));
         group.gauge("freshness", () -> freshness);
-        group.gauge(
-                "timeSinceCheckpoint",
-                () -> Duration.ofNanos(System.nanoTime() - roundEnd).toMillis());
+        group.gauge("timeSinceCheckpoint", () -> NANOSECONDS.toMillis(System.nanoTime() - roundEnd));
         shape = measured ? new ShapeMetrics(operator, table.withFiles().location()) : null;
     }
 
     public static CommitMetrics of(AbstractStreamOperator<?> committer, Table table) {
-        Configuration taskManager = committer
-                .getContainingTask()
-                .getEnvironment()
-                .getTaskManagerInfo()
-                .getConfiguration();
-        return new CommitMetrics(committer.getMetricGroup(), table, taskManager.get(ShapeMetrics.WANTED));
+        Environment task = committer.getContainingTask().getEnvironment();
+        boolean measured = task.getTaskManagerInfo().getConfiguration().get(ShapeMetrics.WANTED);
+        return new CommitMetrics(committer.getMetricGroup(), table, measured);
     }
 
     /** @param oldestTime when the oldest of the rows was produced, in milliseconds since the epoch, or {@link #NO_TIME} */

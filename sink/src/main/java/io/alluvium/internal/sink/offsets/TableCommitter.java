@@ -191,14 +191,12 @@ final class TableCommitter implements AutoCloseable {
 
     /** The positions were lost with the rows, so a restart makes up for both, and sets the same letters aside again. */
     private CommitConflictException readAgain(CommitOverwrittenException loss) {
-        Annotate.NOTES.commit(
-                table,
-                attempt -> Notes.of("TAKE BACK LETTERS")
-                        .and(LetterRestore.readAgain(
-                                attempt,
-                                pipeline,
-                                attempt.snapshot(),
-                                progress(attempt.snapshot()).positions())));
+        Annotate.NOTES.commit(table, attempt -> {
+            TableSnapshot now = attempt.snapshot();
+            return Notes.of("TAKE BACK LETTERS")
+                    .and(LetterRestore.readAgain(
+                            attempt, pipeline, now, progress(now).positions()));
+        });
         return new CommitConflictException(loss.problem().remedy("The messages of that commit are read again."));
     }
 

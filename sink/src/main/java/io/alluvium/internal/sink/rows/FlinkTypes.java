@@ -15,18 +15,14 @@ import org.apache.flink.table.types.logical.DistinctType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MultisetType;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** The Delta type that holds every value of a Flink type exactly. All of them allow nulls. */
 final class FlinkTypes {
     private static final int MICROSECOND_DIGITS = 6;
+    private static final String CONVERT_IT = "Convert it to another, such as STRING, or leave it out.";
 
     private FlinkTypes() {}
-
-    static StructType toSchema(RowType type) {
-        return struct("", type);
-    }
 
     /** The type whose data structure values of this one have. */
     static LogicalType physical(LogicalType type) {
@@ -62,12 +58,7 @@ final class FlinkTypes {
                 }
                 yield struct(path + ".", type);
             }
-            default ->
-                throw refusal(
-                        path,
-                        type,
-                        "Delta has no such type",
-                        "Convert it to another, such as STRING, or leave it out.");
+            default -> throw refusal(path, type, "Delta has no such type", CONVERT_IT);
         };
     }
 
@@ -79,7 +70,8 @@ final class FlinkTypes {
         return stored;
     }
 
-    private static StructType struct(String prefix, LogicalType type) {
+    /** @param prefix leads to the type in errors */
+    static StructType struct(String prefix, LogicalType type) {
         List<String> names = LogicalTypeChecks.getFieldNames(type);
         List<Field> fields = new ArrayList<>();
         for (String name : names) {

@@ -13,12 +13,12 @@ import org.apache.flink.types.RowKind;
 public record RowDataFormat(RowType type) implements RowFormat<RowData> {
     @Override
     public StructType schema() {
-        return FlinkTypes.toSchema(type);
+        return FlinkTypes.struct("", type);
     }
 
     @Override
     public Batch<RowData> newBatch(StructType table) {
-        return new RowAppender(type, new StructVector(schema()));
+        return new Appenders.RowAppender(type, new StructVector(schema()));
     }
 
     /** An update may change the key, so its old row is deleted. If the key stays, the writer folds the two. */

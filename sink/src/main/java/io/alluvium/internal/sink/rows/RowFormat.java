@@ -16,7 +16,9 @@ public interface RowFormat<T> extends Serializable {
     Batch<T> newBatch(StructType table);
 
     /** Whether the element itself says that it takes a row back. */
-    boolean retracts(T element);
+    default boolean retracts(T element) {
+        return false;
+    }
 
     /** A hash of these columns that is the same in every JVM. They are all in {@link #schema}. */
     KeySelector<T, Integer> hashOf(List<String> columns);

@@ -1,8 +1,8 @@
 package io.alluvium.internal.sink.sql;
 
-import static java.util.stream.Collectors.toSet;
 import static org.apache.flink.configuration.ConfigOptions.key;
 
+import com.google.common.collect.Sets;
 import io.alluvium.internal.sink.library.SinkOptions;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.Setting;
@@ -62,19 +62,11 @@ public final class AlluviumTableFactory implements DynamicTableSinkFactory {
 
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
-        return Stream.<ConfigOption<?>>concat(
-                        Stream.of(
-                                PARTITION_BY,
-                                SEQUENCE_BY,
-                                EVOLUTION,
-                                COMPACTION,
-                                MEMORY,
-                                COMMIT_INTERVAL,
-                                ACCEPT_DUPLICATES,
-                                UID,
-                                FactoryUtil.SINK_PARALLELISM),
-                        settingKeys().map(AlluviumTableFactory::text))
-                .collect(toSet());
+        Set<ConfigOption<?>> options = Sets.newHashSet(
+                PARTITION_BY, SEQUENCE_BY, EVOLUTION, COMPACTION, MEMORY, COMMIT_INTERVAL, ACCEPT_DUPLICATES, UID);
+        options.add(FactoryUtil.SINK_PARALLELISM);
+        settingKeys().forEach(key -> options.add(text(key)));
+        return options;
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.alluvium.internal.sink.write;
 
 import com.google.common.base.Stopwatch;
-import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.sink.Failures;
 import io.alluvium.internal.sink.SlotOperator;
@@ -102,9 +101,7 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
     }
 
     private void send(WriteResult result) {
-        bytesSent.inc(result.rows().changes().files().stream()
-                .mapToLong(DataFile::size)
-                .sum());
+        result.rows().changes().files().forEach(file -> bytesSent.inc(file.size()));
         output.collect(new StreamRecord<>(result));
     }
 
@@ -116,5 +113,13 @@ public final class WriteOperator<T> extends SlotOperator<T, WriteResult> impleme
         group.gauge(MetricNames.CURRENT_SEND_TIME, () -> flushMillis);
         MetricGroups.own(group).gauge("bufferBytes", buffers::held);
         MetricGroups.own(group).gauge("bufferLimitBytes", buffers::limit);
+    }
+
+    /** Makes one writer's batches of a stream's elements. For the task's thread. */
+    public interface Batcher<T> {
+        void add(StreamRecord<T> element) throws Exception;
+
+        /** Writes what it has held back, as the files are about to be closed. */
+        default void drain() {}
     }
 }
