@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON trees that actions and statistics are built from. */
@@ -58,11 +59,7 @@ public final class Json {
     }
 
     public static String write(JsonNode json) {
-        try {
-            return MAPPER.writeValueAsString(json);
-        } catch (IOException e) {
-            throw new IllegalArgumentException(e);
-        }
+        return Uncheck.get(() -> MAPPER.writeValueAsString(json));
     }
 
     static ObjectNode object(Map<String, ? extends @Nullable Object> values) {

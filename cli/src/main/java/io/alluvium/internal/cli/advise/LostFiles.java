@@ -44,11 +44,7 @@ public final class LostFiles {
     }
 
     private static List<StoredFile> list(Table table, String folder) {
-        try {
-            return table.storage().list(folder);
-        } catch (IOException e) {
-            throw table.failure(e);
-        }
+        return table.unchecked(() -> table.storage().list(folder));
     }
 
     /** Another size is no proof, as a symbolic link has its own. */

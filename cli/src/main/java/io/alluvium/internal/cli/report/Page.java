@@ -4,17 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * The page as one document. A table's text reaches it only as JSON, and the policy lets nothing run or load but the
@@ -53,11 +51,7 @@ record Page(String html, String securityPolicy) {
     }
 
     static String toJson(Object value) {
-        try {
-            return MAPPER.writeValueAsString(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> MAPPER.writeValueAsString(value));
     }
 
     private static Page assemble(Object data, String connections) {
@@ -84,11 +78,7 @@ record Page(String html, String securityPolicy) {
 
     /** With the line ends that a browser sees, and hashes, whichever the checkout has. */
     private static String resource(String name) {
-        try {
-            return Resources.toString(Resources.getResource(Page.class, name), UTF_8)
-                    .replace("\r\n", "\n");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> Resources.toString(Resources.getResource(Page.class, name), UTF_8))
+                .replace("\r\n", "\n");
     }
 }
