@@ -78,6 +78,6 @@ public record PartitionFilter(Map<Field, List<String>> choices) implements Predi
                     snapshot.table().location(),
                     names.isEmpty() ? "has no partitions" : "is partitioned by " + String.join(", ", names)));
         }
-        return snapshot.schema().field(snapshot.schema().indexOf(name));
+        return snapshot.schema().field(name);
     }
 }

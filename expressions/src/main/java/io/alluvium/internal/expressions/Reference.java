@@ -59,11 +59,6 @@ record Reference(List<String> path, DataType type) implements Expression {
 
     @Override
     public Vector evaluate(StructVector rows) {
-        Vector vector = rows;
-        for (String name : path) {
-            StructVector struct = (StructVector) vector;
-            vector = struct.child(struct.schema().indexOf(name));
-        }
-        return vector;
+        return rows.descendant(path);
     }
 }

@@ -81,7 +81,7 @@ final class Inheritance {
     /** Another engine's binary partition column becomes a plain one, since engines spell such values differently. */
     private Partitioning partitioning() {
         return new Partitioning(original.partitioning().columns().stream()
-                .filter(column -> source.field(source.indexOf(column.source())).type() != PrimitiveType.BINARY)
+                .filter(column -> source.field(column.source()).type() != PrimitiveType.BINARY)
                 .map(column -> new PartitionColumn(required(column.source(), Option.PARTITION_BY), column.transform()))
                 .toList());
     }
@@ -144,8 +144,8 @@ final class Inheritance {
             return Optional.empty();
         }
         if (dot >= 0
-                && from.field(from.indexOf(field)).type() instanceof StructType before
-                && to.field(to.indexOf(column)).type() instanceof StructType after) {
+                && from.field(field).type() instanceof StructType before
+                && to.field(column).type() instanceof StructType after) {
             return renamed(path.substring(dot + 1), before, after, renaming.inside(column))
                     .map(rest -> column + "." + rest);
         }

@@ -1,7 +1,6 @@
 package io.alluvium.internal.load;
 
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.load.sources.Batch;
 import io.alluvium.internal.table.OwnedFiles;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.commit.CheckedRows;
@@ -10,6 +9,7 @@ import io.alluvium.internal.table.keyed.KeyedChanges;
 import io.alluvium.internal.table.partition.PartitionCount;
 import io.alluvium.internal.table.settings.Settings;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -104,7 +104,7 @@ final class ParallelWriter implements AutoCloseable {
     private void writeInTurns(StructVector rows) throws InterruptedException {
         for (int from = 0; from < rows.size(); ) {
             int count = (int) Math.min(rows.size() - from, rowgroupRows - rowsSoFar % rowgroupRows);
-            StructVector part = count == rows.size() ? rows : Batch.copy(rows, from, from + count);
+            StructVector part = count == rows.size() ? rows : rows.copy(from, from + count);
             laneInTurn().write(() -> part);
             from += count;
             rowsSoFar += count;
@@ -123,11 +123,7 @@ final class ParallelWriter implements AutoCloseable {
             int[] selection = selections[lane];
             int count = counts[lane];
             if (count > 0) {
-                lanes.get(lane).write(() -> {
-                    StructVector selected = new StructVector(rows.schema());
-                    selected.appendSelected(rows, selection, 0, count);
-                    return selected;
-                });
+                lanes.get(lane).write(() -> rows.select(Arrays.copyOf(selection, count)));
             }
         }
     }

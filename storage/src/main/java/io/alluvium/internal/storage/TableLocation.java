@@ -13,6 +13,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Where a table is, and the options that its storage needs. It prints without them, as they may be secret. */
 public record TableLocation(URI uri, Map<String, String> options) implements Serializable {
@@ -75,6 +76,15 @@ public record TableLocation(URI uri, Map<String, String> options) implements Ser
         // A subclass's name is often all that says what happened.
         Object cause = error.getClass() == IOException.class ? error.getMessage() : error;
         return new UncheckedIOException("Storage failed for the table " + this + ": " + cause, error);
+    }
+
+    /** Makes an I/O error a {@link #failure}. */
+    public <T> T unchecked(IOSupplier<T> call) {
+        try {
+            return call.get();
+        } catch (IOException e) {
+            throw failure(e);
+        }
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * A Delta table, which may not exist yet. An instance follows the log from the last version that it saw, so keep it
@@ -240,15 +241,7 @@ public final class Table {
     }
 
     /** Makes an I/O error a {@link #failure}. */
-    public <T> T unchecked(StorageCall<T> call) {
-        try {
-            return call.run();
-        } catch (IOException e) {
-            throw failure(e);
-        }
-    }
-
-    public interface StorageCall<T> {
-        T run() throws IOException;
+    public <T> T unchecked(IOSupplier<T> call) {
+        return location.unchecked(call);
     }
 }

@@ -6,7 +6,6 @@ import static io.alluvium.internal.table.settings.NamedColumns.isWithin;
 import static java.util.stream.Collectors.joining;
 
 import io.alluvium.internal.columnar.type.DataType;
-import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
@@ -14,7 +13,6 @@ import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.ColumnList;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A column of the data files, or a field of a struct in them, that is no struct itself.
@@ -24,7 +22,8 @@ import java.util.stream.Stream;
 public record Leaf(List<String> path, DataType type, int position) {
     static List<Leaf> all(TableSnapshot snapshot) {
         List<Leaf> leaves = new ArrayList<>();
-        collect(List.of(), snapshot.partitioning().fileSchema(snapshot.schema()), leaves);
+        StructType stored = snapshot.partitioning().fileSchema(snapshot.schema());
+        stored.leaves().forEach((path, type) -> leaves.add(new Leaf(path, type, leaves.size())));
         return leaves;
     }
 
@@ -67,15 +66,5 @@ public record Leaf(List<String> path, DataType type, int position) {
 
     boolean isOrdered() {
         return !type.isNested() && type != BINARY && type != BOOLEAN;
-    }
-
-    private static void collect(List<String> path, DataType type, List<Leaf> leaves) {
-        if (type instanceof StructType struct) {
-            for (Field field : struct.fields()) {
-                collect(Stream.concat(path.stream(), Stream.of(field.name())).toList(), field.type(), leaves);
-            }
-        } else {
-            leaves.add(new Leaf(path, type, leaves.size()));
-        }
     }
 }

@@ -10,7 +10,6 @@ import io.alluvium.internal.cli.advise.LostFiles;
 import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.columnar.type.StructType;
-import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.errors.AlluviumException;
@@ -32,8 +31,7 @@ final class DeadLetterReasons {
     private static final int MOST_LETTERS = 100_000;
     private static final int MOST_FILES = 200;
     private static final int MOST_REASONS = 20;
-    private static final StructType ERROR =
-            StructType.of(DeadLetters.SCHEMA.field(DeadLetters.SCHEMA.indexOf("error")));
+    private static final StructType ERROR = StructType.of(DeadLetters.SCHEMA.field("error"));
 
     /**
      * @param total null if some letters cannot even be counted
@@ -97,12 +95,10 @@ final class DeadLetterReasons {
 
     private static void count(TableSnapshot table, DataFile file, int most, Multiset<String> reasons) {
         FileSlice newest = new FileSlice(file, Math.max(0, file.rows() - most), file.rows(), 0);
-        try (TableReader reader = TableReader.open(table, newest, ERROR)) {
-            for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                for (int row = 0; row < rows.size(); row++) {
-                    reasons.add(Reason.of(String.valueOf(Values.get(rows.child(0), row))));
-                }
+        TableReader.open(table, newest, ERROR).drain(rows -> {
+            for (int row = 0; row < rows.size(); row++) {
+                reasons.add(Reason.of(String.valueOf(Values.get(rows.child(0), row))));
             }
-        }
+        });
     }
 }

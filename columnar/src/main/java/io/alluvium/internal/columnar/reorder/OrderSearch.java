@@ -127,9 +127,7 @@ final class OrderSearch {
         int[] chosen = new int[(int) Math.max(1, Math.min(Math.min(wanted, fitting), rows.size()))];
         long gap = ((long) rows.size() - chosen.length) / WINDOWS;
         Arrays.setAll(chosen, index -> order.source((int) (index + gap / 2 + index * WINDOWS / chosen.length * gap)));
-        StructVector stretches = new StructVector(rows.schema());
-        stretches.appendSelected(rows, chosen, 0, chosen.length);
-        return stretches;
+        return rows.select(chosen);
     }
 
     private static List<Column> with(List<Column> chain, Column next) {

@@ -66,15 +66,9 @@ public record Groups(List<Vector> columns, DictionaryBuilder hashes) {
         int[] firstRows = new int[count()];
         Arrays.setAll(firstRows, hashes::firstPosition);
         List<Vector> firsts =
-                columns.stream().map(column -> select(column, firstRows)).toList();
+                columns.stream().map(column -> column.select(firstRows)).toList();
         int[] sorted = new int[columns.get(0).size()];
         arrange(ids(), MergeSort.sort(firsts), sorted);
         return sorted;
-    }
-
-    static Vector select(Vector column, int[] rows) {
-        Vector copy = Vector.of(column.type());
-        copy.appendSelected(column, rows, 0, rows.length);
-        return copy;
     }
 }

@@ -54,6 +54,6 @@ public record RowOrder(List<SortKey> keys, int @Nullable [] sources) {
 
     /** The values of one column in this order, which are a copy if rows move. */
     public Vector apply(Vector column) {
-        return sources == null ? column : Groups.select(column, sources);
+        return sources == null ? column : column.select(sources);
     }
 }

@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Named fields: a table's schema, or a nested record. As in Delta, names are compared without regard to case. */
 public record StructType(List<Field> fields) implements DataType {
@@ -25,6 +28,23 @@ public record StructType(List<Field> fields) implements DataType {
 
     public Field field(int index) {
         return fields.get(index);
+    }
+
+    /** The field of this name, which must exist. */
+    public Field field(String name) {
+        return field(indexOf(name));
+    }
+
+    /** The types of all that is no struct, in order, by its path through the structs. */
+    public Map<List<String>, DataType> leaves() {
+        Map<List<String>, DataType> leaves = new LinkedHashMap<>();
+        for (Field field : fields) {
+            Map<List<String>, DataType> within =
+                    field.type() instanceof StructType struct ? struct.leaves() : Map.of(List.of(), field.type());
+            within.forEach((path, type) -> leaves.put(
+                    Stream.concat(Stream.of(field.name()), path.stream()).toList(), type));
+        }
+        return leaves;
     }
 
     public List<String> names() {

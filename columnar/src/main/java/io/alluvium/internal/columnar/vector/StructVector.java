@@ -34,6 +34,20 @@ public final class StructVector extends Vector {
         return children[index];
     }
 
+    /** The column of this name, which must exist. */
+    public Vector child(String name) {
+        return children[schema().indexOf(name)];
+    }
+
+    /** The field at the end of a path through structs. */
+    public Vector descendant(List<String> path) {
+        Vector vector = this;
+        for (String name : path) {
+            vector = ((StructVector) vector).child(name);
+        }
+        return vector;
+    }
+
     public List<Vector> children() {
         return List.of(children);
     }
@@ -45,6 +59,16 @@ public final class StructVector extends Vector {
 
     public void endRows(int count) {
         size += count;
+    }
+
+    @Override
+    public StructVector copy(int from, int to) {
+        return (StructVector) super.copy(from, to);
+    }
+
+    @Override
+    public StructVector select(int[] rows) {
+        return (StructVector) super.select(rows);
     }
 
     @Override

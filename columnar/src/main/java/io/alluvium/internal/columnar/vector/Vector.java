@@ -88,6 +88,20 @@ public abstract sealed class Vector permits IntVector, LongVector, BytesVector, 
         size += to - from;
     }
 
+    /** A new vector of the rows {@code from} (inclusive) to {@code to} (exclusive). */
+    public Vector copy(int from, int to) {
+        Vector copy = of(type);
+        copy.appendRange(this, from, to);
+        return copy;
+    }
+
+    /** A new vector of these rows. */
+    public Vector select(int[] rows) {
+        Vector selected = of(type);
+        selected.appendSelected(this, rows, 0, rows.length);
+        return selected;
+    }
+
     /** Keeps the first {@code rows} rows, and drops the parts of a row that was begun after them. */
     public void truncate(int rows) {
         if (nulls.length() > rows) {

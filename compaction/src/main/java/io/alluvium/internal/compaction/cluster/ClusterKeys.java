@@ -41,7 +41,7 @@ public final class ClusterKeys {
         bits = Math.min(MAX_BITS, Long.SIZE / Math.max(1, keys.size()));
         if (keys.size() > 1) {
             StructType columns = new StructType(keys.stream()
-                    .map(key -> schema.field(schema.indexOf(key.path().get(0))))
+                    .map(key -> schema.field(key.path().get(0)))
                     .distinct()
                     .toList());
             source.read(columns, new Sampler(Math.max(1, rows / SAMPLE_ROWS)));

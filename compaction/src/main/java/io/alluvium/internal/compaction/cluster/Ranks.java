@@ -21,9 +21,8 @@ final class Ranks {
     private int[] ranks = {0};
 
     void addToSample(Vector column, int row) {
-        Vector one = Vector.of(column.type());
-        one.appendRange(column, row, row + 1);
-        byte[] value = encoder.encode(List.of(one), 1).get(0);
+
+        byte[] value = encoder.encode(List.of(column.copy(row, row + 1)), 1).get(0);
         sample.add(Arrays.copyOf(value, Math.min(value.length, MAX_VALUE_BYTES)));
     }
 

@@ -118,9 +118,7 @@ public record MappingIndex(boolean rowsMoved, @Nullable DataFile file) implement
             }
             moves.endRows(rows);
             if (sorted) {
-                LongVector rest = (LongVector) Vector.of(PrimitiveType.LONG);
-                rest.appendRange(origins, rows, origins.size());
-                origins = rest;
+                origins = (LongVector) origins.copy(rows, origins.size());
             }
             return moves;
         }

@@ -146,14 +146,12 @@ final class Rewriter {
 
     private void read(TableSnapshot snapshot, FileSlice slice, StructType columns, Consumer<StructVector> batches) {
         reading = slice.file();
-        try (TableReader reader = TableReader.open(snapshot, slice, columns)) {
-            for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                reading = null;
-                checkCancelled();
-                batches.accept(batch);
-                reading = slice.file();
-            }
-        }
+        TableReader.open(snapshot, slice, columns).drain(batch -> {
+            reading = null;
+            checkCancelled();
+            batches.accept(batch);
+            reading = slice.file();
+        });
         reading = null;
     }
 

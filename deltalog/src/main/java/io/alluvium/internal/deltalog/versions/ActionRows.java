@@ -151,8 +151,7 @@ final class ActionRows {
     }
 
     private static StructType only(String... kinds) {
-        return new StructType(
-                Stream.of(kinds).map(kind -> SCHEMA.field(SCHEMA.indexOf(kind))).toList());
+        return new StructType(Stream.of(kinds).map(kind -> SCHEMA.field(kind)).toList());
     }
 
     private static Field struct(String name, Field... fields) {

@@ -59,7 +59,7 @@ final class CommitFile {
             return entry;
         }
         Supplier<LogEntry> whole = Suppliers.memoize(() -> {
-            LogEntry again = folder.unchecked(() -> entry(true));
+            LogEntry again = folder.location().unchecked(() -> entry(true));
             if (!again.info().equals(entry.info())) {
                 throw folder.replaced(version);
             }

@@ -249,7 +249,7 @@ public final class DeltaLog {
     /** Whoever has asked for files once will ask again. This takes no lock, so as to hold up no commit. */
     private FileSet readFiles(LogState state) {
         followFiles();
-        LogState whole = folder.unchecked(() -> folder.read(state.version(), this::load));
+        LogState whole = folder.location().unchecked(() -> folder.read(state.version(), this::load));
         if (!state.isConfirmedBy(whole)) {
             throw folder.replaced(state.version());
         }

@@ -15,7 +15,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import org.apache.commons.io.function.IOFunction;
-import org.apache.commons.io.function.IOSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -114,15 +113,6 @@ record LogFolder(TableLocation location, Storage storage) {
     CommitConflictException replaced(long version) {
         return new CommitConflictException(
                 "Version " + version + " of " + location + " was replaced while it was being read. Run again.");
-    }
-
-    /** For what is read on demand, behind a method that declares no I/O. */
-    <T> T unchecked(IOSupplier<T> call) {
-        try {
-            return call.get();
-        } catch (IOException e) {
-            throw location.failure(e);
-        }
     }
 
     private static String digits(long version) {

@@ -25,12 +25,10 @@ final class ParsedStatistics {
     static Map<String, String> read(RowgroupFileReader checkpoint) throws IOException {
         Map<String, String> statistics = new HashMap<>();
         try {
-            StructType stored = checkpoint.schema();
-            if (stored.indexOf("add") >= 0
-                    && stored.field(stored.indexOf("add")).type() instanceof StructType add
+            if (checkpoint.schema().find("add").map(Field::type).orElse(null) instanceof StructType add
                     && add.indexOf("stats_parsed") >= 0) {
-                StructType wanted = StructType.of(
-                        Field.nullable("path", PrimitiveType.STRING), add.field(add.indexOf("stats_parsed")));
+                StructType wanted =
+                        StructType.of(Field.nullable("path", PrimitiveType.STRING), add.field("stats_parsed"));
                 for (int index = 0; index < checkpoint.rowgroupCount(); index++) {
                     collect(checkpoint.read(index, StructType.of(Field.nullable("add", wanted))), statistics);
                 }

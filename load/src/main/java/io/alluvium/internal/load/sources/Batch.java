@@ -18,12 +18,6 @@ public record Batch(StructVector rows, IntFunction<String> places) {
         void accept(Supplier<Batch> work) throws InterruptedException;
     }
 
-    public static StructVector copy(StructVector rows, int from, int to) {
-        StructVector copy = new StructVector(rows.schema());
-        copy.appendRange(rows, from, to);
-        return copy;
-    }
-
     /** A row takes memory for every column, however short its record is. */
     static int mostRows(StructType schema) {
         return Math.max(1, 200_000 / Math.max(8, Evolution.width(schema)));
@@ -31,7 +25,7 @@ public record Batch(StructVector rows, IntFunction<String> places) {
 
     /** Empties a decoder's vectors into a batch. */
     static Batch take(StructVector reused, IntFunction<String> places) {
-        Batch batch = new Batch(copy(reused, 0, reused.size()), places);
+        Batch batch = new Batch(reused.copy(0, reused.size()), places);
         reused.clear();
         return batch;
     }

@@ -46,7 +46,7 @@ record ParquetContents(SourceFile file) implements Contents {
                 for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
                     long first = rowsRead + 1;
                     rowsRead += rows.size();
-                    StructVector owned = Batch.copy(rows, 0, rows.size());
+                    StructVector owned = rows.copy(0, rows.size());
                     receiver.accept(() -> new Batch(
                             Conform.to(schema, renaming.apply(owned, source, kept)), row -> file.place(first + row)));
                 }

@@ -40,7 +40,7 @@ record TableContents(TableSnapshot table) implements Contents {
                         + slice.file().id();
                 try (TableReader reader = TableReader.open(table, slice, wanted)) {
                     for (StructVector rows = reader.next(); rows != null; rows = reader.next()) {
-                        StructVector owned = Batch.copy(rows, 0, rows.size());
+                        StructVector owned = rows.copy(0, rows.size());
                         receiver.accept(
                                 () -> new Batch(Conform.to(schema, renaming.apply(owned, source, kept)), row -> place));
                     }

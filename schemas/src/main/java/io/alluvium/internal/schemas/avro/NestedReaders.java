@@ -59,7 +59,7 @@ final class NestedReaders {
 
     /** Sets one field of a struct, and no other. */
     static ValueReader branch(StructVector out, String name, Plan plan) {
-        Vector chosen = out.child(out.schema().indexOf(name));
+        Vector chosen = out.child(name);
         ValueReader reader = plan.bind(chosen);
         Vector[] others =
                 out.children().stream().filter(child -> child != chosen).toArray(Vector[]::new);

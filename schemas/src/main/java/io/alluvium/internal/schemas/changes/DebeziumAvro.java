@@ -109,7 +109,7 @@ public final class DebeziumAvro extends DebeziumEvents {
         @Override
         public @Nullable Object defaultOf(String name) {
             StructType columns = batch.rows().schema();
-            return defaults.computeIfAbsent(columns.field(columns.indexOf(name)), this::findDefault)
+            return defaults.computeIfAbsent(columns.field(name), this::findDefault)
                     .orElse(null);
         }
 

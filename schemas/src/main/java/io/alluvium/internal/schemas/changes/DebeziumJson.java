@@ -127,7 +127,7 @@ public final class DebeziumJson extends DebeziumEvents {
             try {
                 whole.read(object, 0, object.length);
                 StructVector rows = batch.rows();
-                return Values.get(rows.child(rows.schema().indexOf(column)), row);
+                return Values.get(rows.child(column), row);
             } catch (BadMessageException noValueOfTheColumn) {
                 return null;
             } finally {

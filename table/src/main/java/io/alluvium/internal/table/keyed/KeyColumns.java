@@ -50,6 +50,6 @@ record KeyColumns(StructType key, @Nullable Field sequence) {
     }
 
     static Vector column(StructVector rows, Field field) {
-        return rows.child(rows.schema().indexOf(field.name()));
+        return rows.child(field.name());
     }
 }

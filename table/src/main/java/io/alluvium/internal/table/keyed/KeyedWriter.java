@@ -148,8 +148,8 @@ public final class KeyedWriter implements ChangeWriter {
         if (deletes.length == 0) {
             return null;
         }
-        StructVector keys = new StructVector(changes.columns().withSequence());
-        keys.appendSelected(Conform.to(keys.schema(), changes.rows()), deletes, 0, deletes.length);
+        StructVector keys =
+                Conform.to(changes.columns().withSequence(), changes.rows()).select(deletes);
         String path = FileNames.parquet("keys", snapshot.table().clock());
         owned.add(path);
         return OpenFile.write(snapshot, Partition.NONE, path, keys);
@@ -175,8 +175,6 @@ public final class KeyedWriter implements ChangeWriter {
         if (to - from == rows.size()) {
             return rows;
         }
-        StructVector part = new StructVector(rows.schema());
-        part.appendRange(rows, from, to);
-        return part;
+        return rows.copy(from, to);
     }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.BytesVector;
-import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
@@ -205,11 +204,8 @@ final class Resolution {
         BytesVector sequences = (BytesVector) Vector.of(BINARY);
         Field sequence = columns.sequence();
         if (sequence != null && matches.size() > 0) {
-            try (TableReader reader = TableReader.open(snapshot, file, StructType.of(sequence), matches.positions())) {
-                for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
-                    columns.appendSequences(batch, sequences);
-                }
-            }
+            TableReader.open(snapshot, file, StructType.of(sequence), matches.positions())
+                    .drain(batch -> columns.appendSequences(batch, sequences));
         }
         return sequences;
     }

@@ -48,7 +48,7 @@ public final class KeyEncoder {
     /** Encodes the columns of a primary key, in which all spellings of a number, a time or infinity are one value. */
     public BytesVector encode(StructType key, StructVector rows) {
         List<Vector> columns = key.fields().stream()
-                .map(field -> byValue(field, rows.child(rows.schema().indexOf(field.name()))))
+                .map(field -> byValue(field, rows.child(field.name())))
                 .toList();
         return encode(columns, rows.size());
     }
@@ -116,8 +116,7 @@ public final class KeyEncoder {
     }
 
     private static Vector withOneInfinity(Vector times) {
-        Vector copy = Vector.of(times.type());
-        copy.appendRange(times, 0, times.size());
+        Vector copy = times.copy(0, times.size());
         for (int row = 0; row < copy.size(); row++) {
             if (copy instanceof IntVector days) {
                 days.values()[row] = Infinity.resolve(days.get(row));

@@ -16,9 +16,7 @@ public final class Constants {
     public static Vector repeat(DataType type, @Nullable Object value, int rows) {
         Vector one = Vector.of(type);
         Values.append(one, value);
-        Vector all = Vector.of(type);
-        all.appendSelected(one, new int[rows], 0, rows);
-        return all;
+        return one.select(new int[rows]);
     }
 
     /** A view of the rows with one more column. */

@@ -183,6 +183,8 @@ public final class TableReader implements AutoCloseable {
         return Math.toIntExact(batchStart + (selection == null ? row : selection[row]));
     }
 
+    
+
     @Override
     public void close() {
         try {

@@ -41,7 +41,7 @@ final class RowChecks {
         ValueRule.required(List.of(), schema, partitioning.names()).forEach(rules::add);
         StringLimits.of(table.schemaJson()).forEach(limit -> rules.add(ValueRule.of(limit)));
         partitioning.names().stream()
-                .filter(name -> schema.field(schema.indexOf(name)).type() == PrimitiveType.BINARY)
+                .filter(name -> schema.field(name).type() == PrimitiveType.BINARY)
                 .forEach(name -> rules.add(ValueRule.binaryPartition(name)));
         table.constraints().forEach((name, sql) -> {
             String shown = Ascii.truncate(sql, 200, "...");
@@ -74,8 +74,7 @@ final class RowChecks {
         for (String name : partitioning.names()) {
             int column = rows.schema().indexOf(name);
             if (column >= 0 && columns.get(column) instanceof BytesVector values) {
-                Vector nulled = Vector.of(values.type());
-                nulled.appendRange(values, 0, rows.size());
+                Vector nulled = values.copy(0, rows.size());
                 for (int row = 0; row < rows.size(); row++) {
                     if (values.offsets()[row] == values.offsets()[row + 1]) {
                         nulled.markNull(row);

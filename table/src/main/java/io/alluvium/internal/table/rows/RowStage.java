@@ -156,9 +156,8 @@ public final class RowStage {
             }
             if (to - from > limit && !table.partitioning().isEmpty()) {
                 int[] stored = IntStream.range(from, to).filter(isStored).toArray();
-                StructVector own = new StructVector(rows.schema());
-                own.appendSelected(rows, stored, 0, stored.length);
-                if (new PartitionCount(table.partitioning()).add(own) > limit) {
+
+                if (new PartitionCount(table.partitioning()).add(rows.select(stored)) > limit) {
                     Problem scattered = Problem.of(
                             "The message's rows fall into more than %s partitions of %s, which is the limit of one commit.",
                             limit, table.partitioning());

@@ -23,12 +23,11 @@ public record StagedRows(
         }
         int[] selection =
                 IntStream.range(0, rows.size()).filter(row -> !dropped.get(row)).toArray();
-        StructVector kept = new StructVector(rows.schema());
-        kept.appendSelected(rows, selection, 0, selection.length);
+
         BitSet keptDeletes = new BitSet();
         for (int row = 0; row < selection.length && !deletes.isEmpty(); row++) {
             keptDeletes.set(row, deletes.get(selection[row]));
         }
-        return new StagedRows(table, kept, keptDeletes, filtered, faults);
+        return new StagedRows(table, rows.select(selection), keptDeletes, filtered, faults);
     }
 }

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Proves, as cheaply as it can, that a file or a rowgroup holds no row that a filter matches. Any thread may ask.
@@ -108,11 +109,7 @@ public record Pruner(StructType columns, Condition condition) {
         }
 
         private Optional<BloomFilter> read(Condition.Column column) {
-            try {
-                return reader.bloomFilter(rowgroup, column.path(), column.type());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            return Uncheck.get(() -> reader.bloomFilter(rowgroup, column.path(), column.type()));
         }
     }
 }

@@ -76,12 +76,7 @@ public final class OpenFile implements AutoCloseable {
 
     /** Makes the file durable, and leaves it to the caller. */
     public DataFile finish(Map<String, String> tags) {
-        FileStatistics statistics;
-        try {
-            statistics = writer.finish();
-        } catch (IOException e) {
-            throw snapshot.table().failure(e);
-        }
+        FileStatistics statistics = snapshot.table().unchecked(writer::finish);
         String json = LogStatistics.toJson(statistics, snapshot, Cube.of(tags));
         finished = true;
         return new DataFile(
