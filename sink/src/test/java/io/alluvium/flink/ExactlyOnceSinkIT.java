@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.alluvium.flink.testing.Flink;
 import io.alluvium.flink.testing.Ids;
 import io.alluvium.flink.testing.Tap;
+import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.storage.testing.FaultyStorage.Call;
-import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.testing.KernelReader;
 import java.io.IOException;
@@ -326,6 +326,6 @@ class ExactlyOnceSinkIT {
 
     private List<String> operations() {
         Table table = Table.open(TableLocation.of(folder));
-        return table.history().stream().map(HistoryEntry::operation).toList();
+        return table.history().stream().map(CommitInfo::operation).toList();
     }
 }

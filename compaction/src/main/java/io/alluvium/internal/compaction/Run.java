@@ -3,7 +3,6 @@ package io.alluvium.internal.compaction;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.compaction.policy.Step;
-import io.alluvium.internal.compaction.policy.Words;
 import io.alluvium.internal.compaction.rewrite.Outcome;
 import io.alluvium.internal.compaction.rewrite.StepRunner;
 import io.alluvium.internal.deltalog.CommitConflictException;
@@ -18,6 +17,7 @@ import io.alluvium.internal.table.Turns;
 import io.alluvium.internal.table.commit.Rewrite;
 import io.alluvium.internal.table.commit.Turn;
 import io.alluvium.internal.table.rowgroups.RowgroupDirectory;
+import io.alluvium.internal.text.Text;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -88,8 +88,8 @@ final class Run {
         return Problem.of(
                         "Left undone: %s over %s, such as %s. Other writers replaced the files %d times in a row"
                                 + " while they were rewritten.",
-                        Words.count(due.size(), "step"),
-                        Words.count(due.stream().mapToLong(Step::liveRows).sum(), "row"),
+                        Text.count(due.size(), "step"),
+                        Text.count(due.stream().mapToLong(Step::liveRows).sum(), "row"),
                         due.get(0),
                         contention.lostRounds())
                 .remedy("Run again while those writers are stopped.");

@@ -1,9 +1,9 @@
 package io.alluvium.internal.compaction;
 
-import io.alluvium.internal.compaction.policy.Words;
 import io.alluvium.internal.errors.Command;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 
 /**
@@ -16,8 +16,7 @@ public record Summary(int steps, long rowsEncoded, List<Problem> failures, boole
     /** How a command ends after it has reported each failure. */
     public static Problem describeFailures(int count) {
         return Problem.of(
-                        "Compaction met %s and did the rest of its work. No row is lost.",
-                        Words.count(count, "failure"))
+                        "Compaction met %s and did the rest of its work. No row is lost.", Text.count(count, "failure"))
                 .remedy("'%s' checks the table's files.", Command.of("verify", Option.DEEP));
     }
 }

@@ -56,7 +56,9 @@ class BesideCopyOnWriteTest {
 
         assertThat(summary).isEqualTo(new Summary(1, ROWS - 1, List.of(), true));
         assertThat(table.snapshot().files()).extracting(DataFile::rows).containsExactlyInAnyOrder(ROWS - 1L, 1L);
-        assertThat(table.history(3)).extracting(entry -> entry.operation()).endsWith("TAKE TURN", "MERGE");
+        assertThat(table.history().subList(0, 3))
+                .extracting(entry -> entry.operation())
+                .endsWith("TAKE TURN", "MERGE");
         assertThat(Tables.readIds(table)).hasSize(ROWS).doesNotHaveDuplicates();
     }
 

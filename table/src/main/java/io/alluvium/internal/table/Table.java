@@ -4,6 +4,7 @@ import com.google.common.collect.Streams;
 import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.deltalog.versions.LogState;
@@ -142,13 +143,8 @@ public final class Table {
     }
 
     /** Every version that the log still holds, newest first. */
-    public List<HistoryEntry> history() {
-        return history(Integer.MAX_VALUE);
-    }
-
-    public List<HistoryEntry> history(int limit) {
-        long latest = snapshot().version();
-        return entries(latest, latest - limit + 1).map(HistoryEntry::of).toList();
+    public List<CommitInfo> history() {
+        return entries(snapshot().version(), 0).map(LogEntry::info).toList();
     }
 
     /** Those of these versions that the log holds, newest first. They are read as they are wanted, several at once. */

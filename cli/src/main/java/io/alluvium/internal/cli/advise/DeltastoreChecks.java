@@ -1,12 +1,12 @@
 package io.alluvium.internal.cli.advise;
 
 import com.google.common.collect.Lists;
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -4,13 +4,13 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.Cube;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

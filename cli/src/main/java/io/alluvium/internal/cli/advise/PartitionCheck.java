@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.advise;
 
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.partition.PartitionColumn;
@@ -8,6 +7,7 @@ import io.alluvium.internal.table.partition.PartitionColumn.Transform;
 import io.alluvium.internal.table.partition.Partitioning;
 import io.alluvium.internal.table.settings.ColumnList;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

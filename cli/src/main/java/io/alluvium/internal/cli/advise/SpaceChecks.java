@@ -1,9 +1,9 @@
 package io.alluvium.internal.cli.advise;
 
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;

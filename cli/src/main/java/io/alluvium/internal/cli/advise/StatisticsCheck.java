@@ -3,12 +3,12 @@ package io.alluvium.internal.cli.advise;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.LoggedStatistics;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.settings.NamedColumns;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;

@@ -3,7 +3,7 @@ package io.alluvium.internal.cli.broker;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.pipeline.Choices;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -26,9 +26,7 @@ public final class BrokerCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws IOException, InterruptedException {
-        if (port < 0 || port > MAX_PORT) {
-            throw new UsageException("--port is " + port + ", but must be from 0 to " + MAX_PORT + ".");
-        }
+        Choices.checkRange("--port", port, 0, MAX_PORT);
         // Kafka does not take well to an interrupt while it starts, so an early Ctrl-C waits for it.
         terminal.onInterrupt(() -> {});
         EmbeddedBroker.explainFatalFaults(terminal);

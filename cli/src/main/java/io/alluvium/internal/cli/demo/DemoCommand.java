@@ -6,7 +6,7 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Scratch;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.errors.AlluviumException;
-import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
 import java.io.IOException;
@@ -33,9 +33,7 @@ public final class DemoCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws Exception {
-        if (rows < 1 || rows > MAX_ROWS) {
-            throw new UsageException("--rows is " + rows + ", but must be from 1 to " + MAX_ROWS + ".");
-        }
+        Choices.checkRange("--rows", rows, 1, MAX_ROWS);
         Path table = folder.resolve("table");
         Files.createDirectories(folder);
         makeWay(table, terminal);

@@ -3,7 +3,6 @@ package io.alluvium.internal.cli.files;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.jobs.pipeline.SchemaFile;
@@ -19,6 +18,7 @@ import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.partition.Partitioning;
+import io.alluvium.internal.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -169,10 +169,7 @@ public final class LoadCommand implements Action {
         if (original != null && storage.locate(original).equals(storage.locate(table))) {
             throw new UsageException("--from-table names the table to load into, which would get every row twice.");
         }
-        if (parallelism < 1 || parallelism > MAX_PARALLELISM) {
-            throw new UsageException(
-                    "--parallelism is " + parallelism + ", but must be from 1 to " + MAX_PARALLELISM + ".");
-        }
+        Choices.checkRange("--parallelism", parallelism, 1, MAX_PARALLELISM);
         if (id != null && id.isBlank()) {
             throw new UsageException("--id is empty. Give the load a name, or leave the option out.");
         }

@@ -5,14 +5,13 @@ import static io.alluvium.internal.errors.ShellWords.quote;
 import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.ProgressLine;
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.cli.shell.Text;
-import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.jobs.pipeline.Environment;
 import io.alluvium.internal.jobs.pipeline.KafkaOptions;
 import io.alluvium.internal.jobs.produce.Produce;
 import io.alluvium.internal.load.files.SourceFiles;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
+import io.alluvium.internal.text.Text;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,9 +68,7 @@ public final class ProduceCommand implements Action {
 
     @Override
     public void run(Terminal terminal) {
-        if (partitions != null && partitions < 1) {
-            throw new UsageException("--partitions is " + partitions + ", but must be at least 1.");
-        }
+        Choices.checkRange("--partitions", partitions, 1, Integer.MAX_VALUE);
         RegistrySettings server = registry == null
                 ? null
                 : new RegistrySettings(registry, Environment.ofProcess().expand(registryOptions, "--registry-option"));

@@ -1,7 +1,6 @@
 package io.alluvium.internal.cli.ingest;
 
 import com.google.common.base.Joiner;
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.status.TableStatus;
 import io.alluvium.internal.jobs.status.UncommittedFiles;
@@ -9,6 +8,7 @@ import io.alluvium.internal.kafka.offsets.Lag;
 import io.alluvium.internal.kafka.offsets.Lag.PartitionLag;
 import io.alluvium.internal.table.Turns;
 import io.alluvium.internal.text.Durations;
+import io.alluvium.internal.text.Text;
 import java.util.Optional;
 
 /** Why a table does not keep up, in the words of both {@code status} and the page. It claims only what was seen. */

@@ -1,6 +1,5 @@
 package io.alluvium.internal.cli.inspect;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.alluvium.internal.cli.shell.Action;
@@ -8,11 +7,12 @@ import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.compaction.repair.RestorableVersions;
-import io.alluvium.internal.errors.UsageException;
-import io.alluvium.internal.table.HistoryEntry;
+import io.alluvium.internal.deltalog.CommitInfo;
+import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.table.Table;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,17 +30,12 @@ public final class HistoryCommand implements Action {
             Map<String, Object> metrics,
             Map<String, String> parameters,
             String engine) {
-        static Row of(HistoryEntry entry, RestorableVersions restorable) {
+        static Row of(long version, CommitInfo info, boolean restorable) {
+            // The log spells every metric as text.
+            Map<String, Object> metrics = Maps.transformValues(
+                    info.metrics(), text -> Objects.requireNonNullElse(Longs.tryParse(text), text));
             return new Row(
-                    entry.version(),
-                    entry.timestamp(),
-                    entry.operation(),
-                    restorable.contains(entry.version()),
-                    // The log spells every metric as text.
-                    Maps.transformValues(
-                            entry.metrics(), text -> Objects.requireNonNullElse(Longs.tryParse(text), text)),
-                    entry.parameters(),
-                    entry.engine());
+                    version, info.timestamp(), info.operation(), restorable, metrics, info.parameters(), info.engine());
         }
     }
 
@@ -55,13 +50,14 @@ public final class HistoryCommand implements Action {
 
     @Override
     public void run(Terminal terminal) {
-        if (limit < 1) {
-            throw new UsageException("--limit is " + limit + ", but must be at least 1.");
-        }
+        Choices.checkRange("--limit", limit, 1, Integer.MAX_VALUE);
         Table table = argument.open();
-        List<HistoryEntry> history = new ArrayList<>();
-        RestorableVersions restorable = RestorableVersions.amongNewest(table, limit, history::add);
+        Map<Long, CommitInfo> history = new LinkedHashMap<>();
+        RestorableVersions restorable =
+                RestorableVersions.amongNewest(table, limit, entry -> history.put(entry.version(), entry.info()));
+        List<Row> rows = new ArrayList<>();
+        history.forEach((version, info) -> rows.add(Row.of(version, info, restorable.contains(version))));
         output.onlyInJson("parameters", "engine");
-        output.print(terminal, Row.class, Lists.transform(history, entry -> Row.of(entry, restorable)));
+        output.print(terminal, Row.class, rows);
     }
 }

@@ -2,7 +2,6 @@ package io.alluvium.internal.cli.maintain;
 
 import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.cli.shell.Text;
 import io.alluvium.internal.compaction.Listener;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
@@ -10,6 +9,7 @@ import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.ShellWords;
 import io.alluvium.internal.jobs.compact.PlanLine;
 import io.alluvium.internal.storage.TableLocation;
+import io.alluvium.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

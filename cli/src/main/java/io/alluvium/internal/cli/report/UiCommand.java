@@ -6,7 +6,7 @@ import io.alluvium.internal.cli.shell.Action;
 import io.alluvium.internal.cli.shell.Failure;
 import io.alluvium.internal.cli.shell.PrivateFiles;
 import io.alluvium.internal.cli.shell.Terminal;
-import io.alluvium.internal.errors.UsageException;
+import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.jobs.pipeline.StorageOptions;
 import io.alluvium.internal.table.Table;
 import java.io.IOException;
@@ -40,9 +40,7 @@ public final class UiCommand implements Action {
 
     @Override
     public void run(Terminal terminal) throws IOException, InterruptedException {
-        if (port < 0 || port > MAX_PORT) {
-            throw new UsageException("--port is " + port + ", but must be from 0 to " + MAX_PORT + ".");
-        }
+        Choices.checkRange("--port", port, 0, MAX_PORT);
         ExecutorService threads = Executors.newCachedThreadPool(
                 new ThreadFactoryBuilder().setDaemon(true).build());
         try {

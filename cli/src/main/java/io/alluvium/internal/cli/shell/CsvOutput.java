@@ -2,6 +2,7 @@ package io.alluvium.internal.cli.shell;
 
 import static java.util.stream.Collectors.joining;
 
+import io.alluvium.internal.text.Text;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.Base64;

@@ -3,6 +3,7 @@ package io.alluvium.internal.cli.shell;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.alluvium.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

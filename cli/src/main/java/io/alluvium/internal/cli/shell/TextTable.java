@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
+import io.alluvium.internal.text.Text;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.time.Instant;

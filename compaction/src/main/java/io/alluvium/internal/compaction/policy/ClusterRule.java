@@ -8,6 +8,7 @@ import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.Stream;
@@ -99,10 +100,10 @@ public record ClusterRule(Policy policy, Clustering clustering, boolean onDemand
     private String reason(List<Parcel> piece) {
         List<Parcel> done = where(piece, parcel -> parcel.follows(clustering));
         long others = Parcel.liveRowsOf(piece) - Parcel.liveRowsOf(done);
-        String cubes = Words.count(done.size(), "cube");
+        String cubes = Text.count(done.size(), "cube");
         return done.size() == piece.size()
                 ? cubes + " in the " + clustering + " overlap, and are joined"
-                : Words.count(others, "row") + " not yet in the " + clustering
+                : Text.count(others, "row") + " not yet in the " + clustering
                         + (done.isEmpty() ? "" : ", joined with " + cubes);
     }
 }

@@ -9,6 +9,7 @@ import io.alluvium.internal.table.rowgroups.FileSlice;
 import io.alluvium.internal.table.rowgroups.Rowgroup;
 import io.alluvium.internal.table.rowgroups.RowgroupState;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -51,7 +52,7 @@ record CubeRule(Policy policy, MergeRule merges) implements Rule {
         if (needed > 0 && (rowgroups.size() - needed) * ROWGROUPS_PER_SURPLUS >= rowgroups.size()) {
             Target sorted = Target.Encode.sorted(cube.clustering(), Pieces.slices(rowgroups), merges.mode());
             String reason =
-                    Words.count(rowgroups.size(), "rowgroup") + " in the " + cube.clustering() + " fit into " + needed;
+                    Text.count(rowgroups.size(), "rowgroup") + " in the " + cube.clustering() + " fit into " + needed;
             return List.of(new Step(MergeRule.MERGE, List.of(sorted), reason));
         }
         return Parcel.byFile(rowgroups).stream()

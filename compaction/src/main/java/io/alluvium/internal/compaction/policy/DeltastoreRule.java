@@ -12,6 +12,7 @@ import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -116,12 +117,12 @@ record DeltastoreRule(Policy policy) implements Rule {
         }
         String merge = along.isEmpty()
                 ? ""
-                : ", with " + Words.count(along.size(), "small rowgroup") + " in place of the deleted rows";
+                : ", with " + Text.count(along.size(), "small rowgroup") + " in place of the deleted rows";
         return new Step(MOVE, targets, moveReason(closed) + merge);
     }
 
     private String moveReason(List<Rowgroup> closed) {
-        String count = Words.count(closed.size(), "closed rowgroup");
+        String count = Text.count(closed.size(), "closed rowgroup");
         return policy.goal().reorganizes()
                 ? count + ", whatever the delay"
                 : count + " past " + policy.describe(Settings.COMPRESSION_DELAY);
@@ -169,7 +170,7 @@ record DeltastoreRule(Policy policy) implements Rule {
         }
         List<FileSlice> joined = whole.subList(first, whole.size());
         Deltastore tags = Deltastore.consolidating(Lists.transform(joined, FileSlice::file));
-        String reason = "the open rowgroup has " + Words.count(files, "file")
+        String reason = "the open rowgroup has " + Text.count(files, "file")
                 + (optimizing ? "" : ", above " + policy.describe(Settings.DELTASTORE_MAX_FILES));
         return Optional.of(
                 new Step(CONSOLIDATE, List.of(new Target.Encode(joined, new WriteMode.Deltastore(tags))), reason));

@@ -12,6 +12,7 @@ import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -115,15 +116,15 @@ public record MergeRule(Policy policy) implements Rule {
         }
         long deleted = piece.stream().mapToLong(FileSlice::deletedRows).sum();
         long full = Pieces.liveRows(piece) / policy.maxRows();
-        String reason = Words.count(piece.size(), "small rowgroup")
-                + (full == 0 ? " fit into one" : " fill " + Words.count(full, "whole rowgroup"))
-                + (deleted == 0 ? "" : ", without their " + Words.count(deleted, "deleted row"));
+        String reason = Text.count(piece.size(), "small rowgroup")
+                + (full == 0 ? " fit into one" : " fill " + Text.count(full, "whole rowgroup"))
+                + (deleted == 0 ? "" : ", without their " + Text.count(deleted, "deleted row"));
         return new Step(MERGE, targets, reason);
     }
 
     String purgeReason(List<FileSlice> rowgroups) {
         long deleted = rowgroups.stream().mapToLong(FileSlice::deletedRows).sum();
-        return Words.count(deleted, "deleted row") + " in " + Words.count(rowgroups.size(), "rowgroup") + " reach "
+        return Text.count(deleted, "deleted row") + " in " + Text.count(rowgroups.size(), "rowgroup") + " reach "
                 + policy.describe(Settings.MERGE_DELETED_PERCENT);
     }
 
@@ -137,7 +138,7 @@ public record MergeRule(Policy policy) implements Rule {
     }
 
     private static Waiting waiting(List<Rowgroup> small) {
-        String reason = Words.count(small.size(), "small rowgroup")
+        String reason = Text.count(small.size(), "small rowgroup")
                 + ", merged once they fill one or the largest would grow by half; reorganize merges them now";
         return new Waiting(small, reason, null);
     }
@@ -148,7 +149,7 @@ public record MergeRule(Policy policy) implements Rule {
         List<Parcel> foreign = where(small, file -> FileTags.of(file.file()).isEmpty());
         String reason = " of another engine, well below " + policy.describe(Settings.FILE_TARGET_SIZE);
         return Pieces.cut(policy, Parcel.slicesOf(small).size() > 1 ? foreign : List.of()).stream()
-                .map(piece -> new Step(MERGE, List.of(merged(piece)), Words.count(piece.size(), "file") + reason))
+                .map(piece -> new Step(MERGE, List.of(merged(piece)), Text.count(piece.size(), "file") + reason))
                 .toList();
     }
 }

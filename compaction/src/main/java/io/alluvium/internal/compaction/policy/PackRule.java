@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.rowgroups.FileTags;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +73,7 @@ record PackRule(Policy policy) implements Rule {
     }
 
     private Step step(List<Parcel> bin) {
-        String reason = Words.count(bin.size(), "file") + " well below " + policy.describe(Settings.FILE_TARGET_SIZE);
+        String reason = Text.count(bin.size(), "file") + " well below " + policy.describe(Settings.FILE_TARGET_SIZE);
         return new Step(PACK, List.of(new Target.Copy(Parcel.slicesOf(bin))), reason);
     }
 }

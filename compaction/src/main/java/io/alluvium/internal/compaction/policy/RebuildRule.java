@@ -9,6 +9,7 @@ import io.alluvium.internal.table.rowgroups.Transition;
 import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -52,7 +53,7 @@ record RebuildRule(Policy policy) implements Rule {
                 where(round.unclustered(), rowgroup -> rowgroup.trimReason() == TrimReason.RESIDUAL_ROW_GROUP);
         return Pieces.cut(policy, Parcel.byFile(remnants)).stream()
                 .filter(piece -> piece.size() > 1)
-                .map(piece -> step(piece, "the remnants of " + Words.count(piece.size(), "piece") + " are joined"))
+                .map(piece -> step(piece, "the remnants of " + Text.count(piece.size(), "piece") + " are joined"))
                 .toList();
     }
 

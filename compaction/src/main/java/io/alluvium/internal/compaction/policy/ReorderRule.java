@@ -7,6 +7,7 @@ import io.alluvium.internal.table.rowgroups.TrimReason;
 import io.alluvium.internal.table.settings.RowReordering;
 import io.alluvium.internal.table.settings.Settings;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 
 /** Reorder: the rowgroups that ingest left in arrival order although they promised to shrink are written once more. */
@@ -29,7 +30,7 @@ record ReorderRule(Policy policy) implements Rule {
     private Step step(List<FileSlice> rowgroups) {
         Target target = new Target.Encode(
                 rowgroups, WriteMode.compress(Transition.BULKLOAD, TrimReason.BULKLOAD), Target.Layout.SEPARATE);
-        String reason = Words.count(rowgroups.size(), "rowgroup") + " from ingest would be smaller sorted, for "
+        String reason = Text.count(rowgroups.size(), "rowgroup") + " from ingest would be smaller sorted, for "
                 + policy.describe(Settings.ROW_REORDERING);
         return new Step(REORDER, List.of(target), reason);
     }

@@ -4,6 +4,7 @@ import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.table.rowgroups.Clustering;
 import io.alluvium.internal.table.write.WriteMode;
+import io.alluvium.internal.text.Text;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +61,7 @@ public record Step(Kind kind, List<Target> targets, String reason) implements Se
     @Override
     public String toString() {
         String place = partition().values().isEmpty() ? "" : " in " + partition();
-        return kind.label() + place + " (" + Words.count(inputs().size(), "file") + ", "
-                + Words.count(liveRows(), "row") + ")";
+        return kind.label() + place + " (" + Text.count(inputs().size(), "file") + ", " + Text.count(liveRows(), "row")
+                + ")";
     }
 }

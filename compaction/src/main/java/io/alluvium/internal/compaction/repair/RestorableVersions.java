@@ -1,8 +1,8 @@
 package io.alluvium.internal.compaction.repair;
 
 import io.alluvium.internal.deltalog.DataFile;
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.Tombstone;
-import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Table;
 import java.util.HashSet;
 import java.util.NavigableSet;
@@ -21,7 +21,7 @@ public record RestorableVersions(NavigableSet<Long> versions) {
      *
      * @param seen is given each of those versions that the log holds
      */
-    public static RestorableVersions amongNewest(Table table, int limit, Consumer<HistoryEntry> seen) {
+    public static RestorableVersions amongNewest(Table table, int limit, Consumer<LogEntry> seen) {
         long latest = table.snapshot().version();
         long first = Math.max(0, latest - limit + 1);
         long oldest = table.oldestVersionFrom(first);
@@ -29,7 +29,7 @@ public record RestorableVersions(NavigableSet<Long> versions) {
         NavigableSet<Long> versions = new TreeSet<>(Set.of(latest));
         Set<String> missing = new HashSet<>();
         table.entries(latest, first).forEachOrdered(entry -> {
-            seen.accept(HistoryEntry.of(entry));
+            seen.accept(entry);
             if (entry.version() > oldest) {
                 entry.added().forEach(file -> missing.remove(file.id()));
                 entry.removed().stream()

@@ -14,11 +14,11 @@ import io.alluvium.internal.compaction.Fixture;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.vacuum.Retention;
 import io.alluvium.internal.compaction.vacuum.Vacuum;
+import io.alluvium.internal.deltalog.LogEntry;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.storage.testing.FaultyStorage;
-import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.LoadIds;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.PrimaryKey;
@@ -224,7 +224,7 @@ class RestoreTest {
         table.run(Goal.COMPRESS_ALL);
         vacuumAll();
         long latest = table.table.snapshot().version();
-        List<HistoryEntry> seen = new ArrayList<>();
+        List<LogEntry> seen = new ArrayList<>();
 
         List<String> calls =
                 table.storage.callsDuring(() -> assertThat(RestorableVersions.amongNewest(table.table, 3, seen::add)

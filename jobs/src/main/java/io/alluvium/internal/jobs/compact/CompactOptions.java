@@ -2,9 +2,9 @@ package io.alluvium.internal.jobs.compact;
 
 import io.alluvium.internal.compaction.PartitionFilter;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.jobs.flink.FlinkOptions;
 import io.alluvium.internal.jobs.flink.PortOptions;
+import io.alluvium.internal.jobs.pipeline.Choices;
 import io.alluvium.internal.jobs.pipeline.StorageOptions;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
@@ -63,9 +63,7 @@ public final class CompactOptions {
 
     /** Opens every table, so that a wrong path or partition is refused before Flink starts. */
     public CompactJob job() {
-        if (parallelism != null && parallelism < 1) {
-            throw new UsageException("--parallelism is " + parallelism + ", but must be at least 1.");
-        }
+        Choices.checkRange("--parallelism", parallelism, 1, Integer.MAX_VALUE);
         Map<TableLocation, PartitionFilter> chosen = new LinkedHashMap<>();
         for (String table : tables) {
             TableSnapshot snapshot = Table.open(storage.locate(table)).snapshot();

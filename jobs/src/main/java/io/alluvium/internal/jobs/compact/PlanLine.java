@@ -7,12 +7,12 @@ import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.policy.Plan;
 import io.alluvium.internal.compaction.policy.Step;
 import io.alluvium.internal.compaction.policy.Waiting;
-import io.alluvium.internal.compaction.policy.Words;
 import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.settings.Settings;
+import io.alluvium.internal.text.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -100,7 +100,7 @@ public record PlanLine(
         String what = !status.equals("waiting")
                 ? String.valueOf(step)
                 : "waiting" + (until == null ? "" : " until " + until.truncatedTo(ChronoUnit.SECONDS));
-        return what + (partition == null ? "" : " in " + partition) + ": " + Words.count(files, "file") + ", "
-                + Words.count(rows, "row") + ": " + reason;
+        return what + (partition == null ? "" : " in " + partition) + ": " + Text.count(files, "file") + ", "
+                + Text.count(rows, "row") + ": " + reason;
     }
 }

@@ -13,12 +13,11 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The columns of {@code --kafka-columns}. They are those of a dead letter, with an underscore in front. */
 final class KafkaColumns {
-    static final StructType SCHEMA = new StructType(Stream.of(
-                    "topic", "partition", "offset", "timestamp", "key", "headers")
-            .map(name -> Field.nullable(
-                    "_" + name,
-                    DeadLetters.SCHEMA.field(DeadLetters.SCHEMA.indexOf(name)).type()))
-            .toList());
+    static final StructType SCHEMA =
+            new StructType(Stream.of("topic", "partition", "offset", "timestamp", "key", "headers")
+                    .map(name -> Field.nullable(
+                            "_" + name, DeadLetters.SCHEMA.field(name).type()))
+                    .toList());
 
     private final StructVector columns = new StructVector(SCHEMA);
 

@@ -14,6 +14,7 @@ import io.alluvium.internal.schemas.MessageFormats;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.progress.Progress;
 import io.alluvium.internal.table.rows.Mentions;
+import io.alluvium.internal.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,8 +57,7 @@ public record NamedFields(Decoding decoding, DecoderSettings settings, StructTyp
         boolean isAssumed = settings.format().equals(MessageFormats.assumed(false));
         Object beside = isAssumed ? Phrase.of(", beside %s", Option.FORMAT.with(settings.format())) : "";
         Problem advised = fault.remedy(
-                        "That goes by the table, %s and a sample of %s message%s.",
-                        Option.SCHEMA, size, size == 1 ? "" : "s")
+                        "That goes by the table, %s and a sample of %s.", Option.SCHEMA, Text.count(size, "message"))
                 .remedy("If the name is right, declare the field with %s%s.", Option.SCHEMA, beside);
         throw new UsageException(sample.firstBad(settings.withPrimaryKey(List.of()))
                 .map(first -> advised.remedy("Bad messages do not count, such as that at %s", first))

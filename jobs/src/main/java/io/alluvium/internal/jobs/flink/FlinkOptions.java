@@ -6,14 +6,13 @@ import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigUtils;
 import org.apache.flink.configuration.Configuration;
@@ -79,20 +78,16 @@ public final class FlinkOptions {
     }
 
     private static Map<String, ConfigOption<?>> find() {
-        try {
-            ClassPath flink = ClassPath.from(ConfigOption.class.getClassLoader());
-            Map<String, ConfigOption<?>> known = new HashMap<>();
-            PACKAGES.stream()
-                    .flatMap(name -> flink.getTopLevelClasses(name).stream())
-                    .filter(type -> type.getSimpleName().endsWith("Options"))
-                    .flatMap(type -> ConfigUtils.getAllConfigOptions(type.load()).stream())
-                    .forEach(option -> {
-                        known.put(option.key(), option);
-                        option.fallbackKeys().forEach(older -> known.putIfAbsent(older.getKey(), option));
-                    });
-            return known;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ClassPath flink = Uncheck.get(() -> ClassPath.from(ConfigOption.class.getClassLoader()));
+        Map<String, ConfigOption<?>> known = new HashMap<>();
+        PACKAGES.stream()
+                .flatMap(name -> flink.getTopLevelClasses(name).stream())
+                .filter(type -> type.getSimpleName().endsWith("Options"))
+                .flatMap(type -> ConfigUtils.getAllConfigOptions(type.load()).stream())
+                .forEach(option -> {
+                    known.put(option.key(), option);
+                    option.fallbackKeys().forEach(older -> known.putIfAbsent(older.getKey(), option));
+                });
+        return known;
     }
 }

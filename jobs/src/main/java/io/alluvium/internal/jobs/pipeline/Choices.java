@@ -45,6 +45,14 @@ public final class Choices {
         return bytes;
     }
 
+    /** Refuses the number that was given to an option, if any, unless it is in this range. */
+    public static void checkRange(Object option, @Nullable Number given, long least, long most) {
+        if (given != null && !(given.doubleValue() >= least && given.doubleValue() <= most)) {
+            String range = most == Integer.MAX_VALUE ? "at least " + least : "from " + least + " to " + most;
+            throw new UsageException(Problem.of("%s is %s, but must be %s.", option, given, range));
+        }
+    }
+
     /** Names the option in the parser's complaint. */
     public static <T> T parse(Object option, String value, Function<String, T> parser) {
         try {

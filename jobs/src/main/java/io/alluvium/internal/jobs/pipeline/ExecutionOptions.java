@@ -52,10 +52,7 @@ final class ExecutionOptions {
             throw new UsageException(
                     Problem.of("%s is %s, but must be at least 10ms.", COMMIT_INTERVAL, commitInterval));
         }
-        if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
-            throw new UsageException(
-                    Problem.of("%s is %d, but must be from 1 to %d.", PARALLELISM, parallelism, MAX_PARALLELISM));
-        }
+        Choices.checkRange(PARALLELISM, parallelism, 1, MAX_PARALLELISM);
         Long bytes = memory == null ? null : Choices.memory(memory);
         boolean inline = Choices.isFirst(COMPACTION, compaction, "inline", "off");
         return new Pipeline.Execution(interval, parallelism, bytes, inline, Map.copyOf(flink));

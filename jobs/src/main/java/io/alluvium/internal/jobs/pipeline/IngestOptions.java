@@ -8,7 +8,6 @@ import static io.alluvium.internal.errors.Option.UNTIL;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.errors.Wording;
 import io.alluvium.internal.jobs.flink.PortOptions;
 import io.alluvium.internal.jobs.pipeline.Pipeline.BadMessages;
@@ -180,10 +179,7 @@ public final class IngestOptions {
     }
 
     private BadMessages badMessages() {
-        if (!(maxBadPercent >= 0 && maxBadPercent <= 100)) {
-            throw new UsageException(
-                    Problem.of("%s is %s, but must be from 0 to 100.", MAX_BAD_PERCENT, maxBadPercent));
-        }
+        Choices.checkRange(MAX_BAD_PERCENT, maxBadPercent, 0, 100);
         Boolean stop = onBadRecord == null ? null : !Choices.isFirst(ON_BAD_RECORD, onBadRecord, "dead-letter", "fail");
         return new BadMessages(stop, maxBadPercent);
     }

@@ -17,6 +17,7 @@ import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.registry.RegistryClient;
 import io.alluvium.internal.schemas.registry.RegistrySettings;
+import io.alluvium.internal.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -141,8 +142,7 @@ public record Produce(
                 NewTopic wanted = new NewTopic(topic, Optional.ofNullable(partitions), Optional.empty());
                 int count = cluster.await(
                         cluster.admin().createTopics(List.of(wanted)).numPartitions(topic));
-                notices.accept(
-                        Problem.of("Created the topic %s with %d partition%s.", topic, count, count == 1 ? "" : "s"));
+                notices.accept(Problem.of("Created the topic %s with %s.", topic, Text.count(count, "partition")));
             } else if (partitions != null && cluster.topic(topic).partitionCount() != partitions) {
                 notices.accept(Problem.of("The topic %s exists, so %s does not apply.", topic, Option.PARTITIONS));
             }

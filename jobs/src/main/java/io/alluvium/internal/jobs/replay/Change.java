@@ -52,7 +52,7 @@ record Change(ByteBuffer key, @Nullable Sequence sequence) {
         return new StructType(Stream.concat(
                         table.primaryKey().columns().stream(),
                         Stream.ofNullable(table.primaryKey().sequenceBy()))
-                .map(name -> schema.field(schema.indexOf(name)).asNullable())
+                .map(name -> schema.field(name).asNullable())
                 .toList());
     }
 

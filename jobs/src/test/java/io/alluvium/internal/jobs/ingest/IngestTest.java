@@ -3,12 +3,12 @@ package io.alluvium.internal.jobs.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.jobs.flink.JobRunner.FlinkJob;
 import io.alluvium.internal.jobs.flink.JobRunner.Outcome;
 import io.alluvium.internal.kafka.testing.MemoryCluster;
 import io.alluvium.internal.kafka.testing.MemoryLog;
 import io.alluvium.internal.sink.Tally;
-import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ class IngestTest {
 
         assertThat(pouring.table().history())
                 .singleElement()
-                .extracting(HistoryEntry::operation)
+                .extracting(CommitInfo::operation)
                 .isEqualTo("CREATE TABLE");
         assertThat(pouring.reading().next("t")).containsExactly(4L, 0L);
         assertThat(cluster.group("monitor")).containsEntry(log.partition(), 4L);

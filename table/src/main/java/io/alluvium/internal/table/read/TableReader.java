@@ -183,8 +183,6 @@ public final class TableReader implements AutoCloseable {
         return Math.toIntExact(batchStart + (selection == null ? row : selection[row]));
     }
 
-    
-
     @Override
     public void close() {
         try {

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.entry;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.deltalog.CommitConflictException;
+import io.alluvium.internal.deltalog.CommitInfo;
 import io.alluvium.internal.deltalog.CommitOutcomeUnknownException;
 import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.deltalog.versions.DeltaLog;
@@ -24,7 +25,6 @@ import io.alluvium.internal.storage.testing.FaultyStorage;
 import io.alluvium.internal.table.Actions;
 import io.alluvium.internal.table.CommitResult;
 import io.alluvium.internal.table.FileNames;
-import io.alluvium.internal.table.HistoryEntry;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
 import io.alluvium.internal.table.TableDefinition;
@@ -294,9 +294,9 @@ class CommitLoopTest {
                         table,
                         attempt -> Notes.of("WRITE").parameter("mode", "Append").metric("numDeadLetters", 2));
 
-        List<HistoryEntry> history = rival.history();
+        List<CommitInfo> history = rival.history();
 
-        assertThat(history).extracting(HistoryEntry::operation).containsExactly("WRITE", "CREATE TABLE");
+        assertThat(history).extracting(CommitInfo::operation).containsExactly("WRITE", "CREATE TABLE");
         assertThat(history.get(0).parameters()).containsEntry("mode", "Append");
         assertThat(history.get(0).metrics()).contains(entry("numAddedRows", "3"), entry("numDeadLetters", "2"));
     }

@@ -1,4 +1,4 @@
-package io.alluvium.internal.cli.shell;
+package io.alluvium.internal.text;
 
 import static java.util.stream.Collectors.joining;
 
@@ -50,11 +50,11 @@ public final class Text {
     }
 
     /** Spells out whatever a terminal would obey, line breaks included. */
-    static String line(String text) {
+    public static String line(String text) {
         return ShellWords.UNPRINTABLE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(spell(found.group())));
     }
 
-    static String lines(String text) {
+    public static String lines(String text) {
         return Arrays.stream(text.split("\r?\n", -1)).map(Text::line).collect(joining(System.lineSeparator()));
     }
 
