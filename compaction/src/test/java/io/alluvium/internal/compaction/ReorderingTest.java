@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.testing.Visits;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.compaction.estimate.Estimator;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.PrimaryKey;
@@ -32,13 +31,13 @@ class ReorderingTest {
     @Test
     void ingestLeavesRowsInTheirOrderAndTheJobSortsThemOnce() throws InterruptedException {
         Table table = Tables.create(folder, Visits.SCHEMA, SETTINGS);
-        long ingested = Estimator.currentBytes(Tables.append(table, VISITS));
+        long ingested = Tables.append(table, VISITS).bytes();
         assertThat(isInArrivalOrder(table)).isTrue();
         assertThat(due(table)).containsExactly("reorder");
 
         new Compactor(table).run(Goal.COMPACT);
 
-        assertThat(Estimator.currentBytes(table.snapshot())).isLessThan(ingested * 85 / 100);
+        assertThat(table.snapshot().bytes()).isLessThan(ingested * 85 / 100);
         assertThat(RowgroupDirectory.of(table.snapshot()).rowgroups())
                 .extracting(Rowgroup::totalRows)
                 .containsExactly(20_000L, 10_000L);

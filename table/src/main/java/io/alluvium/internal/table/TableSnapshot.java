@@ -148,6 +148,11 @@ public final class TableSnapshot {
         return files().stream().mapToLong(DataFile::liveRows).sum();
     }
 
+    /** The size of the live files. */
+    public long bytes() {
+        return files().stream().mapToLong(DataFile::size).sum();
+    }
+
     /**
      * The removals within {@code vacuum.retention} that the log's checkpoints have kept, and perhaps older ones. When
      * they are many, the first call reads the log again, and the snapshot then holds them all.

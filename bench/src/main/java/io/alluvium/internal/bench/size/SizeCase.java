@@ -102,7 +102,7 @@ public final class SizeCase implements Case {
                 "scan CPU ms");
         Path spark = sparkTable(source(bench, dataset));
         TableSnapshot snapshot = Table.open(TableLocation.of(spark)).snapshot();
-        long sparkBytes = Estimator.currentBytes(snapshot);
+        long sparkBytes = snapshot.bytes();
         Scanner.Scan expected = Scanner.scan(spark, dataset.scanned());
         comparison.add("Spark", "", sparkBytes, 1.0, "", "", expected.cpuMillis());
         List<Estimate> estimates = Estimator.estimate(snapshot, rows -> {});

@@ -3,7 +3,6 @@ package io.alluvium.internal.bench.size;
 import io.alluvium.internal.columnar.parquet.RowgroupFileReader;
 import io.alluvium.internal.columnar.parquet.RowgroupReader;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.compaction.estimate.Estimator;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Notes;
 import io.alluvium.internal.table.Table;
@@ -51,7 +50,7 @@ record Stored(Path folder, long bytes, long nanosPerRow) {
                 nanos += THREADS.getCurrentThreadCpuTime();
                 new Append(NewRows.of(List.of(CheckedRows.of(files, Map.of()))))
                         .commit(table, attempt -> Notes.of("WRITE"));
-                return new Stored(folder, Estimator.currentBytes(table.snapshot()), nanos / file.rows());
+                return new Stored(folder, table.snapshot().bytes(), nanos / file.rows());
             }
         }
     }

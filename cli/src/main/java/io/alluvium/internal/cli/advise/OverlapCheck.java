@@ -42,7 +42,8 @@ record OverlapCheck(Survey survey, Remedies remedies) {
     /** @param required the columns that a file must be clustered by for sorting it again to be of no use */
     private Optional<Finding> judge(List<Leaf> columns, List<Leaf> required, String remark, String command) {
         List<Leaf> blurred = columns.stream().filter(this::overlaps).toList();
-        if (blurred.isEmpty() || unsortedBytes(required) < NOTABLE_SHARE * survey.bytes()) {
+        if (blurred.isEmpty()
+                || unsortedBytes(required) < NOTABLE_SHARE * survey.snapshot().bytes()) {
             return Optional.empty();
         }
         String shares = blurred.stream()

@@ -41,7 +41,7 @@ record SpaceChecks(Survey survey, Remedies remedies) {
         return survey.sample().columns().stream()
                 .filter(column -> column.share() > COSTLY_SHARE
                         && column.bytesPerRow() > COSTLY_BYTES_PER_ROW
-                        && column.share() * survey.bytes() > COSTLY_BYTES)
+                        && column.share() * survey.snapshot().bytes() > COSTLY_BYTES)
                 .findFirst()
                 .map(column -> new Finding(
                         "costly-column",
@@ -52,20 +52,20 @@ record SpaceChecks(Survey survey, Remedies remedies) {
     Optional<Finding> reclaimableFiles() {
         VacuumResult unused = survey.unusedFiles();
         int files = unused.garbage().size();
-        boolean matters = unused.bytes() > RECLAIMABLE_SHARE * survey.bytes() || files > RECLAIMABLE_FILES;
+        boolean matters = unused.bytes() > RECLAIMABLE_SHARE * survey.snapshot().bytes() || files > RECLAIMABLE_FILES;
         // A compaction job vacuums by itself, though only now and then.
         if (!matters || survey.tended() || files == unused.count(VacuumResult.Cause.LOG)) {
             return Optional.empty();
         }
         String evidence = "No version within " + survey.shown(Settings.VACUUM_RETENTION) + " needs "
                 + Text.count(files, "file") + " of " + Text.size(unused.bytes()) + ". The live files take "
-                + Text.size(survey.bytes()) + ".";
+                + Text.size(survey.snapshot().bytes()) + ".";
         return Optional.of(new Finding("reclaimable-files", evidence, remedies.vacuum()));
     }
 
     private String describe(ColumnSample column) {
         return column.name() + " takes " + Text.percent(column.share()) + " of the table: about "
-                + Text.size(Math.round(column.share() * survey.bytes())) + ", or "
+                + Text.size(Math.round(column.share() * survey.snapshot().bytes())) + ", or "
                 + Text.count(Math.round(column.bytesPerRow()), "byte") + " a row as "
                 + String.join(" and ", column.encodings()) + " with " + String.join(" and ", column.codecs())
                 + ". 'alluvium estimate' tells beforehand what the command saves. Random values do not shrink:"

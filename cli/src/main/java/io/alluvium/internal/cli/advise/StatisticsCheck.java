@@ -47,12 +47,12 @@ record StatisticsCheck(Survey survey, Remedies remedies) {
 
     private Optional<Finding> judge(List<DataFile> files, String columns, List<Leaf> needed) {
         long bytes = files.stream().mapToLong(DataFile::size).sum();
-        if (bytes <= NOTABLE_SHARE * survey.bytes()) {
+        if (bytes <= NOTABLE_SHARE * survey.snapshot().bytes()) {
             return Optional.empty();
         }
         String evidence =
                 "The log has no minimum and maximum of " + columns + " for " + Text.count(files.size(), "file")
-                        + ", " + Text.percent((double) bytes / survey.bytes())
+                        + ", " + Text.percent((double) bytes / survey.snapshot().bytes())
                         + " of the table's bytes. No filter can skip them unopened.";
         return Optional.of(new Finding("missing-statistics", evidence, remedies.rebuild(settingsFor(needed))));
     }

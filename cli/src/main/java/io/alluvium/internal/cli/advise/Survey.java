@@ -60,11 +60,6 @@ public record Survey(
                 .toList();
     }
 
-    /** The size of the live files. */
-    public long bytes() {
-        return snapshot.files().stream().mapToLong(DataFile::size).sum();
-    }
-
     Settings settings() {
         return snapshot.settings();
     }

@@ -38,7 +38,7 @@ public final class EstimateCommand implements Action {
             rows = Estimator.estimate(snapshot, progress::add).stream()
                     .map(estimate -> new Row(
                             Settings.COMPRESSION.format(estimate.compression()),
-                            Estimator.currentBytes(snapshot),
+                            snapshot.bytes(),
                             estimate.bytes(),
                             estimate.withoutReordering(),
                             estimate.withReordering()))

@@ -93,7 +93,7 @@ final class Reporter {
         VacuumResult unused = survey.unusedFiles();
         return new Report.Totals(
                 survey.snapshot().liveRows(),
-                survey.bytes(),
+                survey.snapshot().bytes(),
                 survey.snapshot().files().size(),
                 unused.retainedFiles() + unused.garbage().size(),
                 unused.retainedBytes() + unused.bytes());

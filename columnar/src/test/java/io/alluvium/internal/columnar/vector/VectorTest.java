@@ -80,4 +80,29 @@ class VectorTest {
     void anInstantBeyondATimestampsRangeDoesNotWrapAround() {
         assertThatThrownBy(() -> Values.micros(Instant.MAX)).isInstanceOf(ArithmeticException.class);
     }
+
+    @Test
+    void aCopyAndASelectionOutliveTheRowsThatTheyWereMadeOf() {
+        StructVector rows = new StructVector(StructType.of(nullable("n", LONG)));
+        List.of(1L, 2L, 3L).forEach(n -> Values.append(rows, List.of(n)));
+
+        StructVector copy = rows.copy(1, 3);
+        StructVector selection = rows.select(new int[] {2, 0, 2});
+        rows.clear();
+
+        assertThat(Rows.toList(copy)).containsExactly(List.of(2L), List.of(3L));
+        assertThat(Rows.toList(selection)).containsExactly(List.of(3L), List.of(1L), List.of(3L));
+    }
+
+    @Test
+    void thePathOfEachLeafLeadsToItsValues() {
+        StructType home = StructType.of(nullable("city", STRING), nullable("zips", new ArrayType(LONG, true)));
+        StructVector rows = new StructVector(StructType.of(nullable("home", home), nullable("id", LONG)));
+        Values.append(rows, List.of(List.of("Oslo", List.of(150L)), 7L));
+
+        assertThat(rows.schema().leaves().keySet())
+                .containsExactly(List.of("home", "city"), List.of("home", "zips"), List.of("id"))
+                .map(path -> Values.get(rows.descendant(path), 0))
+                .containsExactly("Oslo", List.of(150L), 7L);
+    }
 }

@@ -7,7 +7,6 @@ import io.alluvium.internal.columnar.parquet.WriteOptions;
 import io.alluvium.internal.columnar.reorder.Reorderer;
 import io.alluvium.internal.columnar.sort.RowOrder;
 import io.alluvium.internal.columnar.vector.StructVector;
-import io.alluvium.internal.deltalog.DataFile;
 import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.settings.Compression;
 import io.alluvium.internal.table.settings.NamedColumns;
@@ -49,10 +48,6 @@ public final class Estimator {
             }
         }
         return totals;
-    }
-
-    public static long currentBytes(TableSnapshot snapshot) {
-        return snapshot.files().stream().mapToLong(DataFile::size).sum();
     }
 
     private static List<Estimate> add(List<Estimate> totals, TableSnapshot snapshot, StructVector rows, double scale)

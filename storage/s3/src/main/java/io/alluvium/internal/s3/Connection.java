@@ -92,12 +92,9 @@ record Connection(S3Client client, String name, ExecutorService lookUps, Set<Str
     }
 
     private static ScheduledExecutorService threads(int most) {
-        ScheduledThreadPoolExecutor pool = new ScheduledThreadPoolExecutor(
-                most,
-                new ThreadFactoryBuilder()
-                        .setDaemon(true)
-                        .setNameFormat("alluvium-s3-%d")
-                        .build());
+        ThreadFactoryBuilder named = new ThreadFactoryBuilder().setNameFormat("alluvium-s3-%d");
+        ScheduledThreadPoolExecutor pool =
+                new ScheduledThreadPoolExecutor(most, named.setDaemon(true).build());
         pool.setRemoveOnCancelPolicy(true);
         pool.setKeepAliveTime(2, SECONDS);
         pool.allowCoreThreadTimeOut(true);
