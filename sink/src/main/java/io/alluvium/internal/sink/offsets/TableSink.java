@@ -31,7 +31,8 @@ public record TableSink(
         DataStream<WriteResult> files = batches.transform("write", TransientType.of(WriteResult.class), writer)
                 .uid("alluvium-write");
         Assignment compaction = inlineCompaction
-                ? Assignment.inline("", batches.getExecutionEnvironment().getParallelism())
+                ? Assignment.inline(
+                        "", Math.max(1, batches.getExecutionEnvironment().getParallelism()))
                 : Assignment.NONE;
         CompactionTopology.attach(
                 TransientType.gather(files), "commit", "alluvium-commit", new CommitOperator(this, compaction));
