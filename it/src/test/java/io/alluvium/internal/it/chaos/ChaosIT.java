@@ -79,6 +79,10 @@ class ChaosIT {
                 journal.note("Auditing " + copy);
                 audit.checkTable(copy);
                 audit.checkDeadLetters(stage.folder("_dead_letters"));
+                // Faults can spoil every step of a short round, and upserts may then leave the last pass nothing to do.
+                if (!round.keyed() || LONG_RUN != null) {
+                    assertThat(audit.compactions()).as("compactions").isPositive();
+                }
                 passed(round.toString(), table, audit, weather);
             }
         });
@@ -105,13 +109,13 @@ class ChaosIT {
                 Path copy = S3.download(table);
                 journal.note("Auditing " + copy);
                 audit.checkTableOfSink(copy);
+                assertThat(audit.compactions()).as("compactions").isPositive();
                 passed("the sink", S3.location(table), audit, weather);
             }
         });
     }
 
     private static void passed(String round, TableLocation table, Audit audit, Weather weather) {
-        assertThat(audit.compactions()).as("compactions").isPositive();
         Cli.run("verify", table, "--deep", S3.flags(table.options())).succeeded();
         FAULTS.addAll(weather.faults());
         versions += audit.versions();

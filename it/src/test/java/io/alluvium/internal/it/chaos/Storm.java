@@ -79,7 +79,7 @@ final class Storm {
         this.options = options;
         this.journal = journal;
         random = new Random(seed);
-        table = Table.open(stage.sheltered()).withFiles();
+        table = Table.open(stage.sheltered());
     }
 
     /** Returns when so many faults have struck, with the job killed. */
@@ -94,9 +94,6 @@ final class Storm {
                 weather.count(upset.name());
             }
             rideOut(faults);
-            // Restarts can keep every step of a short round from its commit.
-            tendUntil(
-                    "compaction commits", () -> table.snapshot().bytesWritten().rewritten() > 0);
             killJob();
         } finally {
             journal.note("Struck: " + weather.faults() + "\nThe last job printed: " + job.err());
