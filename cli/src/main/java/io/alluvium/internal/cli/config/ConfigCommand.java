@@ -7,6 +7,7 @@ import io.alluvium.internal.cli.shell.Output;
 import io.alluvium.internal.cli.shell.TableArgument;
 import io.alluvium.internal.cli.shell.Terminal;
 import io.alluvium.internal.deltalog.features.CheckConstraints;
+import io.alluvium.internal.deltalog.features.ColumnMapping;
 import io.alluvium.internal.errors.Spelling;
 import io.alluvium.internal.errors.UsageException;
 import io.alluvium.internal.table.Table;
@@ -140,7 +141,7 @@ public final class ConfigCommand implements Action {
     }
 
     private static String meaning(String property) {
-        if (property.equals("delta.columnMapping.maxColumnId")) {
+        if (property.equals(ColumnMapping.LAST_ID)) {
             return "The highest id that a column has been given.";
         }
         return property.startsWith(CheckConstraints.PREFIX)

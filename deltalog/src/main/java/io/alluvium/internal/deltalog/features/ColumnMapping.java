@@ -18,7 +18,7 @@ import java.util.Map;
  * has none, above every id that the table has ever given.
  */
 public final class ColumnMapping extends TableFeature {
-    private static final String LAST_ID = "delta.columnMapping.maxColumnId";
+    public static final String LAST_ID = "delta.columnMapping.maxColumnId";
 
     ColumnMapping() {
         super("columnMapping", 2, 5);

@@ -27,9 +27,7 @@ class LagTest {
 
     @BeforeEach
     void readFifty(@TempDir Path folder) {
-        reading = new Reading(Table.open(Tables.create(folder, Tables.IDS).location(), clock), "default", cluster);
-        reading.begin("t");
-        reading.readTo(log, 50);
+        reading = Reading.upTo(Table.open(Tables.create(folder, Tables.IDS).location(), clock), cluster, log, 50);
     }
 
     @Test

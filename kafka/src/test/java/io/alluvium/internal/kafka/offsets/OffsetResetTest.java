@@ -27,9 +27,7 @@ class OffsetResetTest {
 
     @BeforeEach
     void readFifty(@TempDir Path folder) {
-        reading = new Reading(Tables.create(folder, Tables.IDS), "default", cluster);
-        reading.begin("t");
-        reading.readTo(log, 50);
+        reading = Reading.upTo(Tables.create(folder, Tables.IDS), cluster, log, 50);
     }
 
     @Test

@@ -43,9 +43,7 @@ class BatchReaderTest {
 
     @BeforeEach
     void readFifty(@TempDir Path folder) {
-        reading = new Reading(Tables.create(folder, Tables.IDS), "default", cluster);
-        reading.begin("t");
-        reading.readTo(log, 50);
+        reading = Reading.upTo(Tables.create(folder, Tables.IDS), cluster, log, 50);
     }
 
     @Test

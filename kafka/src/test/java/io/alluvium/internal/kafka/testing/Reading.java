@@ -22,6 +22,14 @@ import java.util.function.UnaryOperator;
 
 /** A pipeline's offsets in a table, moved as a job, another engine or a user would move them. */
 public record Reading(Table table, String pipeline, Cluster cluster) {
+    /** The default pipeline, having begun the log's topic and read that log this far. */
+    public static Reading upTo(Table table, Cluster cluster, MemoryLog log, long offset) {
+        Reading reading = new Reading(table, "default", cluster);
+        reading.begin(log.partition().topic());
+        reading.readTo(log, offset);
+        return reading;
+    }
+
     public Offsets offsets() {
         return new Offsets(table.snapshot(), pipeline);
     }

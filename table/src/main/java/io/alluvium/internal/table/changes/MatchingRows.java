@@ -100,14 +100,15 @@ public final class MatchingRows {
 
     private RoaringBitmap search(TableSnapshot snapshot, DataFile file) {
         // Another engine may have narrowed the statistics to the live rows; the footer speaks of them all.
-        if (file.deletedRows() == 0 && Pruner.of(filter).skips(file).isPresent()) {
+        Pruner pruner = Pruner.of(filter);
+        if (file.deletedRows() == 0 && pruner.skips(file).isPresent()) {
             return new RoaringBitmap();
         }
-        if (file.deletedRows() == 0 && Pruner.of(filter).matchesAll(file)) {
+        if (file.deletedRows() == 0 && pruner.matchesAll(file)) {
             return RoaringBitmap.bitmapOfRange(0, file.rows());
         }
         RoaringBitmap found = new RoaringBitmap();
-        RoaringBitmap candidates = TableReader.candidates(snapshot, file, Pruner.of(filter));
+        RoaringBitmap candidates = TableReader.candidates(snapshot, file, pruner);
         TableReader reader = TableReader.open(snapshot, file, filter.columns(), candidates);
         reader.drain(rows -> filter.matches(rows).stream().forEach(row -> found.add(reader.position(row))));
         return found;
