@@ -60,9 +60,8 @@ public final class JsonCursor {
     }
 
     /** @param checked whether Jackson has accepted the text, of which the cursor then skips anything */
-    public void open(byte[] text, int start, int stop, boolean checked) throws Declined {
+    public void open(byte[] text, int start, int stop, boolean checked) {
         end = stop - start;
-        require(Utf8Check.isValid(text, start, end));
         if (bytes.length < end + ROOM || bytes.length > MOST_KEPT_BYTES) {
             bytes = new byte[end + ROOM];
         }
@@ -281,23 +280,39 @@ public final class JsonCursor {
     @CanIgnoreReturnValue
     private boolean skipString() throws Declined {
         from = at + 1;
-        int stop = nextSpecial(from);
+        int stop = nextSpecial(from, HIGH_BITS);
+        if (bytes[stop] != '"') {
+            return skipUnusualString(stop);
+        }
+        length = stop - from;
+        at = stop + 1;
+        return false;
+    }
+
+    /** Only a string can hold more than ASCII, so nothing else has to be checked for UTF-8. */
+    private boolean skipUnusualString(int first) throws Declined {
+        int stop = nextSpecial(first, 0);
         boolean escaped = bytes[stop] != '"';
         if (escaped) {
             stop = skipEscapes(stop);
         }
+        require(Utf8Check.isValid(bytes, first, stop - first));
         length = stop - from;
         at = stop + 1;
         return escaped;
     }
 
-    /** The first quote, backslash or control character. A borrow can mark a wrong byte only behind a right one. */
-    private int nextSpecial(int start) {
+    /**
+     * The first quote, backslash, control character or byte with one of these bits. A borrow can mark a wrong byte only
+     * behind a right one.
+     */
+    private int nextSpecial(int start, long bits) {
         byte[] text = bytes;
         for (int index = start; ; index += Long.BYTES) {
             long word = LittleEndian.getLong(text, index);
             // Flipping one bit makes the quote the byte just above the control characters.
             long marks = (((word ^ 2 * ONES) - 0x21 * ONES) | ((word ^ '\\' * ONES) - ONES)) & ~word & HIGH_BITS;
+            marks |= word & bits;
             if (marks != 0) {
                 return index + (Long.numberOfTrailingZeros(marks) >>> 3);
             }
@@ -317,7 +332,7 @@ public final class JsonCursor {
                 require(unit >= 0 && (pair || sound || !Character.isSurrogate((char) unit)));
                 index += pair ? 12 : 6;
             }
-            index = nextSpecial(index);
+            index = nextSpecial(index, 0);
         }
         return index;
     }
