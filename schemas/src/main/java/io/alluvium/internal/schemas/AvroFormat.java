@@ -20,6 +20,7 @@ import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.RowSource;
 import java.util.Arrays;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,17 @@ record AvroFormat() implements MessageFormat {
     public RowSource open(DecoderSettings settings, GrowingRows batch, Changes changes) {
         Function<Schema, ValueReader> rows = writer -> new AvroRows(writer, true, batch.projection(), batch);
         AvroMessages values = new AvroMessages(writer(settings), settings.registryClient(), batch, rows);
-        return message -> values.read(message.value());
+        return new RowSource() {
+            @Override
+            public void read(Message message) throws BadMessageException {
+                values.read(message.value());
+            }
+
+            @Override
+            public boolean readAll(IntFunction<Message> messages, int count) throws BadMessageException {
+                return values.readAll(messages, count);
+            }
+        };
     }
 
     @Override

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Appends the rows of messages to one reused batch. For one thread. */
@@ -89,6 +90,29 @@ public final class MessageDecoder {
             throw e;
         }
         return batch.added();
+    }
+
+    /**
+     * Appends the one row that {@link #decode} would for each of these messages, if the format has a quicker way and none
+     * of them is bad or unusual. Otherwise it changes nothing, and returns false.
+     *
+     * @param messages at least one, each valid until the next is asked for
+     */
+    public boolean decodeAll(IntFunction<Message> messages, int count) {
+        if (keyed) {
+            return false;
+        }
+        // Together they get only the values that each would have for free.
+        batch.begin(0);
+        try {
+            if (source.readAll(messages, count)) {
+                return true;
+            }
+        } catch (BadMessageException e) {
+            // It is reported when its message is decoded alone.
+        }
+        batch.rollBack();
+        return false;
     }
 
     /**

@@ -2,6 +2,7 @@ package io.alluvium.internal.schemas;
 
 import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
 import static io.alluvium.internal.schemas.testing.Decoding.JSON;
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -23,10 +24,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Test;
 
 class RandomMessagesTest {
     private static final ObjectMapper JACKSON = new ObjectMapper();
@@ -87,6 +91,45 @@ class RandomMessagesTest {
         if (good.length > 0) {
             survivesMutations(Decoding.avro(type.schema()), good, random);
         }
+    }
+
+    @Property(tries = 300, seed = "16", shrinking = ShrinkingMode.OFF)
+    void avroReadTogetherGivesTheRowsOfReadingItOneByOneOrNone(@ForAll long seed) {
+        Random random = new Random(seed);
+        Generator type = new RandomAvro(random).record(0);
+        Supplier<byte[]> good =
+                () -> AvroData.encode(type.schema(), type.values().get().avro(), random.nextBoolean());
+        byte[] first = good.get();
+        Assume.that(first.length > 0);
+        Decoding together = Decoding.avro(type.schema()).accept(first);
+        Decoding alone = Decoding.avro(type.schema()).accept(first);
+
+        for (int group = 0; group < 12; group++) {
+            List<byte[]> values =
+                    Stream.generate(good).limit(1 + random.nextInt(9)).collect(toCollection(ArrayList::new));
+            boolean damaged = group % 4 != 0;
+            if (damaged) {
+                int victim = random.nextInt(values.size());
+                values.set(victim, mutate(values.get(victim), random));
+            }
+            boolean taken = together.decoder().decodeAll(index -> Decoding.message(values.get(index)), values.size());
+
+            assertThat(taken || damaged).isTrue();
+            if (taken) {
+                values.forEach(alone::accept);
+            }
+            Decoding.assertWhole(together.decoder().rows());
+            assertThat(together.rows()).isEqualTo(alone.rows());
+        }
+    }
+
+    @Test
+    void aCharacterThatTwoMessagesShareIsNoText() {
+        Decoding decoding = Decoding.avro(AvroData.schema("s:string")).accept(new byte[] {0});
+        List<byte[]> halves = List.of(new byte[] {2, (byte) 0xc3}, new byte[] {2, (byte) 0xa9});
+
+        assertThat(decoding.decoder().decodeAll(index -> Decoding.message(halves.get(index)), 2))
+                .isFalse();
     }
 
     @Property(tries = 150, seed = "15", shrinking = ShrinkingMode.OFF)

@@ -2,14 +2,42 @@ package io.alluvium.internal.jobs.decode;
 
 import io.alluvium.internal.schemas.messages.Message;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Shows one Kafka record after another to a decoder, without a copy. */
 final class RecordView implements Message.Headers {
+    /** So many records stay in the processor's cache while they are decoded. */
+    static final int GROUP = 128;
+
+    private static final int CACHE_LINE = 64;
+    private static final int MOST_PREFETCHED = 4096;
+
     private final Message message = new Message().setHeaders(this);
     private @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> current;
+
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private int prefetched;
+
+    /** Much of a poll has left the cache by now. This loop waits for many reads at once, where a decoder waits for each. */
+    void prefetch(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int from, int to) {
+        int sum = 0;
+        for (int index = from; index < to; index++) {
+            ByteBuffer value = records.get(index).value();
+            // The decoder's own first look brings in a short one.
+            if (value != null && value.remaining() > 3 * CACHE_LINE) {
+                byte[] bytes = value.array();
+                int start = value.arrayOffset() + value.position();
+                int end = start + Math.min(value.remaining(), MOST_PREFETCHED);
+                for (int at = start; at < end; at += CACHE_LINE) {
+                    sum += bytes[at];
+                }
+            }
+        }
+        prefetched = sum;
+    }
 
     Message of(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
         current = record;

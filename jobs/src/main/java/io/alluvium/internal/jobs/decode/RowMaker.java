@@ -320,9 +320,33 @@ public final class RowMaker {
         faults.clear();
         forget(0);
         source.beginBatch();
-        int rows = 0;
         int tombstones = 0;
-        for (int index = 0; index < records.size(); index++) {
+        for (int from = 0; from < records.size(); from += RecordView.GROUP) {
+            int to = Math.min(records.size(), from + RecordView.GROUP);
+            view.prefetch(records, from, to);
+            if (!skipped.isEmpty() || !decodeTogether(records, from, to)) {
+                tombstones += decodeEach(records, from, to, skipped);
+            }
+        }
+        return tombstones;
+    }
+
+    private boolean decodeTogether(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int from, int to) {
+        int rows = decoder.rows().size();
+        if (!decoder.decodeAll(index -> view.of(records.get(from + index)), to - from)) {
+            return false;
+        }
+        for (int index = from; index < to; index++) {
+            noteSource(rows++, index);
+        }
+        return true;
+    }
+
+    private int decodeEach(
+            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int from, int to, Map<Integer, Problem> skipped) {
+        int rows = decoder.rows().size();
+        int tombstones = 0;
+        for (int index = from; index < to; index++) {
             ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(index);
             if (!skipped.isEmpty() && skipped.containsKey(index)) {
                 continue;
@@ -333,11 +357,8 @@ public final class RowMaker {
                 if (end == rows && record.value() == null) {
                     tombstones++;
                 }
-                if (end > sources.length) {
-                    sources = Arrays.copyOf(sources, 2 * end);
-                }
                 while (rows < end) {
-                    sources[rows++] = index;
+                    noteSource(rows++, index);
                 }
             } catch (BadMessageException e) {
                 decoder.dropFrom(rows);
@@ -372,6 +393,13 @@ public final class RowMaker {
         if (hasSql) {
             admitted = decoder.rows();
         }
+    }
+
+    private void noteSource(int row, int index) {
+        if (row == sources.length) {
+            sources = Arrays.copyOf(sources, 2 * row + 1);
+        }
+        sources[row] = index;
     }
 
     private void forget(int firstRow) {

@@ -139,7 +139,7 @@ public final class AvroInput {
     public int takeText(int length) throws BadMessageException {
         int start = take(length);
         if (!Utf8Check.isValid(data, start, length)) {
-            throw new BadMessageException("The string is not valid UTF-8.");
+            throw notText();
         }
         return start;
     }
@@ -163,6 +163,10 @@ public final class AvroInput {
             return (zigzag >>> 1) ^ -(zigzag & 1);
         }
         return readLong();
+    }
+
+    static BadMessageException notText() {
+        return new BadMessageException("The string is not valid UTF-8.");
     }
 
     private static BadMessageException brokenOff() {

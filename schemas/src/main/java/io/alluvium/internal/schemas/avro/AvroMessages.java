@@ -19,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.apache.avro.io.BinaryData;
@@ -89,6 +90,43 @@ public final class AvroMessages {
                     .remedy("For bare Avro, give %s and no %s.", Option.SCHEMA, Option.REGISTRY);
             throw hinted(new BadMessageException(unframed), part);
         }
+    }
+
+    /** As {@link RowSource#readAll}, for messages that are framed like the last, and have its schema. */
+    public boolean readAll(IntFunction<Message> messages, int count) throws BadMessageException {
+        ValueReader reader = (registry == null ? declared : lastReader) instanceof AvroRows rows ? rows.bound() : null;
+        if (reader == null || declaresBytes) {
+            return false;
+        }
+        AvroInput[] inputs = new AvroInput[count];
+        for (int index = 0; index < count; index++) {
+            Message.Part part = messages.apply(index).value();
+            int prefix = usualPrefix(part);
+            if (prefix < 0 || part.length() == 0 || part.length() > Limits.MESSAGE_BYTES) {
+                return false;
+            }
+            inputs[index] = new AvroInput().reset(part.bytes(), part.offset() + prefix, part.end());
+        }
+        reader.readEach(inputs, 0, count);
+        for (AvroInput each : inputs) {
+            each.requireEnd();
+        }
+        return true;
+    }
+
+    /** The bytes before the datum, or a negative number. */
+    private int usualPrefix(Message.Part part) {
+        if (lastId == null) {
+            return AvroContainer.startsAt(part.bytes(), part.offset(), part.end()) || isSingleObject(part) ? -1 : 0;
+        }
+        if (!part.subject().equals(lastSubject)) {
+            return -1;
+        }
+        byte[] header = part.schemaHeader();
+        if (header != null) {
+            return lastId.startsAt(header, 0, header.length) ? 0 : -1;
+        }
+        return lastId.startsAt(part.bytes(), part.offset(), part.end()) ? lastId.length() : -1;
     }
 
     private boolean readRegistered(RegistryClient client, Message.Part part) throws BadMessageException {

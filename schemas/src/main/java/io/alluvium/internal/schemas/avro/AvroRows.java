@@ -56,6 +56,12 @@ public final class AvroRows extends ValueReader {
         }
     }
 
+    /** Null if a row has yet to be read with the batch's present columns. It rescues nothing. */
+    @Nullable
+    ValueReader bound() {
+        return boundTo == batch.rows() ? reader : null;
+    }
+
     private void readOrRescue(ValueReader rows, AvroInput input) throws BadMessageException {
         int start = input.position();
         int size = batch.rows().size();

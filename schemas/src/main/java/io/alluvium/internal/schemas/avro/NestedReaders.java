@@ -33,6 +33,14 @@ final class NestedReaders {
                 }
                 out.endRow();
             }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (ValueReader step : steps) {
+                    step.readEach(inputs, from, to);
+                }
+                out.endRows(to - from);
+            }
         };
     }
 
@@ -53,6 +61,22 @@ final class NestedReaders {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 branches[input.readIndex(branches.length)].read(input);
+            }
+
+            /** Many a field that may be null seldom is. */
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                int first = inputs[from].readIndex(branches.length);
+                for (int next = from + 1; next < to; next++) {
+                    int branch = inputs[next].readIndex(branches.length);
+                    if (branch != first) {
+                        branches[first].readEach(inputs, from, next);
+                        branches[branch].read(inputs[next]);
+                        super.readEach(inputs, next + 1, to);
+                        return;
+                    }
+                }
+                branches[first].readEach(inputs, from, to);
             }
         };
     }

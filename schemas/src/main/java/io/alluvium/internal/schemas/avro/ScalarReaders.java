@@ -17,6 +17,7 @@ import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.rows.DecimalColumn;
 import io.alluvium.internal.schemas.rows.Scalar;
 import io.alluvium.internal.schemas.rows.TimeText;
+import io.alluvium.internal.schemas.rows.Utf8Check;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.UUID;
@@ -59,7 +60,7 @@ final class ScalarReaders {
 
     private static ValueReader plain(Schema schema, Vector out) {
         return switch (schema.getType()) {
-            case BOOLEAN -> ValueReader.of(input -> ((IntVector) out).append(input.readBoolean()));
+            case BOOLEAN -> booleans((IntVector) out);
             case INT -> ints(out);
             case LONG -> longs((LongVector) out);
             case FLOAT -> floats(out);
@@ -69,6 +70,22 @@ final class ScalarReaders {
             case ENUM -> symbols(schema, (BytesVector) out);
             case NULL -> NestedReaders.nulls(out);
             case RECORD, ARRAY, MAP, UNION -> throw new IllegalArgumentException("Not a scalar: " + schema);
+        };
+    }
+
+    private static ValueReader booleans(IntVector out) {
+        return new ValueReader() {
+            @Override
+            public void read(AvroInput input) throws BadMessageException {
+                out.append(input.readBoolean());
+            }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (int index = from; index < to; index++) {
+                    read(inputs[index]);
+                }
+            }
         };
     }
 
@@ -84,6 +101,13 @@ final class ScalarReaders {
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readInt());
             }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (int index = from; index < to; index++) {
+                    read(inputs[index]);
+                }
+            }
         };
     }
 
@@ -93,6 +117,13 @@ final class ScalarReaders {
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readLong());
             }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (int index = from; index < to; index++) {
+                    read(inputs[index]);
+                }
+            }
         };
     }
 
@@ -101,6 +132,13 @@ final class ScalarReaders {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readDoubleBits());
+            }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (int index = from; index < to; index++) {
+                    read(inputs[index]);
+                }
             }
         };
     }
@@ -146,6 +184,13 @@ final class ScalarReaders {
             public void read(AvroInput input) throws BadMessageException {
                 out.append(TimeText.toMicros(input.readLong(), microsPerUnit));
             }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (int index = from; index < to; index++) {
+                    read(inputs[index]);
+                }
+            }
         };
     }
 
@@ -155,6 +200,19 @@ final class ScalarReaders {
             public void read(AvroInput input) throws BadMessageException {
                 int length = input.readLength();
                 out.append(input.data(), input.takeText(length), length);
+            }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                int first = out.size();
+                for (int index = from; index < to; index++) {
+                    AvroInput input = inputs[index];
+                    int length = input.readLength();
+                    out.append(input.data(), input.take(length), length);
+                }
+                if (!Utf8Check.areValid(out, first)) {
+                    throw AvroInput.notText();
+                }
             }
         };
     }
@@ -172,6 +230,13 @@ final class ScalarReaders {
             public void read(AvroInput input) throws BadMessageException {
                 int length = fixedSize < 0 ? input.readLength() : fixedSize;
                 out.append(input.data(), input.take(length), length, scale);
+            }
+
+            @Override
+            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+                for (int index = from; index < to; index++) {
+                    read(inputs[index]);
+                }
             }
         };
     }

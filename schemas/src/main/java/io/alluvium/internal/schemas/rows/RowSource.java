@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Message;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
 /** The part of a decoder that knows a format. It appends to the {@link GrowingRows} that it was made with. */
@@ -32,6 +33,16 @@ public interface RowSource {
 
     /** May leave half a row behind when it throws. */
     void read(Message message) throws BadMessageException;
+
+    /**
+     * Reads a row from each of so many messages at less cost, or declines. If it declines or throws, the caller rolls back
+     * and reads them one by one.
+     *
+     * @param messages each valid until the next is asked for
+     */
+    default boolean readAll(IntFunction<Message> messages, int count) throws BadMessageException {
+        return false;
+    }
 
     /** Whether the message deletes its key, in a table that has one. */
     default boolean isTombstone(Message message) throws BadMessageException {
