@@ -45,6 +45,11 @@ final class BytesDictionary {
         return copyEntries(data, offsets, known, maxBytes) && (anyHashed >= 0 || matchEntries(data, offsets, from, to));
     }
 
+    /** How many entries would fit, if they were as long as those so far. */
+    double mostEntries() {
+        return MAX_BYTES_WITH_REPEATS / (Integer.BYTES + (double) entries.size() / numbering.size());
+    }
+
     void write(ByteOutput page, boolean withLengths) {
         for (int id = 0; id < numbering.size(); id++) {
             int length = starts[id + 1] - starts[id];

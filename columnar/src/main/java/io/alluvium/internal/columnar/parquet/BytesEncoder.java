@@ -7,7 +7,6 @@ import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import java.util.Arrays;
-import java.util.BitSet;
 import org.apache.parquet.format.Encoding;
 
 /**
@@ -98,11 +97,11 @@ final class BytesEncoder extends SegmentEncoder {
             System.arraycopy(slotOffsets, from, offsets, 0, to - from + 1);
             return to - from;
         }
-        BitSet nulls = leaf.vector().nulls();
+        long[] nulls = leaf.levels().nullBits(leaf.vector().nulls());
         int kept = 0;
-        for (int slot = from; slot < to; slot++) {
-            offsets[kept] = slotOffsets[slot];
-            kept += nulls.get(slot) ? 0 : 1;
+        for (int slot = 0; slot < to - from; slot++) {
+            offsets[kept] = slotOffsets[from + slot];
+            kept += (int) (~nulls[slot >>> 6] >>> slot) & 1;
         }
         offsets[kept] = slotOffsets[to];
         return kept;
@@ -112,7 +111,8 @@ final class BytesEncoder extends SegmentEncoder {
         workspace.bytesDictionary.reset(count);
         for (int from = 0; from < count; from += DICTIONARY_STEP) {
             int to = Math.min(count, from + DICTIONARY_STEP);
-            if (!workspace.bytesDictionary.add(data, offsets, from, to) || looksUnique(to)) {
+            if (!workspace.bytesDictionary.add(data, offsets, from, to)
+                    || looksHopeless(to, count, Math.min(count / 2.0, workspace.bytesDictionary.mostEntries()))) {
                 return false;
             }
         }

@@ -88,6 +88,11 @@ record Levels(
         return first >= 0 && first < to;
     }
 
+    /** A bit for each slot, and one to spare. Nulls fall at random, so loops compute with these and do not branch. */
+    long[] nullBits(BitSet nulls) {
+        return Arrays.copyOf(nulls.get(from, to).toLongArray(), (to - from) / Long.SIZE + 1);
+    }
+
     /** The entries of this stretch that are not null. */
     int countValues(int fromEntry, int toEntry) {
         if (definitions == null) {
@@ -121,9 +126,9 @@ record Levels(
         return next;
     }
 
-    /** Raises the level of each entry that has a value. Nulls fall at random, so a branch on them would be costly. */
+    /** Raises the level of each entry that has a value. */
     private byte[] deepen(BitSet nulls) {
-        long[] isNull = Arrays.copyOf(nulls.get(from, to).toLongArray(), (to - from) / Long.SIZE + 1);
+        long[] isNull = nullBits(nulls);
         byte[] deeper = new byte[count];
         int slot = 0;
         for (int entry = 0; entry < count; entry++) {

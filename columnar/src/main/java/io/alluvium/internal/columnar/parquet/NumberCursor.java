@@ -3,12 +3,12 @@ package io.alluvium.internal.columnar.parquet;
 import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.Vector;
-import java.util.BitSet;
 
 /** Hands out a leaf's numbers a stretch at a time, as longs and without the nulls, so no copy of them all is made. */
 final class NumberCursor {
     private final Vector vector;
     private final boolean hasNulls;
+    private final long[] nulls;
     private final int from;
     private final int to;
     private int slot;
@@ -18,6 +18,7 @@ final class NumberCursor {
         hasNulls = leaf.levels().hasNulls(vector);
         from = leaf.levels().from();
         to = leaf.levels().to();
+        nulls = hasNulls ? leaf.levels().nullBits(vector.nulls()) : new long[0];
         slot = from;
     }
 
@@ -51,11 +52,11 @@ final class NumberCursor {
     }
 
     private int dropNulls(long[] target, int start, int slots) {
-        BitSet nulls = vector.nulls();
         int kept = start;
         for (int index = 0; index < slots; index++) {
+            int bit = slot - from + index;
             target[kept] = target[start + index];
-            kept += nulls.get(slot + index) ? 0 : 1;
+            kept += (int) (~nulls[bit >>> 6] >>> bit) & 1;
         }
         return kept;
     }

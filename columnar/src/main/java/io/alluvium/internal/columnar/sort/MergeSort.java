@@ -9,6 +9,9 @@ import java.util.List;
  * no vector.
  */
 public final class MergeSort {
+    /** Addresses and paths share long beginnings. Past so many bytes, whole values are compared. */
+    private static final int MOST_SKIPPED_BYTES = 64;
+
     private final SortColumn[] columns;
     private final int[] rows;
     private final long[] prefixes;
@@ -27,34 +30,36 @@ public final class MergeSort {
     public static int[] sort(List<Vector> columns) {
         int[] rows = new int[columns.get(0).size()];
         Arrays.setAll(rows, row -> row);
-        new MergeSort(columns, rows).sortBy(0, 0, rows.length);
+        new MergeSort(columns, rows).sortBy(0, 0, 0, rows.length);
         return rows;
     }
 
-    /** Sorts rows that are equal in the columns before this one. */
-    private void sortBy(int column, int from, int to) {
+    /** Sorts rows that are equal in the columns before this one, and in so many bytes of it. */
+    private void sortBy(int column, int skipped, int from, int to) {
         for (int index = from; index < to; index++) {
-            prefixes[index] = columns[column].prefix(rows[index]);
+            prefixes[index] = columns[column].prefix(rows[index], skipped);
         }
         sortRange(from, to, columns.length);
         int start = from;
         for (int end = from + 1; end <= to; end++) {
             if (end == to || prefixes[end] != prefixes[start]) {
-                sortTies(column, start, end);
+                sortTies(column, skipped, start, end);
                 start = end;
             }
         }
     }
 
-    private void sortTies(int column, int from, int to) {
+    private void sortTies(int column, int skipped, int from, int to) {
         int equalUpTo = from + 1;
         while (equalUpTo < to && columns[column].compare(rows[from], rows[equalUpTo]) == 0) {
             equalUpTo++;
         }
-        if (equalUpTo < to) {
+        if (equalUpTo < to && skipped < MOST_SKIPPED_BYTES) {
+            sortBy(column, skipped + Long.BYTES, from, to);
+        } else if (equalUpTo < to) {
             sortRange(from, to, column);
         } else if (to - from > 1 && column + 1 < columns.length) {
-            sortBy(column + 1, from, to);
+            sortBy(column + 1, 0, from, to);
         }
     }
 

@@ -27,14 +27,19 @@ public final class SortColumn {
 
     /** A number that sorts as the values do, but may be equal for different ones. */
     long prefix(int row) {
+        return prefix(row, 0);
+    }
+
+    /** The same among values whose first so many bytes give the same prefixes. */
+    long prefix(int row, int skipped) {
         if (hasNulls && vector.isNull(row)) {
             return Long.MIN_VALUE;
         }
         if (vector instanceof BytesVector bytes) {
-            int start = bytes.offsets()[row];
-            long word =
-                    Long.reverseBytes(LittleEndian.getPrefix(bytes.data(), start, bytes.offsets()[row + 1] - start));
-            return vector.type() instanceof DecimalType ? word : word ^ Long.MIN_VALUE;
+            int end = bytes.offsets()[row + 1];
+            int start = Math.min(end, bytes.offsets()[row] + skipped);
+            long word = Long.reverseBytes(LittleEndian.getPrefix(bytes.data(), start, end - start));
+            return skipped == 0 && vector.type() instanceof DecimalType ? word : word ^ Long.MIN_VALUE;
         }
         return number(vector, row, floatingPoint);
     }
