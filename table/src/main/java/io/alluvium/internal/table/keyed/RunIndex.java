@@ -6,14 +6,17 @@ import io.alluvium.internal.columnar.type.Infinity;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.util.Arrays;
+import java.util.Optional;
 
 /**
  * An index for a key that is one number: the runs in which it counts up by one from row to row, sorted. Ids from a
  * sequence make a few runs, and so take next to no memory; scattered ones take 16 bytes a row.
  */
-final class RunIndex {
+final class RunIndex implements NumberIndex.Part {
     /** Unless one side has this many times the entries of the other, leaps are too short to pay. */
     private static final int ALIKE = 8;
+
+    private static final int RUN_BYTES = Long.BYTES + 2 * Integer.BYTES;
 
     private long[] firstKeys = new long[1];
     private int[] firstPositions = new int[1];
@@ -45,8 +48,41 @@ final class RunIndex {
         }
     }
 
-    /** Sorts the runs, and returns false if they overlap, which they do when a key is stored twice. */
-    boolean finish() {
+    /** Gives the index to search, which is a {@link DenseIndex} unless that is much larger. Empty if a key is stored twice. */
+    Optional<NumberIndex.Part> finish() {
+        long least = Long.MAX_VALUE;
+        long most = Long.MIN_VALUE;
+        int count = 0;
+        for (int run = 0; run < runs; run++) {
+            least = Math.min(least, firstKeys[run]);
+            most = Math.max(most, lastKey(run));
+            count += lengths[run];
+        }
+        if (DenseIndex.bytesFor(least, most, count) <= 1.5 * RUN_BYTES * runs) {
+            return fill(new DenseIndex(least, most, count));
+        }
+        return sort() ? Optional.of(this) : Optional.empty();
+    }
+
+    private Optional<NumberIndex.Part> fill(DenseIndex dense) {
+        for (int run = 0; run < runs; run++) {
+            for (int step = 0; step < lengths[run]; step++) {
+                dense.mark(firstKeys[run] + step);
+            }
+        }
+        if (!dense.count()) {
+            return Optional.empty();
+        }
+        for (int run = 0; run < runs; run++) {
+            for (int step = 0; step < lengths[run]; step++) {
+                dense.place(firstKeys[run] + step, firstPositions[run] + step);
+            }
+        }
+        return Optional.of(dense);
+    }
+
+    /** Returns false if the runs overlap. */
+    private boolean sort() {
         firstKeys = Arrays.copyOf(firstKeys, runs);
         int[] origins = RadixSort.sort(firstKeys);
         firstPositions = select(firstPositions, origins);
@@ -59,7 +95,8 @@ final class RunIndex {
         return true;
     }
 
-    void find(ChangedKeys keys, Matches matches) {
+    @Override
+    public void find(ChangedKeys keys, Matches matches) {
         ChangedKeys.SortedNumbers changed = keys.sortedNumbers();
         int count = changed.values().length;
         if (count / ALIKE < runs && runs / ALIKE < count) {
@@ -103,8 +140,9 @@ final class RunIndex {
         }
     }
 
-    long retainedBytes() {
-        return (long) (Long.BYTES + 2 * Integer.BYTES) * firstKeys.length;
+    @Override
+    public long retainedBytes() {
+        return (long) RUN_BYTES * firstKeys.length;
     }
 
     private long lastKey(int run) {

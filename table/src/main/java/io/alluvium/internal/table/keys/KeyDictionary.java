@@ -87,11 +87,7 @@ public final class KeyDictionary {
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
             hash = mix(hash ^ LittleEndian.getLong(bytes, at));
         }
-        long rest = 0;
-        for (; at < end; at++) {
-            rest = rest << Byte.SIZE | (bytes[at] & 0xFF);
-        }
-        return (int) mix(mix(hash) ^ rest);
+        return (int) mix(mix(hash ^ LittleEndian.getPrefix(bytes, at, end - at)));
     }
 
     private static long mix(long value) {

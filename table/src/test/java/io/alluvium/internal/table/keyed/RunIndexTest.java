@@ -4,6 +4,8 @@ import static io.alluvium.internal.columnar.type.Field.nullable;
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
@@ -23,12 +25,14 @@ class RunIndexTest {
 
     @Test
     void itFindsEveryKeyWhetherTheKeysOrTheRunsAreMany() {
-        for (int round = 0; round < 200; round++) {
-            List<Long> stored = someKeys();
-            List<Long> sought = someKeys();
-            RunIndex index = new RunIndex(0);
-            index.append(rows(stored));
-            assertThat(index.finish()).isTrue();
+        Multiset<Class<?>> kinds = HashMultiset.create();
+        for (int round = 0; round < 400; round++) {
+            List<Long> stored = round % 2 == 0 ? someKeys(STARTS) : someKeys(STARTS[random.nextInt(STARTS.length)]);
+            List<Long> sought = someKeys(STARTS);
+            RunIndex runs = new RunIndex(0);
+            runs.append(rows(stored));
+            NumberIndex.Part index = runs.finish().orElseThrow();
+            kinds.add(index.getClass());
             Matches matches = new Matches();
 
             index.find(ChangedKeys.of(new KeyColumns(KEY, null), rows(sought), new int[sought.size()]), matches);
@@ -40,19 +44,23 @@ class RunIndexTest {
                             .map(key -> List.of(sought.indexOf(key), stored.indexOf(key)))
                             .toList());
         }
+        assertThat(kinds.count(RunIndex.class)).isGreaterThan(100);
+        assertThat(kinds.count(DenseIndex.class)).isGreaterThan(100);
     }
 
     @Test
     void itRefusesAKeyThatIsStoredTwice() {
-        RunIndex index = new RunIndex(0);
-        index.append(rows(List.of(7L, 8L, 9L, 1L, 9L)));
+        for (long other : new long[] {1, 1L << 50}) {
+            RunIndex index = new RunIndex(0);
+            index.append(rows(List.of(7L, 8L, 9L, other, 9L)));
 
-        assertThat(index.finish()).isFalse();
+            assertThat(index.finish()).isEmpty();
+        }
     }
 
-    private List<Long> someKeys() {
+    private List<Long> someKeys(long... starts) {
         int oneIn = 1 << random.nextInt(9);
-        List<Long> keys = new ArrayList<>(LongStream.of(STARTS)
+        List<Long> keys = new ArrayList<>(LongStream.of(starts)
                 .flatMap(start -> LongStream.rangeClosed(start, start + 199))
                 .filter(key -> random.nextInt(oneIn) == 0)
                 .boxed()
