@@ -32,6 +32,7 @@ public final class BatchConsumer implements AutoCloseable {
 
     private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
     private static final long MAX_POLL_BYTES = 16 << 20;
+    private static final String SMALL_POLL_RECORDS = "1024";
 
     private record Unread(Position from, long stop) {}
 
@@ -47,26 +48,34 @@ public final class BatchConsumer implements AutoCloseable {
     private long polledBytes;
 
     /** @param pollBytes the uncompressed size past which a poll takes no further message */
-    private BatchConsumer(Cluster cluster, String fetchOption, long fetchBytes, long pollBytes) {
+    private BatchConsumer(Cluster cluster, Map<String, String> defaults, long pollBytes) {
         this.pollBytes = Math.min(pollBytes, MAX_POLL_BYTES);
         connection = cluster.connection();
-        consumer = cluster.consumer(
-                Map.of(fetchOption, Long.toString(fetchBytes)), new PollLimit(), poll -> fetched = poll);
+        consumer = cluster.consumer(defaults, new PollLimit(), poll -> fetched = poll);
     }
 
     /** For a look at some messages, which fetches this many bytes of a partition at a time. */
     public static BatchConsumer fetching(long partitionBytes, Cluster cluster) {
         return new BatchConsumer(
-                cluster, ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, partitionBytes, MAX_POLL_BYTES);
+                cluster,
+                Map.of(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, Long.toString(partitionBytes)),
+                MAX_POLL_BYTES);
     }
 
     /**
      * Keeps what it has asked for within a budget, as it fetches from each broker at once. A broker still sends a batch
      * that is larger by itself.
+     *
+     * @param smallPolls whether a poll should be decoded before it has left the processor's cache
      */
-    public static BatchConsumer within(long bytes, int brokerCount, Cluster cluster) {
+    public static BatchConsumer within(long bytes, int brokerCount, boolean smallPolls, Cluster cluster) {
         long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
-        return new BatchConsumer(cluster, ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Math.max(1, perBroker), bytes / 2);
+        Map<String, String> defaults = new HashMap<>();
+        defaults.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker)));
+        if (smallPolls) {
+            defaults.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, SMALL_POLL_RECORDS);
+        }
+        return new BatchConsumer(cluster, defaults, bytes / 2);
     }
 
     public void read(TopicPartition partition, long from, long stop) {

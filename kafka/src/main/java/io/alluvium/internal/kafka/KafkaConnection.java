@@ -26,8 +26,8 @@ public record KafkaConnection(Map<String, String> properties) implements Seriali
             "allow.auto.create.topics", "false");
 
     private static final Map<String, String> CONSUMER_DEFAULTS = Map.of(
-            // A batch of this many rows, decoded, still fits the processor's cache.
-            "max.poll.records", "4096",
+            // Rows that go to many partitions or routes are copied in runs, which a large batch makes long.
+            "max.poll.records", "8192",
             "max.partition.fetch.bytes", "4194304",
             // For samples and probes. A job's readers have a budget.
             "fetch.max.bytes", "8388608",

@@ -7,6 +7,7 @@ import io.alluvium.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.OptionalLong;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -32,7 +33,7 @@ public final class ProgressLine implements AutoCloseable {
             new ThreadFactoryBuilder().setNameFormat("progress").setDaemon(true).build());
     private final Future<?> ticks;
     private long rows;
-    private String detail = "";
+    private OptionalLong lag = OptionalLong.empty();
     private String lastPrinted = "";
 
     ProgressLine(String label, Terminal terminal) {
@@ -53,15 +54,16 @@ public final class ProgressLine implements AutoCloseable {
     }
 
     /** Sets the rows so far, and the messages that are not in the table yet. */
-    public synchronized void update(long totalRows, long lag) {
+    public synchronized void update(long totalRows, long messages) {
         rows = totalRows;
-        detail = ", lag " + Text.count(lag);
+        lag = OptionalLong.of(messages);
     }
 
     synchronized void show(long now) {
         if (clock.isShutdown()) {
             return;
         }
+        String detail = lag.isPresent() ? ", lag " + Text.count(lag.getAsLong()) : "";
         String line = label + ": " + Text.count(rows) + " rows, " + Text.count(rate(now)) + " rows/s" + detail;
         if (terminal.isInteractive()) {
             terminal.showStatus(line.substring(0, Math.min(line.length(), MAX_WIDTH)));

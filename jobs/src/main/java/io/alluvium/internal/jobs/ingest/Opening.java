@@ -2,6 +2,7 @@ package io.alluvium.internal.jobs.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.alluvium.internal.columnar.memory.MemoryBudget;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.AlluviumException;
@@ -52,7 +53,7 @@ record Opening(Pipeline pipeline, Cluster cluster, LiveRun run, Consumer<Problem
                 .max()
                 .orElseGet(System::currentTimeMillis);
         GroupCopy group = new GroupCopy(pipeline.group(), cluster, run::notice);
-        Map<Topic, StructType> opened = new ConcurrentHashMap<>();
+        Map<Topic, TableSnapshot> opened = new ConcurrentHashMap<>();
         Map<Topic, RuntimeException> failures = new ConcurrentHashMap<>();
         Map<TableLocation, List<TopicPlan>> byTable = plans.stream()
                 .filter(plan -> !plan.passedOver())
@@ -78,7 +79,11 @@ record Opening(Pipeline pipeline, Cluster cluster, LiveRun run, Consumer<Problem
                         .forEach(split -> first.add(Item.of(stint, plan.topic().name(), split)));
             }
         }
-        return new Submission(pipeline, epoch, brokerCount, first, Map.copyOf(opened), WaitingTopics.of(plans));
+        boolean scatters = pipeline.route().routing() != null
+                || opened.values().stream()
+                        .anyMatch(table -> !table.partitioning().isEmpty());
+        Map<Topic, StructType> columns = Map.copyOf(Maps.transformValues(opened, TableSnapshot::schema));
+        return new Submission(pipeline, epoch, brokerCount, scatters, first, columns, WaitingTopics.of(plans));
     }
 
     /** One that cannot be read now fails again when it is opened. */
@@ -91,7 +96,7 @@ record Opening(Pipeline pipeline, Cluster cluster, LiveRun run, Consumer<Problem
     }
 
     private Optional<RuntimeException> open(
-            TopicPlan plan, long epoch, GroupCopy group, Map<Topic, StructType> opened) {
+            TopicPlan plan, long epoch, GroupCopy group, Map<Topic, TableSnapshot> opened) {
         try {
             plan.orThrow();
             if (plan.isReady()) {
@@ -101,7 +106,7 @@ record Opening(Pipeline pipeline, Cluster cluster, LiveRun run, Consumer<Problem
                 new TopicOpener(pipeline, epoch, run::notice).open(plan, true);
                 TableSnapshot snapshot = plan.table().snapshot();
                 DeadLetters.missing(snapshot).stream().map(Problem::of).forEach(once);
-                opened.put(plan.topic(), snapshot.schema());
+                opened.put(plan.topic(), snapshot);
                 group.send(new Offsets(snapshot, pipeline.name()));
             }
             return Optional.empty();

@@ -1,5 +1,6 @@
 package io.alluvium.internal.jobs.ingest;
 
+import com.google.common.collect.Comparators;
 import io.alluvium.internal.columnar.type.StructType;
 import io.alluvium.internal.errors.Option;
 import io.alluvium.internal.errors.Problem;
@@ -20,6 +21,7 @@ import io.alluvium.internal.sink.write.RowBatch;
 import io.alluvium.internal.storage.TableLocation;
 import java.io.Serializable;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -34,6 +36,7 @@ import org.apache.flink.util.function.SerializableFunction;
 /**
  * The ingest job as it is submitted, which stays the same however often it restarts.
  *
+ * @param scatters whether a batch's rows go to several partitions or routes
  * @param first the faults of the topics that could not be opened, and then the splits of the others
  * @param opened the topics whose tables have their offsets, each with the columns that its table had then
  * @param waiting the topics that are not opened yet, with where they are to start
@@ -42,10 +45,13 @@ record Submission(
         Pipeline pipeline,
         long epoch,
         int brokerCount,
+        boolean scatters,
         List<Item<PartitionSplit>> first,
         Map<Topic, StructType> opened,
         WaitingTopics waiting)
         implements Serializable {
+    private static final Duration LONGEST_REST = Duration.ofMillis(500);
+
     /** The protocol rests on these, so they override a cluster's defaults and a user may not change them. */
     private static final Map<String, String> REQUIRED = Map.of(
             "execution.runtime-mode", "STREAMING",
@@ -88,6 +94,8 @@ record Submission(
         BatchSource source = new BatchSource(
                 kafka,
                 brokerCount,
+                !scatters,
+                Comparators.min(pipeline.execution().commitInterval().dividedBy(10), LONGEST_REST),
                 pipeline.name(),
                 pipeline.route()::tableOf,
                 pipeline.pausesTables(),

@@ -123,7 +123,7 @@ public final class Pouring {
                 Table table = Table.open(pipeline.route().tableOf(topic.name()));
                 if (table.exists()) {
                     TopicDecoder decoder = new TopicDecoder(
-                            new Submission(pipeline, 1, 1, List.of(), Map.of(), WaitingTopics.of(List.of())),
+                            new Submission(pipeline, 1, 1, false, List.of(), Map.of(), WaitingTopics.of(List.of())),
                             topic.name(),
                             table.memory(),
                             run);

@@ -138,7 +138,7 @@ class RunningJobTest {
         Map<Topic, StructType> opened =
                 Map.of(cluster.topic("t"), pouring.table().snapshot().schema());
         Submission submission =
-                new Submission(pouring.pipeline(), 1, 1, List.of(), opened, WaitingTopics.of(List.of()));
+                new Submission(pouring.pipeline(), 1, 1, false, List.of(), opened, WaitingTopics.of(List.of()));
         OtherEngine.rename(pouring.table(), "id", "number");
         BatchConsumer consumer = BatchConsumer.fetching(1 << 20, cluster);
         consumer.read(log.partition(), 0, 1);
@@ -249,7 +249,8 @@ class RunningJobTest {
         Stint stint = Stint.first(pouring.table().location());
 
         try (LiveRun run = LiveRun.watch(pipeline, pouring.listener(), Ticker.systemTicker())) {
-            Submission submission = new Submission(pipeline, 1, 1, List.of(), Map.of(), WaitingTopics.of(List.of()));
+            Submission submission =
+                    new Submission(pipeline, 1, 1, false, List.of(), Map.of(), WaitingTopics.of(List.of()));
             TopicDecoder decoder =
                     new TopicDecoder(submission, "t", pouring.table().memory(), run);
             List<Item<RowBatch>> items = decoder.decode(stint, batch);
@@ -274,7 +275,13 @@ class RunningJobTest {
         WaitingTopics waiting = WaitingTopics.of(starts.isEmpty() ? List.of() : List.of(plan));
         return new TopicDiscovery(
                 new Submission(
-                        pouring.pipeline(flags), 1, 1, List.of(), Maps.toMap(opened, topic -> Tables.IDS), waiting),
+                        pouring.pipeline(flags),
+                        1,
+                        1,
+                        false,
+                        List.of(),
+                        Maps.toMap(opened, topic -> Tables.IDS),
+                        waiting),
                 cluster,
                 pouring.listener(),
                 clock);

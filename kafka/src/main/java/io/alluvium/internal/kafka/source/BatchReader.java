@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -47,7 +48,10 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
     private static final Duration POLL_WAIT = Duration.ofMillis(50);
 
     /** A bounded run's messages exist, so it would otherwise wait for ever, and unheard, on a broker that is gone. */
-    private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
+    private static final long MOST_EMPTY_POLLS = Duration.ofSeconds(30).dividedBy(POLL_WAIT);
+
+    /** A pause in a stream that is shorter than so many polls delays nothing. */
+    private static final int EMPTY_POLLS_BEFORE_REST = 4;
 
     private final BatchSource source;
     private final Cluster cluster;
@@ -68,6 +72,7 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
     private @Nullable BatchConsumer consumer;
     private boolean noMoreSplits;
     private long emptyPolls;
+    private long waitsLeft;
 
     /** @param cluster is closed with the reader */
     BatchReader(BatchSource source, Cluster cluster, ReaderMetrics metrics, long fetchBytes) {
@@ -76,7 +81,7 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
         this.metrics = metrics;
         this.fetchBytes = fetchBytes;
         tombstones = new TombstoneWatch(source.pipeline(), cluster);
-        rereading = new Rereading(() -> BatchConsumer.within(fetchBytes / 4, source.brokerCount(), cluster));
+        rereading = new Rereading(() -> BatchConsumer.within(fetchBytes / 4, source.brokerCount(), false, cluster));
     }
 
     @Override
@@ -89,7 +94,10 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
             orders.forEach(Runnable::run);
             orders.clear();
             polled = consumer != null && !consumer.isDone();
-            if (polled) {
+            if (polled && waitsLeft > 0 && !rereading.isBusy()) {
+                waitsLeft--;
+                LockSupport.parkNanos(POLL_WAIT.toNanos());
+            } else if (polled) {
                 poll(requireNonNull(consumer));
             }
             if (rereading.isBusy()) {
@@ -160,8 +168,10 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
     /** Emits an empty batch, by which the operators downstream learn of a table that gets no messages. */
     private void begin(PartitionSplit split) {
         TopicPartition partition = split.partition();
+        emptyPolls = 0;
+        waitsLeft = 0;
         if (consumer == null) {
-            consumer = BatchConsumer.within(fetchBytes, source.brokerCount(), cluster);
+            consumer = BatchConsumer.within(fetchBytes, source.brokerCount(), source.smallPolls(), cluster);
             metrics.connected(consumer);
         }
         Stint stint = new Stint(source.tables().apply(partition.topic()), split.stint());
@@ -221,9 +231,12 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
         metrics.read(batches, reading.polledBytes());
         batches.forEach(this::emit);
         emptyPolls = batches.isEmpty() ? emptyPolls + 1 : 0;
-        if (source.discovery() == null && emptyPolls > MAX_SILENCE.dividedBy(POLL_WAIT)) {
+        if (source.discovery() == null && emptyPolls > MOST_EMPTY_POLLS) {
             explainSilence();
         }
+        waitsLeft = source.discovery() == null || emptyPolls < EMPTY_POLLS_BEFORE_REST
+                ? 0
+                : source.rest().toNanos() / POLL_WAIT.toNanos();
     }
 
     private void emit(PolledBatch batch) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
 import io.alluvium.internal.kafka.BatchConsumer;
@@ -20,6 +21,7 @@ import io.alluvium.internal.table.TableDefinition;
 import io.alluvium.internal.table.commit.Annotate;
 import io.alluvium.internal.table.testing.Tables;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,6 +51,7 @@ class BatchReaderTest {
     private final Map<String, Gauge<?>> gauges = new HashMap<>();
     private Reading reading;
     private boolean pauses;
+    private Duration rest = Duration.ZERO;
 
     @BeforeEach
     void readFifty(@TempDir Path folder) {
@@ -94,6 +97,24 @@ class BatchReaderTest {
         assertThat(reader.isAvailable()).isNotDone();
         reader.addSplits(List.of(new PartitionSplit(new TopicPartition("t", 1), 0)));
         assertThat(reader.isAvailable()).isDone();
+    }
+
+    @Test
+    void aLiveReaderRestsBetweenPollsOnlyWhileItsPartitionsAreSilent() {
+        rest = Duration.ofMillis(100);
+        BatchReader reader = reader(BatchConsumer.NO_STOP);
+        IntStream.range(0, 5).forEach(poll -> reader.pollNext(output));
+        cluster.setOffsetsPerPoll(1);
+        log.addIds(10);
+
+        List<Long> ends = IntStream.range(0, 5)
+                .mapToObj(turn -> {
+                    reader.pollNext(output);
+                    return Iterables.getLast(output.batches).to();
+                })
+                .toList();
+
+        assertThat(ends).containsExactly(100L, 100L, 101L, 102L, 103L);
     }
 
     @Test
@@ -246,6 +267,8 @@ class BatchReaderTest {
         BatchSource source = new BatchSource(
                 cluster.connection(),
                 1,
+                true,
+                rest,
                 "default",
                 topic -> topic.equals("t")
                         ? reading.table().location()

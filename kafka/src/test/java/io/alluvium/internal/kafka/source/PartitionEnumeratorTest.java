@@ -17,6 +17,7 @@ import io.alluvium.internal.sink.offsets.Stint;
 import io.alluvium.internal.storage.TableLocation;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -167,6 +168,8 @@ class PartitionEnumeratorTest {
         return new BatchSource(
                 KafkaConnection.to(MemoryCluster.BROKERS),
                 1,
+                true,
+                Duration.ZERO,
                 "default",
                 topic -> null,
                 true,
