@@ -2,6 +2,7 @@ package io.alluvium.internal.bench.frame;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Iterables;
 import io.alluvium.internal.bench.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,23 +30,22 @@ public final class Broker implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
         address = process.inputReader().readLine();
         checkState(address != null, "The broker did not start: %s", Files.readString(log));
-        Files.write(
-                consumerSettings(),
-                List.of(
-                        "bootstrap.servers=" + address,
-                        "isolation.level=read_committed",
-                        "max.poll.records=10000",
-                        "max.partition.fetch.bytes=4194304",
-                        "receive.buffer.bytes=-1",
-                        "fetch.max.wait.ms=50",
-                        "enable.metrics.push=false"));
+        List<String> shared = List.of(
+                "bootstrap.servers=" + address,
+                "isolation.level=read_committed",
+                "max.partition.fetch.bytes=4194304",
+                "receive.buffer.bytes=-1",
+                "fetch.max.wait.ms=50",
+                "enable.metrics.push=false");
+        Files.write(ownSettings(), shared);
+        Files.write(consumerSettings(), Iterables.concat(shared, List.of("max.poll.records=10000")));
     }
 
     public String address() {
         return address;
     }
 
-    /** The properties file that every contender's consumers are given. */
+    /** The properties file that the peers' consumers are given. */
     public Path consumerSettings() {
         return folder.resolve("consumer.properties");
     }
@@ -55,7 +55,7 @@ public final class Broker implements AutoCloseable {
         return List.of(
                 "ingest",
                 "--brokers=" + address,
-                "--kafka-config=" + consumerSettings(),
+                "--kafka-config=" + ownSettings(),
                 "--topic=" + topic,
                 "--schema=" + schema,
                 "--table=" + table,
@@ -83,5 +83,10 @@ public final class Broker implements AutoCloseable {
     public void close() {
         process.destroy();
         process.onExit().join();
+    }
+
+    /** The same but for the size of a poll, which Alluvium chooses by its table. */
+    private Path ownSettings() {
+        return folder.resolve("alluvium.properties");
     }
 }

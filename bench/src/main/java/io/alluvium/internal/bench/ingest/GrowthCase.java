@@ -5,6 +5,7 @@ import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.frame.Comparison;
 import io.alluvium.internal.bench.frame.Usage;
 import io.alluvium.internal.bench.workload.Lineitem;
+import io.alluvium.internal.bench.workload.Workload;
 import java.util.List;
 
 /** Shows that a second writer costs no more per row, and that memory follows the budget and not the input. */
@@ -24,7 +25,7 @@ public final class GrowthCase implements Case {
     @Override
     public void run(Bench bench) throws Exception {
         int rows = bench.scaled(12_000_000);
-        Usage startUp = ingest(bench, new Size(2, IngestRun.START_UP_ROWS));
+        Usage startUp = ingest(bench, new Size(2, Workload.START_UP_ROWS));
         Comparison comparison =
                 new Comparison("writers", "rows", "net CPU ns per row", "rows per net wall s", "peak MB");
         for (Size size : List.of(new Size(1, rows), new Size(2, rows), new Size(2, 10 * rows))) {

@@ -1,6 +1,6 @@
 package io.alluvium.internal.bench.ingest;
 
-import static io.alluvium.internal.bench.ingest.IngestRun.START_UP_ROWS;
+import static io.alluvium.internal.bench.workload.Workload.START_UP_ROWS;
 
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.Case;
@@ -141,11 +141,8 @@ public final class IngestCase implements Case {
     }
 
     private static void printCosts(int rows, List<Results> all) {
-        double leastCpu = all.stream()
-                .filter(results -> results.contender.isPeer())
-                .mapToDouble(results -> results.netCpuSeconds().median())
-                .min()
-                .orElse(Double.NaN);
+        double leastCpu = Figures.best(
+                all.stream().filter(results -> results.contender.isPeer()).map(Results::netCpuSeconds));
         Comparison comparison = new Comparison(
                 "", "wall s", "CPU s", "rows per CPU s", "net CPU s", "rows per net CPU s", "to best peer");
         for (Results results : all) {

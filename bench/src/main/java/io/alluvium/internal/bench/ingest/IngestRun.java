@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One contender's ingest of one topic into a new table, which has been checked. */
 record IngestRun(Ingester contender, Launcher launcher, Broker.Topic topic, Usage usage, TableFacts table) {
-    /** A topic of so few rows costs only start-up, and yet every partition gets some. */
-    static final int START_UP_ROWS = 4 * Workload.RUN;
-
     /** What the contender's own compaction cost, start-up included, and what it left. */
     record Compacted(double cpuSeconds, TableFacts table) {}
 

@@ -1,7 +1,7 @@
 package io.alluvium.internal.bench.ingest;
 
 import static com.google.common.base.Preconditions.checkState;
-import static io.alluvium.internal.bench.ingest.IngestRun.START_UP_ROWS;
+import static io.alluvium.internal.bench.workload.Workload.START_UP_ROWS;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;

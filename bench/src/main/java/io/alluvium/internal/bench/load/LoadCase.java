@@ -1,6 +1,7 @@
 package io.alluvium.internal.bench.load;
 
 import static com.google.common.base.Preconditions.checkState;
+import static io.alluvium.internal.bench.workload.Workload.START_UP_ROWS;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -24,7 +25,6 @@ import java.util.stream.Stream;
 /** {@code load} beside DuckDB's {@code COPY}. Neither is given a schema. */
 public final class LoadCase implements Case {
     private static final Workload EVENTS = new ShopEvents("json");
-    private static final int START_UP_ROWS = 4096;
 
     private record Run(double cpuSeconds, TableFacts table) {}
 

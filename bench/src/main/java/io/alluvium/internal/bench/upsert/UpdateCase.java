@@ -1,6 +1,7 @@
 package io.alluvium.internal.bench.upsert;
 
 import static com.google.common.base.Preconditions.checkState;
+import static io.alluvium.internal.bench.workload.Workload.START_UP_ROWS;
 
 import com.google.common.collect.Iterables;
 import io.alluvium.internal.bench.compaction.LineitemRows;
@@ -33,7 +34,6 @@ public final class UpdateCase implements Case {
     private static final String SPARK_JOB = "io.alluvium.internal.bench.spark.SparkUpdate";
     private static final String SET = "l_partkey = l_partkey + 1";
     private static final String WHERE = "l_partkey % 100 = 7";
-    private static final int START_UP_ROWS = 4096;
 
     /** @param sum of the updated column, afterwards */
     private record Source(Path file, int rows, long sum) {}

@@ -1,5 +1,7 @@
 package io.alluvium.internal.bench.upsert;
 
+import static io.alluvium.internal.bench.workload.Workload.START_UP_ROWS;
+
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.Case;
 import io.alluvium.internal.bench.frame.Comparison;
@@ -16,7 +18,6 @@ import java.util.function.Function;
 public record UpsertCase(
         @Override String name, @Override String description, boolean uuids, Function<Orders, Workload> encoding)
         implements Case {
-    private static final int START_UP_ROWS = 4096;
 
     private record Results(Upserter upserter, UpsertRun tiny, UpsertRun full, List<Usage> startUps, List<Usage> runs) {
         Figures netCpuSeconds() {
@@ -61,11 +62,8 @@ public record UpsertCase(
                 results.runs.add(results.full.measure());
             }
         }
-        double leastCpu = all.stream()
-                .filter(results -> results.upserter.isPeer())
-                .mapToDouble(results -> results.netCpuSeconds().median())
-                .min()
-                .orElse(Double.NaN);
+        double leastCpu = Figures.best(
+                all.stream().filter(results -> results.upserter.isPeer()).map(Results::netCpuSeconds));
         Comparison comparison = new Comparison(
                 "", "CPU s", "net CPU s", "peak MB", "changes per net CPU s", "to best peer", "scan CPU s");
         for (Results results : all) {

@@ -3,6 +3,7 @@ package io.alluvium.internal.bench.upsert;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
+import com.google.common.io.MoreFiles;
 import io.alluvium.internal.bench.frame.Bench;
 import io.alluvium.internal.bench.frame.Broker;
 import io.alluvium.internal.bench.frame.Feeder;
@@ -14,10 +15,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One contender loads a table, unmeasured, and then applies updates to it a step per commit. Spark is told the step.
@@ -38,6 +41,9 @@ final class UpsertRun {
     private final Launcher launcher;
     private final Path table;
 
+    /** A copy of the table before the updates, for the later rounds. */
+    private @Nullable Path loaded;
+
     UpsertRun(Bench bench, Upserter upserter, UpsertCase kind, int rows, int changes, int step) throws IOException {
         this.bench = bench;
         this.upserter = upserter;
@@ -52,6 +58,33 @@ final class UpsertRun {
 
     Usage measure() throws IOException, InterruptedException {
         bench.emptyFolder(name);
+        if (loaded == null) {
+            load();
+            loaded = bench.emptyFolder(name + "-loaded").resolve("table");
+            copy(table, loaded);
+        } else {
+            copy(loaded, table);
+        }
+        return upserter == Upserter.SPARK
+                ? launcher.peer(
+                        "spark",
+                        SPARK + "SparkMerge",
+                        broker.consumerSettings(),
+                        updates.name(),
+                        updates.schema(),
+                        table,
+                        step,
+                        updates.workload().format())
+                : feedInSteps();
+    }
+
+    private static void copy(Path from, Path to) throws IOException {
+        for (Path each : MoreFiles.fileTraverser().depthFirstPreOrder(from)) {
+            Files.copy(each, to.resolve(from.relativize(each)), StandardCopyOption.COPY_ATTRIBUTES);
+        }
+    }
+
+    private void load() throws IOException, InterruptedException {
         Path settings = broker.consumerSettings();
         switch (upserter) {
             case ALLUVIUM, PUBLISHED -> launcher.alluvium(ingest(orders.name(), "--until-latest"));
@@ -69,17 +102,6 @@ final class UpsertRun {
                         "latest");
             case PAIMON, ICEBERG -> flinkPeer(orders.name(), orders);
         }
-        return upserter == Upserter.SPARK
-                ? launcher.peer(
-                        "spark",
-                        SPARK + "SparkMerge",
-                        settings,
-                        updates.name(),
-                        updates.schema(),
-                        table,
-                        step,
-                        updates.workload().format())
-                : feedInSteps();
     }
 
     /** Reads the whole table, which has to be right, and returns the CPU seconds of that. */

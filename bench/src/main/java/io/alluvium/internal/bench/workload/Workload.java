@@ -13,6 +13,9 @@ public interface Workload {
     /** Rows go to a partition in runs of this many, much as a producer's sticky partitioner sends them. */
     int RUN = 1024;
 
+    /** So few rows cost only start-up, and yet every partition of a topic gets some. */
+    int START_UP_ROWS = 4 * RUN;
+
     /** Takes the messages. Those of one group go to one partition. */
     interface Sink {
         void send(int group, byte[] value);
