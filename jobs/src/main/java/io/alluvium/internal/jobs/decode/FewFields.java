@@ -12,7 +12,6 @@ import io.alluvium.internal.schemas.rows.Mismatch;
 import io.alluvium.internal.schemas.rows.Rescue;
 import io.alluvium.internal.table.TableSnapshot;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +30,7 @@ final class FewFields {
     private final @Nullable KafkaColumns kafkaColumns;
     private final RecordView view = new RecordView();
     private final SortedMap<Integer, Problem> faults = new TreeMap<>();
-    private int[] sources = new int[0];
+    private final RowOrigins origins = new RowOrigins();
 
     FewFields(Decoding decoding, TableSnapshot table, String topic, List<List<String>> paths) {
         this.decoding = decoding;
@@ -68,23 +67,20 @@ final class FewFields {
                 if (!decoder.events().isEmpty() && decoder.events().get(0).kind() == ChangeEvent.Kind.TRUNCATE) {
                     throw new BadMessageException("It truncates its table, and so has no route.");
                 }
-                if (end > sources.length) {
-                    sources = Arrays.copyOf(sources, 2 * end);
-                }
                 while (rows < end) {
-                    sources[rows++] = index;
+                    origins.set(rows++, index);
                 }
             } catch (BadMessageException e) {
                 decoder.dropFrom(rows);
                 faults.put(index, decoding.problemOf(e));
             }
         }
-        return kafkaColumns == null ? decoder.rows() : kafkaColumns.addTo(decoder.rows(), records, sources);
+        return kafkaColumns == null ? decoder.rows() : kafkaColumns.addTo(decoder.rows(), records, origins);
     }
 
     /** The index of a row's record. */
     int sourceOf(int row) {
-        return sources[row];
+        return origins.of(row);
     }
 
     /** Why some records gave no rows, by their index. */

@@ -39,11 +39,10 @@ final class KafkaColumns {
         return new StructType(ImmutableList.copyOf(Iterables.concat(schema.fields(), SCHEMA.fields())));
     }
 
-    /** @param sources for each row, the index of its record */
-    StructVector addTo(StructVector rows, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int[] sources) {
+    StructVector addTo(StructVector rows, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, RowOrigins origins) {
         columns.clear();
         for (int row = 0; row < rows.size(); row++) {
-            ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(sources[row]);
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(origins.of(row));
             Letters.appendOrigin(columns, record);
             Letters.appendHeaders(columns.child(5), record.headers());
             columns.endRow();

@@ -3,6 +3,7 @@ package io.alluvium.internal.jobs.decode;
 import io.alluvium.internal.schemas.messages.Message;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,11 @@ final class RecordView implements Message.Headers {
             }
         }
         prefetched = sum;
+    }
+
+    /** The records from this one on. */
+    IntFunction<Message> from(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int first) {
+        return index -> of(records.get(first + index));
     }
 
     Message of(ConsumerRecord<ByteBuffer, ByteBuffer> record) {

@@ -9,7 +9,6 @@ import io.alluvium.internal.columnar.type.TypeConflictException;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.Problem;
-import io.alluvium.internal.kafka.offsets.Offsets;
 import io.alluvium.internal.schemas.DecoderSettings;
 import io.alluvium.internal.schemas.MessageDecoder;
 import io.alluvium.internal.schemas.MessageFormats;
@@ -33,7 +32,6 @@ import io.alluvium.internal.table.rows.ShapedRows;
 import io.alluvium.internal.table.rows.StagedRows;
 import io.alluvium.internal.table.rows.Trait;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,7 +41,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +65,7 @@ public final class RowMaker {
 
     private final @Nullable EventColumns eventColumns;
     private final RecordView view = new RecordView();
+    private final RowOrigins origins = new RowOrigins();
     private final KafkaColumns kafkaColumns = new KafkaColumns();
     private final StructVector letters = new StructVector(DeadLetters.SCHEMA);
     private final SortedMap<Integer, Problem> faults = new TreeMap<>();
@@ -83,9 +81,6 @@ public final class RowMaker {
 
     /** The columns of all rows so far, if the table may have to widen for later ones. */
     private StructType made = StructType.of();
-
-    /** For each decoded row, the index of its record. */
-    private int[] sources = new int[0];
 
     /** For a look at what messages would give. */
     public RowMaker(Decoding decoding, TableSnapshot table, String topic) {
@@ -267,16 +262,11 @@ public final class RowMaker {
         RowFacts known = facts.of(decoder, mayHoldStandIns).absent(decoder.drainAbsences());
         if (rules.keyed() && rows.size() > 0) {
             lacking.addTo(known, rows.size());
-            long[] offsets = new long[rows.size()];
-            Arrays.setAll(offsets, row -> records.get(sources[row]).offset());
-            known.from(
-                    Offsets.inputOf(new TopicPartition(
-                            records.get(0).topic(), records.get(0).partition())),
-                    offsets);
+            origins.addTo(known, records, rows.size());
         }
         rows = rules.appendsAll() ? ChangeFacts.withoutStandIns(rows) : rows;
         rows = eventColumns == null ? rows : eventColumns.addTo(rows);
-        rows = decoding.kafkaColumns() ? kafkaColumns.addTo(rows, records, sources) : rows;
+        rows = decoding.kafkaColumns() ? kafkaColumns.addTo(rows, records, origins) : rows;
         return stage.shaper().apply(rows, known, Lists.transform(decoder.mismatches(), this::misfit));
     }
 
@@ -292,7 +282,7 @@ public final class RowMaker {
         if (prepared != null && shaped.rows().size() > 0) {
             prepare(prepared, shaped.rows().schema());
         }
-        return stage.check(shaped, row -> sources[row]);
+        return stage.check(shaped, origins::of);
     }
 
     private void prepare(TableSnapshot known, StructType rows) {
@@ -323,23 +313,15 @@ public final class RowMaker {
         int tombstones = 0;
         for (int from = 0; from < records.size(); from += RecordView.GROUP) {
             int to = Math.min(records.size(), from + RecordView.GROUP);
+            int rows = decoder.rows().size();
             view.prefetch(records, from, to);
-            if (!skipped.isEmpty() || !decodeTogether(records, from, to)) {
+            if (skipped.isEmpty() && decoder.decodeAll(view.from(records, from), to - from)) {
+                origins.setEach(rows, from, to);
+            } else {
                 tombstones += decodeEach(records, from, to, skipped);
             }
         }
         return tombstones;
-    }
-
-    private boolean decodeTogether(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int from, int to) {
-        int rows = decoder.rows().size();
-        if (!decoder.decodeAll(index -> view.of(records.get(from + index)), to - from)) {
-            return false;
-        }
-        for (int index = from; index < to; index++) {
-            noteSource(rows++, index);
-        }
-        return true;
     }
 
     private int decodeEach(
@@ -358,7 +340,7 @@ public final class RowMaker {
                     tombstones++;
                 }
                 while (rows < end) {
-                    noteSource(rows++, index);
+                    origins.set(rows++, index);
                 }
             } catch (BadMessageException e) {
                 decoder.dropFrom(rows);
@@ -393,13 +375,6 @@ public final class RowMaker {
         if (hasSql) {
             admitted = decoder.rows();
         }
-    }
-
-    private void noteSource(int row, int index) {
-        if (row == sources.length) {
-            sources = Arrays.copyOf(sources, 2 * row + 1);
-        }
-        sources[row] = index;
     }
 
     private void forget(int firstRow) {

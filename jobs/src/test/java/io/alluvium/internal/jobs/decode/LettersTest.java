@@ -41,8 +41,12 @@ class LettersTest {
 
     @Test
     void kafkasColumnsRepeatForEachRowOfAMessage() {
-        StructVector rows = new KafkaColumns()
-                .addTo(Tables.ids(0, 2), List.of(record(0, null), record(NOON, null)), new int[] {1, 1});
+        RowOrigins origins = new RowOrigins();
+        origins.set(0, 1);
+        origins.set(1, 1);
+
+        StructVector rows =
+                new KafkaColumns().addTo(Tables.ids(0, 2), List.of(record(0, null), record(NOON, null)), origins);
 
         assertThat(rows.schema().names())
                 .containsExactly("id", "_topic", "_partition", "_offset", "_timestamp", "_key", "_headers");
