@@ -1,5 +1,7 @@
 package io.alluvium.internal.cli;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Multimap;
 import io.alluvium.internal.cli.advise.AdviseCommand;
 import io.alluvium.internal.cli.broker.BrokerCommand;
 import io.alluvium.internal.cli.changes.AlterCommand;
@@ -37,47 +39,18 @@ import java.util.List;
 public final class Alluvium {
     private Alluvium() {}
 
-    /** Every command, in the order in which the help lists them. */
-    public static List<Class<? extends Action>> commands() {
-        return List.of(
-                // Getting rows in
-                DemoCommand.class,
-                IngestCommand.class,
-                ReplayCommand.class,
-                ResetOffsetsCommand.class,
-                LoadCommand.class,
-                ProduceCommand.class,
-                BrokerCommand.class,
-
-                // Keeping tables in shape
-                CompactCommand.class,
-                RewriteCommand.Reorganize.class,
-                RewriteCommand.Rebuild.class,
-                RewriteCommand.Optimize.class,
-                VacuumCommand.class,
-                AlterCommand.class,
-                UpdateCommand.class,
-                EraseCommand.class,
-                DeleteCommand.class,
-                RestoreCommand.class,
-                ConfigCommand.class,
-                PublishCommand.class,
-
-                // Looking inside
-                QueryCommand.class,
-                RowgroupsCommand.class,
-                SegmentListing.Segments.class,
-                SegmentListing.Dictionaries.class,
-                HistoryCommand.class,
-                StatusCommand.class,
-                OffsetsCommand.class,
-                ChangesCommand.class,
-                VerifyCommand.class,
-                AdviseCommand.class,
-                ReportCommand.class,
-                UiCommand.class,
-                EstimateCommand.class,
-                CompletionCommand.class);
+    /** Every command, under its heading in the help. */
+    public static Multimap<String, Class<? extends Action>> commands() {
+        return ImmutableListMultimap.<String, Class<? extends Action>>builder()
+.putAll("Try it", List.of(DemoCommand.class, BrokerCommand.class, ProduceCommand.class))
+.putAll("Get rows in", List.of(IngestCommand.class, LoadCommand.class, ReplayCommand.class, ResetOffsetsCommand.class))
+.putAll("Read rows", List.of(QueryCommand.class, ChangesCommand.class, PublishCommand.class))
+.putAll("Watch tables", List.of(StatusCommand.class, OffsetsCommand.class, AdviseCommand.class, UiCommand.class, ReportCommand.class, VerifyCommand.class))
+.putAll("Change a table", List.of(ConfigCommand.class, AlterCommand.class, UpdateCommand.class, DeleteCommand.class, EraseCommand.class, RestoreCommand.class))
+.putAll("Keep it in shape", List.of(CompactCommand.class, RewriteCommand.Reorganize.class, RewriteCommand.Rebuild.class, RewriteCommand.Optimize.class, VacuumCommand.class))
+.putAll("Look inside", List.of(RowgroupsCommand.class, SegmentListing.Segments.class, SegmentListing.Dictionaries.class, HistoryCommand.class, EstimateCommand.class))
+.put("Set up a shell", CompletionCommand.class)
+.build();
     }
 
     public static void main(String[] arguments) {

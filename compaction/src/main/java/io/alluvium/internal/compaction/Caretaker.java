@@ -1,5 +1,6 @@
 package io.alluvium.internal.compaction;
 
+import io.alluvium.internal.table.TableSnapshot;
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.Outcome;
@@ -71,12 +72,13 @@ public final class Caretaker {
         Goal goal = request.goal();
         BooleanSupplier held = () -> cancelled.getAsBoolean() || yields.getAsBoolean() || isPaused();
         try {
+            TableSnapshot snapshot = table.snapshot();
             // Another engine may have committed.
-            Publisher.follow(table.snapshot());
+            Publisher.follow(snapshot);
             if (held.getAsBoolean()) {
                 return true;
             }
-            long budget = table.snapshot().settings().get(Settings.COMPACTION_MAX_BYTES_PER_PASS);
+            long budget = snapshot.settings().get(Settings.COMPACTION_MAX_BYTES_PER_PASS);
             Limits limits = new Limits(budget, held, cancelled);
             boolean done = compactor.run(request, limits).complete();
             if (partitions.equals(PartitionFilter.ALL) && !held.getAsBoolean()) {

@@ -1,5 +1,9 @@
 package io.alluvium.internal.cli.shell;
 
+import java.util.Map;
+import java.util.HashMap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Maps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
@@ -18,6 +22,9 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help;
+import picocli.CommandLine.IHelpSectionRenderer;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -27,10 +34,12 @@ import picocli.CommandLine.ScopeType;
 public final class Shell {
     private static final int HELP_WIDTH = 100;
 
+    private final Multimap<String, Class<? extends Action>> byHeading;
     private final List<Class<? extends Action>> commands;
 
-    public Shell(List<Class<? extends Action>> commands) {
-        this.commands = List.copyOf(commands);
+    public Shell(Multimap<String, Class<? extends Action>> byHeading) {
+        this.byHeading = byHeading;
+        commands = List.copyOf(byHeading.values());
     }
 
     /** Runs on the process's own streams, with the log file and the signal handlers. */
@@ -113,14 +122,33 @@ public final class Shell {
     private List<Class<? extends Action>> commandsFor(String... arguments) {
         List<Class<? extends Action>> named = commands.stream()
                 .filter(command -> arguments.length > 0
-                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                        && nameOf(command).equals(arguments[0]))
                 .toList();
         return named.isEmpty() ? commands : named;
     }
 
-    private static CommandLine parser(RootCommand root, List<Class<? extends Action>> commands) {
+    private static String nameOf(Class<? extends Action> command) {
+        return command.getAnnotation(Command.class).name();
+    }
+
+    private String listUnderHeadings(Help help) {
+        StringBuilder list = new StringBuilder();
+        byHeading.asMap().forEach((heading, group) -> {
+            List<String> names = group.stream().map(Shell::nameOf).toList();
+            list.append(help.createHeading("%n%s:%n", heading));
+            list.append(help.commandList(Maps.filterKeys(help.subcommands(), names::contains)));
+        });
+        return list.toString();
+    }
+
+    private CommandLine parser(RootCommand root, List<Class<? extends Action>> commands) {
         CommandLine parser = WrongCalls.quietParser(root);
         parser.getCommandSpec().version(Release.describe());
+        // Set before the subcommands are added, which would inherit it.
+        Map<String, IHelpSectionRenderer> sections = new HashMap<>(parser.getHelpSectionMap());
+        sections.remove(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING);
+        sections.put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, this::listUnderHeadings);
+        parser.setHelpSectionMap(sections);
         for (Class<? extends Action> command : commands) {
             CommandLine subcommand = new CommandLine(command);
             subcommand.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);

@@ -1,5 +1,6 @@
 package io.alluvium.internal.cli.shell;
 
+import com.google.common.collect.ImmutableListMultimap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +43,7 @@ class ShellTest {
 
     private static Running start(Action action, Object... arguments) {
         body = action;
-        return Cli.startIn(new Shell(List.of(Sample.class)), arguments);
+        return Cli.startIn(new Shell(ImmutableListMultimap.of("Try it", Sample.class)), arguments);
     }
 
     private static Outcome call(Object... arguments) {
@@ -63,7 +64,7 @@ class ShellTest {
 
     @Test
     void helpIsAResultOnlyWhenAskedFor() {
-        assertThat(call("--help").succeeded().out()).contains("sample", "Does what the test says.");
+        assertThat(call("--help").succeeded().out()).containsSubsequence("Try it:", "sample", "Does what the test says.");
         assertThat(call("sample", "--help").succeeded().out()).contains("--brokers", "--debug");
         assertThat(call("help", "sample").succeeded().out()).contains("--brokers");
         assertThat(call("--version").succeeded().out()).startsWith("alluvium ");
