@@ -48,7 +48,6 @@ public final class Benchmark implements Callable<Integer> {
             IngestCase.lineitem(),
             IngestCase.nestedAvro(),
             IngestCase.nestedJson(),
-            IngestCase.inferredJson(),
             IngestCase.protobuf(),
             IngestCase.wide(),
             IngestCase.partitioned(),

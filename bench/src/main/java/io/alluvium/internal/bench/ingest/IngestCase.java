@@ -13,6 +13,7 @@ import io.alluvium.internal.bench.workload.Wide;
 import io.alluvium.internal.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Each contender pours the same topic into a new table. */
 public final class IngestCase implements Case {
@@ -54,16 +55,11 @@ public final class IngestCase implements Case {
     }
 
     public static Case nestedJson() {
-        return new IngestCase("nested-json", "Shop events as nested JSON", new ShopEvents("json"), 6_000_000);
-    }
-
-    public static Case inferredJson() {
         return new IngestCase(
-                "inferred-json",
-                "The same, with the schema given only to the peers",
+                "nested-json",
+                "Shop events as nested JSON, and for Alluvium also without a schema",
                 new ShopEvents("json"),
-                6_000_000,
-                Ingester.Terms.backlog(List.of("--schema=")));
+                6_000_000);
     }
 
     public static Case protobuf() {
@@ -113,11 +109,14 @@ public final class IngestCase implements Case {
     @Override
     public void run(Bench bench) throws Exception {
         int rows = bench.scaled(fullRows);
-        List<Results> all = Ingester.chosenBy(bench).stream()
+        List<Results> all = Stream.of(Ingester.values())
+                .filter(contender -> bench.includes(contender.label))
                 .filter(contender -> contender.isFlinkJob() || !terms.onCluster())
+                .filter(contender ->
+                        contender != Ingester.INFERRED || (workload.format().equals("json") && !terms.onCluster()))
                 .map(contender -> new Results(contender, new ArrayList<>(), new ArrayList<>()))
                 .toList();
-        // Where compaction is much of the work, it is measured as carefully as ingest.
+        // Elsewhere compaction is a small part of the work.
         boolean compactsEach = !workload.partitionColumn().isEmpty();
         Leavings leavings = new Leavings();
         // Taking turns spreads the machine's slow minutes over all contenders.
@@ -131,7 +130,7 @@ public final class IngestCase implements Case {
                     leavings.compactStartUp(startUp);
                 }
                 if (compactsEach || round == bench.repeats()) {
-                    leavings.add(run, !terms.onCluster());
+                    leavings.add(run, compactsEach);
                 }
             }
         }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** The contenders that pour a topic into a table, each with two threads and the same consumer settings. */
 enum Ingester {
     ALLUVIUM("Alluvium"),
+    /** Alluvium without the schema that all others are given. */
+    INFERRED("Inferred"),
     FILE_SINK("FileSink"),
     ICEBERG("Iceberg"),
     PAIMON("Paimon"),
@@ -60,7 +62,9 @@ enum Ingester {
     }
 
     static List<Ingester> chosenBy(Bench bench) {
-        return Stream.of(values()).filter(each -> bench.includes(each.label)).toList();
+        return Stream.of(values())
+                .filter(each -> each != INFERRED && bench.includes(each.label))
+                .toList();
     }
 
     static Path table(Launcher launcher) {
@@ -72,7 +76,7 @@ enum Ingester {
     }
 
     boolean isPeer() {
-        return this != ALLUVIUM && this != CONSUMER;
+        return this != ALLUVIUM && this != INFERRED && this != CONSUMER;
     }
 
     Usage run(Launcher launcher, Broker broker, Broker.Topic topic, Terms terms)
@@ -96,7 +100,7 @@ enum Ingester {
                     : cluster.peer(FLINK_PEERS + label + "Ingest", work);
         }
         return switch (this) {
-            case ALLUVIUM -> launcher.alluviumUntil(end, command(launcher, broker, topic, terms));
+            case ALLUVIUM, INFERRED -> launcher.alluviumUntil(end, command(launcher, broker, topic, terms));
             case FILE_SINK, ICEBERG, PAIMON -> launcher.peerUntil(end, "flink", FLINK_PEERS + label + "Ingest", work);
             case SPARK -> launcher.peerUntil(end, "spark", SPARK_PEERS + "SparkIngest", work);
             case CONSUMER -> launcher.peer("", BareConsumer.class.getName(), work);
@@ -108,7 +112,7 @@ enum Ingester {
     Usage compact(Launcher launcher) throws IOException, InterruptedException {
         Path table = table(launcher);
         return switch (this) {
-            case ALLUVIUM -> launcher.alluvium("reorganize", table, "--compress-all");
+            case ALLUVIUM, INFERRED -> launcher.alluvium("reorganize", table, "--compress-all");
             case ICEBERG, PAIMON -> launcher.peer("flink", FLINK_PEERS + "Compact", label, table);
             case SPARK -> launcher.peer("spark", SPARK_PEERS + "SparkOptimize", table);
             case FILE_SINK, CONSUMER -> null;
@@ -137,7 +141,7 @@ enum Ingester {
         return Files.readAllLines(list).stream().map(Path::of).toList();
     }
 
-    private static Object[] command(Launcher launcher, Broker broker, Broker.Topic topic, Terms terms) {
+    private Object[] command(Launcher launcher, Broker broker, Broker.Topic topic, Terms terms) {
         List<String> command = new ArrayList<>(broker.ingestArguments(topic.name(), topic.schema(), table(launcher)));
         command.add("--format=" + topic.workload().format());
         command.add("--commit-interval=" + terms.commitInterval);
@@ -147,12 +151,11 @@ enum Ingester {
         if (terms.end == null) {
             command.add("--until-latest");
         }
+        command.removeIf(usual -> this == INFERRED && usual.startsWith("--schema="));
         for (String option : terms.options) {
-            // A later value takes the place of the usual one, and an empty one leaves it out.
+            // A later value takes the place of the usual one.
             command.removeIf(usual -> usual.startsWith(option.substring(0, option.indexOf('=') + 1)));
-            if (!option.endsWith("=")) {
-                command.add(option);
-            }
+            command.add(option);
         }
         return command.toArray();
     }

@@ -31,7 +31,7 @@ final class ReadableRows {
 
     long now() throws IOException {
         switch (contender) {
-            case ALLUVIUM, SPARK -> followDelta();
+            case ALLUVIUM, INFERRED, SPARK -> followDelta();
             case ICEBERG -> follow("metadata/v%d.metadata.json");
             case PAIMON -> follow("bench.db/rows/snapshot/snapshot-%d");
             case FILE_SINK, CONSUMER -> followFolder();
