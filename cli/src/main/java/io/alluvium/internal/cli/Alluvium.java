@@ -42,15 +42,47 @@ public final class Alluvium {
     /** Every command, under its heading in the help. */
     public static Multimap<String, Class<? extends Action>> commands() {
         return ImmutableListMultimap.<String, Class<? extends Action>>builder()
-.putAll("Try it", List.of(DemoCommand.class, BrokerCommand.class, ProduceCommand.class))
-.putAll("Get rows in", List.of(IngestCommand.class, LoadCommand.class, ReplayCommand.class, ResetOffsetsCommand.class))
-.putAll("Read rows", List.of(QueryCommand.class, ChangesCommand.class, PublishCommand.class))
-.putAll("Watch tables", List.of(StatusCommand.class, OffsetsCommand.class, AdviseCommand.class, UiCommand.class, ReportCommand.class, VerifyCommand.class))
-.putAll("Change a table", List.of(ConfigCommand.class, AlterCommand.class, UpdateCommand.class, DeleteCommand.class, EraseCommand.class, RestoreCommand.class))
-.putAll("Keep it in shape", List.of(CompactCommand.class, RewriteCommand.Reorganize.class, RewriteCommand.Rebuild.class, RewriteCommand.Optimize.class, VacuumCommand.class))
-.putAll("Look inside", List.of(RowgroupsCommand.class, SegmentListing.Segments.class, SegmentListing.Dictionaries.class, HistoryCommand.class, EstimateCommand.class))
-.put("Set up a shell", CompletionCommand.class)
-.build();
+                .putAll("Try it", List.of(DemoCommand.class, BrokerCommand.class, ProduceCommand.class))
+                .putAll(
+                        "Get rows in",
+                        List.of(IngestCommand.class, LoadCommand.class, ReplayCommand.class, ResetOffsetsCommand.class))
+                .putAll("Read rows", List.of(QueryCommand.class, ChangesCommand.class, PublishCommand.class))
+                .putAll(
+                        "Watch tables",
+                        List.of(
+                                StatusCommand.class,
+                                OffsetsCommand.class,
+                                AdviseCommand.class,
+                                UiCommand.class,
+                                ReportCommand.class,
+                                VerifyCommand.class))
+                .putAll(
+                        "Change a table",
+                        List.of(
+                                ConfigCommand.class,
+                                AlterCommand.class,
+                                UpdateCommand.class,
+                                DeleteCommand.class,
+                                EraseCommand.class,
+                                RestoreCommand.class))
+                .putAll(
+                        "Keep it in shape",
+                        List.of(
+                                CompactCommand.class,
+                                RewriteCommand.Reorganize.class,
+                                RewriteCommand.Rebuild.class,
+                                RewriteCommand.Optimize.class,
+                                VacuumCommand.class))
+                .putAll(
+                        "Look inside",
+                        List.of(
+                                RowgroupsCommand.class,
+                                SegmentListing.Segments.class,
+                                SegmentListing.Dictionaries.class,
+                                HistoryCommand.class,
+                                EstimateCommand.class))
+                .put("Set up a shell", CompletionCommand.class)
+                .build();
     }
 
     public static void main(String[] arguments) {

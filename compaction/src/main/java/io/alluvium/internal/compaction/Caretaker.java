@@ -1,6 +1,5 @@
 package io.alluvium.internal.compaction;
 
-import io.alluvium.internal.table.TableSnapshot;
 import com.google.common.collect.Comparators;
 import io.alluvium.internal.compaction.policy.Goal;
 import io.alluvium.internal.compaction.rewrite.Outcome;
@@ -10,6 +9,7 @@ import io.alluvium.internal.compaction.vacuum.Vacuum;
 import io.alluvium.internal.compaction.vacuum.VacuumResult;
 import io.alluvium.internal.storage.TableLocation;
 import io.alluvium.internal.table.Table;
+import io.alluvium.internal.table.TableSnapshot;
 import io.alluvium.internal.table.deadletters.DeadLetters;
 import io.alluvium.internal.table.mirror.Publisher;
 import io.alluvium.internal.table.settings.Settings;

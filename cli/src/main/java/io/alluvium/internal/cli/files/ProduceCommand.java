@@ -27,7 +27,8 @@ public final class ProduceCommand implements Action {
     @Parameters(
             arity = "1..*",
             paramLabel = "FILE",
-            description = "Files or folders as load takes them, but not CSV. Avro is sent as Avro, and the rest as JSON.")
+            description =
+                    "Files or folders as load takes them, but not CSV. Avro is sent as Avro, and the rest as JSON.")
     private List<Path> files;
 
     @Mixin

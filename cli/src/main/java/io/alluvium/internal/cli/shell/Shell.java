@@ -1,12 +1,10 @@
 package io.alluvium.internal.cli.shell;
 
-import java.util.Map;
-import java.util.HashMap;
-import com.google.common.collect.Multimap;
-import com.google.common.collect.Maps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.ObjectArrays;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.jobs.Release;
@@ -16,7 +14,9 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -121,8 +121,7 @@ public final class Shell {
     /** Reading a command's annotations takes milliseconds, so a call that names one is spared the others. */
     private List<Class<? extends Action>> commandsFor(String... arguments) {
         List<Class<? extends Action>> named = commands.stream()
-                .filter(command -> arguments.length > 0
-                        && nameOf(command).equals(arguments[0]))
+                .filter(command -> arguments.length > 0 && nameOf(command).equals(arguments[0]))
                 .toList();
         return named.isEmpty() ? commands : named;
     }

@@ -1,9 +1,9 @@
 package io.alluvium.internal.cli.shell;
 
-import com.google.common.collect.ImmutableListMultimap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableListMultimap;
 import io.alluvium.internal.cli.testing.Cli;
 import io.alluvium.internal.cli.testing.Outcome;
 import io.alluvium.internal.cli.testing.Running;
@@ -64,7 +64,8 @@ class ShellTest {
 
     @Test
     void helpIsAResultOnlyWhenAskedFor() {
-        assertThat(call("--help").succeeded().out()).containsSubsequence("Try it:", "sample", "Does what the test says.");
+        assertThat(call("--help").succeeded().out())
+                .containsSubsequence("Try it:", "sample", "Does what the test says.");
         assertThat(call("sample", "--help").succeeded().out()).contains("--brokers", "--debug");
         assertThat(call("help", "sample").succeeded().out()).contains("--brokers");
         assertThat(call("--version").succeeded().out()).startsWith("alluvium ");

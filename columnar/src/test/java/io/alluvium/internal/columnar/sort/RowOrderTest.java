@@ -3,6 +3,7 @@ package io.alluvium.internal.columnar.sort;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.columnar.testing.RandomRows;
+import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
@@ -41,6 +42,26 @@ class RowOrderTest {
         assertThat(IntStream.range(0, rows.size()).map(order::source))
                 .isEqualTo(
                         IntStream.range(0, rows.size()).boxed().sorted(byValues).toList());
+    }
+
+    @Property(seed = "2", tries = 50, shrinking = ShrinkingMode.OFF)
+    void bytesWithLongCommonBeginningsSortByWhatFollows(@ForAll long seed) {
+        Random random = new Random(seed);
+        BytesVector column = (BytesVector) Vector.of(PrimitiveType.BINARY);
+        for (int row = 0; row < 300; row++) {
+            // Zeros, which a shorter value is padded with, and one other byte anywhere.
+            byte[] value = new byte[random.nextInt(90)];
+            if (value.length > 0 && random.nextBoolean()) {
+                value[random.nextInt(value.length)] = (byte) (random.nextBoolean() ? 1 : 0xff);
+            }
+            Values.append(column, row % 50 == 0 ? null : value);
+        }
+
+        assertThat(IntStream.of(MergeSort.sort(List.of(column))))
+                .isEqualTo(IntStream.range(0, column.size())
+                        .boxed()
+                        .sorted((left, right) -> compare(column, left, right))
+                        .toList());
     }
 
     private static int compare(Vector column, int leftRow, int rightRow) {

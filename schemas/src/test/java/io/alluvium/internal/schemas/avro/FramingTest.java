@@ -7,6 +7,7 @@ import static io.alluvium.internal.schemas.testing.AvroData.schema;
 import static io.alluvium.internal.schemas.testing.Decoding.AVRO;
 import static io.alluvium.internal.schemas.testing.Decoding.JSON;
 import static io.alluvium.internal.schemas.testing.Decoding.row;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.schemas.messages.Message;
 import io.alluvium.internal.schemas.testing.Decoding;
@@ -53,6 +54,27 @@ class FramingTest {
                 .refuse(BARE, "lacks the Confluent framing", "give --schema and no --registry")
                 .refuse(singleObject(RECORD), "single-object", "--schema")
                 .hasRows(ROW, ROW, ROW, ROW);
+    }
+
+    @Test
+    void messagesAreReadTogetherOnlyIfAllNameTheSchemaOfTheLast() {
+        Schema swapped = schema("other:long", "name:string");
+        byte[] framed = entry.frame(BARE);
+        Decoding decoding = Decoding.of(AVRO.withRegistry(registry.settings()), null);
+
+        assertThat(together(decoding, framed, framed)).isFalse();
+        decoding.accept(framed);
+        assertThat(together(
+                        decoding, framed, registry.register("t-value", swapped).frame(BARE)))
+                .isFalse();
+        assertThat(together(decoding, framed, BARE)).isFalse();
+        assertThat(together(decoding, framed, null)).isFalse();
+        assertThat(together(decoding, framed, framed)).isTrue();
+        decoding.hasRows(ROW, ROW, ROW);
+    }
+
+    private static boolean together(Decoding decoding, byte[]... values) {
+        return decoding.decoder().decodeAll(index -> Message.of(null, values[index]), values.length);
     }
 
     @Test
