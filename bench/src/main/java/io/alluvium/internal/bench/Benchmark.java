@@ -92,7 +92,8 @@ public final class Benchmark implements Callable<Integer> {
         command.getCommandSpec()
                 .usageMessage()
                 .footer(CASES.stream()
-                        .map(each -> "  %-13s %s".formatted(each.name(), each.description()))
+                        .map(each -> "  %-13s %s"
+                                .formatted(each.name(), each.description().replace("%", "%%")))
                         .toArray(String[]::new));
         System.exit(command.execute(arguments));
     }

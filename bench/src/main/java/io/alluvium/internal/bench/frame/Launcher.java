@@ -99,9 +99,9 @@ public record Launcher(Path folder, String heap, boolean profile, Path program) 
                 "-XX:Tier3MinInvocationThreshold=500",
                 "-XX:Tier3CompileThreshold=8000",
                 "-XX:Tier4InvocationThreshold=50000",
-                "-XX:Tier4MinInvocationThreshold=6000",
+                "-XX:Tier4MinInvocationThreshold=20",
                 "-XX:Tier4CompileThreshold=150000",
-                "-XX:Tier4BackEdgeThreshold=200000",
+                "-XX:Tier4BackEdgeThreshold=3000000",
                 "-XX:+UseTransparentHugePages"));
     }
 

@@ -152,11 +152,7 @@ final class NumberEncoder extends SegmentEncoder {
             // zstd takes most of what the entries have in common out of the dictionary page.
             int entryBits = Math.min(width * Byte.SIZE, HybridEncoder.bitWidth(varyingBits) + 4);
             double bits = (dictionary.size() == 1 ? 0 : idBits()) + (double) dictionary.size() * entryBits / count;
-            double mostEntries =
-                    Math.min(MAX_DICTIONARY_BYTES / Long.BYTES, (bitsPerValue - idBits()) * count / entryBits);
-            if (bits > bitsPerValue
-                    || dictionary.size() * Long.BYTES > MAX_DICTIONARY_BYTES
-                    || looksHopeless(to, count, Math.max(DICTIONARY_STEP, mostEntries))) {
+            if (bits > bitsPerValue || dictionary.size() * Long.BYTES > MAX_DICTIONARY_BYTES || looksUnique(to)) {
                 return false;
             }
         }

@@ -19,7 +19,6 @@ abstract sealed class SegmentEncoder permits NumberEncoder, BytesEncoder {
 
     final Workspace workspace;
     final DictionaryBuilder dictionary;
-    private int entriesAtHalf;
 
     SegmentEncoder(Workspace workspace) {
         this.workspace = workspace;
@@ -46,25 +45,8 @@ abstract sealed class SegmentEncoder permits NumberEncoder, BytesEncoder {
         return 0;
     }
 
-    /**
-     * Whether the values so far promise far more entries than there is room for. Call it after each step. New values
-     * come ever more seldom, and the estimate has them dwindle on as fast as they began to, which errs on the low side.
-     */
-    final boolean looksHopeless(int valuesSeen, int count, double mostEntries) {
-        int entries = dictionary.size();
-        if (valuesSeen >= UNIQUE_SAMPLE && entries > valuesSeen - valuesSeen / 16) {
-            return true;
-        }
-        if (Integer.bitCount(valuesSeen) != 1) {
-            return false;
-        }
-        double firstHalf = entriesAtHalf;
-        entriesAtHalf = entries;
-        if (valuesSeen <= UNIQUE_SAMPLE) {
-            return false;
-        }
-        double ratio = Math.min(0.999, (entries - firstHalf) / firstHalf);
-        return firstHalf * (1 - Math.pow(ratio, 2.0 * count / valuesSeen)) / (1 - ratio) > 1.25 * mostEntries;
+    final boolean looksUnique(int valuesSeen) {
+        return valuesSeen >= UNIQUE_SAMPLE && dictionary.size() > valuesSeen - valuesSeen / 16;
     }
 
     final int idBits() {
