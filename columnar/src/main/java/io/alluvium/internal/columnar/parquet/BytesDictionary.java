@@ -15,6 +15,9 @@ final class BytesDictionary {
     /** Once a quarter of the values have been repeats. zstd finds few of those among long values, such as session ids. */
     private static final int MAX_BYTES_WITH_REPEATS = 4 * SegmentEncoder.MAX_DICTIONARY_BYTES;
 
+    /** The table fits the processor's cache, and counts to a million within half a percent. */
+    private static final int COUNTING_BITS = 20;
+
     private final DictionaryBuilder numbering;
     private final long[] keys = new long[SegmentEncoder.DICTIONARY_STEP];
     private final ByteOutput entries = new ByteOutput();
@@ -50,6 +53,17 @@ final class BytesDictionary {
         return MAX_BYTES_WITH_REPEATS / (Integer.BYTES + (double) entries.size() / numbering.size());
     }
 
+    /** Whether there are clearly more distinct values, going by how many bits of a table their hashes set. */
+    boolean countsMoreThan(double most, byte[] data, int[] offsets, int count) {
+        long[] bits = new long[(1 << COUNTING_BITS) / Long.SIZE];
+        double mostSet = -Math.expm1(-1.02 * most / (1 << COUNTING_BITS)) * (1 << COUNTING_BITS);
+        int set = 0;
+        for (int from = 0; from < count && set <= mostSet; from += SegmentEncoder.DICTIONARY_STEP) {
+            set += mark(bits, data, offsets, from, Math.min(count, from + SegmentEncoder.DICTIONARY_STEP));
+        }
+        return set > mostSet;
+    }
+
     void write(ByteOutput page, boolean withLengths) {
         for (int id = 0; id < numbering.size(); id++) {
             int length = starts[id + 1] - starts[id];
@@ -62,6 +76,18 @@ final class BytesDictionary {
 
     long retainedBytes() {
         return entries.bytes().length + (long) Integer.BYTES * starts.length;
+    }
+
+    /** Returns how many bits it has set. */
+    private static int mark(long[] bits, byte[] data, int[] offsets, int from, int to) {
+        int set = 0;
+        for (int value = from; value < to; value++) {
+            long hash = mix(mix(key(data, offsets[value], offsets[value + 1] - offsets[value])));
+            int bit = (int) (hash >>> (Long.SIZE - COUNTING_BITS));
+            set += (int) (~bits[bit >>> 6] >>> bit) & 1;
+            bits[bit >>> 6] |= 1L << bit;
+        }
+        return set;
     }
 
     private boolean copyEntries(byte[] data, int[] offsets, int firstId, int maxBytes) {

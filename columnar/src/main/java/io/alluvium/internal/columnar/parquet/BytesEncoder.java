@@ -111,13 +111,23 @@ final class BytesEncoder extends SegmentEncoder {
         workspace.bytesDictionary.reset(count);
         for (int from = 0; from < count; from += DICTIONARY_STEP) {
             int to = Math.min(count, from + DICTIONARY_STEP);
-            if (!workspace.bytesDictionary.add(data, offsets, from, to)
-                    || looksHopeless(to, count, Math.min(count / 2.0, workspace.bytesDictionary.mostEntries()))) {
+            int known = dictionary.size();
+            if (!workspace.bytesDictionary.add(data, offsets, from, to) || looksUnique(to)) {
+                return false;
+            }
+            if (to == UNIQUE_SAMPLE && outgrowsDictionary(dictionary.size() - known)) {
                 return false;
             }
         }
         // One value too, since PyIceberg can read the path in a position delete file only from a dictionary.
         return dictionary.size() <= Math.max(1, count / 2);
+    }
+
+    /** Counting costs a fraction of filling a large dictionary in vain, but is spared where new values are too rare. */
+    private boolean outgrowsDictionary(int newInLastStep) {
+        double most = Math.min(count / 2.0, workspace.bytesDictionary.mostEntries());
+        return (double) newInLastStep * count / DICTIONARY_STEP > most
+                && workspace.bytesDictionary.countsMoreThan(most, data, offsets, count);
     }
 
     /** The first eight bytes as a number that sorts as the values do: decimals with their sign, the rest without. */

@@ -100,10 +100,8 @@ record Levels(
         }
         int values = 0;
         int entry = fromEntry;
-        // Eight at a time: a byte of the differences is zero where adding to its low bits leaves its high bit clear.
         for (; entry + Long.BYTES <= toEntry; entry += Long.BYTES) {
-            long differences = LittleEndian.getLong(definitions, entry) ^ (maxDefinition * 0x0101010101010101L);
-            values += Long.bitCount(~(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS));
+            values += zeroBytes(LittleEndian.getLong(definitions, entry) ^ (maxDefinition * 0x0101010101010101L));
         }
         for (; entry < toEntry; entry++) {
             values += definitions[entry] == (byte) maxDefinition ? 1 : 0;
@@ -117,7 +115,11 @@ record Levels(
             return entry + rows;
         }
         int next = entry;
-        for (int begun = 0; next < count; next++) {
+        int begun = 0;
+        for (; next + Long.BYTES <= count && begun + Long.BYTES <= rows; next += Long.BYTES) {
+            begun += zeroBytes(LittleEndian.getLong(repetitions, next));
+        }
+        for (; next < count; next++) {
             begun += repetitions[next] == 0 ? 1 : 0;
             if (begun > rows) {
                 break;
@@ -128,8 +130,15 @@ record Levels(
 
     /** Raises the level of each entry that has a value. */
     private byte[] deepen(BitSet nulls) {
-        long[] isNull = nullBits(nulls);
         byte[] deeper = new byte[count];
+        if (nulls.isEmpty() && definitions != null) {
+            for (int entry = 0; entry < count; entry++) {
+                deeper[entry] =
+                        (byte) (definitions[entry] + ((slotDefinition - 1 - (definitions[entry] & 0xff)) >>> 31));
+            }
+            return deeper;
+        }
+        long[] isNull = nullBits(nulls);
         int slot = 0;
         for (int entry = 0; entry < count; entry++) {
             int level = definition(entry);
@@ -138,6 +147,11 @@ record Levels(
             slot += hasSlot;
         }
         return deeper;
+    }
+
+    /** A byte is zero where adding to its low bits leaves its high bit clear. */
+    private static int zeroBytes(long word) {
+        return Long.bitCount(~(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS));
     }
 
     private int definition(int entry) {

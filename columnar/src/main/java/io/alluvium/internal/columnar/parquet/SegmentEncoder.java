@@ -15,7 +15,7 @@ abstract sealed class SegmentEncoder permits NumberEncoder, BytesEncoder {
     static final int DICTIONARY_STEP = 2048;
 
     /** So many values with hardly a repeat promise more distinct ones than a dictionary may hold. */
-    private static final int UNIQUE_SAMPLE = 16_384;
+    static final int UNIQUE_SAMPLE = 16_384;
 
     final Workspace workspace;
     final DictionaryBuilder dictionary;

@@ -57,7 +57,13 @@ class RowgroupFileWriterTest {
                 column("random numbers", LONG, row -> random.nextLong(), "PLAIN", 0),
                 column("random doubles", DOUBLE, row -> random.nextDouble(), "PLAIN", 0),
                 column("repeated strings", STRING, row -> "a longer value " + row % 5000, "RLE_DICTIONARY", 5000),
-                column("ever new strings, each thrice", STRING, row -> "session-" + row / 3, "RLE_DICTIONARY", 13_334),
+                column("strings of which half repeat", STRING, row -> "session-" + row / 2, "RLE_DICTIONARY", 20_000),
+                column(
+                        "strings that repeat less",
+                        STRING,
+                        row -> "session-" + row * 2 / 3,
+                        "DELTA_LENGTH_BYTE_ARRAY",
+                        0),
                 column("unique strings", STRING, row -> "id-" + row, "DELTA_LENGTH_BYTE_ARRAY", 0));
     }
 
