@@ -4,7 +4,10 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Iterables;
 import io.alluvium.internal.bench.workload.Workload;
+import com.google.common.io.MoreFiles;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.regex.Pattern;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,6 +75,7 @@ public final class Broker implements AutoCloseable {
                 Files.writeString(checksum, Long.toString(feeder.load(workload, rows)));
             }
         }
+        cache(name);
         return new Topic(name, workload, schemaFile(workload), rows, Long.parseLong(Files.readString(checksum)));
     }
 
@@ -83,6 +87,15 @@ public final class Broker implements AutoCloseable {
     public void close() {
         process.destroy();
         process.onExit().join();
+    }
+
+    /** On loopback, the first touch of a page that the broker has just read from its disk is charged to the consumer. */
+    private void cache(String topic) throws IOException {
+        for (Path file : MoreFiles.fileTraverser().breadthFirst(folder.resolve("data"))) {
+            if (file.toString().matches(".*/" + Pattern.quote(topic) + "-\\d+/\\d+\\.log")) {
+                Files.copy(file, OutputStream.nullOutputStream());
+            }
+        }
     }
 
     /** The same but for the size of a poll, which Alluvium chooses by its table. */
