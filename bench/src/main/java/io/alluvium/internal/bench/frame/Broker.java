@@ -3,15 +3,15 @@ package io.alluvium.internal.bench.frame;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Iterables;
-import io.alluvium.internal.bench.workload.Workload;
 import com.google.common.io.MoreFiles;
+import io.alluvium.internal.bench.workload.Workload;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.regex.Pattern;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** A broker in a process of its own, whose cost is no contender's, and the topics that were loaded into it. */
 public final class Broker implements AutoCloseable {
