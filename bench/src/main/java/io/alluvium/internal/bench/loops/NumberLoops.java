@@ -29,6 +29,7 @@ public class NumberLoops {
     public int bits;
 
     private final long[] values = new long[VALUES];
+    private final int[] ids = new int[VALUES];
     private final long[] decoded = new long[VALUES];
     private final byte[] varints = new byte[VALUES * Long.BYTES];
     private final DictionaryBuilder dictionary = new DictionaryBuilder();
@@ -39,6 +40,7 @@ public class NumberLoops {
     public void generate() {
         SplittableRandom random = new SplittableRandom(1);
         Arrays.setAll(values, index -> random.nextLong(1L << bits));
+        Arrays.setAll(ids, index -> (int) values[index]);
         int position = 0;
         for (long value : values) {
             position += BinaryData.encodeLong(value, varints, position);
@@ -67,7 +69,7 @@ public class NumberLoops {
     @Benchmark
     public ByteOutput packBits() {
         packed.clear();
-        HybridEncoder.encode(values, VALUES, bits, packed);
+        HybridEncoder.encode(ids, 0, VALUES, bits, packed);
         return packed;
     }
 

@@ -7,18 +7,19 @@ import io.alluvium.internal.columnar.vector.Vector;
 /** Hands out a leaf's numbers a stretch at a time, as longs and without the nulls, so no copy of them all is made. */
 final class NumberCursor {
     private final Vector vector;
-    private final boolean hasNulls;
+
+    /** Empty if there are none. */
     private final long[] nulls;
+
     private final int from;
     private final int to;
     private int slot;
 
     NumberCursor(Leaf leaf) {
         vector = leaf.vector();
-        hasNulls = leaf.levels().hasNulls(vector);
         from = leaf.levels().from();
         to = leaf.levels().to();
-        nulls = hasNulls ? leaf.levels().nullBits(vector.nulls()) : new long[0];
+        nulls = leaf.levels().hasNulls(vector) ? leaf.levels().nullBits(vector.nulls()) : new long[0];
         slot = from;
     }
 
@@ -33,7 +34,7 @@ final class NumberCursor {
         while (count < wanted && slot < to) {
             int slots = Math.min(wanted - count, to - slot);
             copy(target, count, slots);
-            count = hasNulls ? dropNulls(target, count, slots) : count + slots;
+            count = nulls.length > 0 ? dropNulls(target, count, slots) : count + slots;
             slot += slots;
         }
         return count;

@@ -54,12 +54,7 @@ abstract sealed class SegmentEncoder permits NumberEncoder, BytesEncoder {
     }
 
     final void writeIds(int from, int to, ByteOutput page) {
-        int[] ids = dictionary.ids();
-        long[] widened = workspace.pageNumbers(to - from);
-        for (int index = from; index < to; index++) {
-            widened[index - from] = ids[index];
-        }
         page.writeByte(idBits());
-        HybridEncoder.encode(widened, to - from, idBits(), page);
+        HybridEncoder.encode(dictionary.ids(), from, to, idBits(), page);
     }
 }

@@ -110,11 +110,11 @@ final class SegmentWriter {
         if (levels == null) {
             HybridEncoder.writeRun(max, entries, HybridEncoder.bitWidth(max), page);
         } else {
-            long[] widened = workspace.pageNumbers(entries);
+            int[] widened = workspace.pageLevels(entries);
             for (int entry = 0; entry < entries; entry++) {
                 widened[entry] = Byte.toUnsignedInt(levels[nextEntry + entry]);
             }
-            HybridEncoder.encode(widened, entries, HybridEncoder.bitWidth(max), page);
+            HybridEncoder.encode(widened, 0, entries, HybridEncoder.bitWidth(max), page);
         }
         LittleEndian.putInt(page.bytes(), lengthPosition, page.size() - lengthPosition - Integer.BYTES);
     }

@@ -21,6 +21,7 @@ final class Workspace implements AutoCloseable {
     private long[] values = new long[0];
     private int[] segmentOffsets = new int[0];
     private long[] pageNumbers = new long[0];
+    private int[] pageLevels = new int[0];
 
     private Workspace() {}
 
@@ -52,9 +53,16 @@ final class Workspace implements AutoCloseable {
         return pageNumbers;
     }
 
+    int[] pageLevels(int count) {
+        if (pageLevels.length < count) {
+            pageLevels = new int[count];
+        }
+        return pageLevels;
+    }
+
     @Override
     public void close() {
-        long bytes = 8L * values.length + 4L * segmentOffsets.length + 8L * pageNumbers.length;
+        long bytes = 8L * (values.length + pageNumbers.length) + 4L * (segmentOffsets.length + pageLevels.length);
         bytes += dictionary.retainedBytes() + bytesDictionary.retainedBytes();
         if (bytes + page.bytes().length + zstd.retainedBytes() <= MAX_POOLED_BYTES) {
             IDLE.push(this);
