@@ -99,13 +99,13 @@ public final class MessageDecoder {
      * @param messages at least one, each valid until the next is asked for
      */
     public boolean decodeAll(IntFunction<Message> messages, int count) {
-        if (keyed) {
+        if (keyed && !changes.mayBePlainUpserts(messages, count)) {
             return false;
         }
         // Together they get only the values that each would have for free.
         batch.begin(0);
         try {
-            if (source.readAll(messages, count)) {
+            if (source.readAll(messages, count) && (!keyed || changes.haveKeys())) {
                 return true;
             }
         } catch (BadMessageException e) {

@@ -105,8 +105,9 @@ class RandomMessagesTest {
         Decoding alone = Decoding.avro(type.schema()).accept(first);
 
         for (int group = 0; group < 12; group++) {
-            List<byte[]> values =
-                    Stream.generate(good).limit(1 + random.nextInt(9)).collect(toCollection(ArrayList::new));
+            List<byte[]> values = Stream.generate(good)
+                    .limit(1 + random.nextInt(group == 0 ? 150 : 9))
+                    .collect(toCollection(ArrayList::new));
             boolean damaged = group % 4 != 0;
             if (damaged) {
                 int victim = random.nextInt(values.size());
@@ -114,7 +115,9 @@ class RandomMessagesTest {
             }
             boolean taken = together.decoder().decodeAll(index -> Decoding.message(values.get(index)), values.size());
 
-            assertThat(taken || damaged).isTrue();
+            boolean mayBeSingleObject =
+                    values.stream().anyMatch(value -> value.length > 1 && value[0] == (byte) 0xc3 && value[1] == 1);
+            assertThat(taken || damaged || mayBeSingleObject).isTrue();
             if (taken) {
                 values.forEach(alone::accept);
             }

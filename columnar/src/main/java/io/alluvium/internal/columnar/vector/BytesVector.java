@@ -8,6 +8,9 @@ import java.util.Arrays;
 
 /** Strings as UTF-8, binary values, and decimals of over 18 digits as 16 big-endian bytes, end to end in one array. */
 public final class BytesVector extends Vector {
+    /** The most bytes that are read for a shorter value. */
+    public static final int ROOM = 64;
+
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
     private static final int SHORT_VALUE = 2 * Long.BYTES;
 
@@ -40,8 +43,32 @@ public final class BytesVector extends Vector {
         if (size + 1 >= offsets.length || length > data.length - start) {
             reserve(1, length);
         }
-        copy(source, from, start, length);
+        boolean isShort =
+                length <= SHORT_VALUE && from <= source.length - SHORT_VALUE && start <= data.length - SHORT_VALUE;
+        copy(source, from, data, start, length, isShort ? SHORT_VALUE : 0);
         offsets[++size] = start + length;
+    }
+
+    /** Appends so many parts of one array, which do not overlap. Each is followed there by {@link #ROOM} bytes. */
+    public void append(byte[] source, int[] starts, int[] lengths, int count) {
+        int total = 0;
+        int lengthBits = 0;
+        for (int index = 0; index < count; index++) {
+            total += lengths[index];
+            lengthBits |= lengths[index];
+        }
+        reserve(count, total);
+        int width = commonWidth(lengthBits, total, ROOM);
+        byte[] target = data;
+        int[] ends = offsets;
+        int first = size + 1;
+        int end = ends[size];
+        for (int index = 0; index < count; index++) {
+            copy(source, starts[index], target, end, lengths[index], width);
+            end += lengths[index];
+            ends[first + index] = end;
+        }
+        size += count;
     }
 
     /**
@@ -98,28 +125,50 @@ public final class BytesVector extends Vector {
     @Override
     void copySelected(Vector source, int[] rows, int from, int to) {
         BytesVector other = (BytesVector) source;
-        int total = 0;
+        int[] starts = other.offsets;
+        long total = 0;
+        int lengthBits = 0;
         for (int index = from; index < to; index++) {
-            total = Math.addExact(total, other.offsets[rows[index] + 1] - other.offsets[rows[index]]);
+            int length = starts[rows[index] + 1] - starts[rows[index]];
+            total += length;
+            lengthBits |= length;
         }
-        reserve(to - from, total);
-        int end = offsets[size];
+        reserve(to - from, Math.toIntExact(total));
+        byte[] bytes = other.data;
+        int width = commonWidth(lengthBits, (int) total, bytes.length - starts[other.size]);
+        byte[] target = data;
+        int[] ends = offsets;
+        int shift = size + 1 - from;
+        int end = ends[size];
         for (int index = from; index < to; index++) {
-            int start = other.offsets[rows[index]];
-            int length = other.offsets[rows[index] + 1] - start;
-            copy(other.data, start, end, length);
+            int start = starts[rows[index]];
+            int length = starts[rows[index] + 1] - start;
+            copy(bytes, start, target, end, length, width);
             end += length;
-            offsets[size + 1 + index - from] = end;
+            ends[index + shift] = end;
         }
     }
 
-    private void copy(byte[] source, int from, int start, int length) {
-        if (length <= SHORT_VALUE && from <= source.length - SHORT_VALUE && start <= data.length - SHORT_VALUE) {
-            // Two whole words cost less than a call that copies exactly. The next value overwrites the excess.
-            LittleEndian.putLong(data, start, LittleEndian.getLong(source, from));
-            LittleEndian.putLong(data, start + Long.BYTES, LittleEndian.getLong(source, from + Long.BYTES));
-        } else {
-            System.arraycopy(source, from, data, start, length);
+    /**
+     * How much to copy for each of the next values, or zero for just its own bytes. Copying the same for all spares the
+     * processor a guess at each length, and the next value overwrites the excess.
+     *
+     * @param lengthBits the bits that any of their lengths has
+     */
+    private int commonWidth(int lengthBits, int total, int sourceRoom) {
+        int width = (Math.max(1, lengthBits) + Long.BYTES - 1) & -Long.BYTES;
+        return lengthBits <= ROOM && width <= Math.min(sourceRoom, data.length - offsets[size] - total) ? width : 0;
+    }
+
+    private static void copy(byte[] source, int from, byte[] target, int start, int length, int width) {
+        if (width == 0 || width > SHORT_VALUE) {
+            System.arraycopy(source, from, target, start, Math.max(length, width));
+            return;
+        }
+        // Whole words cost less than a call.
+        LittleEndian.putLong(target, start, LittleEndian.getLong(source, from));
+        if (width > Long.BYTES) {
+            LittleEndian.putLong(target, start + Long.BYTES, LittleEndian.getLong(source, from + Long.BYTES));
         }
     }
 

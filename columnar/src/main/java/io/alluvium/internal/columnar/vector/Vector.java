@@ -54,7 +54,7 @@ public abstract sealed class Vector permits IntVector, LongVector, BytesVector, 
         appendPlaceholder();
     }
 
-    /** Makes null a struct whose fields are all null already, or an empty list. */
+    /** Makes null a row that is filled as a null is: with zero, with nothing, or with fields that are all null. */
     public final void markNull(int row) {
         nulls.set(row);
     }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers what the messages of a batch say besides their rows, as the {@link RowFacts} that a table goes by. */
 final class ChangeFacts {
@@ -46,11 +47,19 @@ final class ChangeFacts {
 
     /** Puts the key that the record's row had before in front of that row. */
     void addFormerKey(ConsumerRecord<?, ?> record, MessageDecoder decoder) {
-        Header former =
-                (rules.keyed() && rules.hasOneInput()) ? record.headers().lastHeader(OLD_KEY) : null;
+        Header former = formerKey(record);
         if (former != null && former.value() != null && record.value() != null && decoder.decodeKey(former.value())) {
             mark(Trait.FORMER_KEY, decoder.rows().size() - 1);
         }
+    }
+
+    boolean hasFormerKey(List<? extends ConsumerRecord<?, ?>> records, int from, int to) {
+        for (int index = from; index < to && rules.keyed(); index++) {
+            if (formerKey(records.get(index)) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void add(ConsumerRecord<?, ?> record, ChangeEvent event) throws BadMessageException {
@@ -141,6 +150,10 @@ final class ChangeFacts {
         }
         columns.add(unchanged);
         return new StructVector(rows.schema().plus(UNCHANGED), columns, rows.size());
+    }
+
+    private @Nullable Header formerKey(ConsumerRecord<?, ?> record) {
+        return (rules.keyed() && rules.hasOneInput()) ? record.headers().lastHeader(OLD_KEY) : null;
     }
 
     private void mark(Trait trait, int row) {

@@ -27,12 +27,13 @@ final class RecordView implements Message.Headers {
         int sum = 0;
         for (int index = from; index < to; index++) {
             ByteBuffer value = records.get(index).value();
-            // The decoder's own first look brings in a short one.
-            if (value != null && value.remaining() > 3 * CACHE_LINE) {
+            if (value != null && value.hasRemaining()) {
                 byte[] bytes = value.array();
                 int start = value.arrayOffset() + value.position();
-                int end = start + Math.min(value.remaining(), MOST_PREFETCHED);
-                for (int at = start; at < end; at += CACHE_LINE) {
+                int last = start + Math.min(value.remaining(), MOST_PREFETCHED) - 1;
+                sum += bytes[last] + bytes[(start + last) >>> 1];
+                // That was all of a short one, for which a loop would cost more than it saves.
+                for (int at = start; last - start > 3 * CACHE_LINE && at < last; at += CACHE_LINE) {
                     sum += bytes[at];
                 }
             }

@@ -311,11 +311,16 @@ public final class RowMaker {
         forget(0);
         source.beginBatch();
         int tombstones = 0;
+        boolean together = skipped.isEmpty();
         for (int from = 0; from < records.size(); from += RecordView.GROUP) {
             int to = Math.min(records.size(), from + RecordView.GROUP);
             int rows = decoder.rows().size();
             view.prefetch(records, from, to);
-            if (skipped.isEmpty() && decoder.decodeAll(view.from(records, from), to - from)) {
+            // What has spoilt one group is likely in the next too.
+            together = together
+                    && !facts.hasFormerKey(records, from, to)
+                    && decoder.decodeAll(view.from(records, from), to - from);
+            if (together) {
                 origins.setEach(rows, from, to);
             } else {
                 tombstones += decodeEach(records, from, to, skipped);

@@ -1,12 +1,14 @@
 package io.alluvium.internal.jobs.decode;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.LONG;
+import static io.alluvium.internal.jobs.decode.Events.tableIn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Arrays.asList;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import io.alluvium.internal.columnar.testing.Rows;
 import io.alluvium.internal.columnar.type.Field;
@@ -99,6 +101,32 @@ class RowMakerTest {
         assertThat(sample.schema(JSON)).hasToString("struct<id long, n long, late boolean>");
         assertThat(new Sample(records("{'junk':1}", "{'id':1}")).schema(JSON.withPrimaryKey(List.of("id"))))
                 .hasToString("struct<id long>");
+    }
+
+    @Test
+    void avroUpsertsThatAreReadTogetherAreJudgedAsThoseThatAreNot() {
+        String fields = "{'name':'id','type':['null','long']},{'name':'n','type':'long'}";
+        TableSnapshot table = tableIn(folder, KEYED, 1);
+        RowMaker maker = avroMaker(table, fields);
+        ConsumerRecord<ByteBuffer, ByteBuffer> plain = avro(null, 2, 2, 2);
+        ConsumerRecord<ByteBuffer, ByteBuffer> moved = avro(null, 2, 6, 2);
+        moved.headers().add("__debezium.oldkey", "{\"id\":9}".getBytes(UTF_8));
+        maker.make(List.of(plain));
+
+        assertThat(Rows.toList(maker.make(List.of(plain, plain)).rows()))
+                .containsExactly(List.of(1L, 1L), List.of(1L, 1L));
+        maker.make(List.of(plain, avro(null, 0, 2)));
+        assertThat(maker.faults()).containsOnlyKeys(1);
+        DecodedRows made = maker.make(List.of(plain, moved));
+        assertThat(Rows.toList(made.rows())).containsExactly(List.of(1L, 1L), asList(9L, null), List.of(3L, 1L));
+        assertThat(maker.learnt()).isEmpty();
+        maker.make(List.of(plain, avro(Ints.toByteArray(1), 2, 2, 2)));
+        assertThat(maker.learnt()).containsOnlyKeys("alluvium.keys.v1:t:number");
+
+        RowMaker flattened = avroMaker(table, fields + ",{'name':'__deleted','type':'boolean'}");
+        flattened.make(List.of(avro(null, 2, 2, 2, 0)));
+        assertThat(flattened.make(List.of(avro(null, 2, 2, 2, 0), avro(null, 2, 2, 2, 1))).deletes().stream())
+                .containsExactly(1);
     }
 
     @Test
@@ -220,6 +248,22 @@ class RowMakerTest {
 
     private TableSnapshot create(TableDefinition definition) {
         return Alter.define(Table.open(TableLocation.of(folder)), definition);
+    }
+
+    private static RowMaker avroMaker(TableSnapshot table, String fields) {
+        String schema = ("{'type':'record','name':'R','fields':[" + fields + "]}").replace('\'', '"');
+        DecoderSettings avro = DecoderSettings.of(MessageFormats.AVRO).withSchema(schema);
+        return new RowMaker(new Decoding(avro, null, false), table, "t");
+    }
+
+    /** Avro writes a small number, and the branch of a union, as one byte of twice its value. */
+    private static ConsumerRecord<ByteBuffer, ByteBuffer> avro(byte[] key, int... bytes) {
+        return new ConsumerRecord<>(
+                "t",
+                0,
+                0,
+                key == null ? null : ByteBuffer.wrap(key),
+                ByteBuffer.wrap(Bytes.toArray(Ints.asList(bytes))));
     }
 
     private static String rows(int count, int partitions) {

@@ -19,6 +19,13 @@ public final class AvroInput {
         return this;
     }
 
+    /** Moves to another part of the same bytes. */
+    AvroInput within(int from, int to) {
+        position = from;
+        limit = to;
+        return this;
+    }
+
     public byte[] data() {
         return data;
     }
@@ -42,11 +49,21 @@ public final class AvroInput {
             return readLongByBytes();
         }
         long word = LittleEndian.getLong(data, position);
-        long lastBytes = ~word & 0x8080808080808080L;
+        long lastBytes = lastBytes(word);
         if (lastBytes == 0) {
             return readLongByBytes();
         }
         position += (Long.numberOfTrailingZeros(lastBytes) + 1) >>> 3;
+        return unpack(word, lastBytes);
+    }
+
+    /** Has the top bit of each byte that would end a number. */
+    static long lastBytes(long word) {
+        return ~word & 0x8080808080808080L;
+    }
+
+    /** The number that a word begins with. */
+    static long unpack(long word, long lastBytes) {
         long bits = word & (lastBytes ^ (lastBytes - 1));
         bits = (bits & 0x007f007f007f007fL) | (bits & 0x7f007f007f007f00L) >>> 1;
         bits = (bits & 0x00003fff00003fffL) | (bits & 0x3fff00003fff0000L) >>> 2;
@@ -139,7 +156,7 @@ public final class AvroInput {
     public int takeText(int length) throws BadMessageException {
         int start = take(length);
         if (!Utf8Check.isValid(data, start, length)) {
-            throw notText();
+            throw new BadMessageException("The string is not valid UTF-8.");
         }
         return start;
     }
@@ -163,10 +180,6 @@ public final class AvroInput {
             return (zigzag >>> 1) ^ -(zigzag & 1);
         }
         return readLong();
-    }
-
-    static BadMessageException notText() {
-        return new BadMessageException("The string is not valid UTF-8.");
     }
 
     private static BadMessageException brokenOff() {

@@ -1,5 +1,7 @@
 package io.alluvium.internal.schemas.avro;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.CacheBuilder;
 import io.alluvium.internal.errors.AlluviumException;
 import io.alluvium.internal.errors.JobException;
@@ -33,6 +35,7 @@ public final class AvroMessages {
     private static final int CACHED_READERS = 1000;
 
     private final AvroInput input = new AvroInput();
+    private final AvroInputs inputs = new AvroInputs();
     private final GrowingRows batch;
     private final Function<Schema, ValueReader> readers;
     private final @Nullable RegistryClient registry;
@@ -98,28 +101,28 @@ public final class AvroMessages {
         if (reader == null || declaresBytes) {
             return false;
         }
-        AvroInput[] inputs = new AvroInput[count];
+        inputs.clear(count);
         for (int index = 0; index < count; index++) {
             Message.Part part = messages.apply(index).value();
-            int prefix = usualPrefix(part);
-            if (prefix < 0 || part.length() == 0 || part.length() > Limits.MESSAGE_BYTES) {
+            int prefix = registry == null ? barePrefix(part) : lastPrefix(part);
+            if (prefix < 0
+                    || part.length() == 0
+                    || !inputs.add(part.bytes(), part.offset() + prefix, part.length() - prefix)) {
                 return false;
             }
-            inputs[index] = new AvroInput().reset(part.bytes(), part.offset() + prefix, part.end());
         }
-        reader.readEach(inputs, 0, count);
-        for (AvroInput each : inputs) {
-            each.requireEnd();
-        }
-        return true;
+        reader.readEach(inputs);
+        return inputs.areAtEnd();
     }
 
-    /** The bytes before the datum, or a negative number. */
-    private int usualPrefix(Message.Part part) {
-        if (lastId == null) {
-            return AvroContainer.startsAt(part.bytes(), part.offset(), part.end()) || isSingleObject(part) ? -1 : 0;
-        }
-        if (!part.subject().equals(lastSubject)) {
+    /** Zero, or a negative number if the part may have a framing. */
+    private static int barePrefix(Message.Part part) {
+        return AvroContainer.startsAt(part.bytes(), part.offset(), part.end()) || isSingleObject(part) ? -1 : 0;
+    }
+
+    /** The bytes before the datum if the part names the last registered schema, and otherwise a negative number. */
+    private int lastPrefix(Message.Part part) {
+        if (lastId == null || !part.subject().equals(lastSubject)) {
             return -1;
         }
         byte[] header = part.schemaHeader();
@@ -130,25 +133,23 @@ public final class AvroMessages {
     }
 
     private boolean readRegistered(RegistryClient client, Message.Part part) throws BadMessageException {
-        byte[] header = part.schemaHeader();
-        byte[] bytes = header == null ? part.bytes() : header;
-        int from = header == null ? part.offset() : 0;
-        int to = header == null ? part.end() : header.length;
-        SchemaId id = lastId != null && lastId.startsAt(bytes, from, to) ? lastId : SchemaId.parse(bytes, from, to);
-        if (id == null) {
-            return false;
-        }
-        if (lastReader == null || !id.equals(lastId) || !part.subject().equals(lastSubject)) {
+        int prefix = lastPrefix(part);
+        if (prefix < 0) {
+            SchemaId id = SchemaId.of(part);
+            if (id == null) {
+                return false;
+            }
             lastReader = readerFor(client, new Lookup(id, part.subject()));
             lastSubject = part.subject();
             lastId = id;
+            prefix = part.schemaHeader() == null ? id.length() : 0;
         }
         try {
-            readDatum(lastReader, part, header == null ? id.length() : 0);
+            readDatum(requireNonNull(lastReader), part, prefix);
         } catch (JobException refusedLogin) {
             throw refusedLogin;
         } catch (AlluviumException e) {
-            throw new AlluviumException(e.problem().at("The table cannot take the registry's %s. ", id), e);
+            throw new AlluviumException(e.problem().at("The table cannot take the registry's %s. ", lastId), e);
         }
         return true;
     }

@@ -35,48 +35,48 @@ final class NestedReaders {
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+            void readEach(AvroInputs inputs) throws BadMessageException {
                 for (ValueReader step : steps) {
-                    step.readEach(inputs, from, to);
+                    step.readEach(inputs);
                 }
-                out.endRows(to - from);
+                out.endRows(inputs.count());
             }
         };
     }
 
     static ValueReader nulls(Vector out) {
-        return new ValueReader() {
-            @Override
-            public void read(AvroInput input) {
-                out.appendNull();
-            }
-        };
+        return new Nulls(out);
     }
 
     static ValueReader unions(Schema union, ValueReader nulls, Function<Schema, ValueReader> others) {
         ValueReader[] branches = union.getTypes().stream()
                 .map(branch -> AvroSchemas.isAlwaysNull(branch) ? nulls : others.apply(branch))
                 .toArray(ValueReader[]::new);
+        int valueBranch = branches.length == 2 && branches[0] instanceof Nulls ? 1 : 0;
+        boolean optional = branches.length == 2 && branches[1 - valueBranch] instanceof Nulls;
         return new ValueReader() {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 branches[input.readIndex(branches.length)].read(input);
             }
 
-            /** Many a field that may be null seldom is. */
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                int first = inputs[from].readIndex(branches.length);
-                for (int next = from + 1; next < to; next++) {
-                    int branch = inputs[next].readIndex(branches.length);
-                    if (branch != first) {
-                        branches[first].readEach(inputs, from, next);
-                        branches[branch].read(inputs[next]);
-                        super.readEach(inputs, next + 1, to);
-                        return;
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                long[] chosen = inputs.readLongs();
+                long differences = 0;
+                for (int index = 0; index < inputs.count(); index++) {
+                    AvroInputs.require(chosen[index] >= 0 && chosen[index] < branches.length);
+                    differences |= chosen[index] ^ chosen[0];
+                }
+                if (differences == 0) {
+                    branches[(int) chosen[0]].readEach(inputs);
+                } else if (optional && branches[valueBranch] instanceof ColumnReader values) {
+                    inputs.readOrNull(valueBranch, values);
+                } else {
+                    for (int index = 0; index < inputs.count(); index++) {
+                        inputs.read(index, branches[(int) chosen[index]]);
                     }
                 }
-                branches[first].readEach(inputs, from, to);
             }
         };
     }
@@ -123,5 +123,23 @@ final class NestedReaders {
             lists.read(input);
             MapKeys.requireDistinct(keys, first);
         });
+    }
+
+    private static final class Nulls extends ValueReader {
+        private final Vector out;
+
+        Nulls(Vector out) {
+            this.out = out;
+        }
+
+        @Override
+        public void read(AvroInput input) {
+            out.appendNull();
+        }
+
+        @Override
+        void readEach(AvroInputs inputs) {
+            out.appendNulls(inputs.count());
+        }
     }
 }

@@ -74,17 +74,17 @@ final class ScalarReaders {
     }
 
     private static ValueReader booleans(IntVector out) {
-        return new ValueReader() {
+        return new ColumnReader(out) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readBoolean());
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                for (int index = from; index < to; index++) {
-                    read(inputs[index]);
-                }
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                long[] values = inputs.readFixed(1);
+                AvroInputs.require(fitBits(values, inputs.count(), 0, 1));
+                out.append(values, 0, inputs.count());
             }
         };
     }
@@ -96,56 +96,62 @@ final class ScalarReaders {
                     : ValueReader.of(input -> wide.append(input.readInt()));
         }
         IntVector out = (IntVector) vector;
-        return new ValueReader() {
+        return new ColumnReader(out) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readInt());
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                for (int index = from; index < to; index++) {
-                    read(inputs[index]);
-                }
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                long[] values = inputs.readLongs();
+                AvroInputs.require(fitBits(values, inputs.count(), Integer.MIN_VALUE, Integer.SIZE));
+                out.append(values, 0, inputs.count());
             }
         };
     }
 
     private static ValueReader longs(LongVector out) {
-        return new ValueReader() {
+        return new ColumnReader(out) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readLong());
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                for (int index = from; index < to; index++) {
-                    read(inputs[index]);
-                }
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                out.append(inputs.readLongs(), 0, inputs.count());
             }
         };
     }
 
     private static ValueReader doubles(LongVector out) {
-        return new ValueReader() {
+        return new ColumnReader(out) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 out.append(input.readDoubleBits());
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                for (int index = from; index < to; index++) {
-                    read(inputs[index]);
-                }
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                out.append(inputs.readFixed(Double.BYTES), 0, inputs.count());
             }
         };
     }
 
     private static ValueReader floats(Vector vector) {
         if (vector instanceof IntVector bits) {
-            return ValueReader.of(input -> bits.append(input.readFloatBits()));
+            return new ColumnReader(bits) {
+                @Override
+                public void read(AvroInput input) throws BadMessageException {
+                    bits.append(input.readFloatBits());
+                }
+
+                @Override
+                void readEach(AvroInputs inputs) throws BadMessageException {
+                    bits.append(inputs.readFixed(Float.BYTES), 0, inputs.count());
+                }
+            };
         }
         LongVector wide = (LongVector) vector;
         return ValueReader.of(
@@ -179,23 +185,25 @@ final class ScalarReaders {
         if (scalar.connect()) {
             return ValueReader.of(input -> out.append(TimeText.toFiniteMicros(input.readLong(), microsPerUnit)));
         }
-        return new ValueReader() {
+        return new ColumnReader(out) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 out.append(TimeText.toMicros(input.readLong(), microsPerUnit));
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                for (int index = from; index < to; index++) {
-                    read(inputs[index]);
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                long[] values = inputs.readLongs();
+                for (int index = 0; index < inputs.count(); index++) {
+                    values[index] = TimeText.toMicros(values[index], microsPerUnit);
                 }
+                out.append(values, 0, inputs.count());
             }
         };
     }
 
     static ValueReader strings(BytesVector out) {
-        return new ValueReader() {
+        return new ColumnReader(out) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
                 int length = input.readLength();
@@ -203,16 +211,10 @@ final class ScalarReaders {
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
+            void readEach(AvroInputs inputs) throws BadMessageException {
                 int first = out.size();
-                for (int index = from; index < to; index++) {
-                    AvroInput input = inputs[index];
-                    int length = input.readLength();
-                    out.append(input.data(), input.take(length), length);
-                }
-                if (!Utf8Check.areValid(out, first)) {
-                    throw AvroInput.notText();
-                }
+                out.append(inputs.data(), inputs.starts(), inputs.readSpans(), inputs.count());
+                AvroInputs.require(Utf8Check.areValid(out, first));
             }
         };
     }
@@ -225,20 +227,33 @@ final class ScalarReaders {
             });
         }
         DecimalColumn out = new DecimalColumn(vector);
-        return new ValueReader() {
+        if (fixedSize >= 0 || vector instanceof BytesVector) {
+            return ValueReader.of(input -> {
+                int length = fixedSize < 0 ? input.readLength() : fixedSize;
+                out.append(input.data(), input.take(length), length, scale);
+            });
+        }
+        return new ColumnReader(vector) {
             @Override
             public void read(AvroInput input) throws BadMessageException {
-                int length = fixedSize < 0 ? input.readLength() : fixedSize;
+                int length = input.readLength();
                 out.append(input.data(), input.take(length), length, scale);
             }
 
             @Override
-            void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-                for (int index = from; index < to; index++) {
-                    read(inputs[index]);
-                }
+            void readEach(AvroInputs inputs) throws BadMessageException {
+                out.append(inputs.data(), inputs.starts(), inputs.readSpans(), inputs.count(), scale);
             }
         };
+    }
+
+    /** Whether each value exceeds the least one allowed by no more than so many bits hold. */
+    private static boolean fitBits(long[] values, int count, long least, int bits) {
+        long seen = 0;
+        for (int index = 0; index < count; index++) {
+            seen |= values[index] - least;
+        }
+        return seen >>> bits == 0;
     }
 
     /** Negative if each value has its own length. */

@@ -6,13 +6,10 @@ import io.alluvium.internal.schemas.messages.BadMessageException;
 public abstract class ValueReader {
     public abstract void read(AvroInput input) throws BadMessageException;
 
-    /**
-     * Reads the next value of each of these inputs, in their order. Its errors are never shown. A common type repeats this
-     * loop in its own class, where the call is compiled away and the processor works on several inputs at once.
-     */
-    void readEach(AvroInput[] inputs, int from, int to) throws BadMessageException {
-        for (int index = from; index < to; index++) {
-            read(inputs[index]);
+    /** Reads the next value of each datum, in their order. Its errors are never shown. */
+    void readEach(AvroInputs inputs) throws BadMessageException {
+        for (int index = 0; index < inputs.count(); index++) {
+            inputs.read(index, this);
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Makes upserts and deletes of the rows at the end of a batch, and sees to it that each has its whole key. */
@@ -91,6 +92,26 @@ public final class Changes {
         if (deletedColumn >= 0) {
             markFlattenedDeletes(batch.rows());
         }
+    }
+
+    /** Whether {@link #completeRows} would have nothing to do for these messages, as long as their rows have keys. */
+    public boolean mayBePlainUpserts(IntFunction<Message> messages, int count) {
+        for (int index = 0; index < count && keysCompared < KEYS_TO_COMPARE; index++) {
+            if (hasKey(messages.apply(index))) {
+                return false;
+            }
+        }
+        return batch.rows().schema().indexOf(DELETED_FIELD) < 0;
+    }
+
+    /** Whether each row that has just been added has its whole key. */
+    public boolean haveKeys() {
+        for (int row = batch.rows().size() - batch.added(); row < batch.rows().size(); row++) {
+            if (keys.missing(row) != null) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Checks the rows of an upsert. If there is just one, the message's key supplies the key columns that it lacks. */

@@ -25,6 +25,7 @@ public final class DecimalColumn {
     private final long bound;
     private final long wideBoundHigh;
     private final ByteBuffer wide = ByteBuffer.allocate(DecimalType.WIDE_BYTES);
+    private long[] scratch = new long[0];
 
     public DecimalColumn(Vector vector) {
         this.vector = vector;
@@ -40,6 +41,31 @@ public final class DecimalColumn {
             append(Long.reverseBytes(LittleEndian.getLong(bytes, from)) >> (Long.SIZE - Byte.SIZE * length), scale);
         } else {
             appendWide(bytes, from, length, scale);
+        }
+    }
+
+    /** Appends so many of those. A whole word can be read at each of their starts. */
+    public void append(byte[] bytes, int[] starts, int[] lengths, int count, int scale) throws BadMessageException {
+        long[] values = scratch.length < count ? new long[count] : scratch;
+        scratch = values;
+        long room = 0;
+        long most = bound - 1;
+        for (int index = 0; index < count; index++) {
+            int length = lengths[index];
+            long word = Long.reverseBytes(LittleEndian.getLong(bytes, starts[index]));
+            long value = (word >> (Long.SIZE - Byte.SIZE * length)) & (-length >> (Integer.SIZE - 1));
+            values[index] = value;
+            room |= (Long.BYTES - length) | (most - value) | (most + value);
+        }
+        boolean fit = room >= 0 && scale == type.scale();
+        if (fit && vector instanceof LongVector longs) {
+            longs.append(values, 0, count);
+        } else if (fit && vector instanceof IntVector ints) {
+            ints.append(values, 0, count);
+        } else {
+            for (int index = 0; index < count; index++) {
+                append(bytes, starts[index], lengths[index], scale);
+            }
         }
     }
 

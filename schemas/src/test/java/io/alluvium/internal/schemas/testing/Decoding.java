@@ -12,7 +12,10 @@ import io.alluvium.internal.columnar.type.Field;
 import io.alluvium.internal.columnar.type.MapType;
 import io.alluvium.internal.columnar.type.PrimitiveType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.BytesVector;
+import io.alluvium.internal.columnar.vector.IntVector;
 import io.alluvium.internal.columnar.vector.ListVector;
+import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.errors.UsageException;
@@ -124,7 +127,7 @@ public record Decoding(MessageDecoder decoder) {
         return decoder.rows().schema().toString();
     }
 
-    /** No vector holds more or less than its rows. */
+    /** No vector holds more or less than its rows, or anything for a null. */
     public static void assertWhole(Vector vector) {
         if (vector instanceof StructVector struct) {
             for (Vector child : struct.children()) {
@@ -135,7 +138,18 @@ public record Decoding(MessageDecoder decoder) {
             assertThat(list.elements().size()).isEqualTo(list.offsets()[list.size()]);
             assertWhole(list.elements());
         }
+        assertThat(vector.nulls().stream().allMatch(row -> isBlank(vector, row)))
+                .isTrue();
         assertThat(vector.nulls().length()).isLessThanOrEqualTo(vector.size());
+    }
+
+    private static boolean isBlank(Vector vector, int row) {
+        if (vector instanceof BytesVector bytes) {
+            return bytes.get(row).length == 0;
+        }
+        return vector instanceof IntVector ints
+                ? ints.get(row) == 0
+                : !(vector instanceof LongVector longs) || longs.get(row) == 0;
     }
 
     /** With entries such as {@code ts=epoch_millis}, of the few SQL types that tests use. */
