@@ -2,6 +2,7 @@ package io.alluvium.internal.schemas.changes;
 
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.StructType;
+import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Values;
 import io.alluvium.internal.columnar.vector.Vector;
@@ -100,7 +101,19 @@ public final class RowKeys {
     }
 
     boolean areEqual(int row, int other) {
-        return Objects.deepEquals(of(row).toArray(), of(other).toArray());
+        for (int[] fields : columns()) {
+            Vector left = holding(fields, row);
+            Vector right = holding(fields, other);
+            boolean equal = (left instanceof LongVector numbers
+                            && left == right
+                            && !left.type().isFloating())
+                    ? numbers.get(row) == numbers.get(other)
+                    : Objects.deepEquals(valueOf(left, row), valueOf(right, other));
+            if (!equal) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Drops the last row, whose key fills what that of the row before it lacks. */
@@ -121,10 +134,13 @@ public final class RowKeys {
     private List<@Nullable Object> of(int row) {
         List<@Nullable Object> values = new ArrayList<>();
         for (int[] fields : columns()) {
-            Vector column = holding(fields, row);
-            values.add(column == null ? null : Values.get(column, row));
+            values.add(valueOf(holding(fields, row), row));
         }
         return values;
+    }
+
+    private static @Nullable Object valueOf(@Nullable Vector column, int row) {
+        return column == null ? null : Values.get(column, row);
     }
 
     private @Nullable Vector holding(int[] fields, int row) {

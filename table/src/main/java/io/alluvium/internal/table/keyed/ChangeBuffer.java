@@ -111,9 +111,9 @@ final class ChangeBuffer {
         BitSet deletes = facts.deletes();
         BitSet dependent = dependent(said);
         BytesVector positions = SourcePositions.in(rows);
-        BytesVector encoded = encoder.encode(columns.key(), batch);
+        int[] numbers = keys.addAll(encoder.encode(columns.key(), batch));
         for (int index = 0; index < batch.size(); index++) {
-            int key = keys.add(encoded, index);
+            int key = numbers[index];
             int row = first + index;
             keyOfRow.append(key);
             if (dependent.get(from + index)) {

@@ -2,6 +2,7 @@ package io.alluvium.internal.table.keyed;
 
 import static io.alluvium.internal.columnar.type.PrimitiveType.BINARY;
 
+import io.alluvium.internal.columnar.sort.RadixSort;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.keyindex.KeyIndex;
@@ -39,7 +40,15 @@ final class Matches implements KeyIndex.Receiver {
     }
 
     void sortByPosition() {
-        Arrays.sort(pairs, 0, size);
+        long[] sorted = new long[size];
+        for (int match = 0; match < size; match++) {
+            sorted[match] = position(match);
+        }
+        int[] origins = RadixSort.sort(sorted);
+        for (int match = 0; match < size; match++) {
+            sorted[match] = pairs[origins[match]];
+        }
+        System.arraycopy(sorted, 0, pairs, 0, size);
     }
 
     /** Keeps only the matches at positions that pass. */

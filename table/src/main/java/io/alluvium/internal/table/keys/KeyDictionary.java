@@ -18,6 +18,9 @@ public final class KeyDictionary {
      */
     private int[] slots = new int[16];
 
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private int prefetched;
+
     public int size() {
         return keys.size();
     }
@@ -38,7 +41,26 @@ public final class KeyDictionary {
 
     /** Returns the key's number, which is the size before the call if the key is new. */
     public int add(BytesVector source, int row) {
-        int hash = hash(source, row);
+        return add(source, row, hash(source, row));
+    }
+
+    /** Adds all in their order, and returns the number of each. */
+    public int[] addAll(BytesVector source) {
+        int[] numbers = new int[source.size()];
+        int touched = 0;
+        // This loop waits for many slots at once, where the next would wait for each.
+        for (int row = 0; row < numbers.length; row++) {
+            numbers[row] = hash(source, row);
+            touched += slots[numbers[row] & (slots.length - 1)];
+        }
+        prefetched = touched;
+        for (int row = 0; row < numbers.length; row++) {
+            numbers[row] = add(source, row, numbers[row]);
+        }
+        return numbers;
+    }
+
+    private int add(BytesVector source, int row, int hash) {
         int slot = slotOf(source, row, hash);
         if (slots[slot] != 0) {
             return numberIn(slot);
@@ -58,16 +80,28 @@ public final class KeyDictionary {
     private int slotOf(BytesVector source, int row, int hash) {
         int mask = slots.length - 1;
         for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-            if (slots[slot] == 0
-                    || (((slots[slot] ^ hash) & ~mask) == 0
-                            && KeyEncoder.compare(keys, numberIn(slot), source, row) == 0)) {
+            if (slots[slot] == 0 || (((slots[slot] ^ hash) & ~mask) == 0 && isEqual(numberIn(slot), source, row))) {
                 return slot;
             }
         }
     }
 
+    private boolean isEqual(int number, BytesVector source, int row) {
+        int start = keys.offsets()[number];
+        int other = source.offsets()[row];
+        int length = keys.offsets()[number + 1] - start;
+        int last = length - Long.BYTES;
+        if (source.offsets()[row + 1] - other != length || last < 0 || last > Long.BYTES) {
+            return KeyEncoder.compare(keys, number, source, row) == 0;
+        }
+        // Most keys are one number, which two words cover.
+        return LittleEndian.getLong(keys.data(), start) == LittleEndian.getLong(source.data(), other)
+                && LittleEndian.getLong(keys.data(), start + last) == LittleEndian.getLong(source.data(), other + last);
+    }
+
     private void grow() {
-        slots = new int[slots.length * 2];
+        // While memory hardly matters, larger steps place each key less often.
+        slots = new int[slots.length * (slots.length < 1 << 16 ? 8 : 2)];
         int mask = slots.length - 1;
         for (int number = 0; number < keys.size(); number++) {
             int hash = hash(keys, number);

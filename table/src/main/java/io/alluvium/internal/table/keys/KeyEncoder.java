@@ -7,6 +7,7 @@ import static io.alluvium.internal.columnar.type.PrimitiveType.FLOAT;
 import static io.alluvium.internal.columnar.type.PrimitiveType.STRING;
 import static io.alluvium.internal.columnar.type.PrimitiveType.TIMESTAMP;
 
+import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.columnar.sort.SortColumn;
 import io.alluvium.internal.columnar.type.DataType;
 import io.alluvium.internal.columnar.type.DecimalType;
@@ -20,6 +21,7 @@ import io.alluvium.internal.columnar.vector.LongVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 
@@ -41,6 +43,9 @@ public final class KeyEncoder {
 
     /** The result is valid until the next call. */
     public BytesVector encode(List<? extends Vector> columns, int rows) {
+        if (columns.size() == 1 && isWhole(columns.get(0))) {
+            return encodeWhole(columns.get(0), rows);
+        }
         keys.clear();
         Vector[] vectors = columns.toArray(Vector[]::new);
         for (int row = 0; row < rows; row++) {
@@ -81,13 +86,16 @@ public final class KeyEncoder {
 
     /** Orders two encoded keys. */
     public static int compare(BytesVector left, int leftRow, BytesVector right, int rightRow) {
-        return Arrays.compareUnsigned(
-                left.data(),
-                left.offsets()[leftRow],
-                left.offsets()[leftRow + 1],
-                right.data(),
-                right.offsets()[rightRow],
-                right.offsets()[rightRow + 1]);
+        int order = Long.compareUnsigned(sortPrefix(left, leftRow), sortPrefix(right, rightRow));
+        return order != 0
+                ? order
+                : Arrays.compareUnsigned(
+                        left.data(),
+                        left.offsets()[leftRow],
+                        left.offsets()[leftRow + 1],
+                        right.data(),
+                        right.offsets()[rightRow],
+                        right.offsets()[rightRow + 1]);
     }
 
     /** Whether the encoded key of a single column is null. */
@@ -97,7 +105,33 @@ public final class KeyEncoder {
 
     /** The value of the encoded key of a single column of whole numbers. */
     public static long number(BytesVector keys, int row) {
-        return ByteBuffer.wrap(keys.data()).getLong(keys.offsets()[row] + 1) ^ Long.MIN_VALUE;
+        return Long.reverseBytes(LittleEndian.getLong(keys.data(), keys.offsets()[row] + 1)) ^ Long.MIN_VALUE;
+    }
+
+    private static boolean isWhole(Vector column) {
+        return !(column instanceof BytesVector)
+                && !column.type().isFloating()
+                && column.nulls().isEmpty();
+    }
+
+    /** The commonest key, for which all that {@link #put} asks is known. */
+    private BytesVector encodeWhole(Vector column, int rows) {
+        byte[] bytes = new byte[Math.multiplyExact(rows, 1 + Long.BYTES)];
+        int[] ends = new int[rows];
+        for (int row = 0, start = 0; row < rows; start = ends[row++]) {
+            bytes[start] = 1;
+            LittleEndian.putLong(
+                    bytes, start + 1, Long.reverseBytes(SortColumn.number(column, row, false) ^ Long.MIN_VALUE));
+            ends[row] = start + 1 + Long.BYTES;
+        }
+        keys.load(IntBuffer.wrap(ends), ByteBuffer.wrap(bytes));
+        return keys;
+    }
+
+    private static long sortPrefix(BytesVector keys, int row) {
+        int start = keys.offsets()[row];
+        return Long.reverseBytes(
+                LittleEndian.getPrefix(keys.data(), start, Math.min(Long.BYTES, keys.offsets()[row + 1] - start)));
     }
 
     private static Vector byValue(Field field, Vector column) {

@@ -1,11 +1,9 @@
 package io.alluvium.internal.table.partition;
 
-import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.StructVector;
 import io.alluvium.internal.columnar.vector.Vector;
 import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
-import java.util.Arrays;
 import java.util.List;
 
 /** Counts the partitions that rows fall into. For one thread. */
@@ -34,10 +32,7 @@ public final class PartitionCount {
                 .filter(index -> index >= 0)
                 .map(whole::child)
                 .toList();
-        BytesVector keys = encoder.encode(columns, rows.size());
-        int[] numbers = new int[rows.size()];
-        Arrays.setAll(numbers, row -> seen.add(keys, row));
-        return numbers;
+        return seen.addAll(encoder.encode(columns, rows.size()));
     }
 
     public void clear() {

@@ -9,7 +9,6 @@ import io.alluvium.internal.deltalog.Partition;
 import io.alluvium.internal.deltalog.PartitionValues;
 import io.alluvium.internal.table.keys.KeyDictionary;
 import io.alluvium.internal.table.keys.KeyEncoder;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +31,7 @@ public final class PartitionRouter {
         List<Vector> columns = positions.stream().map(rows::child).toList();
         BytesVector keys = encoder.encode(columns, rows.size());
         KeyDictionary groups = new KeyDictionary();
-        int[] groupOfRow = new int[rows.size()];
-        Arrays.setAll(groupOfRow, row -> groups.add(keys, row));
+        int[] groupOfRow = groups.addAll(keys);
         int[] rowsByGroup = new int[rows.size()];
         int[] ends =
                 Groups.arrange(groupOfRow, IntStream.range(0, groups.size()).toArray(), rowsByGroup);

@@ -60,6 +60,27 @@ class KeyIndexTest {
         }
     }
 
+    @Property(seed = "12", tries = 20)
+    void wholeNumbersGetTheSameKeysWithAndWithoutANullBesideThem(@ForAll long seed, @ForAll boolean narrow) {
+        Random random = new Random(seed);
+        Vector column = Vector.of(narrow ? INTEGER : LONG);
+        for (int row = 0; row < 2000; row++) {
+            long number = (random.nextLong() >> 58) << random.nextInt(Long.SIZE);
+            Values.append(column, narrow ? (Object) (int) number : (Object) number);
+        }
+        BytesVector keys = new KeyEncoder().encode(List.of(column), column.size());
+        column.appendNull();
+        BytesVector others = new KeyEncoder().encode(List.of(column), column.size());
+        int[] numbers = new KeyDictionary().addAll(keys);
+
+        Map<Object, Integer> expected = new HashMap<>();
+        for (int row = 0; row < keys.size(); row++) {
+            assertThat(keys.get(row)).isEqualTo(others.get(row));
+            expected.putIfAbsent(Values.get(column, row), expected.size());
+            assertThat(numbers[row]).isEqualTo(expected.get(Values.get(column, row)));
+        }
+    }
+
     @Test
     void theKeysOfOneColumnSortAsItsValuesDo() {
         assertAscending(LONG, null, Long.MIN_VALUE, -1L, 0L, Long.MAX_VALUE);
