@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run that a {@link RunWriter} wrote. It keeps the block indexes and the filters that it has read while the budget has
  * room, at 0.25 and 1.25 bytes an entry. Without the indexes a key costs one more read, and without the filters a read
- * may be in vain.
+ * may be in vain. With room to spare it keeps the blocks too, if commits seek keys in most of them.
  */
 final class StoredRun implements Run {
     /** A segment's filter takes about as long to read as this many blocks. */
@@ -38,6 +38,9 @@ final class StoredRun implements Run {
     private final JsonNode description;
     private final Pieces filters;
     private final Pieces indexes;
+
+    /** Only for segments in which so many keys were sought that they were read whole. */
+    private final Cached<Window[]> segments;
 
     private StoredRun(Table table, String path, RunBytes bytes) throws IOException {
         this.path = path;
@@ -65,6 +68,7 @@ final class StoredRun implements Run {
         Arrays.setAll(firstPrefixes, segment -> directory[segment * RunWriter.DIRECTORY_WORDS]);
         filters = new Pieces(FILTER, new Cached<>(table.memory(), 0.25));
         indexes = new Pieces(INDEX, new Cached<>(table.memory(), 0));
+        segments = new Cached<>(table.memory(), 0.5);
     }
 
     static StoredRun open(Table table, String path) throws IOException {
@@ -132,6 +136,7 @@ final class StoredRun implements Run {
     public void close() {
         filters.cache.close();
         indexes.cache.close();
+        segments.close();
         bytes.close();
     }
 
@@ -154,7 +159,7 @@ final class StoredRun implements Run {
         void load(long from, long to) throws IOException {
             int length = Math.toIntExact(to - from);
             if (length > buffer.length) {
-                buffer = new byte[length + length / 4];
+                buffer = new byte[buffer.length == 0 ? length : length + length / 4];
             }
             bytes.read(from, buffer, length);
             origin = from;
@@ -236,6 +241,7 @@ final class StoredRun implements Run {
         private final long @Nullable [][] keptFilters = filters.kept();
         private final Window window = new Window();
         private final Entry entry = new Entry();
+        private boolean mayKeep = true;
 
         Search(EntryBuffer keys, Entry.Visitor found) {
             this.keys = keys;
@@ -259,10 +265,8 @@ final class StoredRun implements Run {
         private void inBlocks(int segment, int[] sought, int count) throws IOException {
             long[] blocks = indexes.of(segment, keptIndexes, window);
             long start = start(segment, BLOCKS);
-            boolean whole = (long) count * BYTES_WORTH_A_READ >= end(segment, BLOCKS) - start;
-            if (whole) {
-                window.load(start, end(segment, BLOCKS));
-            }
+            Window whole = whole(segment, (long) count * BYTES_WORTH_A_READ >= end(segment, BLOCKS) - start);
+            Window source = whole == null ? window : whole;
             int checked = -1;
             int first = 0;
             int last = 0;
@@ -272,21 +276,38 @@ final class StoredRun implements Run {
                 if (block != checked) {
                     long from = start + (block == 0 ? 0 : (int) blocks[block - 1]);
                     long to = start + (int) blocks[block];
-                    if (!whole) {
+                    if (whole == null) {
                         window.load(from, to);
                     }
-                    first = (int) (from - window.origin);
-                    last = window.check(from, to);
+                    first = (int) (from - source.origin);
+                    last = source.check(from, to);
                     checked = block;
                 }
-                inBlock(sought[index], first, last);
+                inBlock(sought[index], source.buffer, first, last);
             }
         }
 
-        private void inBlock(int key, int from, int to) throws IOException {
+        /** All blocks of a segment, or null if they are neither kept nor worth reading. */
+        private @Nullable Window whole(int segment, boolean worthReading) throws IOException {
+            if (worthReading && mayKeep && segments.get() == null) {
+                mayKeep = segments.offer(new Window[firstPrefixes.length], directoryStart);
+            }
+            Window[] kept = segments.get();
+            Window whole = kept == null ? null : kept[segment];
+            if (whole == null && worthReading) {
+                whole = kept == null ? window : new Window();
+                whole.load(start(segment, BLOCKS), end(segment, BLOCKS));
+                if (kept != null) {
+                    kept[segment] = whole;
+                }
+            }
+            return whole;
+        }
+
+        private void inBlock(int key, byte[] block, int from, int to) throws IOException {
             long high = keys.high(key);
-            for (int position = from; position < to && LittleEndian.getLong(window.buffer, position) <= high; ) {
-                position = entry.read(window.buffer, position);
+            for (int position = from; position < to && LittleEndian.getLong(block, position) <= high; ) {
+                position = entry.read(block, position);
                 if (entry.high == high && entry.low == keys.low(key)) {
                     found.visit((int) keys.tag(key), entry);
                 }

@@ -54,7 +54,7 @@ class StoredRunTest {
                 .toList();
         Table table = Table.open(TableLocation.of(folder), new MemoryBudget(roomy ? 1 << 30 : 0));
         try (StoredRun run = write(table, entries)) {
-            for (int sought : List.of(3, count + 100)) {
+            for (int sought : List.of(3, count + 100, count / 2, 3)) {
                 assertThat(find(run, sought))
                         .isEqualTo(entries.stream()
                                 .filter(said -> said.key < sought)
@@ -65,6 +65,25 @@ class StoredRunTest {
             MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         }
         assertThat(table.memory().held()).isZero();
+    }
+
+    @Test
+    void blocksAreKeptOnlyOnceMostOfThemAreSoughtAndOnlyWithRoomToSpare(@TempDir Path folder) throws IOException {
+        List<Said> entries = IntStream.range(0, 50_000)
+                .mapToObj(key -> new Said(key, key, ""))
+                .toList();
+        write(Table.open(TableLocation.of(folder)), entries).close();
+        long bytes = Files.size(folder.resolve(PATH));
+
+        for (long heap : List.of(1L << 30, 12 * bytes)) {
+            Table table = Table.open(TableLocation.of(folder), new MemoryBudget(heap));
+            try (StoredRun run = StoredRun.open(table, PATH)) {
+                find(run, 3);
+                assertThat(table.memory().held()).isLessThan(bytes / 10);
+                assertThat(find(run, entries.size())).hasSameSizeAs(entries);
+                assertThat(table.memory().held() > bytes / 2).isEqualTo(heap == 1L << 30);
+            }
+        }
     }
 
     @Test
