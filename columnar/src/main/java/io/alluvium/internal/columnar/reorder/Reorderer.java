@@ -119,20 +119,29 @@ public final class Reorderer {
     }
 
     private Draft followOrSearch(Precedent shared, StructVector rows, WriteOptions options) {
-        Precedent.Decision known = shared.take(rows.schema());
-        if (known != null) {
-            keys = known.keys();
-            bytesPerRow = known.bytesPerRow();
-            saving = known.saving();
-            Draft same = new Draft(
-                    rows, keys.isEmpty() ? RowOrder.asGiven(rows, leading) : RowOrder.sorted(rows, keys), options);
-            if (Math.abs(same.bytes() / bytesPerRow / rows.size() - 1) <= leastSaving / 2) {
-                return same;
+        Precedent.Decision known;
+        // Writers that begin together wait for one search, and do not each make the same.
+        synchronized (shared) {
+            known = shared.take(rows.schema(), rows.size());
+            if (known == null) {
+                return searchFor(shared, rows, options);
             }
         }
+        keys = known.keys();
+        bytesPerRow = known.bytesPerRow();
+        saving = known.saving();
+        Draft same = new Draft(
+                rows, keys.isEmpty() ? RowOrder.asGiven(rows, leading) : RowOrder.sorted(rows, keys), options);
+        return Math.abs(same.bytes() / bytesPerRow / rows.size() - 1) <= leastSaving / 2
+                ? same
+                : searchFor(shared, rows, options);
+    }
+
+    private Draft searchFor(Precedent shared, StructVector rows, WriteOptions options) {
         Draft found = Objects.requireNonNullElseGet(
                 search(rows, options), () -> new Draft(rows, RowOrder.asGiven(rows, leading), options));
-        shared.set(new Precedent.Decision(rows.schema(), keys, (double) found.bytes() / rows.size(), saving));
+        shared.set(
+                new Precedent.Decision(rows.schema(), keys, (double) found.bytes() / rows.size(), saving), rows.size());
         return found;
     }
 

@@ -43,6 +43,8 @@ import org.apache.parquet.format.Util;
 import org.apache.parquet.io.LocalInputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReordererTest {
     private static final double AUTO = 0.05;
@@ -106,11 +108,11 @@ class ReordererTest {
         double bytesPerRow = new Draft(visits, RowOrder.UNSORTED, WriteOptions.COLUMNSTORE).bytes() / 20_000.0;
         precedent = new Precedent();
 
-        precedent.set(new Precedent.Decision(Visits.SCHEMA, List.of(), bytesPerRow, 0));
+        precedent.set(new Precedent.Decision(Visits.SCHEMA, List.of(), bytesPerRow, 0), visits.size());
         write(AUTO, visits);
         assertThat(orders.get(0).movesRows()).isFalse();
 
-        precedent.set(new Precedent.Decision(Visits.SCHEMA, List.of(), bytesPerRow * 1.1, 0));
+        precedent.set(new Precedent.Decision(Visits.SCHEMA, List.of(), bytesPerRow * 1.1, 0), visits.size());
         write(AUTO, visits);
         assertThat(orders.get(0).movesRows()).isTrue();
 
@@ -119,16 +121,17 @@ class ReordererTest {
         assertThat(orders.get(0).keys()).isSameAs(found);
     }
 
-    @Test
-    void aPrecedentServesFifteenRowgroupsOfItsSchema() {
+    @ParameterizedTest
+    @CsvSource({"1048576, 1048576, 15", "100000, 100000, 128", "2000, 1048576, 1"})
+    void aPrecedentServesRowsOfItsSchemaInProportionToThoseSearched(int searched, int rows, int rowgroups) {
         precedent = new Precedent();
-        precedent.set(new Precedent.Decision(Visits.SCHEMA, List.of(), 1, 0));
+        precedent.set(new Precedent.Decision(Visits.SCHEMA, List.of(), 1, 0), searched);
 
-        assertThat(precedent.take(StructType.of())).isNull();
-        assertThat(Stream.generate(() -> precedent.take(Visits.SCHEMA))
-                        .limit(20)
+        assertThat(precedent.take(StructType.of(), rows)).isNull();
+        assertThat(Stream.generate(() -> precedent.take(Visits.SCHEMA, rows))
+                        .limit(200)
                         .filter(Objects::nonNull))
-                .hasSize(15);
+                .hasSize(rowgroups);
     }
 
     @Test

@@ -20,12 +20,16 @@ public final class ReorderingRule {
         return mode == WriteMode.STREAMING && table.settings().get(Settings.ROW_REORDERING) == RowReordering.AUTO;
     }
 
-    /** Compaction takes partitions one by one. It searches anew for the rows of a cube, and for those that ingest marked. */
+    /**
+     * A load has a writer for each thread, and compaction one for each partition. It searches anew for the rows of a cube,
+     * and for those that ingest marked.
+     */
     static boolean followsPrecedent(TableSnapshot table, WriteMode mode) {
-        return !table.partitioning().isEmpty()
-                && mode instanceof WriteMode.Compress rewrite
-                && rewrite.cube() == null
-                && rewrite.transition() != Transition.BULKLOAD;
+        return mode == WriteMode.LOAD
+                || (!table.partitioning().isEmpty()
+                        && mode instanceof WriteMode.Compress rewrite
+                        && rewrite.cube() == null
+                        && rewrite.transition() != Transition.BULKLOAD);
     }
 
     /** The share of a rowgroup's size that sorting it has to save. */
