@@ -32,7 +32,6 @@ public final class BatchConsumer implements AutoCloseable {
 
     private static final Duration MAX_SILENCE = Duration.ofSeconds(15);
     private static final long MAX_POLL_BYTES = 16 << 20;
-    private static final String SMALL_POLL_RECORDS = "1024";
 
     private record Unread(Position from, long stop) {}
 
@@ -65,17 +64,13 @@ public final class BatchConsumer implements AutoCloseable {
     /**
      * Keeps what it has asked for within a budget, as it fetches from each broker at once. A broker still sends a batch
      * that is larger by itself.
-     *
-     * @param smallPolls whether a poll should be decoded before it has left the processor's cache
      */
-    public static BatchConsumer within(long bytes, int brokerCount, boolean smallPolls, Cluster cluster) {
+    public static BatchConsumer within(long bytes, int brokerCount, Cluster cluster) {
         long perBroker = Math.min(ConsumerConfig.DEFAULT_FETCH_MAX_BYTES, bytes / Math.max(1, brokerCount));
-        Map<String, String> defaults = new HashMap<>();
-        defaults.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker)));
-        if (smallPolls) {
-            defaults.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, SMALL_POLL_RECORDS);
-        }
-        return new BatchConsumer(cluster, defaults, bytes / 2);
+        return new BatchConsumer(
+                cluster,
+                Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, Long.toString(Math.max(1, perBroker))),
+                bytes / 2);
     }
 
     public void read(TopicPartition partition, long from, long stop) {

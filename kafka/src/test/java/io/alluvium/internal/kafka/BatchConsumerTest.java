@@ -99,7 +99,7 @@ class BatchConsumerTest {
     @Test
     void aBudgetIsSharedAmongTheBrokersAndEndsAPollOfLargeMessages() {
         log.add(Collections.nCopies(10, "x".repeat(200)).toArray(String[]::new));
-        BatchConsumer small = BatchConsumer.within(1000, 4, false, cluster);
+        BatchConsumer small = BatchConsumer.within(1000, 4, cluster);
         small.read(log.partition(), 0, 10);
 
         assertThat(cluster.consumerDefaults()).isEqualTo(Map.of("fetch.max.bytes", "250"));

@@ -50,6 +50,9 @@ record Submission(
         Map<Topic, StructType> opened,
         WaitingTopics waiting)
         implements Serializable {
+    /** They are decoded before they have left the processor's cache. Rows that scatter need larger batches. */
+    private static final Map<String, String> SMALL_POLLS = Map.of("max.poll.records", "2048");
+
     private static final Duration LONGEST_REST = Duration.ofMillis(500);
 
     /** The protocol rests on these, so they override a cluster's defaults and a user may not change them. */
@@ -92,9 +95,8 @@ record Submission(
         SerializableFunction<MetricGroup, Discovery> discovery = metrics -> new TopicDiscovery(
                 this, KafkaCluster.ofRunningJob(kafka), LiveRun.find(metrics, pipeline), Clock.systemUTC());
         BatchSource source = new BatchSource(
-                kafka,
+                scatters ? kafka : kafka.withDefaults(SMALL_POLLS),
                 brokerCount,
-                !scatters,
                 Comparators.min(pipeline.execution().commitInterval().dividedBy(10), LONGEST_REST),
                 pipeline.name(),
                 pipeline.route()::tableOf,

@@ -81,7 +81,7 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
         this.metrics = metrics;
         this.fetchBytes = fetchBytes;
         tombstones = new TombstoneWatch(source.pipeline(), cluster);
-        rereading = new Rereading(() -> BatchConsumer.within(fetchBytes / 4, source.brokerCount(), false, cluster));
+        rereading = new Rereading(() -> BatchConsumer.within(fetchBytes / 4, source.brokerCount(), cluster));
     }
 
     @Override
@@ -171,7 +171,7 @@ final class BatchReader implements SourceReader<Item<PolledBatch>, PartitionSpli
         emptyPolls = 0;
         waitsLeft = 0;
         if (consumer == null) {
-            consumer = BatchConsumer.within(fetchBytes, source.brokerCount(), source.smallPolls(), cluster);
+            consumer = BatchConsumer.within(fetchBytes, source.brokerCount(), cluster);
             metrics.connected(consumer);
         }
         Stint stint = new Stint(source.tables().apply(partition.topic()), split.stint());

@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  * Kafka as batches. Flink's own source emits single records and restores its positions from Flink state, whereas this
  * one stores nothing but a format version: any checkpoint or savepoint, at any parallelism, is as good as none.
  *
- * @param smallPolls whether a batch goes whole to one buffer, and so need not be large
  * @param rest how long a live reader whose partitions are silent lets pass between two polls
  * @param pipeline owns the offsets
  * @param tables gives the table that holds a topic's offsets
@@ -40,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 public record BatchSource(
         KafkaConnection kafka,
         int brokerCount,
-        boolean smallPolls,
         Duration rest,
         String pipeline,
         SerializableFunction<String, TableLocation> tables,

@@ -267,7 +267,6 @@ class BatchReaderTest {
         BatchSource source = new BatchSource(
                 cluster.connection(),
                 1,
-                true,
                 rest,
                 "default",
                 topic -> topic.equals("t")

@@ -168,7 +168,6 @@ class PartitionEnumeratorTest {
         return new BatchSource(
                 KafkaConnection.to(MemoryCluster.BROKERS),
                 1,
-                true,
                 Duration.ZERO,
                 "default",
                 topic -> null,
