@@ -40,6 +40,9 @@ public final class TableSnapshot {
     private final LogState state;
     private final Supplier<Map<String, String>> properties;
     private final Supplier<List<Tombstone>> tombstones;
+    private final Supplier<Partitioning> partitioning;
+    private final Supplier<PrimaryKey> primaryKey;
+    private final Supplier<Settings> settings;
 
     public TableSnapshot(Table table, LogState state) {
         Features.checkReadable(table.location(), state.protocol(), state.metadata());
@@ -47,6 +50,13 @@ public final class TableSnapshot {
         this.state = state;
         tombstones = Suppliers.memoize(() -> table.unchecked(() -> table.log().tombstones(state)));
         properties = Suppliers.memoize(() -> ColumnNames.properties(LiquidColumns.shown(state)));
+        // Writers ask for these with every batch.
+        partitioning = Suppliers.memoize(() -> Partitioning.of(
+                state.metadata().partitionColumns(),
+                Partitioning.parse(EarlierReleases.declaredPartitioning(properties())),
+                schema()));
+        primaryKey = Suppliers.memoize(() -> PrimaryKey.of(properties()));
+        settings = Suppliers.memoize(() -> new Settings(properties(), ChangeAges.of(transactions())));
     }
 
     public Table table() {
@@ -83,8 +93,9 @@ public final class TableSnapshot {
 
     /** Whether a writer that began on the other version still writes under the right names, types, ids and partitions. */
     public boolean hasLayoutOf(TableSnapshot other) {
-        return hasShapeOf(other)
-                && ((!schema().hasIds() && !other.schema().hasIds()) || schema().equals(other.schema()));
+        return other == this
+                || (hasShapeOf(other)
+                        && ((!schema().hasIds() && !other.schema().hasIds()) || schema().equals(other.schema())));
     }
 
     /** Whether no column has been altered between the two versions, and the partition columns are the same. */
@@ -104,10 +115,7 @@ public final class TableSnapshot {
     }
 
     public Partitioning partitioning() {
-        return Partitioning.of(
-                state.metadata().partitionColumns(),
-                Partitioning.parse(EarlierReleases.declaredPartitioning(properties())),
-                schema());
+        return partitioning.get();
     }
 
     /** The others that it has had, by the names that their columns had then. */
@@ -118,7 +126,7 @@ public final class TableSnapshot {
     }
 
     public PrimaryKey primaryKey() {
-        return PrimaryKey.of(properties());
+        return primaryKey.get();
     }
 
     public ChangeMode changeMode() {
@@ -126,7 +134,7 @@ public final class TableSnapshot {
     }
 
     public Settings settings() {
-        return new Settings(properties(), ChangeAges.of(transactions()));
+        return settings.get();
     }
 
     /** Those of ours that name columns have their present names. */

@@ -170,7 +170,7 @@ public final class MemoryBudget {
         public boolean resize(long newBytes) {
             synchronized (MemoryBudget.this) {
                 boolean fits = !closed && newBytes <= room();
-                if (fits || newBytes < bytes) {
+                if (newBytes < bytes || (fits && newBytes > bytes)) {
                     held.merge(use, newBytes - bytes, Long::sum);
                     bytes = newBytes;
                     evict();
@@ -203,10 +203,10 @@ public final class MemoryBudget {
         private long leftByPeers() {
             List<Loan> peers = loans.get(use);
             long least = part(use) / (2L * Math.max(1, peers.size()));
-            long taken = peers.stream()
-                    .filter(peer -> peer != this)
-                    .mapToLong(peer -> Math.max(least, peer.bytes))
-                    .sum();
+            long taken = 0;
+            for (Loan peer : peers) {
+                taken += peer == this ? 0 : Math.max(least, peer.bytes);
+            }
             return Math.max(least, part(use) - taken);
         }
     }

@@ -40,6 +40,8 @@ public final class TimeText {
     private int end;
     private long micros;
     private boolean tooPrecise;
+    private int lastMonth;
+    private long dayBeforeLastMonth;
 
     /** @param cuts whether the user has asked for a timestamp, and so for the loss of digits below a microsecond */
     public TimeText(boolean cuts) {
@@ -163,7 +165,11 @@ public final class TimeText {
         if (day > 28 && day > Month.of(month).length(Year.isLeap(year))) {
             return false;
         }
-        micros = LocalDate.of(year, month, day).toEpochDay() * MICROS_PER_DAY;
+        if (year * 12 + month != lastMonth) {
+            lastMonth = year * 12 + month;
+            dayBeforeLastMonth = LocalDate.of(year, month, 1).toEpochDay() - 1;
+        }
+        micros = (dayBeforeLastMonth + day) * MICROS_PER_DAY;
         return true;
     }
 
