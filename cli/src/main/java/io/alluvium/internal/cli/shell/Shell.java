@@ -14,6 +14,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +36,9 @@ public final class Shell {
     private static final int HELP_WIDTH = 100;
 
     private final Multimap<String, Class<? extends Action>> byHeading;
-    private final List<Class<? extends Action>> commands;
 
     public Shell(Multimap<String, Class<? extends Action>> byHeading) {
         this.byHeading = byHeading;
-        commands = List.copyOf(byHeading.values());
     }
 
     /** Runs on the process's own streams, with the log file and the signal handlers. */
@@ -60,7 +59,7 @@ public final class Shell {
 
     /** The parser of all commands. */
     public CommandLine parser() {
-        return parser(new RootCommand(), commands);
+        return parser(new RootCommand(), byHeading.values());
     }
 
     private int run(Terminal terminal, BiConsumer<RootCommand, Action> prepare, String... arguments) {
@@ -119,11 +118,11 @@ public final class Shell {
     }
 
     /** Reading a command's annotations takes milliseconds, so a call that names one is spared the others. */
-    private List<Class<? extends Action>> commandsFor(String... arguments) {
-        List<Class<? extends Action>> named = commands.stream()
+    private Collection<Class<? extends Action>> commandsFor(String... arguments) {
+        List<Class<? extends Action>> named = byHeading.values().stream()
                 .filter(command -> arguments.length > 0 && nameOf(command).equals(arguments[0]))
                 .toList();
-        return named.isEmpty() ? commands : named;
+        return named.isEmpty() ? byHeading.values() : named;
     }
 
     private static String nameOf(Class<? extends Action> command) {
@@ -140,7 +139,7 @@ public final class Shell {
         return list.toString();
     }
 
-    private CommandLine parser(RootCommand root, List<Class<? extends Action>> commands) {
+    private CommandLine parser(RootCommand root, Collection<Class<? extends Action>> commands) {
         CommandLine parser = WrongCalls.quietParser(root);
         parser.getCommandSpec().version(Release.describe());
         // Set before the subcommands are added, which would inherit it.
