@@ -15,6 +15,8 @@ import io.alluvium.internal.kafka.Topic;
 import io.alluvium.internal.kafka.source.BatchSource;
 import io.alluvium.internal.kafka.source.BatchSource.Discovery;
 import io.alluvium.internal.kafka.source.PartitionSplit;
+import io.alluvium.internal.schemas.json.JsonFraming;
+import io.alluvium.internal.schemas.rows.Evolution;
 import io.alluvium.internal.sink.offsets.Item;
 import io.alluvium.internal.sink.offsets.TableSink;
 import io.alluvium.internal.sink.write.RowBatch;
@@ -50,9 +52,7 @@ record Submission(
         Map<Topic, StructType> opened,
         WaitingTopics waiting)
         implements Serializable {
-    /** They are decoded before they have left the processor's cache. Rows that scatter need larger batches. */
-    private static final Map<String, String> SMALL_POLLS = Map.of("max.poll.records", "2048");
-
+    private static final int MOST_COLUMNS_OF_SHORT_MESSAGES = 64;
     private static final Duration LONGEST_REST = Duration.ofMillis(500);
 
     /** The protocol rests on these, so they override a cluster's defaults and a user may not change them. */
@@ -90,12 +90,20 @@ record Submission(
     }
 
     /** The operator ids are part of every savepoint, and must never change. */
+    /** A poll should be decoded before it has left the processor's cache, unless its rows scatter over many buffers. */
+    private KafkaConnection withPollSize(KafkaConnection kafka) {
+        boolean longMessages = pipeline.decoding().decoder().format().encoding().equals(JsonFraming.ENCODING)
+                || opened.values().stream()
+                        .anyMatch(columns -> Evolution.width(columns) > MOST_COLUMNS_OF_SHORT_MESSAGES);
+        return scatters ? kafka : kafka.withDefaults(Map.of("max.poll.records", longMessages ? "512" : "2048"));
+    }
+
     private void build(StreamExecutionEnvironment environment) {
         KafkaConnection kafka = pipeline.kafka();
         SerializableFunction<MetricGroup, Discovery> discovery = metrics -> new TopicDiscovery(
                 this, KafkaCluster.ofRunningJob(kafka), LiveRun.find(metrics, pipeline), Clock.systemUTC());
         BatchSource source = new BatchSource(
-                scatters ? kafka : kafka.withDefaults(SMALL_POLLS),
+                withPollSize(kafka),
                 brokerCount,
                 Comparators.min(pipeline.execution().commitInterval().dividedBy(10), LONGEST_REST),
                 pipeline.name(),

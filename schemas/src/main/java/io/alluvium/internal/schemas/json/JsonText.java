@@ -87,12 +87,27 @@ public final class JsonText {
 
     /** Parses the text, and keeps nothing. */
     public static void check(byte[] bytes, int from, int to) throws BadMessageException {
+        if (isUsualObject(bytes, from, to)) {
+            return;
+        }
         try (JsonParser parser = parser(bytes, from, to)) {
             while (parser.nextToken() != null) {
                 parser.skipChildren();
             }
         } catch (IOException e) {
             throw malformed(e);
+        }
+    }
+
+    private static boolean isUsualObject(byte[] bytes, int from, int to) {
+        JsonCursor in = new JsonCursor();
+        in.open(bytes, from, to, false);
+        try {
+            JsonCursor.require(in.peek() == '{');
+            in.skipValue();
+            return in.isAtEnd();
+        } catch (JsonCursor.Declined e) {
+            return false;
         }
     }
 
