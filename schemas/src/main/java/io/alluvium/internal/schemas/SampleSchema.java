@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the columns of a sample, to which a bad message adds nothing. */
 public final class SampleSchema {
+    private static final int MOST_USUAL_GROWTHS = 16;
+
     private SampleSchema() {}
 
     /**
@@ -63,13 +65,7 @@ public final class SampleSchema {
             DecoderSettings settings, @Nullable StructType table, List<Message> sample, Consumer<Problem> notices) {
         Supplier<MessageDecoder> decoders =
                 () -> new MessageDecoder(settings.newBatch(table).asDraft(), settings);
-        MessageDecoder judge = decoders.get();
-        BitSet voters = new BitSet();
-        for (int index = 0; index < sample.size(); index++) {
-            // One that is bad even alone could use up the column limit, and so make the others look bad.
-            voters.set(index, isGood(judge, sample.get(index)));
-            judge.undo();
-        }
+        BitSet voters = firstVoters(decoders, sample);
         for (boolean first = true; ; first = false) {
             MessageDecoder decoder = decoders.get();
             List<Problem> learnt = decoder.learn(
@@ -88,6 +84,32 @@ public final class SampleSchema {
         }
     }
 
+    /** Leaves out those that are bad even alone, which could use up the column limit, and so make the others look bad. */
+    private static BitSet firstVoters(Supplier<MessageDecoder> decoders, List<Message> sample) {
+        MessageDecoder alone = decoders.get();
+        MessageDecoder usual = decoders.get();
+        int growths = 0;
+        BitSet voters = new BitSet();
+        for (int index = 0; index < sample.size(); index++) {
+            // Judging one alone means inferring all its columns. That is spared where it brings none beyond the usual.
+            StructType before = usual.rows().schema();
+            boolean fits = isGoodBesideOthers(usual, sample.get(index));
+            boolean grew = !usual.rows().schema().equals(before);
+            if (fits && !grew) {
+                voters.set(index);
+            } else {
+                voters.set(index, isGood(alone, sample.get(index)));
+                alone.undo();
+            }
+            if (grew && voters.get(index) && growths++ < MOST_USUAL_GROWTHS) {
+                usual.clear();
+            } else {
+                usual.undo();
+            }
+        }
+        return voters;
+    }
+
     /** Every field that the good messages have. One that is always null, and so has no column, shows as a string. */
     public static StructType fields(DecoderSettings settings, StructType columns, List<Message> sample) {
         MessageDecoder decoder = new MessageDecoder(
@@ -98,17 +120,22 @@ public final class SampleSchema {
                 columns);
         List<Message> good = new ArrayList<>();
         for (Message message : sample) {
-            try {
-                if (isGood(decoder, message)) {
-                    good.add(message);
-                }
-            } catch (AlluviumException e) {
-                // The job stops at this message, if it is one that it has to read.
+            if (isGoodBesideOthers(decoder, message)) {
+                good.add(message);
             }
             decoder.clear();
         }
         decoder.learn(RowSource.Sample.of(good), Strays.EVEN_NULLS);
         return decoder.rows().schema();
+    }
+
+    private static boolean isGoodBesideOthers(MessageDecoder decoder, Message message) {
+        try {
+            return isGood(decoder, message);
+        } catch (AlluviumException e) {
+            // Its schema contradicts theirs. The job stops at this message, if it is one that it has to read.
+            return false;
+        }
     }
 
     private static boolean isGood(MessageDecoder decoder, Message message) {
