@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.google.common.annotations.VisibleForTesting;
 import io.alluvium.internal.schemas.messages.BadMessageException;
 import io.alluvium.internal.schemas.messages.Limits;
 import io.alluvium.internal.schemas.messages.Quote;
@@ -99,7 +100,8 @@ public final class JsonText {
         }
     }
 
-    private static boolean isUsualObject(byte[] bytes, int from, int to) {
+    @VisibleForTesting
+    static boolean isUsualObject(byte[] bytes, int from, int to) {
         JsonCursor in = new JsonCursor();
         in.open(bytes, from, to, false);
         try {

@@ -5,8 +5,10 @@ import io.alluvium.internal.columnar.encoding.LittleEndian;
 import io.alluvium.internal.schemas.json.JsonCursor.Declined;
 import io.alluvium.internal.schemas.messages.Limits;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyOrder<T> {
     private static final int MOST_GAPS = 4 * Limits.COLUMNS;
     private static final int MOST_BYTES = 1 << 20;
+    private static final int MOST_EARLIER = 4;
 
     private final Function<String, T> use;
     private final Gap<T> start = new Gap<>(new byte[0], null);
@@ -39,6 +42,9 @@ public final class KeyOrder<T> {
         private final long second;
         private final long secondMask;
         private Gap<T> next = this;
+
+        /** Some others that have come after it, where keys are optional. */
+        private List<Gap<T>> earlier = List.of();
 
         private Gap(byte[] text, @Nullable T key) {
             this.text = text;
@@ -119,6 +125,15 @@ public final class KeyOrder<T> {
             in.at += expected.text.length;
             return expected;
         }
+        for (int index = 0; index < previous.earlier.size(); index++) {
+            Gap<T> other = previous.earlier.get(index);
+            if (other.isAt(in.bytes, in.at)) {
+                in.at += other.text.length;
+                previous.earlier.set(index, expected);
+                previous.next = other;
+                return other;
+            }
+        }
         return find(in, previous);
     }
 
@@ -146,6 +161,10 @@ public final class KeyOrder<T> {
                     text, more ? use.apply(new String(in.bytes, in.from, in.length, StandardCharsets.UTF_8)) : null);
             remember(found);
         }
+        if (previous.next != previous && previous.earlier.size() < MOST_EARLIER) {
+            previous.earlier = new ArrayList<>(previous.earlier);
+            previous.earlier.add(previous.next);
+        }
         previous.next = found;
         return found;
     }
@@ -156,6 +175,8 @@ public final class KeyOrder<T> {
             knownBytes = 0;
             start.next = start;
             middle.next = middle;
+            start.earlier = List.of();
+            middle.earlier = List.of();
         }
         known.put(new Spelling().of(gap.text, 0, gap.text.length), gap);
         knownBytes += gap.text.length;

@@ -5,6 +5,8 @@ import static io.alluvium.internal.schemas.testing.Decoding.typed;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.collect.Lists;
 import io.alluvium.internal.columnar.vector.BytesVector;
 import io.alluvium.internal.columnar.vector.IntVector;
@@ -20,6 +22,7 @@ import io.alluvium.internal.schemas.rows.GrowingRows;
 import io.alluvium.internal.schemas.rows.Rescue;
 import io.alluvium.internal.schemas.testing.Decoding;
 import io.alluvium.internal.schemas.testing.RandomJson;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
@@ -84,6 +87,25 @@ class JsonCursorTest {
         }
         assertThat(accepted).isBetween(SEEDS * MESSAGES / 3, SEEDS * MESSAGES * 9 / 10);
         assertThat(scanned).as("those that the cursor has not left to Jackson").isGreaterThan(accepted * 3 / 4);
+    }
+
+    @Test
+    void itPassesNoObjectThatJacksonRefuses() throws IOException, BadMessageException {
+        int passed = 0;
+        for (int seed = 0; seed < SEEDS; seed++) {
+            RandomJson json = new RandomJson(seed);
+            for (int message = 0; message < MESSAGES; message++) {
+                byte[] text = json.perhapsDamaged(json.rows(SCHEMA));
+                if (JsonText.isUsualObject(text, 0, text.length)) {
+                    passed++;
+                    try (JsonParser parser = JsonText.parser(text, 0, text.length)) {
+                        assertThat(parser.nextToken()).isEqualTo(JsonToken.START_OBJECT);
+                        assertThat(parser.skipChildren().nextToken()).isNull();
+                    }
+                }
+            }
+        }
+        assertThat(passed).isBetween(SEEDS * MESSAGES / 4, SEEDS * MESSAGES * 9 / 10);
     }
 
     @Test
