@@ -1,5 +1,6 @@
 package io.alluvium.internal.it.readers;
 
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.alluvium.internal.cli.testing.Cli;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,7 +78,11 @@ class DeletionVectorReadersIT {
 
     @Test
     void queryBuilderReadsTheWrongRowsUnlessItHasOneThread() {
-        assertThat(read(table, QUERY_BUILDER.formatted(4))).isNotEqualTo(COUNT_AND_SUM);
+        // Its threads race, and now and then happen to run in the right order.
+        assertThat(Stream.generate(() -> read(table, QUERY_BUILDER.formatted(4)))
+                        .limit(10)
+                        .anyMatch(not(COUNT_AND_SUM::equals)))
+                .isTrue();
         assertThat(read(table, QUERY_BUILDER.formatted(1))).isEqualTo(COUNT_AND_SUM);
     }
 
