@@ -41,6 +41,7 @@ class MongoMirrorIT {
             MongoCollection<Document> codes = mongo.shop().getCollection("codes");
             MongoCollection<Document> counters = mongo.shop().getCollection("counters");
             orders.insertMany(List.of(order(1), order(2)));
+            mongo.shop().runCommand(Document.parse(Manual.block("MongoDB", "javascript")));
 
             String prefix = Source.newPrefix();
             Map<String, String> settings = new HashMap<>(Manual.settings("MongoDB"));
@@ -51,7 +52,7 @@ class MongoMirrorIT {
                 orders.updateOne(id(1), Updates.combine(Updates.set("place.city", "Oslo"), Updates.unset("note")));
                 orders.deleteOne(id(2));
                 orders.replaceOne(id(3), new Document("weight", Double.NaN).append("gift", true));
-                // The connector looks an updated document up later, and finds none.
+                // On its defaults the connector would look the updated document up later, and might find none.
                 orders.updateOne(id(4), Updates.inc("items", 1));
                 orders.deleteOne(id(4));
                 codes.insertMany(

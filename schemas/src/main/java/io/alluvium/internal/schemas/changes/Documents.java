@@ -25,7 +25,8 @@ final class Documents {
         return new BadMessageException("The update does not hold the whole document.")
                 .remedy("Set the connector's capture.mode=change_streams_update_full.")
                 .remedy("If it is set, the document was deleted before it could be looked up, which"
-                        + " capture.mode.full.update.type=post_image prevents.")
+                        + " capture.mode.full.update.type=post_image prevents. That needs"
+                        + " changeStreamPreAndPostImages on the collection.")
                 .remedy("Then pass this message with %s, and update its document again.", DebeziumEvents.DEAD_LETTER);
     }
 
