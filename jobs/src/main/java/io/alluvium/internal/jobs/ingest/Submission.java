@@ -89,7 +89,6 @@ record Submission(
         return new FlinkJob("Alluvium: ingest " + pipeline.route(), configuration, this::build, run);
     }
 
-    /** The operator ids are part of every savepoint, and must never change. */
     /** A poll should be decoded before it has left the processor's cache, unless its rows scatter over many buffers. */
     private KafkaConnection withPollSize(KafkaConnection kafka) {
         boolean longMessages = pipeline.decoding().decoder().format().encoding().equals(JsonFraming.ENCODING)
@@ -98,6 +97,7 @@ record Submission(
         return scatters ? kafka : kafka.withDefaults(Map.of("max.poll.records", longMessages ? "512" : "2048"));
     }
 
+    /** The operator ids are part of every savepoint, and must never change. */
     private void build(StreamExecutionEnvironment environment) {
         KafkaConnection kafka = pipeline.kafka();
         SerializableFunction<MetricGroup, Discovery> discovery = metrics -> new TopicDiscovery(
